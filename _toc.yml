@@ -1,0 +1,51 @@
+format: jb-book
+root: chapters/index
+parts:
+  - caption: Before you start
+    chapters:
+      - file: chapters/notation
+  - caption: The course
+    numbered: 2
+    chapters:
+      - file: chapters/01-risk/index
+        sections:
+          - file: chapters/01-risk/classifiers
+          - file: chapters/01-risk/risk
+          - file: chapters/01-risk/empirical-risk
+          - file: chapters/01-risk/summary
+      - file: chapters/02-one-hot/index
+        sections:
+          - file: chapters/02-one-hot/encoding
+          - file: chapters/02-one-hot/simplex
+          - file: chapters/02-one-hot/pitfalls
+          - file: chapters/02-one-hot/summary
+      - file: chapters/03-losses/index
+        sections:
+          - file: chapters/03-losses/zero-one
+          - file: chapters/03-losses/brier
+          - file: chapters/03-losses/log-loss
+          - file: chapters/03-losses/proper-scoring
+          - file: chapters/03-losses/summary
+      - file: chapters/04-logistic/index
+        sections:
+          - file: chapters/04-logistic/least-squares
+          - file: chapters/04-logistic/model
+          - file: chapters/04-logistic/descent
+          - file: chapters/04-logistic/separation
+          - file: chapters/04-logistic/one-vs-all
+          - file: chapters/04-logistic/summary
+      - file: chapters/05-softmax/index
+        sections:
+          - file: chapters/05-softmax/model
+          - file: chapters/05-softmax/training
+          - file: chapters/05-softmax/overflow
+          - file: chapters/05-softmax/digits
+          - file: chapters/05-softmax/summary
+  - caption: Reference
+    chapters:
+      - file: chapters/glossary
+      - file: chapters/bibliography
+      - file: docs/library
+  - caption: Manual
+    chapters:
+      - file: docs/lectures

@@ -1,0 +1,108 @@
+"""The one style of the book's figures.
+
+A figure has a transparent background and uses only the colours named here, at any opacity. Its dark twin
+is then the same drawing with each colour replaced through ``DARK``.
+"""
+
+from __future__ import annotations
+
+import functools
+import io
+from collections.abc import Callable
+from typing import Any, ParamSpec
+
+import matplotlib as mpl
+from cycler import cycler
+from matplotlib.figure import Figure
+
+INK = "#222832"
+MUTED = "#5f6b7a"
+GRID = "#d9dee5"
+PAPER = "#fffffe"  # not pure white, so that it cannot be mistaken for a colour that matplotlib chose
+
+# Okabe and Ito's colours, which stay distinct under the common forms of colour blindness.
+BLUE = "#0072b2"
+ORANGE = "#d55e00"
+GREEN = "#009e73"
+PURPLE = "#b3578d"
+
+CLASS_COLOURS = (BLUE, ORANGE, GREEN, PURPLE)
+CLASS_MARKERS = ("o", "s", "^", "D")
+LINE_STYLES = ("-", "--", "-.", ":")
+
+DARK = {
+    INK: "#e3e7ee",
+    MUTED: "#a3adba",
+    GRID: "#39414d",
+    PAPER: "#14181e",
+    BLUE: "#56b4e9",
+    ORANGE: "#f5934a",
+    GREEN: "#35c99d",
+    PURPLE: "#e19cc4",
+}
+
+# Figures are small and their type is large, so that they can still be read at the width of a phone.
+SINGLE = (5.6, 3.7)
+DOUBLE = (6.6, 3.2)
+
+_RC: dict[Any, Any] = {
+    "figure.facecolor": "none",
+    "figure.edgecolor": "none",
+    "savefig.facecolor": "none",
+    "savefig.edgecolor": "none",
+    "font.size": 11,
+    "text.color": INK,
+    "axes.facecolor": "none",
+    "axes.edgecolor": MUTED,
+    "axes.labelcolor": INK,
+    "axes.titlesize": 11,
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "axes.axisbelow": True,
+    "axes.prop_cycle": cycler(color=CLASS_COLOURS, linestyle=LINE_STYLES),
+    "xtick.color": MUTED,
+    "ytick.color": MUTED,
+    "xtick.labelcolor": INK,
+    "ytick.labelcolor": INK,
+    "xtick.labelsize": 10,
+    "ytick.labelsize": 10,
+    "grid.color": GRID,
+    "lines.linewidth": 2,
+    "patch.edgecolor": INK,
+    "hatch.color": MUTED,
+    "legend.frameon": False,
+    "legend.fontsize": 10,
+    "legend.handletextpad": 0.5,
+    "legend.columnspacing": 1.2,
+    "svg.hashsalt": "mclib",  # the same figure gives the same file
+}
+
+
+class BookFigure(Figure):
+    """A figure that a notebook shows as SVG, with no need for pyplot or a backend."""
+
+    def _repr_svg_(self) -> str:
+        svg = io.StringIO()
+        # Ticks are made when the figure is drawn, so the style must be in force here too.
+        with mpl.rc_context(_RC):
+            self.savefig(svg, format="svg", metadata={"Date": None, "Creator": None})
+        return svg.getvalue()
+
+
+def new_figure(size: tuple[float, float] = SINGLE) -> Figure:
+    """Return an empty figure of `size` inches. Call it inside a `styled` function."""
+    return BookFigure(figsize=size, layout="constrained")
+
+
+_P = ParamSpec("_P")
+
+
+def styled(draw: Callable[_P, Figure]) -> Callable[_P, Figure]:
+    """Make `draw` use the book's style, and leave the reader's own matplotlib settings alone."""
+
+    @functools.wraps(draw)
+    def in_style(*args: _P.args, **kwargs: _P.kwargs) -> Figure:
+        with mpl.rc_context(_RC):
+            return draw(*args, **kwargs)
+
+    return in_style
