@@ -1,0 +1,1 @@
+"""Task types, and the tasks of the course."""

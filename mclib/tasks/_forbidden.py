@@ -1,0 +1,155 @@
+"""Notice when an answer hands its work to a package that the task rules out.
+
+Calls are watched as they happen, so the name that a function goes by does not matter. NumPy
+ufuncs, which is what most of `scipy.special` is, raise no event when called; those are looked for
+among the objects that the answer's code can reach.
+"""
+
+import dis
+import functools
+import sys
+import threading
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from types import CodeType, FrameType, FunctionType, MethodType, ModuleType
+from typing import Any
+
+import numpy as np
+
+MAX_OBJECTS = 5_000
+
+# Importing a package runs these, and an import alone is not a use.
+_IMPORT_MACHINERY = ("<module>", "__getattr__")
+
+
+@contextmanager
+def watching(
+    function: Any, namespace: dict[str, Any], forbidden: Sequence[str], allowed: Sequence[str]
+) -> Iterator[set[str]]:
+    """Yield a set that, after the block, holds the forbidden functions used, as `package.name`."""
+    used: set[str] = set()
+    if not forbidden:
+        yield used
+        return
+    packages = {name.partition(".")[0] for name in forbidden}
+
+    def note(name: str) -> None:
+        if _listed(name, forbidden) and not _listed(name, allowed):
+            used.add(name)
+
+    def on_event(frame: FrameType, event: str, _: Any) -> None:
+        if event != "call" or (package := _package(frame)) not in packages:
+            return
+        if frame.f_code.co_name not in _IMPORT_MACHINERY and _called_by_answer(frame, namespace, packages):
+            note(f"{package}.{frame.f_code.co_qualname}")
+
+    previous = sys.getprofile(), threading.getprofile()
+    threading.setprofile(on_event)
+    sys.setprofile(on_event)
+    try:
+        yield used
+    finally:
+        sys.setprofile(previous[0])
+        threading.setprofile(previous[1])
+        special = sys.modules.get("scipy.special")
+        if special is not None and "scipy" in packages:
+            for ufunc in _reachable_ufuncs(function, namespace):
+                if getattr(special, ufunc.__name__, None) is ufunc:
+                    note(f"scipy.{ufunc.__name__}")
+
+
+def _listed(name: str, entries: Sequence[str]) -> bool:
+    return any(name == entry or name.startswith(entry + ".") for entry in entries)
+
+
+def _package(frame: FrameType) -> str:
+    module = frame.f_globals.get("__name__")
+    # The check itself lives in mclib, but what it calls is the answer.
+    if not isinstance(module, str) or module.startswith("mclib.tasks"):
+        return ""
+    return module.partition(".")[0]
+
+
+def _called_by_answer(frame: FrameType, namespace: dict[str, Any], packages: set[str]) -> bool:
+    """False for a package's calls to itself: an allowed function may use whatever it needs."""
+    caller = frame.f_back
+    while caller is not None and caller.f_globals is not namespace:
+        if _package(caller) in packages or _package(caller) == "importlib":
+            return False
+        caller = caller.f_back
+    return True
+
+
+def _reachable_ufuncs(function: Any, namespace: dict[str, Any]) -> Iterator[np.ufunc]:
+    seen: dict[int, Any] = {}
+    waiting = [function]
+    while waiting and len(seen) < MAX_OBJECTS:
+        item = waiting.pop()
+        if id(item) in seen:
+            continue
+        seen[id(item)] = item
+        if isinstance(item, np.ufunc):
+            yield item
+        else:
+            waiting.extend(_references(item, namespace))
+
+
+def _references(item: Any, namespace: dict[str, Any]) -> list[Any]:
+    if isinstance(item, FunctionType):
+        if item.__globals__ is not namespace:
+            return [getattr(item, "__wrapped__", None)]
+        captured = {}
+        for name, cell in zip(item.__code__.co_freevars, item.__closure__ or (), strict=True):
+            try:
+                captured[name] = cell.cell_contents
+            except ValueError:  # not assigned yet
+                continue
+        named = _named_objects(item.__code__, namespace | captured)
+        return [item.__defaults__, item.__kwdefaults__, vars(item), *named]
+    if isinstance(item, MethodType):
+        return [item.__func__, item.__self__]
+    if isinstance(item, functools.partial):
+        return [item.func, item.args, item.keywords]
+    if isinstance(item, np.vectorize):
+        return [item.pyfunc]
+    if isinstance(item, staticmethod | classmethod):
+        return [item.__func__]
+    if isinstance(item, dict):
+        return [] if item is namespace else list(item.values())[:100]
+    if isinstance(item, list | tuple):
+        return list(item[:100])
+    if isinstance(item, type):
+        return list(vars(item).values()) if item.__module__ == namespace.get("__name__") else []
+    if type(item).__module__ in (namespace.get("__name__"), "types"):
+        return [type(item), getattr(item, "__dict__", None)]
+    return []
+
+
+def _named_objects(code: CodeType, scope: dict[str, Any]) -> list[Any]:
+    """What the code names: variables of its scope, and attributes of the modules that it names."""
+    found, words = [], set()
+    for instruction in _instructions(code):
+        name = instruction.argval
+        if not isinstance(name, str):
+            continue
+        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF"):
+            found.append(scope.get(name))
+        elif instruction.opname == "IMPORT_NAME":
+            found.append(sys.modules.get(name))
+        elif instruction.opname in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM", "LOAD_CONST"):
+            words.add(name)
+    modules = [item for item in found if isinstance(item, ModuleType)]
+    for module in modules:  # grows as submodules turn up
+        for attribute in (vars(module).get(word) for word in words):
+            if not isinstance(attribute, ModuleType):
+                found.append(attribute)
+            elif attribute not in modules:
+                modules.append(attribute)
+    return found
+
+
+def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
+    yield from dis.get_instructions(code)
+    for constant in code.co_consts:
+        if isinstance(constant, CodeType):
+            yield from _instructions(constant)

@@ -1,0 +1,189 @@
+"""The seam between an answer and its check.
+
+A check never touches an answer. It sends a `Call` and reads an `Outcome`, both plain data. In a
+notebook the call is performed on the spot. Inside `judging` it goes to another process, so that
+nothing a submission does can reach the code that judges it.
+"""
+
+import io
+import json
+import traceback
+import warnings
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, redirect_stderr, redirect_stdout
+from contextvars import ContextVar
+from dataclasses import dataclass, replace
+from typing import Any
+
+from ._forbidden import watching
+from ._plain import decode, encode, live, plain
+
+__all__ = ["MAX_MESSAGE", "Call", "Finding", "Outcome", "judging", "perform"]
+
+MAX_MESSAGE = 8_000_000  # characters of JSON
+_MAX_TEXT = 2_000  # characters kept of printed text, and of an error's message
+_MAX_NOTES = 10  # warnings, and forbidden functions
+
+
+@dataclass(frozen=True, eq=False)
+class Call:
+    """Call the variable `name` with `arguments`; when they are None, only read it.
+
+    `forbidden` and `allowed` hold packages (`"scipy"`) or their functions (`"mclib.softmax"`).
+    """
+
+    name: str
+    arguments: tuple[Any, ...] | None = None
+    forbidden: tuple[str, ...] = ()
+    allowed: tuple[str, ...] = ()
+
+    def to_json(self) -> str:
+        return json.dumps(vars(self) | {"arguments": encode(self.arguments)})
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Call":
+        """Raises ValueError for anything that `to_json` would not write."""
+        match _load(text):
+            case {"name": str(name), "arguments": None | ["tuple", *_] as arguments, **rest}:
+                return cls(
+                    name, decode(arguments), _words(rest.get("forbidden")), _words(rest.get("allowed"))
+                )
+        raise ValueError("not a call")
+
+
+@dataclass(frozen=True, eq=False)
+class Outcome:
+    """What a call did. `error` reads `"TypeName: message"`; `missing` says the name is not defined."""
+
+    value: Any = None
+    arguments: tuple[Any, ...] = ()  # as they were afterwards
+    printed: str = ""
+    warnings: tuple[str, ...] = ()
+    error: str | None = None
+    forbidden: tuple[str, ...] = ()
+    missing: bool = False
+
+    def to_json(self) -> str:
+        return json.dumps(vars(self) | {"value": encode(self.value), "arguments": encode(self.arguments)})
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> "Outcome":
+        """Safe for text that a submission wrote. Raises ValueError unless it is an outcome."""
+        match _load(text):
+            case {
+                "value": value,
+                "arguments": ["tuple", *_] as arguments,
+                "printed": str(printed),
+                "warnings": warned,
+                "error": None | str() as error,
+                "forbidden": used,
+                "missing": bool(missing),
+            }:
+                return cls(
+                    decode(value),
+                    decode(arguments),
+                    printed[:_MAX_TEXT],
+                    _words(warned)[:_MAX_NOTES],
+                    error and error[:_MAX_TEXT],
+                    _words(used)[:_MAX_NOTES],
+                    missing,
+                )
+        raise ValueError("not an outcome")
+
+
+@dataclass(frozen=True)
+class Finding:
+    """What one check concluded. Nothing in it gives a hidden case away."""
+
+    task: str
+    passed: bool
+    mistake: str | None = None  # a short, stable phrase, for counting over a class
+    message: str = ""  # plain text
+    proof_line: str | None = None
+    needs_review: bool = False
+
+
+def perform(call: Call, namespace: dict[str, Any]) -> Outcome:
+    """Run a call where the answer lives. Only an interrupt gets out: no output, warning or error."""
+    if call.name not in namespace:
+        return Outcome(error=f"NameError: name {call.name!r} is not defined", missing=True)
+    answer = namespace[call.name]
+    arguments = live(plain(call.arguments or ()))
+    printed, warned, used = _ShortText(), dict[str, None](), set[str]()
+
+    def keep(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
+        if len(warned) < _MAX_NOTES:
+            warned[f"{category.__name__}: {message}"[:_MAX_TEXT]] = None
+
+    with redirect_stdout(printed), redirect_stderr(_ShortText()), warnings.catch_warnings():
+        warnings.simplefilter("always")
+        warnings.showwarning = keep
+        try:
+            if call.arguments is not None:
+                with watching(answer, namespace, call.forbidden, call.allowed) as used:
+                    answer = answer(*arguments)
+            outcome = Outcome(plain(answer), plain(arguments))
+        except (Exception, SystemExit) as error:
+            outcome = Outcome(error=_describe(error, namespace))
+    return replace(
+        outcome, printed=printed.text, warnings=tuple(warned), forbidden=tuple(sorted(used))[:_MAX_NOTES]
+    )
+
+
+Send = Callable[[Call], Outcome]
+Record = Callable[[Finding], object]
+
+_judge: ContextVar[tuple[Send, Record] | None] = ContextVar("judge", default=None)
+
+
+@contextmanager
+def judging(send: Send, record: Record) -> Iterator[None]:
+    """Make every check in the block ask `send` for its outcomes, and give `record` its finding."""
+    token = _judge.set((send, record))
+    try:
+        yield
+    finally:
+        _judge.reset(token)
+
+
+def channel(namespace: dict[str, Any]) -> tuple[Send, Record]:
+    """Where a check sends its calls and its finding: to the judge's hooks, or else to `namespace`."""
+    return _judge.get() or (lambda call: perform(call, namespace), lambda finding: None)
+
+
+class _ShortText(io.TextIOBase):
+    """A stream that keeps only its beginning, so that printing in a loop fills no memory."""
+
+    text = ""
+
+    def write(self, text: str) -> int:
+        self.text += text[: _MAX_TEXT - len(self.text)]
+        return len(text)
+
+
+def _describe(error: BaseException, namespace: dict[str, Any]) -> str:
+    """The error, and below it the last line of the student's own code that it passed through."""
+    try:
+        text = f"{type(error).__name__}: {error}"[: _MAX_TEXT // 2]
+    except Exception:
+        text = f"{type(error).__name__}: "
+    own = [step for step in traceback.walk_tb(error.__traceback__) if step[0].f_globals is namespace]
+    for place in traceback.StackSummary.extract(iter(own[-1:])):
+        if place.line:
+            text += f"\n  in {place.name}: {place.line}"
+    return text[:_MAX_TEXT]
+
+
+def _load(text: str | bytes) -> Any:
+    if len(text) > MAX_MESSAGE:
+        raise ValueError(f"a message may have {MAX_MESSAGE:,} characters")
+    try:
+        return json.loads(text)
+    except RecursionError:
+        raise ValueError("a message is nested too deeply") from None
+
+
+def _words(items: Any) -> tuple[str, ...]:
+    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
+        raise ValueError("not a list of strings")
+    return tuple(item[:_MAX_TEXT] for item in items)
