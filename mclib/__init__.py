@@ -1,1 +1,49 @@
+"""The mathematics of multiclass classification, written to be read.
+
+Labels are 0, ..., g-1. Arrays have one row an observation, so predictions have shape (n, g).
+Empirical risk is the mean loss. Importing this package needs NumPy alone.
+"""
+
+from mclib.datasets import Dataset, load_digits, load_iris, load_penguins
+from mclib.encoding import class_frequencies, encode_labels, one_hot
+from mclib.losses import brier_score, log_loss, zero_one_loss
+from mclib.models import LinearRegression, LogisticRegression, OneVsAll, SeparationWarning, SoftmaxRegression
+from mclib.objectives import LeastSquaresObjective, LogisticObjective, SoftmaxObjective
+from mclib.optimisers import ConvergenceWarning, History, gradient_descent, newton, stochastic_descent
+from mclib.risk import best_constant, conditional_risk, empirical_risk
+from mclib.scores import log_softmax, log_sum_exp, sigmoid, softmax
+
 __version__ = "1.0.0"
+
+__all__ = [
+    "ConvergenceWarning",
+    "Dataset",
+    "History",
+    "LeastSquaresObjective",
+    "LinearRegression",
+    "LogisticObjective",
+    "LogisticRegression",
+    "OneVsAll",
+    "SeparationWarning",
+    "SoftmaxObjective",
+    "SoftmaxRegression",
+    "best_constant",
+    "brier_score",
+    "class_frequencies",
+    "conditional_risk",
+    "empirical_risk",
+    "encode_labels",
+    "gradient_descent",
+    "load_digits",
+    "load_iris",
+    "load_penguins",
+    "log_loss",
+    "log_softmax",
+    "log_sum_exp",
+    "newton",
+    "one_hot",
+    "sigmoid",
+    "softmax",
+    "stochastic_descent",
+    "zero_one_loss",
+]
