@@ -107,7 +107,7 @@ class _Classifier(_LinearModel, ABC):
         if self.solver is None and self.l2 == 0 and _still_moving(history, X):
             warnings.warn(
                 "The classes are linearly separable, wholly or in part, so the log-loss has no finite "
-                "optimum: it keeps falling as the weights grow, and their size here is arbitrary. Set l2 > 0.",
+                "optimum: it keeps falling as the weights grow, and their size is arbitrary. Set l2 > 0.",
                 SeparationWarning,
                 stacklevel=4,
             )
