@@ -1,0 +1,25 @@
+import doctest
+import subprocess
+import sys
+
+import pytest
+
+import mclib
+
+
+@pytest.mark.parametrize("module", [mclib.encoding, mclib.losses, mclib.risk, mclib.scores])
+def test_the_examples_in_docstrings_hold(module):
+    result = doctest.testmod(module)
+    assert result.attempted > 0
+    assert result.failed == 0
+
+
+def test_importing_needs_numpy_alone():
+    program = (
+        "import sys, numpy; before = set(sys.modules); import mclib;"
+        "print(*{name.split('.')[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)"
+    )
+    assert set(subprocess.check_output([sys.executable, "-c", program], text=True).split()) <= {
+        "mclib",
+        "numpy",
+    }
