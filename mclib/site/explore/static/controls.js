@@ -1,0 +1,94 @@
+// The frame of an interactive figure and its HTML controls. Sliders and buttons are the browser's own,
+// so they work by keyboard, by touch and with a screen reader.
+
+const mcControls = (() => {
+  function element(parent, tag, className = "", text = "") {
+    const child = parent.appendChild(document.createElement(tag));
+    if (className) child.className = className;
+    child.textContent = text;
+    return child;
+  }
+
+  function format(value, digits = 2) {
+    if (!Number.isFinite(value)) return "∞";
+    return Number(value.toFixed(digits)).toFixed(digits).replace("-", "−");
+  }
+
+  const tuple = (values) => `(${values.map((value) => format(value)).join(", ")})`;
+
+  // A figure keeps all that the reader can change in `state`. Whatever shows it registers with `watch`.
+  class Figure extends HTMLElement {
+    connectedCallback() {
+      if (this.state) return;
+      this.given = JSON.parse(this.dataset.given);
+      this.state = this.initial();
+      this.watchers = [];
+      this.replaceChildren();
+      element(this, "p", "mc-how", this.how);
+      this.stage = element(this, "div", "mc-stage");
+      this.side = element(this, "div", "mc-side");
+      this.status = element(this, "p", "mc-status");
+      this.status.setAttribute("role", "status");
+      this.buttons = element(this, "div", "mc-buttons");
+      this.build();
+      this.button("Reset", () => this.initial());
+      this.change({});
+    }
+
+    watch(show) {
+      this.watchers.push(show);
+    }
+
+    change(changes) {
+      Object.assign(this.state, changes);
+      for (const show of this.watchers) show(this.state);
+    }
+
+    heading(text) {
+      element(this.side, "p", "mc-heading", text);
+    }
+
+    say(sentence) {
+      this.watch((state) => (this.status.textContent = sentence(state)));
+    }
+
+    button(text, changes) {
+      const button = element(this.buttons, "button", "", text);
+      button.type = "button";
+      button.addEventListener("click", () => this.change(changes(this.state)));
+      return button;
+    }
+
+    // On a log scale, `step` is a step of the decimal logarithm.
+    slider(text, key, { min, max, step, log = false, digits = 1 }) {
+      const [place, value] = log ? [Math.log10, (at) => Number((10 ** at).toPrecision(2))] : [Number, Number];
+      const row = element(this.side, "label", "mc-row");
+      element(row, "span", "", text);
+      const input = Object.assign(element(row, "input"), { type: "range", min: place(min), max: place(max), step });
+      input.setAttribute("aria-label", text);
+      input.addEventListener("input", () => this.change({ [key]: value(input.value) }));
+      const shown = element(row, "span", "mc-number");
+      this.watch((state) => {
+        input.value = place(state[key]);
+        shown.textContent = format(state[key], digits);
+        input.setAttribute("aria-valuetext", shown.textContent);
+      });
+    }
+
+    bar(text, colour, { value, max, tick, digits = 3 }) {
+      const row = element(this.side, "div", `mc-row mc-bar mc-colour-${colour}`);
+      element(row, "span", "", text);
+      const track = element(row, "span", "mc-track");
+      const [fill, mark] = [element(track, "span", "mc-fill"), tick && element(track, "span", "mc-tick")];
+      const shown = element(row, "span", "mc-number");
+      const share = (amount) => `${100 * Math.min(1, amount / max)}%`;
+      this.watch((state) => {
+        fill.style.width = share(value(state));
+        if (tick) mark.style.left = share(tick(state));
+        shown.textContent = format(value(state), digits);
+      });
+    }
+  }
+
+  return { Figure, format, tuple };
+})();
