@@ -1,0 +1,27 @@
+"""`mclib build`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mclib.cli._shared import console
+
+
+def build(
+    out: Annotated[Path, typer.Option(metavar="DIR", help="The folder for the site.")] = Path("_build/html"),
+    url: Annotated[
+        str | None,
+        typer.Option(help="Where the site will be served, so that downloaded sheets can link to the book."),
+    ] = None,
+) -> None:
+    """Build the static site: the book, the sheets, the browser lab and the PDF."""
+    from mclib import site
+
+    def say(text: str) -> None:
+        console.print(text, markup=False, highlight=False, soft_wrap=True)
+
+    for part in site.build(out, url=url, progress=say):
+        say(f"Left out {part}.")
+    say(f'To read it, run: python -m http.server --bind 127.0.0.1 --directory "{out}"')
+    print(out / "index.html")

@@ -1,0 +1,84 @@
+"""The user's cache folder, where everything fetched or computed for a build is kept.
+
+Nothing is written beside the sources, which are read-only in an installed wheel.
+"""
+
+from __future__ import annotations
+
+import hashlib
+import os
+import shutil
+import time
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from filelock import FileLock
+from platformdirs import user_cache_path
+
+from mclib._errors import CourseError
+
+PACKAGE = Path(__file__).resolve().parents[1]
+_UNUSED_SECONDS = 7 * 24 * 3600
+
+
+def folder(kind: str) -> Path:
+    """Return the cache's folder for one kind of thing."""
+    path = Path(os.environ.get("MCLIB_CACHE") or user_cache_path("multiclass-course")).resolve() / kind
+    try:
+        path.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise CourseError(
+            f"Cannot create the cache folder {path} ({error.strerror}). Set MCLIB_CACHE to a writable folder."
+        ) from error
+    return path
+
+
+def entry(kind: str, key: str, make: Callable[[Path], object]) -> Path:
+    """Return the folder cached under `key`, which `make` fills if it is new.
+
+    The folder gets its name only when `make` has returned, so an interrupted build leaves no half entry.
+    """
+    path = folder(kind) / key
+    with FileLock(path.with_suffix(".lock")):
+        if not path.exists():
+            _forget_unused(path.parent)
+            partial = path.with_suffix(".partial")
+            shutil.rmtree(partial, ignore_errors=True)
+            partial.mkdir()
+            make(partial)
+            partial.rename(path)
+        os.utime(path)
+    return path
+
+
+def _forget_unused(parent: Path) -> None:
+    for path in parent.iterdir():
+        if path.is_dir() and time.time() - path.stat().st_mtime > _UNUSED_SECONDS:
+            shutil.rmtree(path, ignore_errors=True)
+
+
+def files_under(*paths: Path) -> Iterator[Path]:
+    """Yield the files at or below `paths` in a fixed order, without Python's and Jupyter's leavings."""
+    for path in paths:
+        if path.is_dir():
+            children = (
+                p for p in sorted(path.iterdir()) if p.name not in ("__pycache__", ".ipynb_checkpoints")
+            )
+            yield from files_under(*children)
+        elif path.is_file():
+            yield path
+
+
+def digest(parts: Iterable[Path | str]) -> str:
+    """Return a short key for some texts and the names and contents of some files."""
+    total = hashlib.sha256()
+    for part in parts:
+        data = part.name.encode() + part.read_bytes() if isinstance(part, Path) else part.encode()
+        total.update(hashlib.sha256(data).digest())
+    return total.hexdigest()[:16]
+
+
+def library_digest() -> str:
+    """Return a key for the parts of `mclib` that a chapter's cells can use."""
+    tooling = {"cli", "grading", "lms", "site", "__pycache__"}
+    return digest(files_under(*(p for p in sorted(PACKAGE.iterdir()) if p.name not in tooling)))

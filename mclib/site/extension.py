@@ -1,0 +1,141 @@
+"""The Sphinx extension: what to prepare before the pages are read, and what to add once they are written."""
+
+from __future__ import annotations
+
+import os
+from importlib.metadata import version
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx.util import logging
+
+from mclib.grading.wheel import build_student_wheel
+from mclib.site import (
+    assets,
+    cache,
+    downloads,
+    lab,
+    markup,
+    maths,
+    pdf,
+    proof_blocks,
+    publish,
+    sheet_blocks,
+    tools,
+)
+from mclib.site.figures import TwinFigures
+from mclib.site.parts import parts_of
+from mclib.site.typeset import KaTeX
+
+logger = logging.getLogger(__name__)
+
+# The theme styles these extensions' markup itself, in both colour modes.
+_REPLACED_STYLES = ("pygments", "basic", "mystnb", "proof", "exercise")
+
+
+def _configure(app: Sphinx, config: Config) -> None:
+    config.html_math_renderer = "mclib"
+    config.html_additional_pages["index"] = "redirect.html"
+    # The cache of executed pages knows only their cells, so each version of the library gets its own.
+    key = cache.digest([cache.library_digest(), *map(version, ("numpy", "sympy", "matplotlib"))])
+    config.nb_execution_cache_path = str(cache.entry("executed", key, lambda folder: None))
+
+
+def _isolate_kernels(app: Sphinx) -> None:
+    """Keep the user's IPython profile out of the book, and the kernels' notices out of the terminal."""
+
+    def make_profile(folder: Path) -> None:
+        (folder / "profile_default").mkdir()
+        settings = folder / "profile_default" / "ipython_kernel_config.py"
+        settings.write_text("c.IPKernelApp.log_level = 'ERROR'", encoding="utf-8")
+
+    def restore(app: Sphinx, error: Exception | None) -> None:
+        del os.environ["IPYTHONDIR"]
+        os.environ.update(before)
+
+    before = {name: value for name, value in os.environ.items() if name == "IPYTHONDIR"}
+    os.environ["IPYTHONDIR"] = str(cache.entry("ipython", "quiet", make_profile))
+    app.connect("build-finished", restore)
+
+
+def _keep_manifest(app: Sphinx) -> None:
+    """Record the files written, so that `mclib build` may replace those of a `jupyter-book build`."""
+    out = Path(app.outdir)
+    foreign = publish.files_of(out) - publish.read_manifest(out)
+    app.connect(
+        "build-finished",
+        lambda app, error: publish.write_manifest(out, publish.files_of(out) - foreign),
+        priority=999,
+    )
+
+
+def _prepare(app: Sphinx) -> None:
+    if app.builder.format != "html":
+        return
+    parts = parts_of(app)
+    with parts.optional(
+        "KaTeX and the book's fonts (formulas are plain MathML), the lab, and proofs in the page"
+    ):
+        node_modules = tools.node_modules()
+        katex = KaTeX(node_modules)
+        app.connect("build-finished", lambda app, error: katex.close())
+        parts.typeset, parts.node_modules = katex, node_modules
+        if app.config.mclib_handouts:
+            with parts.optional("the lab, and proofs in the page"):
+                parts.lab = lab.empty_lab(node_modules)
+
+
+def _read_everything(app: Sphinx, env: Any, *changes: set[str]) -> set[str]:
+    # A page holds checked proofs, task lists and links to optional parts. Sphinx tracks none of them.
+    return set(env.found_docs)
+
+
+def _fill_page(app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: object) -> None:
+    parts = parts_of(app)
+    context["body"] = markup.repair(context.get("body", ""))
+    context["has_vendor"] = parts.node_modules is not None
+    context["has_lab"] = parts.lab is not None
+    context["pdf_name"] = pdf.FILE_NAME if app.config.mclib_pdf else None
+    context["css_files"] = [
+        css for css in context["css_files"] if Path(css.filename).name.split(".")[0] not in _REPLACED_STYLES
+    ]
+
+
+def _finish(app: Sphinx, error: Exception | None) -> None:
+    if error or app.builder.format != "html":
+        return
+    parts, out = parts_of(app), Path(app.outdir)
+    if parts.node_modules:
+        assets.copy_vendor(parts.node_modules, out / "_static" / "vendor")
+    if app.config.mclib_handouts:
+        wheel = build_student_wheel(out / "downloads")
+        downloads.write_downloads(out / "downloads", wheel, app.config.html_baseurl or None)
+        if parts.lab:
+            lab.write_lab(out / "lab", parts.lab, wheel)
+    (out / ".nojekyll").touch()  # or GitHub Pages drops the folders that start with an underscore
+    for line in parts.left_out:
+        logger.info("Left out %s", line)
+
+
+def setup(app: Sphinx) -> dict[str, Any]:
+    app.add_config_value("mclib_handouts", True, "html")
+    app.add_config_value("mclib_pdf", False, "html")
+    app.add_html_theme("course", str(Path(__file__).parent / "theme"))
+    app.add_transform(TwinFigures)
+    maths.setup(app)
+    proof_blocks.setup(app)
+    sheet_blocks.setup(app)
+    if find_spec("mclib.site.explore"):
+        app.setup_extension("mclib.site.explore")
+    app.connect("config-inited", _configure)
+    app.connect("builder-inited", _keep_manifest, priority=1)
+    app.connect("builder-inited", _prepare)
+    app.connect("builder-inited", _isolate_kernels)
+    app.connect("env-get-outdated", _read_everything)
+    app.connect("doctree-resolved", markup.fold_dropdowns)
+    app.connect("html-page-context", _fill_page, priority=900)
+    app.connect("build-finished", _finish)
+    return {"parallel_read_safe": False, "parallel_write_safe": False}  # there is one KaTeX process

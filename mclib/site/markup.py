@@ -1,0 +1,59 @@
+"""Changes to the HTML of Sphinx and its extensions, for phones, keyboards and screen readers."""
+
+from __future__ import annotations
+
+import re
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.locale import admonitionlabels
+
+_REPAIRS = [
+    # docutils gives list roles to the bibliography and to footnotes, but not to their items, or the reverse.
+    (re.compile(r' role="(?:list|doc-biblioentry)"'), ""),
+    # This label would hide the visible "Show the code" from a screen reader.
+    (re.compile(r' aria-label="Toggle hidden content"'), ""),
+    # As attributes, a size reserves the image's room and still lets it shrink with the page.
+    (re.compile(r'(<img [^>]*)style="width: (\d+)px; height: (\d+)px;"'), r'\1width="\2" height="\3"'),
+    (re.compile(r"<table\b"), r'<div class="table-scroll"><table'),
+    (re.compile(r"</table>"), r"</table></div>"),
+]
+
+
+def repair(body: str) -> str:
+    """Return a page's body with the repairs above."""
+    for pattern, replacement in _REPAIRS:
+        body = pattern.sub(replacement, body)
+    return body
+
+
+def fold_dropdowns(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    """Turn each admonition of class `dropdown` into a `<details>`, which folds with no script."""
+    if app.builder.format != "html":
+        return
+    for box in list(doctree.findall(_is_dropdown)):
+        assert isinstance(box, nodes.Element)
+        if box.tagname in admonitionlabels:  # Sphinx would add this title later, outside the summary
+            title = nodes.title("", str(admonitionlabels[box.tagname]))
+            plain = nodes.admonition("", title, *box.children, classes=[box.tagname])
+            box.replace_self(plain)
+            box = plain
+        if "solution" in box["classes"]:  # its long title is a link, which cannot also unfold it
+            box[0] = nodes.title("", "Solution")
+        if box.children and isinstance(box[0], nodes.title):
+            box[:1] = [_raw("<details><summary>"), box[0], _raw("</summary>")]
+        else:
+            box.insert(0, _raw('<details><summary><p class="admonition-title">Proof</p></summary>'))
+        box.append(_raw("</details>"))
+
+
+def _is_dropdown(node: nodes.Node) -> bool:
+    return (
+        isinstance(node, nodes.Admonition)
+        and isinstance(node, nodes.Element)
+        and "dropdown" in node["classes"]
+    )
+
+
+def _raw(markup: str) -> nodes.raw:
+    return nodes.raw("", markup, format="html")

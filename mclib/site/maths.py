@@ -1,0 +1,49 @@
+"""Sphinx's maths renderer. A formula that cannot be typeset is a warning, and so fails the build."""
+
+from __future__ import annotations
+
+import html
+
+from docutils import nodes
+from sphinx.application import Sphinx
+from sphinx.util import logging
+from sphinx.util.math import get_node_equation_number
+from sphinx.writers.html5 import HTML5Translator
+
+from mclib.site.parts import parts_of
+from mclib.site.typeset import BadTeX
+
+logger = logging.getLogger(__name__)
+
+
+def typeset_at(app: Sphinx, node: nodes.Node, tex: str, display: bool = False) -> str:
+    """Return `tex` as HTML, or report its fault at `node`."""
+    try:
+        return parts_of(app).typeset(tex, display)
+    except BadTeX as error:
+        logger.warning("cannot typeset `%s`: %s", tex, error, location=node)
+        return f"<code>{html.escape(tex)}</code>"
+
+
+def _visit_inline(writer: HTML5Translator, node: nodes.math) -> None:
+    writer.body.append(writer.starttag(node, "span", "", CLASS="math"))
+    writer.body.append(typeset_at(writer.builder.app, node, node.astext()) + "</span>")
+    raise nodes.SkipNode
+
+
+def _visit_block(writer: HTML5Translator, node: nodes.math_block) -> None:
+    tex = node.astext().strip()
+    if r"\\" in tex and r"\begin" not in tex and r"\substack" not in tex:
+        tex = rf"\begin{{aligned}}{tex}\end{{aligned}}"  # as Sphinx's own renderers do
+    # A cell's output is set like running text, so that a long SymPy expression can break across lines.
+    markup = typeset_at(writer.builder.app, node, tex, display="output" not in node["classes"])
+    writer.body.append(writer.starttag(node, "div", CLASS="math"))
+    writer.body.append(f'<div class="formula">{markup}</div>')
+    if node.get("number"):
+        writer.body.append(f'<span class="eqno">({get_node_equation_number(writer, node)})</span>')
+    writer.body.append("</div>\n")
+    raise nodes.SkipNode
+
+
+def setup(app: Sphinx) -> None:
+    app.add_html_math_renderer("mclib", (_visit_inline, None), (_visit_block, None))

@@ -1,0 +1,39 @@
+"""Which optional parts a build has. Pages ask before they link, so a part left out leaves no dead link."""
+
+from __future__ import annotations
+
+import contextlib
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from sphinx.application import Sphinx
+
+from mclib.site.tools import Unavailable
+from mclib.site.typeset import mathml
+
+
+@dataclass
+class Parts:
+    """What this machine could provide for one build."""
+
+    typeset: Callable[[str, bool], str] = mathml
+    node_modules: Path | None = None
+    lab: Path | None = None
+    left_out: list[str] = field(default_factory=list)
+
+    @contextlib.contextmanager
+    def optional(self, what: str) -> Iterator[None]:
+        """Record `what` as left out if the block finds that it cannot be made."""
+        try:
+            yield
+        except Unavailable as reason:
+            self.left_out.append(f"{what}: {reason}")
+
+
+_PARTS: WeakKeyDictionary[Sphinx, Parts] = WeakKeyDictionary()
+
+
+def parts_of(app: Sphinx) -> Parts:
+    return _PARTS.setdefault(app, Parts())

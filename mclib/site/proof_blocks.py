@@ -1,0 +1,122 @@
+"""The directives `checked-proof`, which the build checks, and `try-proof`, which the reader types."""
+
+from __future__ import annotations
+
+import functools
+import html
+import re
+from typing import ClassVar
+
+from docutils import nodes
+from docutils.parsers.rst import directives
+from sphinx.application import Sphinx
+from sphinx.util import logging
+from sphinx.util.docutils import SphinxDirective
+from sphinx.util.typing import OptionSpec
+
+from mclib.site.maths import typeset_at
+from mclib.site.parts import parts_of
+
+logger = logging.getLogger(__name__)
+
+_VERDICTS = ("proved", "refuted", "undecided", "incomplete", "invalid")
+_PROOF_LINE = re.compile(r"^[ \t]*proof[ \t]*(?:#.*)?$\n?", re.MULTILINE)
+
+_CHECKED = """\
+<div class="checked-proof">{report}
+<details class="proof-source"><summary>As typed for the checker</summary><pre>{source}</pre></details>
+</div>"""
+
+_EDITOR = """\
+<try-proof data-problem="{problem}">
+<p class="try-proof-title">Your turn</p>
+{typeset}
+<details class="proof-source" open><summary>The problem as typed, with the names to use</summary>\
+<pre>{problem}</pre></details>
+<div class="try-proof-editor"><div class="try-proof-lines" aria-hidden="true"></div>
+<textarea aria-label="Your proof" rows="{rows}" wrap="off" spellcheck="false" autocapitalize="off" \
+autocomplete="off" autocorrect="off">
+{starter}</textarea></div>
+<div class="try-proof-actions">
+<button type="button" class="button primary" name="check">Check my proof</button>
+<button type="button" class="button" name="reset">Start again</button>
+<progress aria-label="Loading the checker" hidden></progress><span role="status"></span></div>
+<div class="try-proof-result" aria-live="polite"></div>
+</try-proof>"""
+
+_ON_PAPER = """\
+<div class="checked-proof">{typeset}
+<details class="proof-source" open><summary>Save this in a file, complete the proof, and run \
+<code>mclib prove</code> on the file</summary><pre>{source}</pre></details></div>"""
+
+
+class _ProofDirective(SphinxDirective):
+    has_content = True
+
+    def block(self) -> nodes.container:
+        self.assert_has_content()
+        node = nodes.container()
+        self.set_source_info(node)
+        return node
+
+
+class CheckedProof(_ProofDirective):
+    """A whole proof file, shown typeset. Any verdict but the expected one fails the build."""
+
+    option_spec: ClassVar[OptionSpec] = {
+        "expect": lambda verdict: directives.choice(verdict, _VERDICTS),
+        "name": directives.unchanged,
+    }
+
+    def run(self) -> list[nodes.Node]:
+        from mclib import proofs
+
+        node = self.block()
+        source = "\n".join(self.content)
+        report = proofs.check(source)
+        expected = self.options.get("expect", "proved")
+        if report.verdict != expected:
+            where = f" at its line {report.line}" if report.line else ""
+            logger.warning(
+                "this proof is %s%s, not %s: %s",
+                report.verdict,
+                where,
+                expected,
+                report.message,
+                location=node,
+            )
+        typeset = functools.partial(typeset_at, self.env.app, node)
+        markup = _CHECKED.format(report=report.to_html(typeset), source=html.escape(source))
+        node += nodes.raw("", markup, format="html")
+        self.add_name(node)
+        return [node]
+
+
+class TryProof(_ProofDirective):
+    """A problem, the line `proof`, and the text that the reader starts from."""
+
+    def run(self) -> list[nodes.Node]:
+        from mclib import proofs
+
+        node = self.block()
+        problem, *rest = _PROOF_LINE.split("\n".join(self.content), maxsplit=1)
+        problem, starter = problem.strip(), "".join(rest)
+        alone = proofs.check(problem, "")
+        if alone.verdict == "invalid":
+            logger.warning("this problem is invalid: %s", alone.message, location=node)
+            return []
+        template = _EDITOR if parts_of(self.env.app).lab else _ON_PAPER
+        markup = template.format(
+            typeset=proofs.problem_html(problem, functools.partial(typeset_at, self.env.app, node)),
+            problem=html.escape(problem),
+            starter=html.escape(starter),
+            source=html.escape(f"{problem}\n\nproof\n{starter}"),
+            rows=max(4, starter.count("\n") + 2),
+        )
+        node += nodes.raw("", markup, format="html")
+        return [node]
+
+
+def setup(app: Sphinx) -> None:
+    app.add_directive("checked-proof", CheckedProof)
+    app.add_directive("try-proof", TryProof)

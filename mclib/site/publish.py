@@ -1,0 +1,71 @@
+"""Copy a built site into the user's folder, and touch nothing there that an earlier build did not make."""
+
+from __future__ import annotations
+
+import contextlib
+import filecmp
+import json
+import shutil
+from pathlib import Path
+
+from mclib._errors import CourseError
+
+MANIFEST = ".mclib-site.json"
+_FORMAT = 1
+
+
+def write_manifest(out: Path, files: set[str]) -> None:
+    (out / MANIFEST).write_text(json.dumps({"format": _FORMAT, "files": sorted(files)}), encoding="utf-8")
+
+
+def read_manifest(out: Path) -> set[str]:
+    """Return the files in `out` that a build made."""
+    path = out / MANIFEST
+    if out.exists() and not out.is_dir():
+        raise CourseError(f"{out} is a file. Give a folder for the site.")
+    if not path.exists():
+        return set()
+    try:
+        manifest = json.loads(path.read_text(encoding="utf-8"))
+        if manifest["format"] > _FORMAT:
+            raise CourseError(f"{out} was built by a newer mclib. Upgrade, or build into another folder.")
+        return {name for name in manifest["files"] if (out / name).resolve().is_relative_to(out.resolve())}
+    except (ValueError, KeyError, TypeError) as error:
+        raise CourseError(f"{path} is damaged. Build into another folder, or empty this one.") from error
+
+
+def files_of(site: Path) -> set[str]:
+    return {path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file()} - {MANIFEST}
+
+
+def publish(site: Path, out: Path) -> None:
+    """Make `out` hold `site`. Files of earlier builds are replaced or removed, and all others are kept."""
+    ours, new = read_manifest(out), files_of(site)
+    changed = sorted(name for name in new if not _same(site / name, out / name))
+    if foreign := [name for name in changed if name not in ours and (out / name).exists()]:
+        raise CourseError(
+            f"{out / foreign[0]} was not made by `mclib build`, and the site would replace it. "
+            "Move it away, or build into another folder."
+        )
+    try:
+        out.mkdir(parents=True, exist_ok=True)
+        write_manifest(out, ours | new)  # first, so that an interrupted copy can be run again
+        for name in changed:
+            (out / name).parent.mkdir(parents=True, exist_ok=True)
+            shutil.copy2(site / name, out / name)
+        for name in ours - new:
+            _remove(out, Path(name))
+        write_manifest(out, new)
+    except OSError as error:
+        raise CourseError(f"Cannot write {error.filename or out}: {error.strerror}.") from error
+
+
+def _same(source: Path, copy: Path) -> bool:
+    return copy.is_file() and filecmp.cmp(source, copy)
+
+
+def _remove(out: Path, name: Path) -> None:
+    (out / name).unlink(missing_ok=True)
+    with contextlib.suppress(OSError):  # stop at the first folder that still holds something
+        for parent in name.parents[:-1]:
+            (out / parent).rmdir()

@@ -1,0 +1,129 @@
+// Runs in an empty page at the site's root, and lays the whole book out for printing.
+
+const element = (tag, properties = {}, ...children) => {
+  const node = Object.assign(document.createElement(tag), properties);
+  node.append(...children);
+  return node;
+};
+
+// Every page in reading order, by following the links to the next.
+async function fetchPages(first) {
+  const pages = new Map();
+  for (let address = new URL(first, location); address; ) {
+    const html = new DOMParser().parseFromString(await (await fetch(address)).text(), "text/html");
+    html.head.prepend(element("base", { href: address }));
+    pages.set(address.pathname, { html, id: `page${pages.size}` });
+    const next = html.querySelector("link[rel=next]");
+    address = next && new URL(next.href);
+  }
+  return pages;
+}
+
+// Two pages may use the same id, so each gets its page's as a prefix.
+function relink(article, id, pages, url) {
+  for (const node of article.querySelectorAll("[id]:not(svg *)")) node.id = `${id}-${node.id}`;
+  for (const link of article.querySelectorAll("a[href]")) {
+    if (link.origin !== location.origin) continue;
+    const target = pages.get(link.pathname);
+    if (target) link.href = `#${target.id}${link.hash.replace("#", "-")}`;
+    else if (url) link.href = url + link.pathname.slice(1) + link.search;
+    else if (link.matches(".button")) link.remove();
+    else link.removeAttribute("href");
+  }
+  for (const image of article.querySelectorAll("img")) {
+    Object.assign(image, { src: image.src, loading: "eager" });
+  }
+}
+
+function forPaper(article) {
+  for (const editor of article.querySelectorAll("try-proof")) {
+    const source = editor.querySelector(".proof-source");
+    source.querySelector("summary").textContent = "Complete this proof on the website, or with mclib prove";
+    source.querySelector("pre").append(`\n\nproof\n${editor.querySelector("textarea").value}`);
+  }
+  const screenOnly = [
+    ".only-dark, .headerlink, .katex-mathml, .toctree-wrapper, .proof-source:not([open]), details.above-input",
+    ".try-proof-editor, .try-proof-actions, .try-proof-result",
+  ];
+  for (const node of article.querySelectorAll(screenOnly.join())) node.remove();
+  for (const details of article.querySelectorAll("details")) details.open = true;
+}
+
+function describe({ html, id }) {
+  const heading = html.querySelector("h1").cloneNode(true);
+  const number = heading.querySelector(".section-number");
+  number?.remove();
+  return {
+    id,
+    number: number?.textContent.trim() ?? "",
+    title: id === "page0" ? "Welcome" : heading.textContent,
+    part: html.querySelector(".contents > ul.current")?.previousElementSibling?.textContent ?? "",
+    inChapter: html.querySelector(".chapter-of") !== null,
+  };
+}
+
+async function loadAssets(pages) {
+  const from = (selector) => [...pages.values()].flatMap(({ html }) => [...html.querySelectorAll(selector)]);
+  const styles = from("link[rel=stylesheet]").map(({ href }) => [href, element("link", { rel: "stylesheet", href })]);
+  const scripts = from("script[src]:not([src*='try-proof'])").map(({ src, type }) => [
+    src,
+    element("script", { src, type }),
+  ]);
+  for (const [address, node] of new Map([...styles, ...scripts])) {
+    await new Promise((onload, reject) => {
+      document.head.append(Object.assign(node, { onload, onerror: () => reject(new Error(`no ${address}`)) }));
+    });
+  }
+}
+
+async function settle() {
+  await Promise.all([...document.images].map((image) => image.decode()));
+  document.body.getBoundingClientRect(); // a layout, which starts the fonts loading
+  await document.fonts.ready;
+  document.dispatchEvent(new Event("typeset"));
+}
+
+async function joinPages({ first, url, style }) {
+  const pages = await fetchPages(first);
+  await loadAssets(pages);
+  const contents = [];
+  const main = element("main", { className: "body" });
+  for (const page of pages.values()) {
+    const article = page.html.querySelector("article");
+    forPaper(article);
+    relink(article, page.id, pages, url);
+    const entry = describe(page);
+    contents.push(entry);
+    if (!entry.inChapter) {
+      const runningHead = JSON.stringify(`${entry.number}\u2003${entry.title}`.trim());
+      style += `@page ${page.id} { @top-right { content: ${runningHead}; } }`;
+      main.append(element("div", { className: "chapter", style: `page: ${page.id}` }));
+    }
+    main.lastChild.append(Object.assign(article, { id: page.id }));
+    // Chromium records the place of an id only if something links to it.
+    article.append(element("a", { href: `#${page.id}` }));
+  }
+  document.head.append(element("style", {}, style));
+  document.body.append(main);
+  await settle();
+  return { title: pages.values().next().value.html.title, url, contents };
+}
+
+async function showFrontMatter({ title, url, contents }) {
+  const cover = element(
+    "div",
+    { className: "cover" },
+    element("img", { src: "_static/logo.svg", alt: "" }),
+    element("h1", {}, title),
+    element("p", {}, "A course with computed figures, machine-checked proofs and graded exercises"),
+    element("p", {}, url ?? ""),
+  );
+  const list = element("div", { className: "printed-contents" }, element("h1", {}, "Contents"));
+  contents.forEach(({ id, number, title, part, page, inChapter }, position) => {
+    if (part && part !== contents[position - 1]?.part) list.append(element("h2", {}, part));
+    const cells = [number, title, page].map((text) => element("span", {}, String(text)));
+    list.append(element("a", { href: id, className: inChapter ? "" : "chapter-entry" }, ...cells));
+  });
+  document.body.replaceChildren(cover, list);
+  await settle();
+}

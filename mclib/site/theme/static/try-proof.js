@@ -1,0 +1,137 @@
+// <try-proof>: the reader types a proof, and the checker marks it. Python loads on the first check.
+(() => {
+  const STATIC = new URL(".", document.currentScript.src);
+  const CHECK_SECONDS = 120; // the checker has its own limit; this one is for when it cannot keep to it
+  let worker = null;
+  let katexLoaded = null;
+  let queue = Promise.resolve(); // the editors of a page share the worker, and take turns
+
+  function loadKatex() {
+    return (katexLoaded ??= new Promise((onload, reject) => {
+      const onerror = () => {
+        katexLoaded = null;
+        reject(new Error("a file did not load"));
+      };
+      const src = new URL("vendor/katex.min.js", STATIC);
+      document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
+    }));
+  }
+
+  function ask(problem, proof, onProgress) {
+    let timer;
+    return new Promise((resolve, reject) => {
+      worker ??= new Worker(new URL("proof-worker.js", STATIC), { type: "module" });
+      worker.onerror = () => reject(new Error("a file did not load"));
+      worker.onmessage = ({ data }) => {
+        if (data.report) resolve(data.report);
+        else if (data.error) reject(new Error(data.error));
+        else onProgress(data);
+        if (data.checking) timer = setTimeout(reject, CHECK_SECONDS * 1000, new Error("it took too long"));
+      };
+      worker.postMessage({ problem, proof });
+    })
+      .catch((error) => {
+        worker?.terminate(); // the next check starts afresh
+        worker = null;
+        throw error;
+      })
+      .finally(() => clearTimeout(timer));
+  }
+
+  class TryProof extends HTMLElement {
+    connectedCallback() {
+      this.input = this.querySelector("textarea");
+      this.lines = this.querySelector(".try-proof-lines");
+      this.result = this.querySelector(".try-proof-result");
+      this.key = `multiclass-course:proof:${location.pathname}:${this.dataset.problem}:${this.input.defaultValue}`;
+      try {
+        this.input.value = localStorage.getItem(this.key) ?? this.input.value;
+      } catch {
+        // Storage is blocked, so the draft lasts until the page is left.
+      }
+      this.numberLines();
+      this.input.addEventListener("input", () => this.edited());
+      this.input.addEventListener("keydown", (event) => {
+        if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey || event.shiftKey)) return;
+        event.preventDefault();
+        this.check();
+      });
+      this.querySelector("[name=check]").addEventListener("click", () => this.check());
+      this.querySelector("[name=reset]").addEventListener("click", () => this.reset());
+    }
+
+    numberLines(faulty) {
+      const count = this.input.value.split("\n").length;
+      this.input.rows = Math.max(4, count + 1);
+      const number = (_, i) =>
+        Object.assign(document.createElement("div"), { textContent: i + 1, className: i + 1 === faulty ? "faulty" : "" });
+      this.lines.replaceChildren(...Array.from({ length: count }, number));
+    }
+
+    edited() {
+      this.numberLines();
+      if (this.dataset.verdict) this.show("Changed since the last check.");
+      delete this.dataset.verdict;
+      try {
+        localStorage.setItem(this.key, this.input.value);
+      } catch {
+        // As above.
+      }
+    }
+
+    reset() {
+      // As an edit, so that Undo brings the reader's text back.
+      this.input.focus();
+      this.input.select();
+      if (!document.execCommand("insertText", false, this.input.defaultValue)) {
+        this.input.value = this.input.defaultValue;
+      }
+      this.edited();
+      this.result.replaceChildren();
+      this.show("");
+    }
+
+    // `progress` is a share from 0 to 1, null for "busy", or left out for no bar.
+    show(text, progress) {
+      const bar = this.querySelector("progress");
+      const status = this.querySelector("[role=status]");
+      bar.hidden = progress === undefined;
+      if (progress) bar.value = progress;
+      else bar.removeAttribute("value");
+      if (status.textContent !== text) status.textContent = text;
+    }
+
+    async check() {
+      if (location.protocol === "file:") {
+        return this.show("The checker needs a web server. In the site's folder, run: python -m http.server");
+      }
+      if (this.busy) return;
+      this.busy = true;
+      this.show("Starting…", null);
+      const proof = this.input.value;
+      const answer = queue.then(() => ask(this.dataset.problem, proof, (at) => this.show(at.text, at.progress)));
+      queue = answer.catch(() => {});
+      try {
+        const [report] = await Promise.all([answer, loadKatex()]);
+        this.mark(report);
+        if (proof !== this.input.value) this.edited();
+      } catch (error) {
+        this.show(`The checker stopped (${error.message}). Your text is safe; try again.`);
+      }
+      this.busy = false;
+    }
+
+    mark({ verdict, line, html }) {
+      this.result.innerHTML = html; // the checker escapes the reader's text
+      for (const formula of this.result.querySelectorAll("[data-tex]")) {
+        katex.render(formula.dataset.tex, formula, { throwOnError: false, strict: "ignore" });
+      }
+      this.dataset.verdict = verdict;
+      this.numberLines(line);
+      this.show("");
+      document.dispatchEvent(new Event("typeset"));
+    }
+  }
+
+  customElements.define("try-proof", TryProof);
+})();

@@ -1,0 +1,58 @@
+"""Outside programs, and the npm packages that the site is built from."""
+
+from __future__ import annotations
+
+import functools
+import shutil
+import subprocess
+from collections.abc import Sequence
+from pathlib import Path
+
+from mclib import _sources
+from mclib.site import cache
+
+
+class Unavailable(Exception):
+    """A part of the site cannot be made on this machine. The message says why."""
+
+
+def run(what: str, command: Sequence[str | Path], cwd: Path) -> None:
+    """Run a program, and raise `Unavailable` with its last words if it fails at `what`."""
+    try:
+        done = subprocess.run(
+            command,
+            cwd=cwd,
+            stdin=subprocess.DEVNULL,
+            capture_output=True,
+            encoding="utf-8",
+            errors="replace",
+            timeout=900,
+        )
+    except (OSError, subprocess.TimeoutExpired) as error:
+        raise Unavailable(f"{what} failed: {error}") from error
+    if done.returncode:
+        last_words = " ".join((done.stderr or done.stdout).strip().splitlines()[-4:])
+        raise Unavailable(f"{what} failed: {last_words}")
+
+
+def program(name: str) -> str:
+    """Return the path of `node` or `npm`."""
+    path = shutil.which(name)
+    if path is None:
+        raise Unavailable(f"`{name}` was not found; install Node.js 20 or newer")
+    return path
+
+
+def node_modules() -> Path:
+    """Return the folder of the packages that `package-lock.json` pins, installing them on first use."""
+    program("node")
+    manifests = [_sources.root() / name for name in ("package.json", "package-lock.json")]
+    install = functools.partial(_install, manifests)
+    return cache.entry("npm", cache.digest(manifests), install) / "node_modules"
+
+
+def _install(manifests: list[Path], folder: Path) -> None:
+    for manifest in manifests:
+        shutil.copyfile(manifest, folder / manifest.name)
+    options = ["--ignore-scripts", "--include=dev", "--no-audit", "--no-fund", "--fetch-retries=1"]
+    run("fetching the npm packages", [program("npm"), "ci", *options, "--loglevel=error"], folder)
