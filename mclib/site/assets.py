@@ -6,8 +6,11 @@ import re
 import shutil
 from pathlib import Path
 
-_FAMILIES = {"source-serif-4": "Book Serif", "source-sans-3": "Book Sans", "jetbrains-mono": "Book Mono"}
+# Static faces, since Chromium turns a variable font into bare outlines in a PDF.
+_FAMILIES = ("source-serif-4", "source-sans-3", "jetbrains-mono")
+_FACES = ("400", "400-italic", "600")
 _SCRIPTS = ("latin", "latin-ext", "greek")
+_OLDER_FORMATS = re.compile(r", ?url\([^)]*\) format\(.(?:woff|truetype).\)")
 
 
 def copy_vendor(node_modules: Path, target: Path) -> None:
@@ -18,23 +21,20 @@ def copy_vendor(node_modules: Path, target: Path) -> None:
     shutil.copyfile(katex / "LICENSE", target / "LICENSE-katex.txt")
     for font in (katex / "dist" / "fonts").glob("*.woff2"):
         shutil.copyfile(font, target / "fonts" / font.name)
-    katex_css = (katex / "dist" / "katex.min.css").read_text(encoding="utf-8")
-    rules = [re.sub(r',url\([^)]*\) format\("(?:woff|truetype)"\)', "", katex_css)]
-    for name, family in _FAMILIES.items():
-        package = node_modules / "@fontsource-variable" / name
+    rules = [(katex / "dist" / "katex.min.css").read_text(encoding="utf-8")]
+    for name in _FAMILIES:
+        package = node_modules / "@fontsource" / name
         shutil.copyfile(package / "LICENSE", target / f"LICENSE-{name}.txt")
-        rules += _font_faces(package, family, target / "fonts")
-    (target / "vendor.css").write_text("\n".join(rules), encoding="utf-8")
+        rules += _font_faces(package, target / "fonts")
+    (target / "vendor.css").write_text(_OLDER_FORMATS.sub("", "\n".join(rules)), encoding="utf-8")
 
 
-def _font_faces(package: Path, family: str, fonts: Path) -> list[str]:
-    css = "".join((package / name).read_text(encoding="utf-8") for name in ("wght.css", "wght-italic.css"))
-    wanted = re.compile(rf"{package.name}-(?:{'|'.join(_SCRIPTS)})-wght-\w+\.woff2")
-    faces = []
-    for face in re.findall(r"@font-face \{.*?\}", css, re.DOTALL):
-        if file := wanted.search(face):
+def _font_faces(package: Path, fonts: Path) -> list[str]:
+    css = "".join((package / f"{face}.css").read_text(encoding="utf-8") for face in _FACES)
+    wanted = re.compile(rf"{package.name}-(?:{'|'.join(_SCRIPTS)})-\d+-\w+\.woff2")
+    rules = []
+    for rule in re.findall(r"@font-face \{.*?\}", css, re.DOTALL):
+        if file := wanted.search(rule):
             shutil.copyfile(package / "files" / file[0], fonts / file[0])
-            faces.append(
-                re.sub(r"font-family: .*;", f'font-family: "{family}";', face).replace("./files", "fonts")
-            )
-    return faces
+            rules.append(rule.replace("./files", "fonts"))
+    return rules

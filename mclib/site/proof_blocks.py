@@ -14,6 +14,7 @@ from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
 from sphinx.util.typing import OptionSpec
 
+from mclib import proofs
 from mclib.site.maths import typeset_at
 from mclib.site.parts import parts_of
 
@@ -69,8 +70,6 @@ class CheckedProof(_ProofDirective):
     }
 
     def run(self) -> list[nodes.Node]:
-        from mclib import proofs
-
         node = self.block()
         source = "\n".join(self.content)
         report = proofs.check(source)
@@ -96,8 +95,6 @@ class TryProof(_ProofDirective):
     """A problem, the line `proof`, and the text that the reader starts from."""
 
     def run(self) -> list[nodes.Node]:
-        from mclib import proofs
-
         node = self.block()
         problem, *rest = _PROOF_LINE.split("\n".join(self.content), maxsplit=1)
         problem, starter = problem.strip(), "".join(rest)
@@ -107,7 +104,7 @@ class TryProof(_ProofDirective):
             return []
         template = _EDITOR if parts_of(self.env.app).lab else _ON_PAPER
         markup = template.format(
-            typeset=proofs.problem_html(problem, functools.partial(typeset_at, self.env.app, node)),
+            typeset=proofs.typeset_problem(problem).to_html(functools.partial(typeset_at, self.env.app, node)),
             problem=html.escape(problem),
             starter=html.escape(starter),
             source=html.escape(f"{problem}\n\nproof\n{starter}"),

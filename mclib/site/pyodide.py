@@ -19,7 +19,7 @@ from mclib.site import tools
 REQUIREMENTS = Path(__file__).parent / "browser-requirements.txt"
 _LOCK = "pyodide-lock.json"
 _RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", _LOCK)
-_CHECKER = ("multiclass-course-student", "numpy", "sympy", "mpmath", "lark")
+_CHECKER = ("multiclass-course-student", "numpy", "mpmath")
 
 
 def fetch(node_modules: Path, folder: Path) -> None:
@@ -43,8 +43,8 @@ def write_lock(folder: Path) -> None:
     (folder / _LOCK).write_text(json.dumps({"info": lock["info"], "packages": packages}), encoding="utf-8")
     # What a proof in the page loads, with the sizes for its progress bar.
     files = ["pyodide.asm.wasm", "python_stdlib.zip", *(packages[name]["file_name"] for name in _CHECKER)]
-    checker = {"packages": _CHECKER, "sizes": {name: (folder / name).stat().st_size for name in files}}
-    (folder / "checker.json").write_text(json.dumps(checker), encoding="utf-8")
+    sizes = {name: (folder / name).stat().st_size for name in files}
+    (folder / "checker.json").write_text(json.dumps(sizes), encoding="utf-8")
 
 
 def _describe(wheel: Path) -> dict[str, Any]:

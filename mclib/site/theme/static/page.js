@@ -2,7 +2,7 @@
 (() => {
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];
   const overflows = (box) => box.scrollWidth > box.clientWidth + 1;
-  const FORMULAS = ".formula, .mc-proof-expression";
+  const FORMULAS = ".formula, .mc-proof-math";
 
   // Shrinks a formula that is a little too wide, and breaks a wider one at its operators.
   // What still overflows scrolls, by keyboard too.

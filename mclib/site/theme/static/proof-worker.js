@@ -7,7 +7,7 @@ from mclib import proofs
 
 def check(problem, proof):
     report = proofs.check(problem, proof)
-    marked = report.to_html(lambda tex: f'<span data-tex="{html.escape(tex)}"></span>')
+    marked = report.to_html(lambda tex: f'<span data-tex="{html.escape(tex)}"></span>', problem=False)
     return {"verdict": report.verdict, "line": report.line, "html": marked}
 
 check
@@ -33,9 +33,11 @@ function watchDownloads(sizes) {
 }
 
 async function start() {
-  const { packages, sizes } = await (await fetch(`${FOLDER}checker.json`)).json();
+  const sizes = await (await fetch(`${FOLDER}checker.json`)).json();
   watchDownloads(sizes);
   const { loadPyodide } = await import(`${FOLDER}pyodide.mjs`);
+  // By address and not by name, which would bring in SymPy too.
+  const packages = Object.keys(sizes).filter((file) => file.endsWith(".whl")).map((file) => FOLDER + file);
   const python = await loadPyodide({ packages, stdout: () => {} });
   postMessage({ progress: null, text: "Starting the checker…" });
   return python.runPython(CHECKER);

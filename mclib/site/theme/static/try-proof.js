@@ -1,7 +1,7 @@
 // <try-proof>: the reader types a proof, and the checker marks it. Python loads on the first check.
 (() => {
   const STATIC = new URL(".", document.currentScript.src);
-  const CHECK_SECONDS = 120; // the checker has its own limit; this one is for when it cannot keep to it
+  const CHECK_SECONDS = 330; // the checker has its own limit; this one is for when it cannot keep to it
   let worker = null;
   let katexLoaded = null;
   let queue = Promise.resolve(); // the editors of a page share the worker, and take turns
