@@ -1,1 +1,16 @@
-"""Task types, and the tasks of the course."""
+"""Tasks that grade themselves and name the mistake.
+
+A task is a value, and a test cell is one call of `check`:
+
+    double = CodeTask("double(x)", [Case(2, expect=4)])
+    check(double, Case(-7, expect=-14))  # further cases are hidden ones
+
+The course's own tasks are in `mclib.tasks.sheets`. A grader connects through `mclib.tasks.seam`.
+"""
+
+from ._case import Attempt, Case, Mistake
+from ._check import check
+from ._code import CodeTask
+from ._proof import ProofTask
+
+__all__ = ["Attempt", "Case", "CodeTask", "Mistake", "ProofTask", "check"]

@@ -41,7 +41,7 @@ def watching(
         if event != "call" or (package := _package(frame)) not in packages:
             return
         if frame.f_code.co_name not in _IMPORT_MACHINERY and _called_by_answer(frame, namespace, packages):
-            note(f"{package}.{frame.f_code.co_qualname}")
+            note(f"{package}.{_public_name(frame)}")
 
     previous = sys.getprofile(), threading.getprofile()
     threading.setprofile(on_event)
@@ -68,6 +68,13 @@ def _package(frame: FrameType) -> str:
     if not isinstance(module, str) or module.startswith("mclib.tasks"):
         return ""
     return module.partition(".")[0]
+
+
+def _public_name(frame: FrameType) -> str:
+    """A method goes by the class that the student named, not the one it is inherited from."""
+    if frame.f_code.co_varnames[:1] == ("self",) and "self" in frame.f_locals:
+        return type(frame.f_locals["self"]).__name__
+    return frame.f_code.co_qualname
 
 
 def _called_by_answer(frame: FrameType, namespace: dict[str, Any], packages: set[str]) -> bool:

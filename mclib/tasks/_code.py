@@ -1,0 +1,228 @@
+"""Code tasks: run an answer on cases, and explain the first that it fails."""
+
+import builtins
+import re
+import warnings
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Any
+
+import numpy as np
+
+from ._case import Attempt, Case, Mistake, result
+from ._compare import identical
+from ._feedback import Feedback, feedback, labelled, not_attempted, not_defined
+from .seam import Call, Outcome, Send
+
+_SIGNATURE = re.compile(r"(?P<name>[^\W\d]\w*)(?:\((?P<parameters>[\w, ]*)\))?")
+
+# What a function of the attempt raises when the result is not of the kind that it looks for.
+_MISFITS = (TypeError, ValueError, LookupError, ArithmeticError, AttributeError)
+
+FORBIDDEN = Mistake(
+    "forbidden function",
+    "The task is to write this yourself. Its statement lists the tools that you may use, "
+    "and that list holds for any function of yours that this one calls.",
+)
+CHANGED_INPUT = Mistake(
+    "input changed in place",
+    "The caller's array is different after the call. `a -= b` and `a[i] = b` write into `a` itself, and "
+    "`np.asarray(a)` is no copy. Build a new array instead, as `a = a - b` or `a.copy()` does.",
+)
+PRINTED = Mistake(
+    "print for return", "The function prints and then returns `None`. Hand the result back with `return`."
+)
+NO_RETURN = Mistake("no return", "The function ends without a `return`, so its result is `None`.")
+
+
+@dataclass(frozen=True, eq=False)
+class CodeTask:
+    """A function to write, such as `"encode(y, g)"`; or, without brackets, a variable to set.
+
+    `cases` are the visible ones, simplest first. The first of `mistakes` that fits is named.
+    `forbidden` lists packages (`"scipy"`) or their functions and classes (`"mclib.softmax"`), and
+    `allowed` the exceptions. `tolerance` is absolute for numbers up to 1, and relative beyond.
+    """
+
+    signature: str
+    cases: Sequence[Case]
+    _: KW_ONLY
+    mistakes: Sequence[Mistake] = ()
+    forbidden: Sequence[str] = ()
+    allowed: Sequence[str] = ()
+    tolerance: float = 1e-6
+
+    def __post_init__(self) -> None:
+        if not _SIGNATURE.fullmatch(self.signature):
+            raise ValueError(f'A task is named like "encode(y, g)" or "answer", not {self.signature!r}.')
+        if isinstance(self.forbidden, str) or isinstance(self.allowed, str):
+            raise TypeError('forbidden and allowed are lists of names, such as ["scipy"].')
+        _validate(self, self.cases)
+
+    @property
+    def name(self) -> str:
+        return self.signature.partition("(")[0]
+
+    @property
+    def parameters(self) -> list[str]:
+        return re.findall(r"\w+", self.signature)[1:]
+
+
+@dataclass(frozen=True)
+class _Failure:
+    """`evidence` and `remark` may quote the case. `mistake` never does."""
+
+    evidence: list[str]
+    mistake: Mistake | None = None
+    remark: str = ""
+
+
+def judge_code(task: CodeTask, hidden: Sequence[Case], send: Send) -> Feedback:
+    _validate(task, hidden)
+    if not task.cases and not hidden:
+        raise ValueError(f"The task {task.name} has no case to check.")
+    warned: list[str] = []
+    for number, case in enumerate([*task.cases, *hidden]):
+        visible = number < len(task.cases)
+        arguments = case.arguments if "(" in task.signature else None
+        outcome = send(Call(task.name, arguments, tuple(task.forbidden), tuple(task.allowed)))
+        if outcome.missing:
+            return not_defined(task.name)
+        if number == 0 and (outcome.error or "").startswith("NotImplementedError"):
+            return not_attempted(task.name, "raise NotImplementedError()")
+        if failure := _examine(task, case, outcome):
+            return (
+                _explain(task, case, outcome, failure) if visible else _explain_hidden(task, outcome, failure)
+            )
+        if visible:
+            warned += outcome.warnings
+    return feedback(
+        task.name,
+        f"`{task.name}` passes {_counted(len(task.cases), len(hidden))}.",
+        evidence=warned[0] if warned else "",
+        advice="It gave this warning on the way, which costs no points." if warned else "",
+        passed=True,
+    )
+
+
+def _validate(task: CodeTask, cases: Sequence[Case]) -> None:
+    for case in cases:
+        if not isinstance(case, Case):
+            raise TypeError(f"The cases of {task.name} must be Case objects, not {type(case).__name__}.")
+        if len(case.arguments) != len(task.parameters):
+            raise ValueError(f"A case with {len(case.arguments)} argument(s) does not fit {task.signature}.")
+
+
+def _examine(task: CodeTask, case: Case, outcome: Outcome) -> _Failure | None:
+    if outcome.forbidden:
+        return _Failure([f"called   {', '.join(outcome.forbidden)}"], FORBIDDEN)
+    arguments = dict(zip(task.parameters, case.arguments, strict=True))
+    attempt = Attempt(arguments, case.expect, result(outcome.value), outcome.error or "", task.tolerance)
+    is_rule = callable(case.expect)
+    wanted = (
+        [] if is_rule else [labelled("expected", case.expect), *(labelled("      or", v) for v in case.also)]
+    )
+    if outcome.error is not None:
+        return _Failure([f"raised   {outcome.error}", *wanted], _recognise(task, case, attempt))
+    for (name, before), after in zip(arguments.items(), outcome.arguments, strict=False):
+        if not identical(after, before):
+            return _Failure([labelled(f"left {name} =", after)], CHANGED_INPUT)
+    remark = _apply_rule(case, attempt) if is_rule else _compare(case, attempt)
+    if remark is None:
+        return None
+    evidence = [labelled("returned" if "(" in task.signature else "is      ", attempt.got), *wanted]
+    if outcome.value is None and "(" in task.signature:
+        return _Failure(evidence, PRINTED if outcome.printed else NO_RETURN)
+    return _Failure(evidence, _recognise(task, case, attempt), remark)
+
+
+def _compare(case: Case, attempt: Attempt) -> str | None:
+    """None if the result is right; otherwise what stands out about it, which may be nothing."""
+    if any(attempt.gives(value) for value in (case.expect, *case.also)):
+        return None
+    got, expected = attempt.got, case.expect
+    if isinstance(expected, tuple):
+        fits = isinstance(got, tuple | list) and len(got) == len(expected)
+        return "" if fits else f"The result should be a tuple of {len(expected)} values."
+    if not all(isinstance(value, np.ndarray | int | float) for value in (got, expected)):
+        return ""
+    if np.shape(got) != np.shape(expected):
+        form = f"have shape {np.shape(expected)}" if np.shape(expected) else "be a single number"
+        return f"The result has shape {np.shape(got)}, but should {form}."
+    if np.ndim(expected):
+        for place in np.ndindex(np.shape(expected)):
+            entry = Attempt({}, None, got[place], "", attempt.tolerance)
+            if not entry.gives(expected[place]):
+                return f"The first entry that differs is at {list(place)}."
+    return ""
+
+
+def _apply_rule(case: Case, attempt: Attempt) -> str | None:
+    try:
+        remark = _quietly(case.expect, attempt)
+    except _MISFITS:
+        return "The result does not have the form that the task asks for."
+    if not isinstance(remark, str | None):  # True or False would be read the wrong way round
+        raise TypeError("A function given as `expect` returns None if the result is right, else a sentence.")
+    return remark
+
+
+def _recognise(task: CodeTask, case: Case, attempt: Attempt) -> Mistake | None:
+    for mistake, value in case.wrong.items():
+        if attempt.gives(value):
+            return mistake
+    for mistake in task.mistakes:
+        try:
+            if mistake.when is not None and _quietly(mistake.when, attempt):
+                return mistake
+        except _MISFITS:
+            continue
+    return None
+
+
+def _quietly(function: Any, attempt: Attempt) -> Any:
+    # Stock nbgrader scores a cell 0 for one warning, even the check's own.
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        return function(attempt)
+
+
+def _explain(task: CodeTask, case: Case, outcome: Outcome, failure: _Failure) -> Feedback:
+    given = [labelled(f"    {name} =", v) for name, v in zip(task.parameters, case.arguments, strict=True)]
+    lines = [task.signature + " with" * bool(given), *given, *failure.evidence]
+    lines += [f"warned   {warning}" for warning in outcome.warnings[:1]]
+    if outcome.printed.strip():
+        lines.append("printed  " + outcome.printed.strip()[:400].replace("\n", "\n         "))
+    mistake = failure.mistake
+    cause = f"**Likely cause: {mistake.name}.** {mistake.advice}" if mistake else ""
+    return feedback(
+        task.name,
+        f"`{task.name}` is not right yet.",
+        evidence="\n".join(lines),
+        advice="\n\n".join(filter(None, [failure.remark, cause])) or "Work this case by hand and compare.",
+        mistake=mistake.name if mistake else None,
+    )
+
+
+def _explain_hidden(task: CodeTask, outcome: Outcome, failure: _Failure) -> Feedback:
+    """Nothing that the answer returned, printed or raised is repeated: it could carry the case out."""
+    kind = (outcome.error or "").partition(":")[0]
+    raised = f" with {kind}" if isinstance(vars(builtins).get(kind), type) else ""
+    if mistake := failure.mistake:
+        advice = f"**Likely cause: {mistake.name}.** {mistake.advice}"
+    else:
+        advice = (
+            "Hidden cases follow the same statement, with other sizes and values. "
+            "Look for something in your answer that fits only the visible ones."
+        )
+    passes = "passes the visible cases, but " if task.cases else ""
+    return feedback(
+        task.name,
+        f"`{task.name}` {passes}fails a hidden case{raised}.",
+        advice=advice,
+        mistake=mistake.name if mistake else None,
+    )
+
+
+def _counted(visible: int, hidden: int) -> str:
+    counts = [f"{count} {kind}" for count, kind in ((visible, "visible"), (hidden, "hidden")) if count]
+    return " and ".join(counts) + (" case" if (hidden or visible) == 1 else " cases")

@@ -1,0 +1,111 @@
+"""What a student reads after a check, as Markdown and as plain text."""
+
+import re
+import sys
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from ._formula import Formula, Symbol, write
+from ._plain import Opaque
+from .seam import Finding
+
+_MAX_VALUE = 700  # characters shown of one value
+
+
+@dataclass(frozen=True, repr=False)
+class Feedback:
+    finding: Finding
+    markdown: str
+
+    def __repr__(self) -> str:
+        return self.finding.message
+
+    def _repr_markdown_(self) -> str:
+        return self.markdown
+
+    def show(self) -> None:
+        if "IPython" in sys.modules:  # the student wheel does not depend on it
+            from IPython.display import display
+
+            display(self)
+        else:
+            # A console may not know every sign in a message.
+            encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+            print(repr(self).encode(encoding, "replace").decode(encoding))
+
+
+def feedback(
+    task: str,
+    headline: str,
+    *,
+    evidence: str = "",
+    advice: str = "",
+    passed: bool = False,
+    mistake: str | None = None,
+) -> Feedback:
+    """`headline` and `advice` are Markdown of ours. All that a student wrote goes in `evidence`."""
+    mark = "✓" if passed else "✗"
+    evidence = "".join(c if c.isprintable() or c == "\n" else " " for c in evidence)
+    markdown = [f"**{mark} {headline}**", evidence and _fenced(evidence), advice]
+    text = [f"{mark} {headline}", evidence, advice.replace("**", "")]
+    message = "\n\n".join(filter(None, text))
+    return Feedback(Finding(task, passed, mistake, message), "\n\n".join(filter(None, markdown)))
+
+
+def not_defined(name: str) -> Feedback:
+    return feedback(
+        name,
+        f"`{name}` is not defined.",
+        advice="Run the cell with your answer first, and keep the name that the task gives it.",
+    )
+
+
+def not_attempted(name: str, stub: str) -> Feedback:
+    return feedback(
+        name,
+        f"`{name}` is not written yet.",
+        advice=f"Replace `{stub}` with your answer and run its cell again.",
+    )
+
+
+def labelled(label: str, value: Any) -> str:
+    """One entry of the evidence, with the lines of a matrix kept under each other."""
+    text = _written(value)
+    if len(text) > _MAX_VALUE:
+        text = text[:_MAX_VALUE] + " ..."
+    return f"{label} " + text.replace("\n", "\n" + " " * (len(label) + 1))
+
+
+def _written(value: Any) -> str:
+    if isinstance(value, np.ndarray):
+        text = np.array2string(
+            value,
+            separator=", ",
+            threshold=60,
+            edgeitems=2,
+            max_line_width=80,
+            formatter={"float_kind": _number},
+        )
+        return f"{text}  (shape {value.shape})" if value.size > 60 else text
+    if isinstance(value, list | tuple):
+        parts = [_written(item) for item in value[:20]] + ["..."] * (len(value) > 20)
+        inner = (", " if sum(map(len, parts)) < 60 else ",\n").join(parts).replace("\n", "\n ")
+        return f"[{inner}]" if isinstance(value, list) else f"({inner})"
+    if isinstance(value, dict):
+        return "{" + ", ".join(f"{_written(k)}: {_written(v)}" for k, v in list(value.items())[:20]) + "}"
+    if isinstance(value, Formula | Symbol):
+        return write(value)
+    if isinstance(value, Opaque):
+        return f"an object of type {value.kind}"
+    return _number(value) if isinstance(value, float) else repr(value)
+
+
+def _number(value: Any) -> str:
+    return repr(float(f"{value:.6g}"))
+
+
+def _fenced(text: str) -> str:
+    fence = "`" * max(3, *(len(run) + 1 for run in re.findall("`*", text)))
+    return f"{fence}text\n{text}\n{fence}"

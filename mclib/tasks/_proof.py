@@ -1,0 +1,56 @@
+"""Proof tasks: hand the student's text to the proof checker, under the task's own problem."""
+
+from dataclasses import dataclass
+
+from ._feedback import Feedback, feedback, labelled, not_attempted, not_defined
+from .seam import Call, Finding, Send
+
+# An undecided proof may be right, so it is no mistake: it goes to the instructor.
+_MISTAKES = {"refuted": "false step", "incomplete": "goal not reached", "invalid": "proof not well formed"}
+
+
+@dataclass(frozen=True)
+class ProofTask:
+    """A proof, to be put in the string `name`. `problem` is everything above the line `proof`."""
+
+    name: str
+    problem: str
+
+    def __post_init__(self) -> None:
+        if not self.name.isidentifier():
+            raise ValueError(f"A proof task is named after a Python variable, not {self.name!r}.")
+
+
+def judge_proof(task: ProofTask, send: Send) -> Feedback:
+    from mclib import proofs  # SymPy takes a while to load, and code tasks need not wait for it
+
+    outcome = send(Call(task.name))
+    if outcome.missing:
+        return not_defined(task.name)
+    if outcome.error is not None:
+        return feedback(task.name, f"`{task.name}` could not be read.", evidence=outcome.error)
+    if not isinstance(outcome.value, str):
+        return feedback(
+            task.name,
+            f"`{task.name}` should be a string.",
+            evidence=labelled(f"{task.name} =", outcome.value),
+            advice="Write the proof between the triple quotes.",
+        )
+    lines = outcome.value.replace("\r\n", "\n").split("\n")
+    if not lines[0].strip():  # line 1 is the first below the opening quotes
+        del lines[0]
+    if not any(line.partition("#")[0].strip() for line in lines):
+        return not_attempted(task.name, "# YOUR PROOF HERE")
+
+    report = proofs.check(task.problem, "\n".join(lines))
+    passed = report.verdict == "proved"
+    line = lines[report.line - 1].strip()[:300] if report.line and report.line <= len(lines) else None
+    finding = Finding(
+        task.name,
+        passed,
+        _MISTAKES.get(report.verdict),
+        f"{'✓' if passed else '✗'} `{task.name}`: {report.verdict}. {report.message}",
+        proof_line=line,
+        needs_review=report.verdict == "undecided",
+    )
+    return Feedback(finding, report._repr_markdown_())
