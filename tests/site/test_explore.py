@@ -1,0 +1,130 @@
+"""The interactive figures, moved by keyboard and touch: the numbers that they show are mclib's."""
+
+import contextlib
+import re
+
+import numpy as np
+import pytest
+from numpy.testing import assert_allclose
+
+import mclib
+from tests.site.serving import visit
+
+IRIS = mclib.load_iris()
+TWO_SPECIES, IS_VIRGINICA = IRIS.X[50:], IRIS.y[50:] - 1
+
+
+@pytest.fixture
+def figure(site, browser):
+    with contextlib.ExitStack() as stack:
+
+        def open_figure(name, **options):
+            pages = sorted(site.folder.glob("chapters/**/*.html"))
+            path = next(page for page in pages if f"<mc-{name} " in page.read_text(encoding="utf-8"))
+            seen = stack.enter_context(visit(browser, site, **options))
+            seen.page.goto(site.url + path.relative_to(site.folder).as_posix())
+            faults.append(seen.faults)
+            return seen.page.locator(f"mc-{name}").first
+
+        faults = []
+        yield open_figure
+    assert not any(faults)
+
+
+def press(target, key, times=1):
+    for _ in range(times):
+        target.press(key)
+
+
+def numbers(text):
+    return [
+        float(number) for number in re.findall(r"-?\d+\.\d+|inf", text.replace("−", "-").replace("∞", "inf"))
+    ]
+
+
+def bars(shown):
+    return numbers(" ".join(shown.locator(".mc-bar .mc-number").all_inner_texts()))
+
+
+def status(shown):
+    return shown.get_by_role("status").inner_text()
+
+
+def assert_shows_the_three_risks(shown):
+    p, pi = np.reshape(numbers(status(shown)), (2, 3))
+    losses = (mclib.zero_one_loss, mclib.brier_score, mclib.log_loss)
+    assert_allclose(bars(shown), [mclib.conditional_risk(loss, p, [pi])[0] for loss in losses], atol=6e-4)
+    return pi.tolist()
+
+
+def test_the_prediction_moves_by_keyboard_up_to_an_infinite_risk(figure):
+    shown = figure("simplex-risks")
+    press(shown.get_by_label("The prediction"), "ArrowLeft", 2)
+    assert assert_shows_the_three_risks(shown) == [0.2, 0.2, 0.6]
+    press(shown.get_by_label("The prediction"), "ArrowLeft", 12)
+    assert assert_shows_the_three_risks(shown) == [0.4, 0, 0.6]
+    shown.get_by_text("Predict the truth").press("Enter")
+    assert assert_shows_the_three_risks(shown) == [0.5, 0.3, 0.2]
+
+
+def test_the_prediction_follows_a_finger_and_the_page_stays(figure):
+    shown = figure("simplex-risks", has_touch=True, is_mobile=True, viewport={"width": 375, "height": 700})
+    shown.locator("svg").scroll_into_view_if_needed()
+    box = shown.get_by_label("The prediction").bounding_box()
+    x, y = box["x"] + box["width"] / 2, box["y"] + box["height"] / 2
+    scrolled, screen = shown.page.evaluate("scrollY"), shown.page.context.new_cdp_session(shown.page)
+    for kind, down in [("touchStart", 0), ("touchMove", 40), ("touchMove", 80)]:
+        screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y + down}]})
+    screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
+    shown.page.wait_for_function(
+        "document.querySelector('mc-simplex-risks').state.pi[2] < 0.4", timeout=60_000
+    )
+    assert_shows_the_three_risks(shown)
+    assert shown.page.evaluate("scrollY") == scrolled
+
+
+def test_costs_move_the_decision(figure):
+    shown = figure("cost-decision")
+    press(shown.get_by_label("True 3, decide 1"), "ArrowRight", 4)
+    costs = np.array([[0, 1, 1], [1, 0, 1], [3, 1, 0]])
+    assert_allclose(
+        bars(shown), mclib.conditional_risk(lambda y, h: costs[y, h.astype(int)], [0.5, 0.3, 0.2], [0, 1, 2])
+    )
+    assert status(shown).endswith("is class 2.")
+    under_the_point = """figure => {
+        const {x, y, width, height} = figure.querySelector('.mc-grip').getBoundingClientRect();
+        return document.elementsFromPoint(x + width / 2, y + height / 2)
+            .filter(shape => shape.matches('.mc-region')).map(shape => shape.classList[1]);
+    }"""
+    shown.locator(".mc-grip").scroll_into_view_if_needed()
+    assert shown.evaluate(under_the_point) == ["mc-colour-1"]
+
+
+def test_the_sigmoid_shows_the_log_loss_of_its_weights(figure):
+    shown = figure("sigmoid-iris")
+    width = TWO_SPECIES[:, 3:] - TWO_SPECIES[:, 3].mean()
+    press(shown.get_by_label("Slope"), "ArrowRight", 5)
+    assert_allclose(bars(shown), mclib.LogisticObjective(width, IS_VIRGINICA).value([1, 2.5]), atol=6e-4)
+    shown.get_by_text("Best fit").click()
+    best = mclib.LogisticRegression().fit(width, IS_VIRGINICA)
+    assert_allclose(bars(shown), best.history_.values[-1], atol=6e-4)
+    assert f"gets {sum(best.predict(width) != IS_VIRGINICA)} of the 100" in status(shown)
+
+
+@pytest.mark.parametrize(("presses", "step_size", "rises"), [(6, 2, False), (17, 7.1, True)])
+def test_descent_ends_where_the_librarys_does(figure, presses, step_size, rises):
+    shown = figure("descent-step")
+    press(shown.get_by_label("Step size"), "ArrowRight", presses)
+    press(shown.get_by_label("The start"), "ArrowDown", 2)
+    objective = mclib.LogisticObjective(TWO_SPECIES[:, 2:3] - 4, IS_VIRGINICA, l2=0.05)
+    ends = [mclib.gradient_descent(objective, step_size, 25, start=[1.5, 3.3]), mclib.newton(objective)]
+    assert_allclose(numbers(status(shown)), [history.values[-1] for history in ends], atol=6e-5)
+    assert ("It rose" in status(shown)) == rises
+
+
+def test_softmax_follows_the_temperature_and_ignores_a_shift(figure):
+    shown = figure("softmax-temperature")
+    press(shown.get_by_label("Temperature"), "ArrowLeft", 6)
+    shown.get_by_text("Add 1 to every score").click()
+    assert shown.get_by_label("Score 1").input_value() == "3"
+    assert_allclose(bars(shown), mclib.softmax(np.array([2, 1, -0.5]) / 0.5), atol=6e-4)
