@@ -33,7 +33,9 @@ def _build_once(scratch):
             if done.returncode or "Left out" in done.stderr:
                 failure.write_text(done.stderr, encoding="utf-8")
     if failure.exists():
-        pytest.fail(f"The whole site could not be built:\n{failure.read_text(encoding='utf-8')}", pytrace=False)
+        pytest.fail(
+            f"The whole site could not be built:\n{failure.read_text(encoding='utf-8')}", pytrace=False
+        )
     return folder
 
 

@@ -33,7 +33,7 @@ def build_book(
     source: Path,
     work: Path,
     settings: dict[str, Any],
-    on_read: Callable[[Sphinx, str, list[str]], None],
+    on_read: Callable[[Sphinx, str, list[str]], object],
 ) -> Book:
     """Build the book at `source` afresh in `work`. `on_read` sees each page's text, and may replace it."""
     for name in ("html", "doctrees", "jupyter_execute"):

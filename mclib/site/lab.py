@@ -19,15 +19,23 @@ from mclib.site import cache, pyodide, tools
 
 # Stands for the site's address in the notebooks, until scripts/lab.js sees where they are served from.
 _BOOK_URL = "https://book.invalid"
-_SCRIPT = Path(__file__).parent / "scripts" / "lab.js"
+_OWN_FILES = [Path(__file__).parent / "scripts" / name for name in ("lab.js", "lab.css")]
+_HEAD = """
+<link rel="icon" href="../../_static/logo.svg">
+<link rel="stylesheet" href="../../_static/vendor/vendor.css">
+<link rel="stylesheet" href="../lab.css">
+<script src="../lab.js"></script>"""
 _KERNEL = "@jupyterlite/pyodide-kernel-extension"
-_APPS = ("notebooks", "tree", "edit")
+_APPS = ("notebooks", "tree", "edit", "lab", "consoles")  # its menus lead to all of these
 _UNDATED = "2000-01-01T00:00:00Z"
 
 _CONFIG = {
     "appName": "Multiclass Classification",
     "appUrl": "./tree",
     "contentsAllJsonFile": "all.json",
+    "disabledExtensions": [
+        f"@jupyter-notebook/notebook-extension:{plugin}" for plugin in ("checkpoints", "tab-icon", "trusted")
+    ],
     "exposeAppInBrowser": True,
     "litePluginSettings": {
         f"{_KERNEL}:kernel": {
@@ -46,7 +54,7 @@ _SETTINGS = {
     # Every cell stays in the page, so that the browser's search finds it.
     "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
     "@jupyterlab/notebook-extension:panel": {
-        "toolbar": [{"name": "download", "command": "course:download", "rank": 45}]
+        "toolbar": [{"name": name, "command": f"course:{name}", "rank": 45} for name in ("download", "book")]
     },
 }
 
@@ -54,7 +62,7 @@ _SETTINGS = {
 def empty_lab(node_modules: Path) -> Path:
     """Return a folder with all of the lab that is not the course's own. It is built once, and cached."""
     versions = map(version, ("jupyterlite-core", "jupyterlite-pyodide-kernel"))
-    inputs = [Path(__file__), _SCRIPT, pyodide.REQUIREMENTS, node_modules / "pyodide" / "package.json"]
+    inputs = [Path(__file__), *_OWN_FILES, pyodide.REQUIREMENTS, node_modules / "pyodide" / "package.json"]
     return cache.entry("lab", cache.digest([*inputs, *versions]), functools.partial(_build, node_modules))
 
 
@@ -80,13 +88,16 @@ def _build(node_modules: Path, folder: Path) -> None:
         )
         tools.run("building JupyterLite", [sys.executable, "-m", "jupyterlite_core", "build"], Path(scratch))
     pyodide.fetch(node_modules, folder / "pyodide")
-    shutil.copyfile(_SCRIPT, folder / "course.js")
+    for file in _OWN_FILES:
+        shutil.copyfile(file, folder / file.name)
+    _extend_head(folder / "index.html", '<link rel="icon" href="../_static/logo.svg">')
     for app in _APPS:
-        page = folder / app / "index.html"
-        markup = page.read_text(encoding="utf-8")
-        page.write_text(
-            markup.replace("</title>", '</title><script src="../course.js"></script>', 1), "utf-8"
-        )
+        _extend_head(folder / app / "index.html", _HEAD)
+
+
+def _extend_head(page: Path, markup: str) -> None:
+    text = page.read_text(encoding="utf-8")
+    page.write_text(text.replace("<head>", f"<head>{markup}", 1), encoding="utf-8")
 
 
 def write_lab(folder: Path, empty: Path, wheel: Path) -> None:
@@ -98,7 +109,11 @@ def write_lab(folder: Path, empty: Path, wheel: Path) -> None:
     for sheet in sheet_names():
         path = folder / "files" / f"{sheet}.ipynb"
         path.parent.mkdir(exist_ok=True)
-        path.write_text(nbformat.writes(student_notebook(sheet, _BOOK_URL)), encoding="utf-8")
+        notebook = student_notebook(sheet, _BOOK_URL)
+        for cell in notebook.cells:
+            if cell.id == "install":  # here there is nothing to install, but a download still needs the cell
+                cell.metadata["jupyter"] = {"source_hidden": True}
+        path.write_text(nbformat.writes(notebook), encoding="utf-8")
         listing.append(_model(path.name, "notebook", size=path.stat().st_size))
     _write_json(
         folder / "api" / "contents" / "all.json", _model("", "directory", format="json", content=listing)

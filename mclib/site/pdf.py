@@ -40,9 +40,7 @@ def print_book(site: Path, first_page: str, url: str | None) -> None:
             book = page.evaluate("job => joinPages(job)", {"first": first_page, "url": url, "style": style})
             body = _print(page)
             for entry in book["contents"]:
-                entry["page"] = (
-                    body.get_destination_page_number(body.named_destinations[f"/{entry['id']}"]) + 1
-                )
+                entry["page"] = _page_number(body, entry["id"])
             page.evaluate("book => showFrontMatter(book)", book)
             front = _print(page)
     except Error as error:
@@ -65,6 +63,12 @@ def _print(page: Page) -> PdfReader:
     return PdfReader(io.BytesIO(page.pdf(prefer_css_page_size=True, print_background=True)))
 
 
+def _page_number(pdf: PdfReader, anchor: str) -> int:
+    index = pdf.get_destination_page_number(pdf.named_destinations[f"/{anchor}"])
+    assert index is not None
+    return index + 1
+
+
 def _bind(front: PdfReader, body: PdfReader, book: dict[str, Any]) -> PdfWriter:
     """Join the two, and add bookmarks, page labels, and the links of the contents."""
     pdf = PdfWriter(clone_from=body)
@@ -78,7 +82,7 @@ def _bind(front: PdfReader, body: PdfReader, book: dict[str, Any]) -> PdfWriter:
     for entry in book["contents"]:
         title = f"{entry['number']} {entry['title']}".strip()
         parent = chapter if entry["inChapter"] else None
-        bookmark = pdf.add_outline_item(title, offset + entry["page"] - 1, parent)
+        bookmark = pdf.add_outline_item(title, offset + entry["page"] - 1, parent=parent)
         chapter = parent or bookmark
     pdf.set_page_label(0, offset - 1, PageLabelStyle.LOWERCASE_ROMAN)
     pdf.set_page_label(offset, len(pdf.pages) - 1, PageLabelStyle.DECIMAL, start=1)

@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 from collections.abc import Callable
 from importlib.metadata import distributions
 from pathlib import Path
-from urllib.parse import urlsplit
 
 from filelock import FileLock
 
@@ -52,8 +52,7 @@ def build(
 
 
 def _site_address(url: str) -> str:
-    parts = urlsplit(url)
-    if parts.scheme not in ("http", "https") or not parts.netloc or set(url) & set(' "<>()?#\n'):
+    if not re.fullmatch(r"https?://[\w.:-]+(/[\w.~%+@/-]*)?", url):
         raise CourseError(f"{url!r} is not the address of a site. Write it like https://example.org/course/.")
     return url.rstrip("/") + "/"
 

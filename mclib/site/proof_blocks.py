@@ -104,7 +104,9 @@ class TryProof(_ProofDirective):
             return []
         template = _EDITOR if parts_of(self.env.app).lab else _ON_PAPER
         markup = template.format(
-            typeset=proofs.typeset_problem(problem).to_html(functools.partial(typeset_at, self.env.app, node)),
+            typeset=proofs.typeset_problem(problem).to_html(
+                functools.partial(typeset_at, self.env.app, node)
+            ),
             problem=html.escape(problem),
             starter=html.escape(starter),
             source=html.escape(f"{problem}\n\nproof\n{starter}"),

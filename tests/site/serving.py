@@ -60,7 +60,7 @@ def visit(browser, site, **options):
 
         def on_request(request):
             seen.requests.append(request.url)
-            if not request.url.startswith((site.url, "blob:", "data:")):
+            if not request.url.startswith((site.url.removesuffix(SUB_PATH) + "/", "blob:", "data:")):
                 seen.faults.append(f"outside request: {request.url}")
 
         context.on("request", on_request)
