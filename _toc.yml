@@ -48,4 +48,5 @@ parts:
       - file: docs/library
   - caption: Manual
     chapters:
+      - file: docs/site
       - file: docs/lectures
