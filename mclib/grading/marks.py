@@ -5,7 +5,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from datetime import datetime
 from typing import Any
 
 from nbgrader.api import Comment, Grade, Gradebook, Student, SubmittedAssignment, SubmittedNotebook
@@ -65,12 +64,21 @@ class SheetBook:
         rows = self._rows(_COMMENTS, self._commented, submission)
         return {key: row.manual_comment for key, row in rows.items() if row.manual_comment}
 
-    def create(self, student: str, timestamp: datetime | None) -> SubmittedAssignment:
+    def knows(self, student: str) -> bool:
+        return self.db.scalar(select(Student.id).filter_by(id=student)) is not None
+
+    def remove(self, submission: SubmittedAssignment) -> None:
+        notebooks = [notebook.id for notebook in submission.notebooks]
+        for table in (_GRADES, _COMMENTS):
+            self.db.execute(table.delete().where(table.c.notebook_id.in_(notebooks)))
+        for row in (*submission.notebooks, submission):
+            self.db.delete(row)
+
+    def create(self, student: str) -> SubmittedAssignment:
         """The student's submission, with whatever rows it lacked."""
-        if self.db.scalar(select(Student.id).filter_by(id=student)) is None:
+        if not self.knows(student):
             self.db.add(Student(id=student))
         submission = self.find(student) or SubmittedAssignment(assignment_id=self._id, student_id=student)
-        submission.timestamp = timestamp
         present = {notebook.notebook_id for notebook in submission.notebooks}
         submission.notebooks += [
             SubmittedNotebook(notebook_id=id) for id in self._notebooks.values() if id not in present

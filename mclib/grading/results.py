@@ -75,7 +75,9 @@ def class_results(course: Course, sheet: str) -> list[Result]:
                 _tidy(sum(book.points.values())),
                 tuple(TaskScore(**vars(task)) for task in tasks),
             )
-            results.append(_result(course, sheet, book, rule, blank))
+            result = _result(course, sheet, book, rule, blank)
+            collected = course.state.get(f"notes/{sheet}/{student}", [])  # by `mclib collect`
+            results.append(replace(result, notes=(*result.notes, *collected)))
         gradebook.db.commit()
     return results
 
@@ -105,10 +107,13 @@ def open_concerns(
 
 
 def submission_digest(course: Course, sheet: str, student: str) -> str:
-    return digest_files(list_files(course.submitted(student, sheet), course.directory.ignore))
+    """The time is left out: it changes the penalty, which is worked out afresh, and never the marks."""
+    files = list_files(course.submitted(student, sheet), course.directory.ignore)
+    files.pop(late.TIMESTAMP, None)
+    return digest_files(files)
 
 
-def _result(course: Course, sheet: str, book: SheetBook, rule: "late.Rule", blank: Result) -> Result:
+def _result(course: Course, sheet: str, book: SheetBook, rule: late.Rule, blank: Result) -> Result:
     student = blank.id
     submission = book.find(student)
     record = load_record(course.state, sheet, student)
@@ -136,7 +141,7 @@ def _scored(
     course: Course,
     sheet: str,
     book: SheetBook,
-    rule: "late.Rule",
+    rule: late.Rule,
     blank: Result,
     submission: SubmittedAssignment,
     record: Record,

@@ -1,0 +1,206 @@
+"""Grade a class on one sheet.
+
+This thread reads, repairs and records, so the gradebook has one writer. A pool of threads only waits
+on the processes that run the notebooks.
+"""
+
+import os
+import re
+from collections.abc import Callable, Iterator
+from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
+from dataclasses import dataclass, field, replace
+from itertools import islice
+
+import mclib
+from mclib._errors import CourseError
+
+from .assignment import Assignment, load_assignment
+from .course import Course
+from .execution import Graded, execute
+from .files import digest, list_files
+from .marks import SheetBook
+from .options import Options, private_paths, read_options
+from .recording import Change, Recorder
+from .records import Record, load_record, save_tasks
+from .register import register
+from .repair.code import imported_modules
+from .repair.finding import Finder
+from .results import Result, class_results, submission_digest
+from .running.confine import available_protection
+from .running.launcher import Launcher, Sandbox
+from .running.libraries import worth_loading
+from .submission import Submission, prepare
+
+__all__ = ["Change", "Run", "grade"]
+
+_SAMPLED = 10  # submissions searched for libraries that are worth loading ahead
+
+
+@dataclass
+class Run:
+    """`results` cover the whole class; `graded` are the students whom this run had to grade."""
+
+    results: list[Result] = field(default_factory=list)
+    graded: list[str] = field(default_factory=list)
+    changes: list[Change] = field(default_factory=list)
+    sheet_changes: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class _Job:
+    student: str
+    record: Record
+    before: Record
+    submission: Submission
+
+
+def grade(
+    course: Course,
+    sheet: str,
+    *,
+    jobs: int | None = None,
+    timeout: float | None = None,
+    force: bool = False,
+    progress: Callable[[int, int], object] | None = None,
+    say: Callable[[str], object] | None = None,
+) -> Run:
+    """Grade what has changed, or with `force` everything, and bring the feedback up to date.
+
+    `timeout` is in seconds a cell. `progress` gets the number done and the total; `say` gets warnings.
+    """
+    say = say or (lambda text: None)
+    course.require_sheet(sheet)
+    with course.lock(say):
+        options = read_options(course, timeout)
+        for name in options.unused:
+            say(f"`Autograde.{name}` is set, but only `nbgrader autograde` runs it.")
+        assignment = load_assignment(course, sheet)
+        with course.gradebook() as gradebook:
+            run = Run(sheet_changes=register(gradebook, assignment))
+            save_tasks(course.state, sheet, tuple(task for t in assignment.templates for task in t.tasks))
+            grader = _Grader(course, assignment, SheetBook(gradebook, sheet), options, run)
+            run.graded = [student for student in course.submitters(sheet) if force or grader.is_due(student)]
+            if run.graded:
+                sandbox = _sandbox(course, assignment, options, run.graded)
+                if warning := sandbox.protection.warning():
+                    say(warning)
+                grader.grade(sandbox, jobs or _cores(), progress or (lambda done, total: None))
+            grader.recorder.feedback.refresh(skip=set(run.graded))
+        run.results = class_results(course, sheet)
+    return run
+
+
+class _Grader:
+    def __init__(
+        self, course: Course, assignment: Assignment, book: SheetBook, options: Options, run: Run
+    ) -> None:
+        self.course, self.assignment, self.book, self.options, self.run = (
+            course,
+            assignment,
+            book,
+            options,
+            run,
+        )
+        self.sheet = assignment.name
+        self.recorder = Recorder(course, assignment, book, options)
+        self.sheet_hash = digest(assignment.digest, mclib.__version__, options.ignored_stderr)
+        # The limits are part of a result only for those who ran into one.
+        self.strict_hash = digest(self.sheet_hash, options.digest)
+
+    def is_due(self, student: str) -> bool:
+        record = load_record(self.course.state, self.sheet, student)
+        if not (record and record.complete and record.sheet in (self.sheet_hash, self.strict_hash)):
+            return True
+        if record.submission != submission_digest(self.course, self.sheet, student):
+            return True
+        kept = any(self.course.autograded(student, self.sheet).glob("*.ipynb")) and self.book.find(student)
+        return not (record.failed or kept)
+
+    def grade(self, sandbox: Sandbox, jobs: int, progress: Callable[[int, int], object]) -> None:
+        done, total = 0, len(self.run.graded)
+        progress(done, total)
+        waiting = self._jobs()
+        running: dict[Future[Graded], _Job] = {}
+        with Launcher(sandbox) as launcher, ThreadPoolExecutor(jobs) as pool:
+            try:
+                while done < total:
+                    # Only a few are prepared ahead, so memory does not grow with the class.
+                    for job in islice(waiting, 2 * jobs - len(running)):
+                        running[pool.submit(self._execute, job.submission, launcher)] = job
+                    for future in wait(running, return_when=FIRST_COMPLETED).done:
+                        self._record(running.pop(future), future)
+                        done += 1
+                        progress(done, total)
+            finally:
+                launcher.stop()
+
+    def _jobs(self) -> Iterator[_Job]:
+        course = self.course
+        others = {
+            name: sorted(course.source(name).glob("*.ipynb"))
+            for name in course.sheets()
+            if name != self.sheet
+        }
+        finder = Finder(self.assignment.templates, others)
+        setting = (self.assignment, finder, course.directory.ignore, self.options.sandbox)
+        for student in self.run.graded:
+            record = Record(submission_digest(course, self.sheet, student), self.sheet_hash)
+            before = load_record(course.state, self.sheet, student)
+            try:
+                if before is None:  # stock nbgrader may have graded it, and a person marked that
+                    answers = prepare(course.autograded(student, self.sheet), *setting).answers
+                    before = Record(complete=True, answers=answers)
+                if self.options.create_students or self.book.knows(student):
+                    submission = prepare(course.submitted(student, self.sheet), *setting)
+                else:
+                    note = "The student is not in the gradebook, and `Autograde.create_student` is off."
+                    record, submission = replace(record, sheet=""), Submission(notes=[note])
+            except Exception as error:
+                record, submission = replace(record, sheet=""), Submission(notes=[_unexpected(error)])
+            yield _Job(student, record, before or Record(), submission)
+
+    def _execute(self, submission: Submission, launcher: Launcher) -> Graded:
+        return execute(submission, self.assignment, launcher, self.options) if submission.plans else Graded()
+
+    def _record(self, job: _Job, future: Future[Graded]) -> None:
+        if not job.submission.plans:
+            self.recorder.store_failure(job.student, job.record, job.before, job.submission.notes)
+            return
+        try:
+            graded = future.result()
+        except CourseError:
+            raise
+        except Exception as error:  # one submission never stops the class; the next run tries it again
+            self.recorder.store_failure(
+                job.student, replace(job.record, sheet=""), job.before, [_unexpected(error)]
+            )
+            return
+        record = replace(job.record, sheet=self.strict_hash) if graded.circumstantial else job.record
+        self.run.changes += self.recorder.store(job.student, record, job.before, job.submission, graded)
+
+
+def _unexpected(error: Exception) -> str:
+    return f"The grader could not handle this submission ({type(error).__name__}: {str(error)[:200]})."
+
+
+def _cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+def _sandbox(course: Course, assignment: Assignment, options: Options, students: list[str]) -> Sandbox:
+    code = [cell for template in assignment.templates for cell in template.cells if cell.type == "code"]
+    modules = {module for cell in code for module in imported_modules(cell.source)}
+    for student in students[:_SAMPLED]:
+        for name, path in list_files(course.submitted(student, assignment.name)).items():
+            if name.endswith((".ipynb", ".py")) and os.access(path, os.R_OK):
+                with path.open(encoding="utf-8", errors="replace") as file:
+                    modules |= set(re.findall(r"(?:import|from) (\w+)", file.read(1 << 20)))
+    return Sandbox(
+        options.sandbox,
+        available_protection(),
+        private_paths(course, assignment.name),
+        [course.root],
+        worth_loading(modules, forking=options.sandbox.fork),
+        # Their locks live in /dev/shm, which is shared with the rest of the machine.
+        any(re.search(r"multiprocessing|ProcessPool", cell.source + cell.solution) for cell in code),
+    )

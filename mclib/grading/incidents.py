@@ -1,0 +1,32 @@
+"""How the notes put what happened while a notebook ran."""
+
+from .options import Options
+
+# After one of these, lost points may be the doing of the grader's machine, so a person should look.
+DOUBTFUL = {"path", "network", "module", "overtime"}
+# Other limits, or other installed packages, could give another result.
+CIRCUMSTANTIAL = DOUBTFUL | {"timeout", "memory", "disk", "files", "processes", "judge"}
+
+
+def describe(kind: str, detail: str, options: Options) -> str:
+    """The end of a sentence that starts with the cell's name."""
+    limits = options.sandbox
+    quoted = f" (`{detail.replace('`', ' ')}`)" if detail else ""
+    return {
+        "timeout": f"ran past the time limit of {options.timeout:g} s, and was stopped",
+        "overtime": "could not be run, because the notebook had used up its total time",
+        "ended": f"ended or crashed Python ({detail}); the other cells were run without it",
+        "exit": "called `exit()`, which failed; the rest was run",
+        "memory": f"ran out of memory (the limit is {limits.memory_mb} MB), and was stopped",
+        "disk": f"wrote more than {limits.disk_mb} MB to disk, and was stopped",
+        "files": f"made more than {limits.files} files, and was stopped",
+        "processes": f"ran more than {limits.processes} processes, and was stopped",
+        "output": "gave too much output, which was cut",
+        "input": "called `input()`, which fails because nobody can answer during grading",
+        "install": f"tried to install a package{quoted}, which was not done",
+        "command": f"has a shell command{quoted}, which was not run",
+        "path": f"used a path outside the submission's folder{quoted}, which was refused",
+        "network": "tried to use the network or another part of the system, which was refused",
+        "module": f"imports a package that the grader does not have{quoted}",
+        "judge": f"could not be judged, because the check itself failed{quoted}",
+    }[kind]

@@ -1,0 +1,142 @@
+"""What a cell defines and what it uses, read from its syntax. Nothing is run."""
+
+import ast
+import builtins
+import re
+import warnings
+from dataclasses import dataclass
+from functools import lru_cache
+
+from mclib.grading.template import SheetCell, Template
+
+_MAX_SOURCE = 200_000
+_MAGIC = re.compile(
+    r"^([ \t]*)(?:%%(?:time|capture|prun)\b.*|%time\b[ \t]*(?=\S)()|[%!][\w%./].*)", re.MULTILINE
+)
+_FENCE = re.compile(r"^```\w*[ \t]*\n(.*?)^```", re.MULTILINE | re.DOTALL)
+_FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
+_DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
+_SCOPES = (*_DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_BUILTINS = frozenset(dir(builtins))
+
+
+@dataclass(frozen=True)
+class Statement:
+    text: str  # laid out afresh, so that comments and spacing make no difference
+    binds: frozenset[str]
+    uses: frozenset[str]
+    deferred: bool  # a function or class: it needs its names only when it is called
+    empty: bool  # a function with nothing in it yet
+
+
+@lru_cache(maxsize=1024)
+def statements(source: str) -> tuple[Statement, ...]:
+    """A cell's top-level statements; none if it is not valid Python."""
+    if len(source) > _MAX_SOURCE:
+        return ()
+    without_magics = _MAGIC.sub(lambda found: found[1] + ("pass" if found[2] is None else ""), source)
+    for text in (source, without_magics):
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                return tuple(map(_statement, ast.parse(text.lstrip()).body))
+        except (SyntaxError, ValueError, RecursionError, MemoryError):
+            continue
+    return ()
+
+
+@lru_cache(maxsize=1024)
+def bound_names(source: str) -> frozenset[str]:
+    return frozenset(name for statement in statements(source) for name in statement.binds)
+
+
+def unfenced(text: str) -> str:
+    """The code in a Markdown cell."""
+    return "\n".join(_FENCE.findall(text)) or text
+
+
+def imported_modules(source: str) -> set[str]:
+    modules = set()
+    for statement in statements(source):
+        if found := re.fullmatch(r"from ([\w.]+) import (.+)", statement.text):
+            modules |= {found[1], *(f"{found[1]}.{part.split()[0]}" for part in found[2].split(","))}
+        elif found := re.fullmatch(r"import (.+)", statement.text):
+            modules |= {part.split()[0] for part in found[1].split(",")}
+    return modules
+
+
+@dataclass(frozen=True)
+class Expected:
+    """The names that each code answer has to define, and the statements that only hold their place."""
+
+    names: dict[SheetCell, frozenset[str]]
+    stubs: frozenset[str]
+
+    def is_stub(self, statement: Statement) -> bool:
+        return statement.empty or statement.text in self.stubs
+
+    def defined_by(self, source: str) -> set[str]:
+        return {name for found in statements(source) if not self.is_stub(found) for name in found.binds}
+
+
+@lru_cache(maxsize=16)
+def expected(template: Template) -> Expected:
+    names, stubs = {}, set[str]()
+    for cell in template.cells:
+        if cell.role != "answer" or cell.type != "code":
+            continue
+        solution = statements(cell.solution)
+        given = {statement.text for version in cell.versions for statement in statements(version)}
+        stubs |= given - {statement.text for statement in solution}
+        written = [statement for statement in solution if statement.text not in given]
+        bound = {name for statement in written for name in statement.binds if not _is_import(statement)}
+        bound |= {name for s in written if not s.deferred for name in s.uses} & _given_values(cell)
+        checks = " ".join(test.source for test in template.group_of[cell].tests)
+        asked = bound & set(re.findall(r"\w+", f"{cell.released} {checks}"))
+        last = [statement.binds for statement in written if statement.binds][-1:]
+        names[cell] = frozenset(asked or (last[0] if last else ()))
+    return Expected(names, frozenset(stubs))
+
+
+def _given_values(cell: SheetCell) -> set[str]:
+    """A stub may set up an empty list for the answer to fill."""
+    given = statements(cell.released)
+    return {name for s in given if re.search(r"= (\[\]|\{\}|\w+\(\))$", s.text) for name in s.binds}
+
+
+def _is_import(statement: Statement) -> bool:
+    return statement.text.startswith(("import ", "from "))
+
+
+def _statement(node: ast.stmt) -> Statement:
+    binds, local, uses = set[str](), set[str](), set[str]()
+    pending: list[tuple[ast.AST, bool]] = [(node, False)]
+    while pending:
+        part, nested = pending.pop()
+        here = local if nested else binds
+        if isinstance(part, ast.Name):
+            if not isinstance(part.ctx, ast.Del):
+                (uses if isinstance(part.ctx, ast.Load) else here).add(part.id)
+            continue
+        if isinstance(part, _DEFINITIONS):
+            here.add(part.name)
+        elif isinstance(part, ast.alias):
+            here.add(part.asname or part.name.partition(".")[0])
+        elif isinstance(part, ast.arg):
+            local.add(part.arg)
+        elif isinstance(part, ast.ExceptHandler) and part.name:
+            local.add(part.name)
+        inside = nested or isinstance(part, _SCOPES)
+        pending += [(child, inside) for child in ast.iter_child_nodes(part)]
+    return Statement(
+        ast.unparse(node),
+        frozenset(binds),
+        frozenset(uses - local - binds - _BUILTINS),
+        isinstance(node, _DEFINITIONS),
+        isinstance(node, _FUNCTIONS) and all(map(_does_nothing, node.body)),
+    )
+
+
+def _does_nothing(node: ast.stmt) -> bool:
+    if isinstance(node, ast.Raise):
+        return "NotImplemented" in ast.unparse(node)
+    return isinstance(node, ast.Pass) or (isinstance(node, ast.Expr) and isinstance(node.value, ast.Constant))

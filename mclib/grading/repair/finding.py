@@ -1,0 +1,153 @@
+"""Which of a student's files is which notebook of the sheet. Content decides; the name breaks ties."""
+
+import contextlib
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path, PurePosixPath
+
+from mclib.grading.files import Files
+from mclib.grading.template import Template
+
+from .code import expected, statements
+from .reading import Document, Unreadable, read_documents
+
+Lines = frozenset[str]
+
+_BOOKKEEPING = ("timestamp.txt", "submission_secret.txt")
+_MAX_FILES = 200  # how many are opened in search of a notebook
+_RESEMBLES = 0.3  # of a sheet's lines, at least
+_BOILERPLATE = {"#YOURCODEHERE", "raiseNotImplementedError()", "YOURANSWERHERE", "importnumpyasnp"}
+
+
+@dataclass
+class Found:
+    """`problems` says, for each notebook that was not found, why."""
+
+    documents: dict[str, Document] = field(default_factory=dict)
+    problems: dict[str, str] = field(default_factory=dict)
+    notes: list[str] = field(default_factory=list)
+    doubts: list[str] = field(default_factory=list)
+
+
+def lines_of(sources: Iterable[str]) -> Lines:
+    squeezed = {"".join(line.split()) for source in sources for line in source.splitlines()}
+    return frozenset(line for line in squeezed if len(line) > 3) - _BOILERPLATE
+
+
+class Finder:
+    def __init__(self, templates: Sequence[Template], other_sheets: Mapping[str, Sequence[Path]]) -> None:
+        self._templates = templates
+        self._lines = {t: lines_of(text for cell in t.cells for text in cell.versions) for t in templates}
+        self._others: list[tuple[str, Lines]] = []
+        for sheet, paths in other_sheets.items():
+            for path in paths:
+                with contextlib.suppress(Unreadable):
+                    cells = read_documents(path.name, path)[0].cells
+                    self._others.append((sheet, lines_of(cell.source for cell in cells)))
+
+    def find(self, files: Files) -> Found:
+        found = Found()
+        candidates: dict[Template, list[Document]] = {template: [] for template in self._templates}
+        rejected: dict[str, str] = {}
+        names = sorted(set(files) - {*_BOOKKEEPING}, key=lambda name: (".ipynb" not in name.lower(), name))
+        for name in names[:_MAX_FILES]:
+            try:
+                for document in read_documents(name, files[name]):
+                    match self._identify(document):
+                        case str(reason):
+                            rejected[document.name] = reason
+                        case template:
+                            candidates[template].append(document)
+            except Unreadable as error:
+                rejected[name] = str(error)
+        for template, documents in candidates.items():
+            if documents:
+                self._choose(template, documents, rejected, found)
+            else:
+                found.problems[template.name] = _why_not(template, rejected)
+        return found
+
+    def _identify(self, document: Document) -> Template | str:
+        lines = lines_of(cell.source for cell in document.cells)
+        if not document.cells:
+            return "is a notebook with no cells"
+
+        def fit(template: Template) -> tuple[float, bool]:
+            likeness = _share(self._lines[template], lines) + _answered(template, document) / 2
+            return round(likeness, 1), _named(template, document)
+
+        template = max(self._templates, key=fit)
+        ours = self._lines[template]
+        for sheet, theirs in self._others:
+            if _share(theirs - ours, lines) >= 0.5 > 2 * _share(ours - theirs, lines) and ours - theirs:
+                return f"is the notebook of another sheet, {sheet}"
+        ids = {cell.grade_id for cell in document.cells}
+        tagged = _named(template, document) and _share(frozenset(template.by_id), ids) > 0.8
+        if _share(ours, lines) >= (_RESEMBLES / 2 if tagged else _RESEMBLES) or (tagged and len(ours) < 5):
+            return template
+        if _answered(template, document) >= (0.01 if _named(template, document) else 0.5):
+            return template
+        return "does not belong to this sheet: it has neither its cells nor its answers"
+
+    def _choose(
+        self, template: Template, documents: list[Document], rejected: dict[str, str], found: Found
+    ) -> None:
+        proper = f"{template.name}.ipynb"
+        work = {document: _work(document, template) for document in documents}
+        best = max(documents, key=lambda d: (_progress(template, d), d.name == proper, len(work[d]), d.name))
+        found.documents[template.name] = best
+        if best.name != proper:
+            found.notes.append(f"`{best.name}` was recognised as {proper} by its content.")
+        if best.mended:
+            found.notes.append(f"`{best.name}` {best.mended}.")
+        for other in documents:
+            if not work[other] <= work[best]:
+                found.doubts.append(
+                    f"`{best.name}` was graded, but `{other.name}` is another version, with different work."
+                )
+            elif other is not best:
+                found.notes.append(f"`{other.name}` was left aside: it adds nothing to `{best.name}`.")
+        for name, reason in rejected.items():
+            if ".ipynb" in name.lower() and template.name.lower() in name.lower() and "JSON" in reason:
+                found.doubts.append(f"`{best.name}` was graded, because `{name}` {reason}.")
+        if _share(self._lines[template], lines_of(cell.source for cell in best.cells)) < _RESEMBLES / 2:
+            found.doubts.append(
+                f"`{best.name}` has little of the sheet in it, and was matched by its answers."
+            )
+
+
+def _share(part: Lines, whole: Iterable[str | None]) -> float:
+    return len(part.intersection(whole)) / len(part) if part else 0.0
+
+
+def _named(template: Template, document: Document) -> bool:
+    return template.name.lower() in PurePosixPath(document.name).name.lower()
+
+
+def _answered(template: Template, document: Document) -> float:
+    """The share of the names that the sheet asks for which the document defines."""
+    wanted = expected(template)
+    code = [cell.source for cell in document.cells if cell.type == "code"]
+    names = frozenset().union(*wanted.names.values())
+    return _share(names, {name for source in code for name in wanted.defined_by(source)})
+
+
+def _progress(template: Template, document: Document) -> tuple[float, bool]:
+    return _answered(template, document), bool(_work(document, template))
+
+
+def _work(document: Document, template: Template) -> frozenset[str]:
+    """Whatever is not the sheet's own text."""
+    given = {text.strip() for cell in template.cells for text in cell.versions}
+    work = set()
+    for cell in document.cells:
+        if not cell.intact and cell.source.strip() not in given:
+            parsed = statements(cell.source) if cell.type == "code" else ()
+            work |= {statement.text for statement in parsed} or lines_of([cell.source])
+    return frozenset(work)
+
+
+def _why_not(template: Template, rejected: dict[str, str]) -> str:
+    likely = [name for name in rejected if template.name.lower() in name.lower() or ".ipynb" in name.lower()]
+    reasons = [f"`{name}` {rejected[name]}" for name in (likely or list(rejected))[:3]]
+    return f"{template.name}.ipynb was not found: {'; '.join(reasons) or 'no such file was handed in'}."

@@ -1,0 +1,68 @@
+"""The notebook to run: the student's cells in the student's order, with the sheet's own put back."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from mclib.grading.template import SheetCell, Template
+
+_WEIGHTS = {"answer": 4, "task": 2, "locked": 2, "plain": 2, "test": 1}
+
+
+@dataclass(eq=False)
+class Item:
+    """A cell of the repaired notebook. `cell` is the sheet's cell that it is; None for the student's own."""
+
+    type: str
+    source: str
+    cell: SheetCell | None = None
+    runs: bool = True
+    attachments: dict[str, Any] = field(default_factory=dict)
+    answered: bool = False
+    borrowed: bool = False  # a copy of code that stands elsewhere
+    answers: set[SheetCell] = field(default_factory=set)  # the first cells of the tasks it is part of
+
+    @property
+    def fixed(self) -> bool:
+        return bool(self.cell and self.cell.fixed)
+
+    @property
+    def is_code(self) -> bool:
+        return self.type == "code" and self.runs
+
+
+def in_order(items: Sequence[Item]) -> set[SheetCell]:
+    """The heaviest set of the sheet's cells that are still in its order. The others have been moved."""
+    cells = [item.cell for item in items if item.cell]
+    chains: list[tuple[int, tuple[SheetCell, ...]]] = []
+    if cells == sorted(cells, key=lambda cell: cell.index):
+        return set(cells)
+    for cell in cells:
+        earlier = (chain for chain in chains if chain[1][-1].index < cell.index)
+        weight, chain = max(earlier, key=lambda chain: chain[0], default=(0, ()))
+        chains.append((weight + _WEIGHTS[cell.role], (*chain, cell)))
+    return set(max(chains, key=lambda chain: chain[0])[1])
+
+
+def arrange(
+    template: Template, items: Sequence[Item], absent: Sequence[Item], anchors: set[SheetCell], *, late: bool
+) -> list[Item]:
+    """Leave the `anchors` and the student's work where they are, and put the rest after their forerunners.
+
+    A `late` test waits until the next anchor, so that it follows any further parts of its answer.
+    """
+    arranged = [item for item in items if not item.fixed or item.cell in anchors]
+    placed = {item.cell: item for item in arranged if item.cell in anchors}
+    loose = {item.cell: item for item in (*items, *absent) if item not in arranged}
+    previous: Item | None = None
+    for cell in template.cells:
+        if cell in loose:
+            position = arranged.index(previous) + 1 if previous else 0
+            while late and cell.role == "test" and position < len(arranged):
+                if arranged[position].cell in placed:
+                    break
+                position += 1
+            arranged.insert(position, loose[cell])
+            placed[cell] = loose[cell]
+        previous = placed.get(cell, previous)
+    return arranged

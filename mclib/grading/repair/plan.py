@@ -1,0 +1,245 @@
+"""Repair one notebook, and say what was done."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+
+from mclib.grading.records import Concern
+from mclib.grading.template import SKIPPED, Group, SheetCell, Template
+
+from .code import expected, statements, unfenced
+from .definitions import Spare, supply_definitions
+from .matching import is_untouched, match_cells, squeeze
+from .placing import Item, arrange, in_order
+from .reading import StudentCell
+
+
+@dataclass
+class Plan:
+    """`as_submitted` is the order with nothing moved. It is set only where the repair differs from it."""
+
+    template: Template
+    items: list[Item] = field(default_factory=list)
+    as_submitted: list[Item] | None = None
+    notes: list[str] = field(default_factory=list)
+    concerns: list[Concern] = field(default_factory=list)
+
+    def answer_to(self, group: Group) -> list[Item]:
+        """All that the student wrote for a task."""
+        first = (group.answers or group.tests)[0]
+        return [i for i in self.items if first in i.answers or (i.cell in group.answers and not i.fixed)]
+
+    def doubt(self, text: str, group: Group) -> None:
+        self.concerns.append(Concern(text, tuple(self.template.key(cell) for cell in group.scored)))
+
+    def note(self, cells: Iterable[str], text: str) -> None:
+        if names := [f"`{name[:40]}`" for name in dict.fromkeys(cells)]:
+            more = f" and {len(names) - 6} more" if len(names) > 6 else ""
+            self.notes.append(f"{text}: {', '.join(names[:6])}{more}.")
+
+
+def repair(template: Template, cells: Sequence[StudentCell]) -> Plan:
+    plan = Plan(template)
+    positions = match_cells(template, cells)
+    items, spares = _items(template, cells, positions)
+    absent = [_from_sheet(cell) for cell in template.by_id.values() if cell not in positions]
+    spares += [
+        Spare(cell.source, "a cell of the sheet that had been deleted")
+        for cell in template.cells
+        if cell not in positions and cell.type == "code" and not cell.fixed and cell.role != "answer"
+    ]
+    spares += [Spare(_given_code(item.cell), "the sheet") for item in absent if item.cell and not item.fixed]
+    anchors = in_order(items)
+    _describe(plan, cells, positions, anchors)
+    plan.items = arrange(template, items, absent, anchors, late=True)
+    untouched = arrange(template, items, absent, set(positions), late=False)
+    for move in supply_definitions(template, plan.items, spares):
+        if move.guess:
+            plan.doubt(move.text, move.group)
+        elif move.text not in plan.notes:
+            plan.notes.append(move.text)
+    if [item for item in plan.items if item.is_code] != [item for item in untouched if item.is_code]:
+        plan.as_submitted = untouched
+    _gather_manual_answers(plan)
+    return plan
+
+
+def _items(
+    template: Template, cells: Sequence[StudentCell], positions: dict[SheetCell, int]
+) -> tuple[list[Item], list[Spare]]:
+    """What the student added to a cell that comes from the sheet is kept: text as a cell, code as a spare."""
+    sheet_cells = {position: cell for cell, position in positions.items()}
+    items, spares, guesses = [], [], []
+    for position, cell in enumerate(cells):
+        known, original = sheet_cells.get(position), template.by_id.get(cell.grade_id or "")
+        if known and known.fixed:
+            items.append(_from_sheet(known))
+            if known.type == "code" and (code := _added_code(cell, known)):
+                spares.append(Spare(code, f"the read-only cell `{known.id}`"))
+        elif known and known.role == "answer":
+            items.append(_answer(cell, known))
+        elif known is None and original and original.role == "test" and _repeats(cell, original):
+            continue
+        else:
+            items.append(Item(cell.type, cell.source, known, not cell.skip, cell.attachments))
+            if known is None and original and original.role == "answer":
+                items[-1].answers.add(template.group_of[original].answers[0])
+            if cell.type != "code" and (known is None or known.type == "code"):
+                guesses.append(Spare(unfenced(cell.source), "a text cell", guess=True))
+        if (
+            known
+            and known.type == "markdown"
+            and known.role != "answer"
+            and (text := _added_text(cell, known))
+        ):
+            items.append(Item("markdown", text, attachments=cell.attachments, borrowed=not known.fixed))
+    return items, spares + guesses
+
+
+def _from_sheet(cell: SheetCell) -> Item:
+    """A deleted answer comes back as its stub, to be marked, but must not run over the student's work."""
+    return Item(cell.type, cell.source, cell, cell.fixed and not cell.tagged(SKIPPED), cell.attachments)
+
+
+def _answer(cell: StudentCell, known: SheetCell) -> Item:
+    source = unfenced(cell.source) if known.type == "code" != cell.type else cell.source
+    answered = not cell.intact and source not in known.versions
+    return Item(known.type, source, known, not known.tagged(SKIPPED), cell.attachments, answered)
+
+
+def _given_code(cell: SheetCell) -> str:
+    """The imports and helpers that a stub comes with."""
+    solution = statements(cell.solution)
+    return "\n".join(statement.text for statement in statements(cell.released) if statement in solution)
+
+
+def _added_code(cell: StudentCell, known: SheetCell) -> str:
+    if cell.intact or cell.source in known.versions:
+        return ""
+    given = {statement for version in known.versions for statement in statements(version)}
+    return "\n".join(statement.text for statement in statements(cell.source) if statement not in given)
+
+
+def _added_text(cell: StudentCell, known: SheetCell) -> str:
+    if cell.intact or cell.source in known.versions:
+        return ""
+    given = {squeeze(line) for version in known.versions for line in version.splitlines()}
+    lines = cell.source.splitlines()
+    if given - {""} - set(map(squeeze, lines)) and not known.fixed:
+        return ""  # reworded, by the student or since the release; a plain cell is kept as it is anyway
+    return "\n".join(line for line in lines if not line.strip() or squeeze(line) not in given).strip()
+
+
+def _repeats(cell: StudentCell, test: SheetCell) -> bool:
+    """A copy or a piece of a test adds nothing to the whole test, which runs anyway."""
+    return any(squeeze(cell.source) in squeeze(version) for version in test.versions)
+
+
+def _describe(
+    plan: Plan, cells: Sequence[StudentCell], positions: dict[SheetCell, int], anchors: set[SheetCell]
+) -> None:
+    known = plan.template.by_id
+    found = {cell: cells[positions[cell]] for cell in known.values() if cell in positions}
+    counts = Counter(cell.grade_id for cell in cells if cell.grade_id)
+    if found and not counts.keys() & known.keys():
+        plan.notes.append(
+            "The notebook has lost its nbgrader metadata, so its cells were matched by content."
+        )
+    else:
+        unlabelled = [cell.id for cell, theirs in found.items() if theirs.grade_id != cell.id]
+        plan.note(unlabelled, "Retyped or without nbgrader metadata, and matched by content")
+    plan.note((name for name in known if counts[name] > 1), "Copied or split, and every part was kept")
+    plan.note(
+        (name for name in counts if name not in known), "Not ids of this sheet, so run as ordinary cells"
+    )
+    lost = [cell for cell in known.values() if cell not in found]
+    plan.note((cell.id for cell in lost if cell.fixed), "Not in the notebook, so taken from the sheet")
+    plan.note((cell.id for cell in lost if not cell.fixed), "Answer cells that were deleted")
+    edited = [c.id for c, theirs in found.items() if not (theirs.intact or is_untouched(theirs.source, c))]
+    plan.note((name for name in edited if known[name].fixed), "Edited, so restored from the sheet")
+    plan.note(
+        (c.id for c, theirs in found.items() if theirs.type != c.type), "Changed back to their cell type"
+    )
+    plan.note(
+        (c.id for c in found if c.fixed and c not in anchors), "Moved, so put back in the sheet's order"
+    )
+
+
+def _gather_manual_answers(plan: Plan) -> None:
+    """Work that stands beside its place must reach the person who marks it, and not be taken for a blank."""
+    template = plan.template
+    blank = []
+    for group in template.groups:
+        for cell in group.answers:
+            item = next(item for item in plan.items if item.cell is cell)
+            if cell.role == "task":
+                for own in _beside(plan.items, item, 1):
+                    own.answers.add(cell)
+            elif cell.type == "markdown":
+                _gather_text(plan, item, cell)
+            elif cell.points is not None:
+                _gather_code(plan, item, cell)
+            if cell.role == "answer" and not any(i.answered or i.cell is None for i in plan.answer_to(group)):
+                blank.append((group, item))
+    strays = [item for item in plan.items if item.cell is None and _has_work(item) and not item.answers]
+    for group, item in blank:
+        manual = item.cell is not None and item.cell.points is not None
+        near = strays if manual else [own for own in _beside(plan.items, item, 1) if own in strays]
+        kind = item.type if manual else "markdown"
+        if group.scored and any(own.type == kind and not own.borrowed for own in near):
+            plan.doubt(
+                f"`{group.name}` is blank, but a cell that the student added may be its answer.", group
+            )
+    # Text typed into a plain cell is still in that cell; the copy was only needed to find it.
+    plan.items = [item for item in plan.items if not (item.borrowed and item.type == "markdown")]
+
+
+def _gather_text(plan: Plan, item: Item, cell: SheetCell) -> None:
+    parts = [own for own in plan.items if cell in own.answers and own.type == "markdown"]
+    if not item.answered:
+        nearby = _beside(plan.items, item, -1) + _beside(plan.items, item, 1)
+        parts += [own for own in nearby if _is_prose(own) and not own.answers and own not in parts]
+    written = [own for own in plan.items if own in parts or (own is item and item.answered)]
+    texts = dict.fromkeys(own.source for own in written if not is_untouched(own.source, cell))
+    if parts and texts:
+        if not item.answered:
+            plan.notes.append(f"The answer to `{cell.id}` was found in another cell.")
+        item.source, item.answered = "\n\n".join(texts), True
+        item.attachments = {name: data for own in written for name, data in own.attachments.items()}
+    for own in parts:
+        if own.type == "markdown":
+            plan.items.remove(own)
+    for own in _beside(plan.items, item, 1):
+        own.answers.add(cell)
+
+
+def _gather_code(plan: Plan, item: Item, cell: SheetCell) -> None:
+    wanted = expected(plan.template)
+    own_code = [own for own in plan.items if own.cell is None and own.type == "code" and not own.borrowed]
+    nearby = _beside(plan.items, item, 1) + ([] if item.answered else _beside(plan.items, item, -1))
+    for own in own_code:
+        defines = wanted.defined_by(own.source) & wanted.names[cell]
+        if not is_untouched(own.source, cell) and (cell in own.answers or defines or own in nearby):
+            own.answers.add(cell)
+            if not item.answered:
+                item.answered = True
+                plan.notes.append(f"The answer to `{cell.id}` was found in another cell.")
+
+
+def _beside(items: list[Item], item: Item, direction: int) -> list[Item]:
+    """The student's own cells next to `item`, as far as the next cell of the sheet."""
+    found = []
+    position = items.index(item) + direction
+    while 0 <= position < len(items) and items[position].cell is None:
+        found.append(items[position])
+        position += direction
+    return [own for own in found[::direction] if _has_work(own)]
+
+
+def _has_work(item: Item) -> bool:
+    return bool(item.source.strip()) and "colab.research.google.com" not in item.source  # Colab's badge
+
+
+def _is_prose(item: Item) -> bool:
+    """Text, or a code cell that holds only comments or is not Python at all."""
+    return item.type != "code" or all(s.text[:1] in "'\"" for s in statements(item.source))
