@@ -224,7 +224,7 @@ smooth_labels = CodeTask(
         TRANSPOSED,
         Mistake(
             "rows do not sum to 1",
-            "A soft label is a distribution. What the classes gain together must be what the true class gave up.",
+            "A soft label is a distribution. What the classes gain must add up to what was given away.",
             lambda a: a.got.shape == a.expected.shape and not np.allclose(a.got.sum(axis=1), 1),
         ),
     ],
