@@ -37,6 +37,9 @@ sphinx:
     html_theme: course
     html_theme_options: {}
     html_copy_source: false
+    html_scaled_image_link: false
+    html_use_index: false
+    html_domain_indices: false
     html_permalinks_icon: "#"
     html_secnumber_suffix: " "
     myst_heading_anchors: 3

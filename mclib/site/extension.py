@@ -96,6 +96,7 @@ def _read_everything(app: Sphinx, env: Any, *changes: set[str]) -> set[str]:
 def _fill_page(app: Sphinx, page: str, template: str, context: dict[str, Any], doctree: object) -> None:
     parts = parts_of(app)
     context["body"] = markup.repair(context.get("body", ""))
+    context["repair"] = markup.repair
     context["has_vendor"] = parts.node_modules is not None
     context["has_lab"] = parts.lab is not None
     context["pdf_name"] = pdf.FILE_NAME if app.config.mclib_pdf else None

@@ -15,13 +15,16 @@ _REPAIRS = [
     (re.compile(r' aria-label="Toggle hidden content"'), ""),
     # As attributes, a size reserves the image's room and still lets it shrink with the page.
     (re.compile(r'(<img [^>]*)style="width: (\d+)px; height: (\d+)px;"'), r'\1width="\2" height="\3"'),
+    # A list of pages sets their numbers apart. Its captions head no section of the page.
+    (re.compile(r'(<li class="toctree-l[^>]*><a [^>]*>)(\d[\d.]*) '), r'\1<span class="number">\2 </span>'),
+    (re.compile(r'(?<=<p class="caption") role="heading"'), ""),
     (re.compile(r"<table\b"), r'<div class="table-scroll"><table'),
     (re.compile(r"</table>"), r"</table></div>"),
 ]
 
 
 def repair(body: str) -> str:
-    """Return a page's body with the repairs above."""
+    """Return a part of a page with the repairs above."""
     for pattern, replacement in _REPAIRS:
         body = pattern.sub(replacement, body)
     return body

@@ -14,7 +14,7 @@
       box.style.fontSize = "";
       box.classList.remove("broken");
     }
-    for (const box of formulas.filter((box) => needed(box) < 0.84)) box.classList.add("broken");
+    for (const box of formulas.filter((box) => overflows(box) && needed(box) < 0.84)) box.classList.add("broken");
     const shrunk = formulas.filter(overflows).map((box) => [box, needed(box)]);
     for (const [box, scale] of shrunk) box.style.fontSize = `${Math.max(smallest, scale)}em`;
     const boxes = all(`${FORMULAS}, pre, .table-scroll, span.math`).map((box) => [box, overflows(box)]);
@@ -27,7 +27,8 @@
   function addCopyButton(block) {
     const button = Object.assign(document.createElement("button"), { className: "copy", textContent: "Copy" });
     button.addEventListener("click", async () => {
-      const copied = navigator.clipboard.writeText(block.querySelector("pre").textContent.trimEnd());
+      const code = block.querySelector("pre").textContent.trimEnd();
+      const copied = navigator.clipboard.writeText(code.replace(/^\$ /gm, "")); // without a shell's prompts
       button.textContent = await copied.then(() => "Copied", () => "Not allowed");
       setTimeout(() => (button.textContent = "Copy"), 1500);
     });
