@@ -10,11 +10,13 @@ from typing import Any
 import numpy as np
 
 from ._case import Attempt, Case, Mistake, result
-from ._compare import identical
+from ._compare import identical, matches
 from ._feedback import Feedback, feedback, labelled, not_attempted, not_defined
 from .seam import Call, Outcome, Send
 
 _SIGNATURE = re.compile(r"(?P<name>[^\W\d]\w*)(?:\((?P<parameters>[\w, ]*)\))?")
+_STUB = re.compile(r"NotImplementedError: (?:\n  in (?P<function>\w{1,60}):)?")
+_NEARLY = 1e-3
 
 # What a function of the attempt raises when the result is not of the kind that it looks for.
 _MISFITS = (TypeError, ValueError, LookupError, ArithmeticError, AttributeError)
@@ -88,8 +90,8 @@ def judge_code(task: CodeTask, hidden: Sequence[Case], send: Send) -> Feedback:
         outcome = send(Call(task.name, arguments, tuple(task.forbidden), tuple(task.allowed)))
         if outcome.missing:
             return not_defined(task.name)
-        if number == 0 and (outcome.error or "").startswith("NotImplementedError"):
-            return not_attempted(task.name, "raise NotImplementedError()")
+        if number == 0 and visible and (stub := _STUB.match(outcome.error or "")):
+            return not_attempted(task.name, "raise NotImplementedError()", helper=stub["function"])
         if failure := _examine(task, case, outcome):
             return (
                 _explain(task, case, outcome, failure) if visible else _explain_hidden(task, outcome, failure)
@@ -149,10 +151,11 @@ def _compare(case: Case, attempt: Attempt) -> str | None:
     if np.shape(got) != np.shape(expected):
         form = f"have shape {np.shape(expected)}" if np.shape(expected) else "be a single number"
         return f"The result has shape {np.shape(got)}, but should {form}."
+    if attempt.tolerance < _NEARLY and matches(got, expected, _NEARLY):
+        return "That is close, but not close enough. Do not round, or add small constants."
     if np.ndim(expected):
         for place in np.ndindex(np.shape(expected)):
-            entry = Attempt({}, None, got[place], "", attempt.tolerance)
-            if not entry.gives(expected[place]):
+            if not matches(got[place], expected[place], attempt.tolerance):
                 return f"The first entry that differs is at {list(place)}."
     return ""
 

@@ -62,12 +62,10 @@ def not_defined(name: str) -> Feedback:
     )
 
 
-def not_attempted(name: str, stub: str) -> Feedback:
-    return feedback(
-        name,
-        f"`{name}` is not written yet.",
-        advice=f"Replace `{stub}` with your answer and run its cell again.",
-    )
+def not_attempted(name: str, stub: str, helper: str | None = None) -> Feedback:
+    subject = f"`{name}`" if helper in (None, name) else f"`{name}` calls `{helper}`, which"
+    advice = f"Replace `{stub}` with your answer and run its cell again."
+    return feedback(name, f"{subject} is not written yet.", advice=advice)
 
 
 def labelled(label: str, value: Any) -> str:

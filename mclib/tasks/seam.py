@@ -169,8 +169,7 @@ def _describe(error: BaseException, namespace: dict[str, Any]) -> str:
         text = f"{type(error).__name__}: "
     own = [step for step in traceback.walk_tb(error.__traceback__) if step[0].f_globals is namespace]
     for place in traceback.StackSummary.extract(iter(own[-1:])):
-        if place.line:
-            text += f"\n  in {place.name}: {place.line}"
+        text += f"\n  in {place.name}: {place.line or f'line {place.lineno}'}"
     return text[:_MAX_TEXT]
 
 

@@ -9,6 +9,14 @@ from mclib.tasks import Attempt, Mistake
 
 LIBRARIES = ("scipy", "sklearn")
 EVERYTHING = ("mclib", *LIBRARIES)
+SOLVERS = (
+    "mclib.gradient_descent",
+    "mclib.stochastic_descent",
+    "mclib.newton",
+    "mclib.LogisticRegression",
+    "mclib.OneVsAll",
+    "mclib.SoftmaxRegression",
+)
 
 
 def times(factor: Callable[[Attempt], Any]) -> Callable[[Attempt], bool]:

@@ -37,7 +37,7 @@ _CLIPPING = Mistake(
     "clipping",
     "A very small probability on the true class costs less than it should. Clipping, or adding a tiny "
     "number inside the logarithm, hides just the errors that log-loss is there to show.",
-    lambda a: a.got.shape == a.expected.shape and 0 < (a.expected - a.got).max() and a.expected.max() > 20,
+    lambda a: a.got.shape == a.expected.shape and (a.expected - a.got).max() > 0 and a.expected.max() > 20,
 )
 
 zero_one = CodeTask(
@@ -67,7 +67,7 @@ zero_one = CodeTask(
             "tie-break",
             "The rows that go wrong have a tie. Predict the smallest of the tied labels, whatever `y` is.",
             lambda a: (
-                ((a.P == a.P.max(axis=1, keepdims=True)).sum(axis=1)[a.got != a.expected] > 1).all()
+                ((a.P.max(axis=1, keepdims=True) == a.P).sum(axis=1)[a.got != a.expected] > 1).all()
                 and a.got.shape == a.expected.shape
             ),
         ),
