@@ -1,0 +1,73 @@
+"""The class that `mclib demo` grades. Its students are synthetic; everything done to their work is real."""
+
+import itertools
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+from mclib import lms
+from mclib._demo.canvas import CLASS, Student, write_download
+from mclib.grading import grader, new_class
+from mclib.grading.course import open_course
+from mclib.grading.files import digest_files, remove_tree
+from mclib.grading.results import Result
+from mclib.lms.collecting import Collection
+from mclib.lms.exporting import Exported
+
+SHEET = "03-losses"
+_SEAL = ".mclib-demo"  # a hash of the class as the demo left it
+_PASSING = (_SEAL, ".mclib.lock", ".DS_Store")
+
+
+@dataclass(frozen=True)
+class Week:
+    folder: Path
+    collection: Collection
+    results: list[Result]
+    report: Path
+    exported: Exported
+
+
+def run_week(parent: Path, say: Callable[[str], object], students: tuple[Student, ...] = CLASS) -> Week:
+    """Make a class in `parent`, and take it from a Canvas download to the files to upload."""
+    folder = _free_folder(parent)
+    folder.mkdir(parents=True)
+    try:
+        say(f"Making a class of {len(students)} synthetic students")
+        new_class.init(folder)
+        course = open_course(folder)
+        release = course.release(SHEET) / f"{SHEET}.ipynb"
+        submissions, gradebook = write_download(release, folder / "downloads", students)
+        say(f"mclib collect {SHEET} downloads/{submissions.name} --roster downloads/{gradebook.name}")
+        collection = lms.collect(course, SHEET, submissions, gradebook)
+        say(f"mclib grade {SHEET}")
+        results = list(grader.grade(course, SHEET, say=say).results)
+        say(f"mclib report {SHEET}")
+        report = lms.write_report(course, SHEET)
+        say(f"mclib export {SHEET} --to canvas --out upload")
+        exported = lms.export(course, SHEET, "canvas", folder / "upload")
+    finally:
+        (folder / _SEAL).write_text(_contents(folder), encoding="utf-8")
+    return Week(folder, collection, results, report, exported)
+
+
+def _free_folder(parent: Path) -> Path:
+    """An earlier demo's class makes way only if nobody has touched it since."""
+    names = itertools.chain(["class"], (f"class-{number}" for number in itertools.count(2)))
+    while True:
+        folder = parent / next(names)
+        seal = folder / _SEAL
+        if (
+            not folder.is_symlink()
+            and seal.is_file()
+            and seal.read_text(encoding="utf-8") == _contents(folder)
+        ):
+            remove_tree(folder)
+        if not folder.exists() and not folder.is_symlink():
+            return folder
+
+
+def _contents(folder: Path) -> str:
+    paths = (path for path in folder.rglob("*") if path.is_symlink() or not path.is_dir())
+    made = {path.relative_to(folder).as_posix(): path for path in paths if path.name not in _PASSING}
+    return digest_files(made)

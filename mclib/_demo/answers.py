@@ -1,0 +1,44 @@
+"""Synthetic students' notebooks: the released sheet, filled in from the bank of right and wrong answers."""
+
+import copy
+import random
+import tomllib
+from typing import Any
+
+from mclib import _sources
+
+Notebook = dict[str, Any]
+Bank = dict[str, list[dict[str, str]]]
+
+
+def load_bank(sheet: str) -> Bank:
+    path = _sources.root() / "solutions" / "answers" / f"{sheet}.toml"
+    return tomllib.loads(path.read_text(encoding="utf-8"))
+
+
+def choose(bank: Bank, skill: float, rng: random.Random, undecided: bool = False) -> dict[str, str]:
+    """An answer for most tasks. `skill` 1 gets all right, and 0 none; later tasks are harder."""
+    chosen = {}
+    for position, (task, answers) in enumerate(bank.items()):
+        right = [each["answer"] for each in answers if each["verdict"] == "right"]
+        unsure = [each["answer"] for each in answers if each["verdict"] == "undecided"]
+        wrong = [each["answer"] for each in answers if each["verdict"] not in ("right", "undecided")]
+        if undecided and unsure:
+            chosen[task], undecided = rng.choice(unsure), False
+        elif rng.random() < skill ** (0.6 + 1.4 * position / len(bank)):
+            chosen[task] = rng.choice(right)
+        elif skill and wrong and rng.random() < 0.85:
+            # A real class agrees on its mistakes.
+            chosen[task] = rng.choices(wrong, [0.4**rank for rank in range(len(wrong))])[0]
+    return chosen
+
+
+def filled(release: Notebook, answers: dict[str, str]) -> Notebook:
+    notebook = copy.deepcopy(release)
+    for cell in notebook["cells"]:
+        cell["source"] = answers.get(grade_id(cell), "".join(cell["source"])).rstrip("\n")
+    return notebook
+
+
+def grade_id(cell: dict[str, Any]) -> str:
+    return cell["metadata"].get("nbgrader", {}).get("grade_id", "")

@@ -1,0 +1,80 @@
+"""`mclib collect`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mclib.cli._listing import SheetArgument, notes, say, section
+from mclib.cli._shared import CourseOption
+
+if TYPE_CHECKING:
+    from mclib.lms.collecting import Collection, Found
+
+
+def collect(
+    sheet: SheetArgument,
+    download: Annotated[
+        Path,
+        typer.Argument(metavar="DOWNLOAD", help="The zip from Canvas, Moodle or Blackboard, or a folder."),
+    ],
+    roster: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="FILE", help="Canvas's gradebook export, Moodle's grading worksheet, or any CSV."
+        ),
+    ] = None,
+    timezone: Annotated[
+        str | None, typer.Option(metavar="ZONE", help="The course's time zone, such as Europe/Berlin.")
+    ] = None,
+    course: CourseOption = Path(),
+) -> None:
+    """Sort a download of submissions into submitted/, and say who is missing or late."""
+    from mclib import lms
+    from mclib.grading.course import open_course
+
+    show_collection(lms.collect(open_course(course), sheet, download, roster, timezone))
+    notes([f"Next: mclib grade {sheet}"])
+
+
+def show_collection(collection: "Collection") -> None:
+    from mclib.grading.times import show_duration
+
+    found = collection.found
+    roster = f", joined to {collection.roster}" if collection.roster else ""
+    say(f"A {collection.layout} download{roster}.")
+    rows = [[each.id, _name(each.id, each.name), each.change, _time(each, collection)] for each in found]
+    section("Found", rows, [_details(each, collection) for each in found])
+    late = [
+        [each.id, _name(each.id, each.name), show_duration(each.seconds_late) if each.time else "says Canvas"]
+        for each in found
+        if each.seconds_late or (each.record.marked_late and not each.time)
+    ]
+    section("Late", late)
+    section("Missing", [[id, _name(id, name)] for id, name in collection.missing])
+    section("Files not placed", [[f"{name}: {why}"] for name, why in collection.unplaced])
+    notes(collection.notes)
+
+
+def _name(id: str, name: str) -> str:
+    return "" if name == id else name
+
+
+def _time(found: "Found", collection: "Collection") -> str:
+    from mclib.grading.times import show_time
+
+    return (
+        show_time(found.time, collection.zone) if found.time else (found.record.time or "").replace("T", " ")
+    )
+
+
+def _details(found: "Found", collection: "Collection") -> list[str]:
+    lines = list(found.record.all_notes(collection.zone))
+    if found.change == "older":
+        lines.append(
+            "This download's attempt is older than the one collected before, which stays. To go back to it, "
+            "move the student's folder out of submitted/ and collect again."
+        )
+    if found.other_attempts:
+        lines.append(f"Other attempts kept in attempts/{found.id}/: {found.other_attempts}.")
+    return lines

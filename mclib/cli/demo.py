@@ -1,0 +1,63 @@
+"""`mclib demo`."""
+
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+import typer
+
+from mclib._errors import CourseError
+from mclib.cli._listing import notes, say, section
+from mclib.cli._shared import console
+
+if TYPE_CHECKING:
+    from mclib._demo import Week
+
+
+def demo(
+    folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to put it all.")] = Path("_demo"),
+) -> None:
+    """Build the site, grade a synthetic class, and say what to open."""
+    from mclib import _demo, site
+
+    def progress(text: str) -> None:
+        console.print(text, markup=False, emoji=False, soft_wrap=True)
+
+    if folder.exists() and not folder.is_dir():
+        raise CourseError(f"{folder} is a file. Name a folder for the demo.")
+    left_out = site.build(folder / "site", progress=progress)
+    week = _demo.run_week(folder, progress)
+    _show(week, _demo.SHEET)
+    notes([f"The site is without {part}." for part in left_out])
+    print()
+    say("Open these", "bold")
+    for label, text in [
+        ("The class report", week.report.resolve()),
+        ("Grades to upload", week.exported.grades.resolve()),
+        ("Feedback to upload", week.exported.feedback and week.exported.feedback.resolve()),
+        ("The book", (folder / "site" / "index.html").resolve()),
+    ]:
+        say(f"  {label + ':':<20}{text}")
+    notes(
+        [
+            "The lab and the proofs in the page need a server. Run this, and open http://127.0.0.1:8000/",
+            f'  python3 -m http.server --bind 127.0.0.1 --directory "{folder / "site"}"',
+        ]
+    )
+
+
+def _show(week: "Week", sheet: str) -> None:
+    rows = [
+        [
+            result.id,
+            result.status,
+            "" if result.score is None else f"{result.score:2g} / {result.max_score:g}",
+        ]
+        for result in week.results
+    ]
+    section(f"Scores of the synthetic class on {sheet}", rows, [result.notes[:1] for result in week.results])
+    notes(
+        [
+            f"{week.exported.written} grades are in the file for Canvas. {len(week.exported.left_out)} stay "
+            "blank: work that is missing, has failed, or needs review."
+        ]
+    )

@@ -1,0 +1,23 @@
+"""`mclib report`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mclib.cli._listing import SheetArgument
+from mclib.cli._shared import CourseOption
+
+
+def report(
+    sheet: SheetArgument,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Where to write it, if not reports/SHEET.html.")
+    ] = None,
+    course: CourseOption = Path(),
+) -> None:
+    """Write one page on how the class did, and print its path."""
+    from mclib import lms
+    from mclib.grading.course import open_course
+
+    print(lms.write_report(open_course(course), sheet, out))

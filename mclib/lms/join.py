@@ -1,0 +1,83 @@
+"""Which person on the roster an attempt belongs to. In doubt, nobody."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from mclib.lms.attempt import Attempt
+from mclib.lms.names import may_be_one_name, spellings, squash
+from mclib.lms.people import People, Person
+
+_TELLING = {
+    "canvas": "Canvas's gradebook export",
+    "participant": "this assignment's grading worksheet",
+    "login": "a roster with usernames",
+}
+
+
+@dataclass(frozen=True)
+class Joined:
+    person: Person | None = None
+    by_name: bool = False
+    doubt: str = ""
+
+
+def join(attempts: Sequence[Attempt], people: People) -> dict[Attempt, Joined]:
+    joined = {attempt: _join(attempt, people) for attempt in attempts}
+    claims = defaultdict(set)
+    for attempt, found in joined.items():
+        claims[found.person].add(attempt.who)
+    # Two of a platform's users are two people, even where the roster has only one of that name.
+    for attempt, found in joined.items():
+        if found.by_name and attempt.kind != "label" and len(claims[found.person]) > 1:
+            joined[attempt] = Joined(doubt=_namesakes(attempt, "in the download"))
+    return joined
+
+
+def _join(attempt: Attempt, people: People) -> Joined:
+    if attempt.kind == "anonymous":
+        return Joined()
+    if attempt.kind == "label":
+        found = people.called(attempt.who)
+        if len(found) > 1:
+            ids = " or ".join(person.ids["student"] for person in found)
+            return Joined(doubt=f"{attempt.who!r} could be {ids}. Name the file or folder by the id.")
+        return Joined(*found)
+    if found := people.with_id(attempt.who, [attempt.kind]):
+        if attempt.kind == "participant" and _contradicts(attempt, found[0], people):
+            return Joined(
+                doubt=f"The download calls participant {attempt.who} {attempt.name!r}, but the worksheet "
+                f"says {found[0].name!r}. Is it another assignment's worksheet, or a group's submission?"
+            )
+        if len(found) == 1:
+            return Joined(found[0])
+    # Whoever has another id of this kind is someone else, whatever their name.
+    kinds = {"canvas": ["id"], "login": ["id", "email", "student"]}.get(attempt.kind, [])
+    by_id = [person for person in people.with_id(attempt.who, kinds) if attempt.kind not in person.ids]
+    by_name = [person for person in people.with_name(attempt.name) if attempt.kind not in person.ids]
+    # A roster's `id` may be the university's, and equal a classmate's Canvas id by chance.
+    if len(by_id) == 1:
+        agrees = by_id[0] in by_name or (not by_name and may_be_one_name(by_id[0].name, attempt.name))
+        if agrees or attempt.kind == "login":
+            return Joined(by_id[0])
+    if len(by_name) > 1:
+        return Joined(doubt=_namesakes(attempt, "on the roster"))
+    return Joined(by_name[0], by_name=True) if by_name else Joined()
+
+
+def _contradicts(attempt: Attempt, person: Person, people: People) -> bool:
+    """Moodle numbers groups and participants alike, and each assignment's participants anew."""
+    if not squash(attempt.name) or squash(attempt.name) in spellings(person.name):
+        return False
+    if people.with_name(attempt.name) or any(squash(p.group) == squash(attempt.name) for p in people.all):
+        return True
+    readable = attempt.name.isascii() and squash(person.name).isascii()
+    blind = " " not in attempt.name.strip()  # the word for Participant
+    return readable and not blind and not may_be_one_name(person.name, attempt.name)
+
+
+def _namesakes(attempt: Attempt, where: str) -> str:
+    return (
+        f"Several students {where} are called {attempt.name!r}, so this one was not joined to the roster. "
+        f"Pass {_TELLING[attempt.kind]} with --roster to tell them apart."
+    )

@@ -1,0 +1,69 @@
+"""The demo's class, really graded. Building the site is the site's own tests' job."""
+
+import random
+import shutil
+import zipfile
+from collections import Counter
+
+import pytest
+
+from mclib import _demo
+from mclib._demo import accidents
+from mclib._demo.answers import choose, load_bank
+from mclib._demo.canvas import CLASS
+from mclib.grading.course import open_course
+from mclib.grading.results import class_results
+from tests.lms.samples import run
+
+
+@pytest.fixture(scope="module")
+def demo(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("empty")
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(folder)
+        patch.setattr("mclib.site.build", lambda out, progress: ["the PDF: no browser"])
+        code, output = run("demo")
+    assert code == 0, output
+    return folder / "_demo" / "class", output
+
+
+def test_each_student_gets_the_points_of_their_right_answers_whatever_the_accident(demo):
+    bank = load_bank(_demo.SHEET)
+    right = {each["answer"] for answers in bank.values() for each in answers if each["verdict"] == "right"}
+    results = class_results(open_course(demo[0]), _demo.SHEET)
+    assert Counter(result.status for result in results) == {
+        "graded": 24,
+        "review": 2,
+        "failed": 2,
+        "missing": 2,
+    }
+    for student, result in zip(CLASS, results, strict=True):
+        answers = choose(bank, student.skill, random.Random(student.number), student.undecided)
+        points = sum(task.max_score for task in result.tasks if answers.get(task.name) in right)
+        unreadable = student.accident in (None, accidents.cut_off, accidents.printed)
+        assert result.score == (None if unreadable else points), result
+
+
+def test_it_prints_the_scores_and_names_files_that_exist(demo):
+    folder, output = demo
+    assert "synthetic01 graded 34 / 34" in " ".join(output.split())
+    assert "without the PDF" in output
+    report, feedback = (
+        folder / "reports" / "03-losses.html",
+        folder / "upload" / "03-losses-canvas-feedback.zip",
+    )
+    assert str(report) in output and str(feedback) in output
+    assert all(words in report.read_text(encoding="utf-8") for words in ("false step", "undecided"))
+    with zipfile.ZipFile(feedback) as archive:
+        assert len(archive.namelist()) == 24
+
+
+def test_an_untouched_class_makes_way_and_anything_else_is_left_alone(demo, tmp_path):
+    folder = shutil.copytree(demo[0], tmp_path / "class")
+    (tmp_path / "class-2").mkdir()
+    (folder / "mine.txt").write_text("notes")
+    assert _demo._free_folder(tmp_path) == tmp_path / "class-3"
+    assert (folder / "mine.txt").exists()
+    (folder / "mine.txt").unlink()
+    assert _demo._free_folder(tmp_path) == folder
+    assert not folder.exists()

@@ -1,0 +1,150 @@
+"""Attempts, second downloads, and times."""
+
+import shutil
+from datetime import datetime
+
+import pytest
+
+from mclib.grading import late
+from tests.lms.samples import CANVAS, MOODLE, run, tree
+
+ALPHA = "alpha@example.org"
+IN_MOODLE = "Synthétic Alpha_11_assignsubmission_file/ps1.ipynb"
+
+
+def blackboard(stamp, name="ps1.ipynb", user="alpha"):
+    return f"ps1_{user}_attempt_{stamp}_{name}"
+
+
+def kept(course):
+    return sorted(data for name, data in tree(course.root / "attempts").items() if name.endswith(".ipynb"))
+
+
+def test_the_latest_attempt_is_taken_and_the_others_are_kept(course, collect):
+    stamps = {"2026-11-02-09-00-00": "old", "2026-11-02-23-59-07": "new", "2026-10-30-23-00-00": "first"}
+    files = {blackboard(stamp): text for stamp, text in stamps.items()}
+    files["ps1_alpha_attempt_2026-11-03-08-00-00.txt"] = "Name: Alpha (alpha)\nOnly a comment."
+    collect(files, timezone="America/New_York")
+    assert tree(course.submitted("alpha", "ps1")) == {
+        "ps1.ipynb": b"new",
+        "timestamp.txt": b"2026-11-03 04:59:07 UTC",
+    }
+    assert kept(course) == [b"first", b"old"]
+    before = tree(course.root)
+    assert collect(files).found[0].change == "unchanged"
+    assert tree(course.root).keys() == before.keys()
+
+
+def test_a_latest_attempt_without_a_notebook_is_pointed_out(collect):
+    files = {blackboard("2026-11-01-10-00-00"): "A", blackboard("2026-11-01-10-05-00", "data.csv"): "1"}
+    assert "An earlier one has" in collect(files).found[0].record.notes[-1]
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [
+        ("a_101_5_ps1.ipynb", "a_LATE_101_9_ps1-1.ipynb"),
+        (blackboard("2026-11-01-10-00-00", user="101"), blackboard("2026-11-02-10-00-00", user="101")),
+        ("101.ipynb", "101.ipynb"),
+    ],
+)
+def test_a_resubmission_replaces_and_the_old_download_does_not_undo_it(course, collect, first, second):
+    changes = [collect(files).found[0].change for files in ({first: "old"}, {second: "new"}, {first: "old"})]
+    assert changes == ["new", "updated", "older"]
+    assert tree(course.root / "submitted") == {"101/ps1/ps1.ipynb": b"new"}
+    assert kept(course) == [b"old"]
+
+
+def test_downloads_collected_out_of_order_or_merged(course, collect):
+    collect({"a_101_9_ps1.ipynb": "new", "a_101_5_ps1.ipynb": "old"})
+    collect({"a_101_2_ps1.ipynb": "first"})
+    assert tree(course.submitted("101", "ps1")) == {"ps1.ipynb": b"new"}
+    assert kept(course) == [b"first", b"old"]
+
+
+def test_a_download_of_one_student_leaves_the_others_alone(course, collect):
+    collect({"a_101_5_ps1.ipynb": "A"}, CANVAS)
+    collection = collect({"t_102_9_ps1.ipynb": "B"})
+    assert [id for id, _ in collection.missing] == ["absent", "twin_b"]
+    assert course.submitters("ps1") == ["alpha", "twin_a"]
+
+
+def test_an_instructors_repair_survives_and_is_kept_when_replaced(course, collect):
+    collect({"a_101_5_ps1.ipynb": "broken"})
+    (course.submitted("101", "ps1") / "ps1.ipynb").write_text("repaired")
+    collect({"a_101_5_ps1.ipynb": "broken"})
+    assert tree(course.submitted("101", "ps1")) == {"ps1.ipynb": b"repaired"}
+    collect({"a_101_9_ps1.ipynb": "new"})
+    assert kept(course) == [b"repaired"]
+
+
+def test_a_removed_folder_is_collected_again(course, collect):
+    collect({IN_MOODLE: "A"}, MOODLE, timezone="UTC")
+    before = tree(course.root / "submitted")
+    shutil.rmtree(course.root / "submitted")
+    collect({IN_MOODLE: "A"})
+    assert tree(course.root / "submitted") == before
+
+
+def test_a_run_that_was_stopped_is_finished_by_the_next(course, collect, monkeypatch):
+    collect({"a_101_5_ps1.ipynb": "old"})
+    with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
+        patch.setattr("mclib.lms.ledger.save_collected", lambda *_: 1 / 0)
+        collect({"a_101_9_ps1.ipynb": "new"})
+    collect({"a_101_9_ps1.ipynb": "new"})
+    assert (tree(course.submitted("101", "ps1")), kept(course)) == ({"ps1.ipynb": b"new"}, [b"old"])
+
+
+def test_times_wait_for_a_zone(course, collect):
+    collection = collect({IN_MOODLE: "A"}, MOODLE)
+    assert collection.found[0].time is None
+    assert "no time zone" in collection.notes[0]
+    run("deadline", "ps1", "--timezone", "Europe/Berlin", "--course", course.root)
+    assert late.read_timestamp(course.submitted(ALPHA, "ps1")) == datetime(2026, 11, 2, 22, 58)
+
+
+def test_a_resubmission_does_not_get_the_old_worksheets_time(course, collect):
+    collect({IN_MOODLE: "old"}, MOODLE, timezone="UTC")
+    for _ in range(2):
+        found = collect({IN_MOODLE: "new"}).found[0]
+        assert found.time is None
+        assert "newer than the worksheet" in found.record.notes[0]
+    fresh = MOODLE.replace("Monday, 2 November 2026, 11:58 PM", "Friday, 6 November 2026, 8:00 AM")
+    found = collect({IN_MOODLE: "new"}, fresh).found[0]
+    assert (found.time, found.record.notes) == (datetime(2026, 11, 6, 8), [])
+
+
+def test_the_hour_that_happens_twice_is_read_in_the_students_favour(collect):
+    collection = collect({blackboard("2026-11-01-01-30-00"): "A"}, timezone="America/New_York")
+    assert collection.found[0].time == datetime(2026, 11, 1, 5, 30)
+    assert "The clocks change" in collection.found[0].record.all_notes(collection.zone)[0]
+
+
+def test_nbgraders_timestamps_come_along(collect):
+    files = {"alpha/ps1/ps1.ipynb": "A", "alpha/ps1/timestamp.txt": "2026-07-01 12:00:00.5 EDT"}
+    assert collect(files).found[0].time == datetime(2026, 7, 1, 16, 0, 0, 500_000)
+
+
+def test_the_command_says_who_is_found_late_and_missing(course, save):
+    files = {"a_101_5_ps1.ipynb": "A", "t_LATE_102_6_ps1.ipynb": "B", "[red]\x1b[2J.txt": ""}
+    code, output = run("collect", "ps1", save(files), "--roster", save(CANVAS), "--course", course.root)
+    text = " ".join(output.split())
+    assert code == 0
+    assert "Found (2) alpha Synthétic Alpha new twin_a Synthetic Twin new" in text
+    assert "Late (1) twin_a Synthetic Twin says Canvas Missing (2) absent Synthetic Absent twin_b" in text
+    assert "Files not placed (1) [red]\ufffd[2J.txt: it is not named as Canvas" in text
+    assert "The download has no submission times" in text
+    assert not list(course.root.rglob("timestamp.txt"))
+
+
+def test_mistakes_in_the_command_are_named(course, save):
+    download = save({"alpha.ipynb": "A"})
+    for arguments, cause in [
+        (["ps9", download], "no sheet 'ps9'"),
+        (["ps1", "nowhere.zip"], "no file or folder nowhere.zip"),
+        (["ps1", download, "--roster", "nowhere.csv"], "Cannot read the roster"),
+        (["ps1", download, "--timezone", "EST"], "not a time zone"),
+    ]:
+        code, output = run("collect", *arguments, "--course", course.root)
+        assert (code, cause in output) == (2, True)
+    assert not (course.root / "submitted").exists()
