@@ -48,5 +48,7 @@ parts:
       - file: docs/library
   - caption: Manual
     chapters:
+      - file: docs/instructors
+      - file: docs/lms
       - file: docs/site
       - file: docs/lectures
