@@ -1,1 +1,8 @@
-"""The figures of the book."""
+"""The figures of the book: one module a chapter, one function a figure.
+
+Each function returns a matplotlib figure, which a notebook shows as it is.
+"""
+
+from mclib.plots import logistic, losses, one_hot, risk, softmax, style
+
+__all__ = ["logistic", "losses", "one_hot", "risk", "softmax", "style"]

@@ -12,8 +12,8 @@ from collections.abc import Callable
 from typing import Any, ParamSpec
 
 import matplotlib as mpl
-from cycler import cycler
 from matplotlib.figure import Figure
+from matplotlib.rcsetup import cycler
 
 INK = "#222832"
 MUTED = "#5f6b7a"
@@ -59,7 +59,7 @@ _RC: dict[Any, Any] = {
     "axes.spines.top": False,
     "axes.spines.right": False,
     "axes.axisbelow": True,
-    "axes.prop_cycle": cycler(color=CLASS_COLOURS, linestyle=LINE_STYLES),
+    "axes.prop_cycle": cycler(color=CLASS_COLOURS),
     "xtick.color": MUTED,
     "ytick.color": MUTED,
     "xtick.labelcolor": INK,

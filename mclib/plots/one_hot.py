@@ -1,0 +1,105 @@
+"""Figures for the chapter on one-hot encoding."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from mclib import Dataset, LinearRegression
+from mclib._inputs import Floats
+from mclib.plots import _draw, _simplex
+from mclib.plots.style import BLUE, DOUBLE, INK, MUTED, new_figure, styled
+
+
+@styled
+def code_matrix(Y: Floats, names: Sequence[str]) -> Figure:
+    """A one-hot matrix, with the sums of its rows and of its columns."""
+    n, g = Y.shape
+    figure = new_figure((4.2, 4.2))
+    ax = figure.subplots()
+    _draw.tiles(ax, 0.35 * Y, BLUE)
+    for (i, k), entry in np.ndenumerate(Y):
+        ax.text(k, i, f"{entry:.0f}", ha="center", va="center", color=INK if entry else MUTED)
+    ax.set(aspect="auto", xlabel="class $k$", ylabel="observation $i$")
+    ax.set_xticks(range(g), names)
+    ax.set_yticks(range(n), [str(i + 1) for i in range(n)])
+    top, right = ax.secondary_xaxis("top"), ax.secondary_yaxis("right")
+    top.set_ticks(range(g), [f"{total:.0f}" for total in Y.sum(axis=0)])
+    right.set_ticks(range(n), [f"{total:.0f}" for total in Y.sum(axis=1)])
+    top.set_xlabel("column sum")
+    right.set_ylabel("row sum")
+    return figure
+
+
+@styled
+def simplex(example: Floats) -> Figure:
+    """The simplex of three classes in space, and the same triangle laid flat."""
+    figure = new_figure(DOUBLE)
+    space, flat = figure.subplots(1, 2)
+    # Each row is where one unit vector lands on the page, seen from above and to the side.
+    view = np.array([[-0.55, -0.45], [1, -0.12], [0, 1]])
+    space.fill(*view.T, facecolor=BLUE, alpha=0.16, linewidth=0)
+    space.fill(*view.T, facecolor="none", edgecolor=MUTED)
+    for k, unit in enumerate(view):
+        arrow = {"arrowstyle": "<-", "color": MUTED, "shrinkA": 0}
+        space.annotate("", (0, 0), 1.35 * unit, arrowprops=arrow)
+        space.text(*1.48 * unit, rf"$\pi_{k + 1}$", ha="center", va="center")
+        space.scatter(*unit, zorder=4, **_draw.points(k, size=60, alpha=1))
+    space.plot(*example @ view, "o", color=INK, markersize=5)
+    space.set(xlim=(-1, 1.6), ylim=(-0.8, 1.6), aspect="equal")
+    space.set_axis_off()
+    _simplex.frame(flat, ["(1, 0, 0)", "(0, 1, 0)", "(0, 0, 1)"], grid=True)
+    _simplex.mark(flat, example, "(" + ", ".join(f"{share:g}" for share in example) + ")", (5, 2))
+    _simplex.mark(flat, np.full(3, 1 / 3), "(⅓, ⅓, ⅓)", (0, 7))
+    return figure
+
+
+@styled
+def soft_labels(votes: Floats, smoothing: float, names: Sequence[str]) -> Figure:
+    """A label from a split vote, and the three smoothed codes."""
+    figure = new_figure((4.8, 3.7))
+    ax = figure.subplots()
+    _simplex.frame(ax, names, grid=True)
+    smoothed = _simplex.to_plane((1 - smoothing) * np.eye(3) + smoothing / 3)
+    for k, (corner, place) in enumerate(zip(_simplex.CORNERS, smoothed, strict=True)):
+        ax.annotate("", place, corner, arrowprops={"arrowstyle": "->", "color": INK, "shrinkB": 4})
+        ax.scatter(*place, **_draw.points(k, size=45))
+    ax.annotate("smoothed code", smoothed[0], (8, 2), textcoords="offset points", fontsize=10)
+    _simplex.mark(ax, votes, "split vote", (9, 0))
+    return figure
+
+
+@styled
+def integer_codes(data: Dataset, numberings: Sequence[Sequence[int]]) -> Figure:
+    """A straight line fitted to class numbers, for each way of numbering the classes of one feature."""
+    figure = new_figure(DOUBLE)
+    axes = figure.subplots(1, len(numberings), sharey=True)
+    ends = np.array([data.X.min(axis=0), data.X.max(axis=0)])
+    for ax, numbers in zip(axes, numberings, strict=True):
+        codes = np.asarray(numbers)[data.y]
+        for k, name in enumerate(data.class_names):
+            ax.scatter(data.X[data.y == k], codes[data.y == k], label=name, **_draw.points(k))
+        ax.plot(ends, LinearRegression().fit(data.X, codes).predict(ends), "-", color=INK, label="fit")
+        for cut in (1.5, 2.5):
+            ax.axhline(cut, color=MUTED, linestyle=":", linewidth=1)
+        ax.set(xlabel=data.feature_names[0], yticks=[1, 2, 3], ylim=(0.6, 3.4))
+    axes[0].set(ylabel="number given to the class")
+    _draw.legend(figure, axes[0], columns=4)
+    return figure
+
+
+@styled
+def dummy_trap(means: Floats, intercepts: Sequence[float], names: Sequence[str]) -> Figure:
+    """Different intercepts and class weights that add up to the same predictions."""
+    figure = new_figure((6.6, 3.1))
+    axes = figure.subplots(1, len(intercepts), sharey=True)
+    for ax, intercept in zip(axes, intercepts, strict=True):
+        ax.axhline(intercept, color=INK, linestyle="--", linewidth=1.2)
+        for k, mean in enumerate(means):
+            arrow = {"arrowstyle": "->", "color": _draw.line(k)["color"], "linewidth": 2, "shrinkA": 0}
+            ax.annotate("", (k, mean), (k, intercept), arrowprops=arrow | {"shrinkB": 4})
+            ax.scatter(k, mean, **_draw.points(k, size=60))
+        ax.set_xticks(range(len(names)), names, rotation=35, ha="right", rotation_mode="anchor")
+        ax.set(title=f"$w_0 = {intercept:g}$", xlim=(-0.6, len(names) - 0.4))
+    axes[0].set(ylabel="predicted petal length (cm)")
+    return figure

@@ -1,0 +1,98 @@
+"""Figures for the chapter on risk."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from matplotlib.figure import Figure
+
+from mclib import Dataset, load_iris, one_hot
+from mclib._inputs import Floats
+from mclib.plots import _draw
+from mclib.plots.style import BLUE, DOUBLE, GRID, INK, MUTED, new_figure, styled
+
+
+@styled
+def iris_species() -> Figure:
+    """The three species of Iris, by their sepals and by their petals."""
+    iris = load_iris()
+    figure = new_figure(DOUBLE)
+    axes = figure.subplots(1, 2)
+    for ax, part in zip(axes, (slice(0, 2), slice(2, 4)), strict=True):
+        pair = Dataset(iris.X[:, part], iris.y, iris.feature_names[part], iris.class_names, iris.credit)
+        _draw.scatter(ax, pair, size=18)
+    _draw.legend(figure, axes[0])
+    return figure
+
+
+@styled
+def three_outputs(scores: Floats, probabilities: Floats, names: Sequence[str]) -> Figure:
+    """One observation's scores, probabilities and hard label, side by side."""
+    figure = new_figure((6.6, 2.8))
+    axes = figure.subplots(1, 3)
+    _draw.class_bars(axes[0], scores, names, digits=1)
+    _draw.class_bars(axes[1], probabilities, names)
+    _draw.class_bars(axes[2], one_hot([scores.argmax()], len(names))[0], names, digits=0)
+    axes[0].set(title="scores $f(x)$", ylabel="score")
+    axes[1].set(title=r"probabilities $\pi(x)$", ylabel="probability", ylim=(0, 1.15))
+    axes[2].set(title="hard label $h(x)$", ylabel="chosen", ylim=(0, 1.15), yticks=[0, 1])
+    return figure
+
+
+@styled
+def pointwise_minimum(lengths: Floats, chances: Floats, costs: Floats, names: Sequence[str]) -> Figure:
+    """The true class probabilities along one feature, and the conditional risk of each decision."""
+    figure = new_figure((5.6, 4.8))
+    above, below = figure.subplots(2, 1, sharex=True, height_ratios=[2, 3])
+    risks = chances @ costs
+    below.plot(lengths, risks.min(axis=1), "-", color=INK, alpha=0.25, linewidth=9)
+    for k, name in enumerate(names):
+        above.plot(lengths, chances[:, k], label=name, **_draw.line(k))
+        below.plot(lengths, risks[:, k], **_draw.line(k))
+    above.set(ylabel="probability\nof the species")
+    below.set(xlabel="petal length (cm)", ylabel="conditional risk\nof naming the species", ylim=(-0.1, 2))
+    _draw.legend(figure, above)
+    return figure
+
+
+@styled
+def constant_risk(targets: Floats) -> Figure:
+    """The mean squared error of each constant guess at the petal length."""
+    figure = new_figure((5.6, 3.2))
+    ax = figure.subplots()
+    guesses = np.linspace(targets.min(), targets.max(), 100)
+    ax.plot(guesses, ((targets - guesses[:, None]) ** 2).mean(axis=1), label="empirical risk")
+    ax.plot(targets, np.full(len(targets), 0.4), "|", color=MUTED, markersize=10, label="observed lengths")
+    _draw.star(ax, targets.mean(), targets.var(), "their mean")
+    ax.set(xlabel="constant guess $c$ (cm)", ylabel="mean squared error (cm²)", ylim=(0, None))
+    _draw.legend(figure, ax)
+    return figure
+
+
+@styled
+def convergence(losses: Floats, risk: float) -> Figure:
+    """The running mean of each row of 0-1 `losses`, against the true risk."""
+    figure = new_figure()
+    ax = figure.subplots()
+    n = np.unique(np.geomspace(10, losses.shape[1], 150).astype(int))
+    error = 2 * np.sqrt(risk * (1 - risk) / n)
+    ax.fill_between(n, risk - error, risk + error, color=GRID, linewidth=0, label="± 2 standard errors")
+    means = losses.cumsum(axis=1)[:, n - 1] / n
+    ax.plot(n, means.T, "-", color=BLUE, linewidth=1, alpha=0.7)[0].set_label("empirical risk")
+    ax.axhline(risk, color=INK, linestyle="--", linewidth=1.5, label="true risk")
+    ax.set(xscale="log", xlabel="sample size $n$", ylabel="share of wrong labels", ylim=(0, None))
+    _draw.legend(figure, ax)
+    return figure
+
+
+@styled
+def overfitting(bins: Sequence[int], training: Floats, fresh: Floats) -> Figure:
+    """The risk on the training set and on new data, as a classifier gets more freedom."""
+    figure = new_figure()
+    ax = figure.subplots()
+    ax.plot(bins, training, marker="o", label="on the training flowers", **_draw.line(0))
+    ax.plot(bins, fresh, marker="s", label="on new flowers", **_draw.line(1))
+    ax.set(xscale="log", xlabel="number of intervals", ylabel="share of wrong labels", ylim=(0, None))
+    ax.set_xticks(bins, [str(count) for count in bins])
+    ax.minorticks_off()
+    _draw.legend(figure, ax)
+    return figure
