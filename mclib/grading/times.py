@@ -24,6 +24,7 @@ _CLOCK = re.compile(
 )
 
 
+@cache
 def find_zone(name: str) -> ZoneInfo:
     """The time zone with this IANA name, in any letter case."""
     known = {zone.casefold(): zone for zone in available_timezones()}

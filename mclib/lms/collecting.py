@@ -143,6 +143,8 @@ def _by_student(
             register.identify(student, attempt.kind, attempt.who)
             attempt = _with_roster_facts(attempt, found.person.submitted, found.person.status, zone)
         else:
+            if found.wrong_number:
+                attempt = replace(attempt, kind="label", who=f"{attempt.name}-{attempt.who}", reply="")
             student = register.admit(attempt.kind, attempt.who, attempt.name)
             if found.doubt or (roster and attempt.kind != "anonymous"):
                 attempt = replace(attempt, notes=(*attempt.notes, found.doubt or "Not on the roster."))

@@ -82,6 +82,13 @@ def participant_number(identifier: str) -> str | None:
     return match[2] if match else None
 
 
+def is_footer(row: Row) -> bool:
+    """A total or a comment, such as people add under a table."""
+    first = next(text for text in row.texts if text)
+    looks_it = squash(first) in ("total", "summe", "gesamt", "average") or first.startswith("# ")
+    return looks_it and not any("@" in text for text in row.texts)
+
+
 def _with_header(table: Table, index: int) -> Columns | None:
     header = table.rows[index]
     labels = [squash(text) for text in header.texts]
@@ -89,6 +96,7 @@ def _with_header(table: Table, index: int) -> Columns | None:
     for role, known in _ROLES.items():
         if found := [labels.index(label) for label in known if label in labels]:
             roles[role] = found[0]
+    roles |= _loosely_named(header, roles)
     if "name" in roles and ("first" in roles) != ("last" in roles):
         # Beside `Vorname`, a bare `Name` is the family name; beside `Apellidos`, `Nombre` is the given one.
         bare = labels[roles["name"]] in ("name", "nom", "nombre", "nome", "naam")
@@ -107,6 +115,18 @@ def _with_header(table: Table, index: int) -> Columns | None:
     return Columns(table, kind, header, body, roles)
 
 
+def _loosely_named(header: Row, roles: dict[str, int]) -> dict[str, int]:
+    """`University ID` or `Campus e-mail`, where no better column is known and only one is so called."""
+    patterns = {"email": r".*e-?mail.*", "id": r"(?!section|course|class|group|assignment).*[ _-]id"}
+    found = {}
+    for role, pattern in patterns.items():
+        fits = [c for c, text in enumerate(header.texts) if re.fullmatch(pattern, text.casefold())]
+        fits = [column for column in fits if column not in roles.values() and "@" not in header.text(column)]
+        if role not in roles and len(fits) == 1 and len(header.cells) > 1:
+            found[role] = fits[0]
+    return found
+
+
 def _is_canvas(labels: list[str], header: Row) -> bool:
     if {"sisloginid", "sisuserid"} & set(labels):
         return True
@@ -117,7 +137,7 @@ def _is_canvas(labels: list[str], header: Row) -> bool:
 def _worksheet_roles(header: Row, body: tuple[Row, ...], named: dict[str, int]) -> dict[str, int] | None:
     """Moodle translates a worksheet's headers but keeps their order, so the values tell the columns."""
     width = len(header.cells)
-    body = tuple(row for row in body[:200] if sum(map(bool, row.texts)) > 1)
+    body = tuple(row for row in body[:200] if sum(map(bool, row.texts)) > 1 and not is_footer(row))
 
     def first(test: Callable[[list[str]], object], start: int = 0) -> int | None:
         return next((c for c in range(start, width) if test([row.text(c) for row in body])), None)

@@ -14,8 +14,10 @@ from mclib.grading.feedback import refresh_feedback
 from mclib.grading.results import Result, class_results
 from mclib.lms import ledger
 from mclib.lms.gradebooks import GradeColumn, fill, find_grade_column, why_locked
+from mclib.lms.join import contradicts
 from mclib.lms.ledger import Collected
 from mclib.lms.names import as_file_name
+from mclib.lms.people import People
 from mclib.lms.register import Register
 from mclib.lms.roster import Roster, load_roster
 from mclib.lms.table import Row, read_number
@@ -83,6 +85,11 @@ def export(
         _write_zip(feedback, pages)
     left_out = [(r, _reason(r, filled.remarks.get(r.id))) for r in results if r.id not in filled.students]
     notes = [*filled.notes, *_warnings([r for r in final if r.id in filled.students], records)]
+    if to == "canvas" and any(record.kind == "anonymous" for record in records.values()):
+        notes.append(
+            "Canvas imports no grades while an assignment is anonymous. Enter them in SpeedGrader, or "
+            "collect a new download once the names are shown, and export again."
+        )
     if unaddressed:
         notes.append(
             f"{to.capitalize()} takes feedback only for a file that it delivered, so the zip has none for "
@@ -121,16 +128,21 @@ def _rows(course: Course, sheet: str, roster: Roster, records: Mapping[str, Coll
     """Whose each row is. The id that came with the files is believed before anything else."""
     kind = _ID_KIND[roster.kind]
     delivered = {record.who: student for student, record in records.items() if record.kind == kind}
-    enrolled = Register(course, sheet).enrol(roster.people)
+    register, people = Register(course, sheet), People(roster.people)
+    unconfirmed = {id: known.name for id, known in register.students.items() if known.provisional}
+    enrolled = register.enrol(roster.people)
     rows = {}
     for row, person in roster.rows.items():
-        student = delivered.get(person.ids[kind], enrolled[person].ids["student"])
-        if student in records and records[student].kind == kind and records[student].who != person.ids[kind]:
-            raise CourseError(
-                f"{roster.file_name}, line {row.line}: {student} is number {person.ids[kind]} here, but "
-                f"{records[student].who} in the download. Pass {_OWN_FILE[roster.kind]}."
-            )
-        rows[row] = student
+        number = person.ids[kind]
+        student = delivered.get(number, enrolled[person].ids["student"])
+        if student in records and records[student].kind == kind and records[student].who != number:
+            clash = f"{student} is number {number} here, but {records[student].who} in the download"
+        elif kind == "participant" and contradicts(unconfirmed.get(student, ""), person, people):
+            clash = f"number {number} is {person.name} here, but {unconfirmed[student]} in the download"
+        else:
+            rows[row] = student
+            continue
+        raise CourseError(f"{roster.file_name}, line {row.line}: {clash}. Pass {_OWN_FILE[roster.kind]}.")
     return rows
 
 
@@ -223,7 +235,8 @@ def _feedback_pages(
 ) -> tuple[dict[str, Path], list[str]]:
     """The pages by their names in the zip, and the students for whom the platform has no address."""
     kinds = {"canvas": ("canvas", "anonymous"), "moodle": ("participant",)}
-    pages, unaddressed = {}, []
+    pages: dict[str, Path] = {}
+    unaddressed = []
     for result in results:
         record = records.get(result.id)
         if to == "csv":

@@ -20,6 +20,7 @@ class Joined:
     person: Person | None = None
     by_name: bool = False
     doubt: str = ""
+    wrong_number: bool = False  # the attempt's number is someone else's on the roster
 
 
 def join(attempts: Sequence[Attempt], people: People) -> dict[Attempt, Joined]:
@@ -42,12 +43,13 @@ def _join(attempt: Attempt, people: People) -> Joined:
         if len(found) > 1:
             ids = " or ".join(person.ids["student"] for person in found)
             return Joined(doubt=f"{attempt.who!r} could be {ids}. Name the file or folder by the id.")
-        return Joined(*found)
+        return Joined(found[0] if found else None)
     if found := people.with_id(attempt.who, [attempt.kind]):
-        if attempt.kind == "participant" and _contradicts(attempt, found[0], people):
+        if attempt.kind == "participant" and contradicts(attempt.name, found[0], people):
             return Joined(
                 doubt=f"The download calls participant {attempt.who} {attempt.name!r}, but the worksheet "
-                f"says {found[0].name!r}. Is it another assignment's worksheet, or a group's submission?"
+                f"says {found[0].name!r}. Is it another assignment's worksheet, or a group's submission?",
+                wrong_number=True,
             )
         if len(found) == 1:
             return Joined(found[0])
@@ -65,15 +67,18 @@ def _join(attempt: Attempt, people: People) -> Joined:
     return Joined(by_name[0], by_name=True) if by_name else Joined()
 
 
-def _contradicts(attempt: Attempt, person: Person, people: People) -> bool:
-    """Moodle numbers groups and participants alike, and each assignment's participants anew."""
-    if not squash(attempt.name) or squash(attempt.name) in spellings(person.name):
+def contradicts(name: str, person: Person, people: People) -> bool:
+    """Whether a Moodle folder's name shows that its number is not this person's.
+
+    Moodle numbers groups and participants alike, and each assignment's participants anew.
+    """
+    if not squash(name) or squash(name) in spellings(person.name):
         return False
-    if people.with_name(attempt.name) or any(squash(p.group) == squash(attempt.name) for p in people.all):
+    if people.with_name(name) or any(squash(p.group) == squash(name) for p in people.all):
         return True
-    readable = attempt.name.isascii() and squash(person.name).isascii()
-    blind = " " not in attempt.name.strip()  # the word for Participant
-    return readable and not blind and not may_be_one_name(person.name, attempt.name)
+    readable = name.isascii() and squash(person.name).isascii()
+    blind = " " not in name.strip()  # the word for Participant
+    return readable and not blind and not may_be_one_name(person.name, name)
 
 
 def _namesakes(attempt: Attempt, where: str) -> str:

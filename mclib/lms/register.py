@@ -86,7 +86,9 @@ class Register:
     def admit(self, kind: str, value: str, name: str) -> str:
         """The student whom a download calls so; a new, provisional one if there is none."""
         for id in self._holders.get(self._key(kind, value), []):
-            return self.renamed.get(id, id)
+            # A file's name that meant one student last week may fit two by now.
+            if kind != "label" or self.students[id].provisional:
+                return self.renamed.get(id, id)
         wanted = {"anonymous": f"anon-{value}", "participant": f"{name or 'participant'}-{value}".casefold()}
         id = self._new(as_id(wanted.get(kind, value)))
         self.students[id] = Known(name, provisional=True)

@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mclib._errors import CourseError
-from mclib.lms.columns import Columns, find_columns, participant_number
+from mclib.lms.columns import Columns, find_columns, is_footer, participant_number
 from mclib.lms.names import spellings, squash
 from mclib.lms.people import KINDS, Person, fold
 from mclib.lms.table import MAX_TABLE_MB, Row
@@ -38,14 +38,15 @@ def load_roster(path: Path) -> Roster:
 
 def read_roster(data: bytes, file_name: str) -> Roster:
     columns = find_columns(data, file_name)
-    rows, test_students, notes = {}, set(), []
+    rows: dict[Row, Person] = {}
+    test_students, notes = set(), []
     if columns.table.encoding == "cp1252":
         notes.append(f"{file_name} is not Unicode; it was read as Windows-1252.")
     for row in columns.body:
         where = f"{file_name}, line {row.line}"
         person = _person(columns, row, where)
-        if columns.kind == "canvas" and _is_heading(person):
-            continue
+        if columns.kind == "canvas" and not person.ids and not rows:
+            continue  # the posting policy, and Points Possible
         if columns.kind == "canvas" and _is_test_student(person):
             test_students.add(person.ids["canvas"])
         elif _is_remark(columns, row, person):
@@ -84,11 +85,6 @@ def _person(columns: Columns, row: Row, where: str) -> Person:
     return Person(f"{first} {last}".strip(), ids, first, last, group, submitted.strip("-"), status)
 
 
-def _is_heading(person: Person) -> bool:
-    """Canvas's rows for Points Possible and for the posting policy."""
-    return not person.ids and squash(person.name) in ("", "pointspossible")
-
-
 def _is_test_student(person: Person) -> bool:
     """Canvas's Student View: no student record, and a random login. Its name is translated."""
     login = person.ids.get("login", "")
@@ -99,10 +95,10 @@ def _is_test_student(person: Person) -> bool:
 def _is_remark(columns: Columns, row: Row, person: Person) -> bool:
     """A total, a comment or a rule among the students."""
     filled = [text for text in row.texts if text]
-    if not any(map(squash, [person.name, *person.ids.values()])):
+    if is_footer(row) or not any(map(squash, [person.name, *person.ids.values()])):
         return True
-    if squash(filled[0]) in ("total", "summe", "gesamt", "average") or filled[0].startswith("# "):
-        return not any("@" in text for text in filled)
+    if not person.ids and squash(person.name) == "pointspossible":  # moved down by sorting the table
+        return True
     lone = len(filled) == 1 and len(columns.roles) > 1
     return lone and (any(" " in value for value in person.ids.values()) or ":" in filled[0])
 

@@ -91,10 +91,10 @@ class Shelf:
 def _same_again(new: Collected, old: Collected) -> Collected:
     if new.time and new.time == old.outdated_time:
         return old
-    kept = {"stated_time": old.stated_time, "stamp": old.stamp, "earlier": old.earlier}
     if old.uploads and new.uploads and max(new.uploads) < max(old.uploads):
-        kept |= {"uploads": old.uploads, "reply": old.reply, "marked_late": old.marked_late}
-    return replace(new, time=new.time or old.time, **kept)  # type: ignore[arg-type]
+        return old
+    time = new.time or old.time
+    return replace(new, time=time, stated_time=old.stated_time, stamp=old.stamp, earlier=old.earlier)
 
 
 def _content(folder: Path) -> str:

@@ -146,6 +146,11 @@ def test_moodle_from_download_to_upload_with_a_deadline(course, save, tmp_path):
     }
     lms.collect(course, "ps1", save(files))
     grade(course, "ps1", jobs=1)
+    with pytest.raises(CourseError, match="number 12 is Synthétic Alpha here, but Synthetic Twin in the"):
+        shifted = MOODLE.replace("Participant 12", "Participant 15").replace(
+            "Participant 11", "Participant 12"
+        )
+        lms.export(course, "ps1", "moodle", tmp_path / "out", roster_file=save(shifted))
     # The worksheet and the deadline both come after grading, and nothing is graded again.
     for command in [
         ["collect", "ps1", save(files), "--roster", save(MOODLE_GERMAN)],

@@ -69,6 +69,17 @@ def test_another_assignments_worksheet_is_refused(course, collect):
     assert not (course.root / "submitted").exists()
 
 
+def test_a_number_that_is_someone_elses_does_not_give_them_the_work(course, collect):
+    collection = collect(moodle("Synthétic Alpha_11", "Group One_12"), MOODLE)
+    assert ids(collection) == ["Group-One-12", "alpha@example.org"]
+    assert (collection.found[0].record.kind, collection.found[0].record.reply) == ("label", "")
+
+
+def test_a_name_that_a_newcomer_shares_stops_being_enough(collect):
+    assert ids(collect({"Synthetic Twin.ipynb": "A"}, "id,name\n008,Synthetic Twin\n")) == ["008"]
+    assert ids(collect({"Synthetic Twin.ipynb": "B"}, NAMES, "ps2")) == ["Synthetic-Twin"]
+
+
 def test_moodle_students_keep_their_ids_when_the_numbers_change(collect):
     first = collect(moodle("Synthetic Twin_12"), MOODLE)
     swapped = MOODLE.replace("Participant 12", "Participant 31").replace("Participant 13", "Participant 12")

@@ -28,6 +28,8 @@ SAVED_AS = {
     "a title": "Students, winter term\nName: Statistics 2\n\n" + PLAIN,
     "a title that is a header's word": "Student\n" + PLAIN,
     "a footer": PLAIN + "Total: 2 students\n",
+    "a row of totals": PLAIN + "Total,2,\n",
+    "a university's own headers": PLAIN.replace("ID,Name,Email", "Campus ID,Student name,Campus e-mail"),
     "old Mac line ends": PLAIN.replace("\n", "\r"),
     "trailing delimiters": PLAIN.replace("\n", ",,\n"),
     "spaces after commas": PLAIN.replace(',"', ', "').replace(",m@", ", m@"),
@@ -87,7 +89,9 @@ MOODLE_FINNISH = (
 )
 
 
-@pytest.mark.parametrize("worksheet", [MOODLE, MOODLE_GERMAN, MOODLE_FINNISH, "Term 1\n" + MOODLE_FINNISH])
+@pytest.mark.parametrize(
+    "worksheet", [MOODLE, MOODLE_GERMAN, MOODLE_FINNISH, "Term 1\n" + MOODLE_FINNISH + "Total,,,,,20\n"]
+)
 def test_a_worksheet_is_read_in_any_language(worksheet):
     roster = read_roster(worksheet.encode(), "worksheet.csv")
     first = roster.people[0]
