@@ -7,6 +7,7 @@ among the objects that the answer's code can reach.
 
 import dis
 import functools
+import inspect
 import sys
 import threading
 from collections.abc import Iterator, Sequence
@@ -129,7 +130,7 @@ def _references(item: Any, namespace: dict[str, Any]) -> list[Any]:
         return list(vars(item).values()) if item.__module__ == namespace.get("__name__") else []
     if type(item).__module__ in (namespace.get("__name__"), "types"):
         return [type(item), getattr(item, "__dict__", None)]
-    return []
+    return [inspect.getattr_static(item, "__wrapped__", None)]  # such as functools.cache leaves
 
 
 def _named_objects(code: CodeType, scope: dict[str, Any]) -> list[Any]:

@@ -43,14 +43,15 @@ def judge_proof(task: ProofTask, send: Send) -> Feedback:
         return not_attempted(task.name, "# YOUR PROOF HERE")
 
     report = proofs.check(task.problem, "\n".join(lines))
+    if report.verdict == "invalid" and (alone := proofs.check(task.problem, "")).verdict == "invalid":
+        raise ValueError(f"The problem of {task.name} is at fault, not the proof. {alone.message}")
     passed = report.verdict == "proved"
-    line = lines[report.line - 1].strip()[:300] if report.line and report.line <= len(lines) else None
     finding = Finding(
         task.name,
         passed,
         _MISTAKES.get(report.verdict),
         f"{'✓' if passed else '✗'} `{task.name}`: {report.verdict}. {report.message}",
-        proof_line=line,
+        proof_line=report.line_text,
         needs_review=report.verdict == "undecided",
     )
     return Feedback(finding, report._repr_markdown_())

@@ -161,7 +161,7 @@ best_constants = CodeTask(
         g_from_labels(lambda a: len(set(a.y)) <= len(a.got[1]) < a.g),
         Mistake(
             "label is not the weighted mode",
-            "The probabilities are right, but the label is not. Which label leaves the least weight misclassified?",
+            "The probabilities are right. Which label leaves the least weight misclassified?",
             lambda a: np.allclose(a.got[1], a.expected[1]),
         ),
     ],
@@ -203,7 +203,7 @@ improper_example = CodeTask(
         ),
         Mistake(
             "uniform truth",
-            "When all classes are equally likely, every forecast has the same expected loss. Try a lopsided `p`.",
+            "When all classes are equally likely, all forecasts cost the same. Try a lopsided `p`.",
             lambda a: np.ptp(_pair(a)[0]) < 1e-9,
         ),
         Mistake(
@@ -217,7 +217,7 @@ improper_example = CodeTask(
 
 _EACH_CLASS_ONCE = Mistake(
     "each class counted once",
-    "The risk is a mean over the **observations**, so a frequent class should count for more than a rare one.",
+    "The risk is a mean over the **observations**, so a frequent class counts for more than a rare one.",
     lambda a: any(a.gives(-over(np.log(a.thetas), axis=1)) for over in (np.sum, np.mean)),
 )
 

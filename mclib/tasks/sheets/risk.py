@@ -18,7 +18,7 @@ from ._common import (
 _COSTS = [[0, 1, 2], [8, 0, 4], [3, 1, 0]]
 _COSTS_TRANSPOSED = Mistake(
     "cost matrix transposed",
-    "In `C[k, j]` the row k is the **true** class and the column j is the decision. You read it the other way round.",
+    "In `C[k, j]` the row k is the **true** class and the column j the decision. You have them swapped.",
 )
 _ONE_BASED = one_based(lambda a: a.gives(a.expected + 1))
 _COSTS_IGNORED = Mistake(

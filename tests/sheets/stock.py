@@ -1,0 +1,36 @@
+"""Drive nbgrader's own commands on a class folder."""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import nbformat
+from nbgrader.api import Gradebook
+
+
+def run(course, *arguments):
+    # nbgrader's kernel starts `python` from the PATH.
+    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
+    command = [sys.executable, "-m", *arguments]
+    done = subprocess.run(
+        command, cwd=course, env=os.environ | {"PATH": path}, capture_output=True, text=True
+    )
+    assert done.returncode == 0, done.stderr
+
+
+def submit(course, sheet, student, answers):
+    """Hand in the released notebook, with the cells that `answers` names filled in."""
+    notebook = nbformat.read(course / "release" / sheet / f"{sheet}.ipynb", as_version=4)
+    for cell in notebook.cells:
+        cell.source = answers.get(cell.metadata.get("nbgrader", {}).get("grade_id"), cell.source)
+    folder = course / "submitted" / student / sheet
+    folder.mkdir(parents=True)
+    nbformat.write(notebook, folder / f"{sheet}.ipynb")
+
+
+def score(course, sheet, student):
+    """The points, the maximum, and whether anything waits for a person."""
+    with Gradebook(f"sqlite:///{course / 'gradebook.db'}") as gradebook:
+        submission = gradebook.find_submission(sheet, student)
+        return submission.score, submission.max_score, submission.needs_manual_grade
