@@ -6,12 +6,11 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mclib import lms
-from mclib._demo.canvas import CLASS, Student, write_download
+from mclib._demo.canvas import CLASS, write_download
 from mclib.grading import grader, new_class
 from mclib.grading.course import open_course
 from mclib.grading.files import digest_files, remove_tree
 from mclib.grading.results import Result
-from mclib.lms.collecting import Collection
 from mclib.lms.exporting import Exported
 
 SHEET = "03-losses"
@@ -22,24 +21,23 @@ _PASSING = (_SEAL, ".mclib.lock", ".DS_Store")
 @dataclass(frozen=True)
 class Week:
     folder: Path
-    collection: Collection
     results: list[Result]
     report: Path
     exported: Exported
 
 
-def run_week(parent: Path, say: Callable[[str], object], students: tuple[Student, ...] = CLASS) -> Week:
+def run_week(parent: Path, say: Callable[[str], object]) -> Week:
     """Make a class in `parent`, and take it from a Canvas download to the files to upload."""
     folder = _free_folder(parent)
     folder.mkdir(parents=True)
     try:
-        say(f"Making a class of {len(students)} synthetic students")
+        say(f"Making a class of {len(CLASS)} synthetic students")
         new_class.init(folder)
         course = open_course(folder)
         release = course.release(SHEET) / f"{SHEET}.ipynb"
-        submissions, gradebook = write_download(release, folder / "downloads", students)
+        submissions, gradebook = write_download(release, folder / "downloads")
         say(f"mclib collect {SHEET} downloads/{submissions.name} --roster downloads/{gradebook.name}")
-        collection = lms.collect(course, SHEET, submissions, gradebook)
+        lms.collect(course, SHEET, submissions, gradebook)
         say(f"mclib grade {SHEET}")
         results = list(grader.grade(course, SHEET, say=say).results)
         say(f"mclib report {SHEET}")
@@ -48,7 +46,7 @@ def run_week(parent: Path, say: Callable[[str], object], students: tuple[Student
         exported = lms.export(course, SHEET, "canvas", folder / "upload")
     finally:
         (folder / _SEAL).write_text(_contents(folder), encoding="utf-8")
-    return Week(folder, collection, results, report, exported)
+    return Week(folder, results, report, exported)
 
 
 def _free_folder(parent: Path) -> Path:

@@ -1,4 +1,4 @@
-"""Lists of students on stdout. Nothing is cut off, and a student's text is never taken for markup."""
+"""What the commands on a class share. In their lists nothing is cut off, and no text is taken for markup."""
 
 from collections.abc import Iterable, Sequence
 from typing import Annotated
@@ -10,6 +10,10 @@ from rich.padding import Padding
 from rich.text import Text
 
 SheetArgument = Annotated[str, typer.Argument(metavar="SHEET", help="The sheet, such as 03-losses.")]
+ZoneOption = Annotated[
+    str | None,
+    typer.Option("--timezone", metavar="ZONE", help="The course's time zone, such as Europe/Berlin."),
+]
 
 _STYLES = {"graded": "green", "review": "yellow", "failed": "red", "missing": "dim", "unchanged": "dim"}
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mclib.cli._listing import SheetArgument, notes, say, section
+from mclib.cli._listing import SheetArgument, ZoneOption, notes, say, section
 from mclib.cli._shared import CourseOption
 
 if TYPE_CHECKING:
@@ -24,20 +24,18 @@ def collect(
             metavar="FILE", help="Canvas's gradebook export, Moodle's grading worksheet, or any CSV."
         ),
     ] = None,
-    timezone: Annotated[
-        str | None, typer.Option(metavar="ZONE", help="The course's time zone, such as Europe/Berlin.")
-    ] = None,
+    timezone: ZoneOption = None,
     course: CourseOption = Path(),
 ) -> None:
     """Sort a download of submissions into submitted/, and say who is missing or late."""
     from mclib import lms
     from mclib.grading.course import open_course
 
-    show_collection(lms.collect(open_course(course), sheet, download, roster, timezone))
+    _show(lms.collect(open_course(course), sheet, download, roster, timezone))
     notes([f"Next: mclib grade {sheet}"])
 
 
-def show_collection(collection: "Collection") -> None:
+def _show(collection: "Collection") -> None:
     from mclib.grading.times import show_duration
 
     found = collection.found

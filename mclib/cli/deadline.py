@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mclib._errors import CourseError
-from mclib.cli._listing import SheetArgument, say, section
+from mclib.cli._listing import SheetArgument, ZoneOption, say, section
 from mclib.cli._shared import CourseOption
 
 if TYPE_CHECKING:
@@ -21,9 +21,7 @@ def deadline(
             metavar="[DUE]", help='"2026-11-02 23:59", or none. For one student also a length: 2d.'
         ),
     ] = None,
-    timezone: Annotated[
-        str | None, typer.Option(metavar="ZONE", help="The course's time zone, such as Europe/Berlin.")
-    ] = None,
+    timezone: ZoneOption = None,
     grace: Annotated[str | None, typer.Option(metavar="LENGTH", help="Lateness that is free: 15m.")] = None,
     per_day: Annotated[
         float | None, typer.Option(metavar="PERCENT", help="What each started day costs, of the score.")

@@ -1,5 +1,6 @@
 """`mclib demo`."""
 
+import sys
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -28,9 +29,11 @@ def demo(
     week = _demo.run_week(folder, progress)
     _show(week, _demo.SHEET)
     notes([f"The site is without {part}." for part in left_out])
+    python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
     print()
     say("Open these", "bold")
     for label, text in [
+        ("The class folder", week.folder.resolve()),
         ("The class report", week.report.resolve()),
         ("Grades to upload", week.exported.grades.resolve()),
         ("Feedback to upload", week.exported.feedback and week.exported.feedback.resolve()),
@@ -40,7 +43,7 @@ def demo(
     notes(
         [
             "The lab and the proofs in the page need a server. Run this, and open http://127.0.0.1:8000/",
-            f'  python3 -m http.server --bind 127.0.0.1 --directory "{folder / "site"}"',
+            f'  {python} -m http.server --bind 127.0.0.1 --directory "{folder / "site"}"',
         ]
     )
 
@@ -55,9 +58,5 @@ def _show(week: "Week", sheet: str) -> None:
         for result in week.results
     ]
     section(f"Scores of the synthetic class on {sheet}", rows, [result.notes[:1] for result in week.results])
-    notes(
-        [
-            f"{week.exported.written} grades are in the file for Canvas. {len(week.exported.left_out)} stay "
-            "blank: work that is missing, has failed, or needs review."
-        ]
-    )
+    written, blank = week.exported.written, len(week.exported.left_out)
+    notes([f"Grades in the file for Canvas: {written}. Left blank (missing, failed or to review): {blank}."])

@@ -51,10 +51,10 @@ def export(
         scale=scale,
         include_review=include_review,
     )
-    show_export(exported, sheet)
+    _show(exported, sheet)
 
 
-def show_export(exported: "Exported", sheet: str) -> None:
+def _show(exported: "Exported", sheet: str) -> None:
     say(f"Grades:   {exported.grades} ({exported.written} written)")
     if exported.feedback:
         say(f"Feedback: {exported.feedback}")

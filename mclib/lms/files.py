@@ -6,7 +6,7 @@ from pathlib import Path
 
 from mclib.lms.attempt import Attempt, Expected
 from mclib.lms.download import MAX_NESTING, ArchiveError, Entry, Unpacker
-from mclib.lms.names import as_file_name
+from mclib.lms.names import as_file_name, squash
 
 
 @dataclass(frozen=True)
@@ -29,7 +29,7 @@ def arrange(attempt: Attempt, expected: Expected, unpacker: Unpacker) -> Arrange
     if attempt.kind == "label" and len(notebooks) == len(expected.notebooks) == 1:
         # `ada.ipynb` was named after its student only to tell it from the others.
         named = notebooks[0]
-        if len(attempt.files) == 1 or attempt.who in named.name:
+        if squash(attempt.who) in squash(named.name):
             entries = [replace(e, parts=expected.notebooks) if e is named else e for e in entries]
     return Arranged(_with_distinct_names(entries, notes), tuple(notes), refused)
 

@@ -41,7 +41,9 @@ class Shelf:
             if not present:
                 self._write(files, self.submitted)
             # The folder is not compared with the download, so an instructor's repair in it stays.
-            return "unchanged" if present else "new", _same_again(new, old)
+            # The same files in an older download must not turn back the platform's clock.
+            from_the_past = new.kind != "label" and self._is_older(new, old)
+            return "unchanged" if present else "new", old if from_the_past else _same_again(new, old)
         if old and present and self._is_older(new, old):
             self.keep(new, files)
             return "older", old
@@ -90,8 +92,6 @@ class Shelf:
 
 def _same_again(new: Collected, old: Collected) -> Collected:
     if new.time and new.time == old.outdated_time:
-        return old
-    if old.uploads and new.uploads and max(new.uploads) < max(old.uploads):
         return old
     time = new.time or old.time
     return replace(new, time=time, stated_time=old.stated_time, stamp=old.stamp, earlier=old.earlier)

@@ -55,6 +55,11 @@ def test_a_resubmission_replaces_and_the_old_download_does_not_undo_it(course, c
     assert kept(course) == [b"old"]
 
 
+def test_the_same_files_handed_in_again_keep_the_later_time(collect):
+    first, second = ({blackboard(f"2026-11-0{day}-10-00-00"): "A"} for day in (1, 3))
+    assert [collect(files, timezone="UTC").found[0].time.day for files in (first, second, first)] == [1, 3, 3]
+
+
 def test_downloads_collected_out_of_order_or_merged(course, collect):
     collect({"a_101_9_ps1.ipynb": "new", "a_101_5_ps1.ipynb": "old"})
     collect({"a_101_2_ps1.ipynb": "first"})

@@ -93,6 +93,11 @@ def test_support_files_arrive_under_the_names_that_the_code_uses(course, collect
     assert tree(course.submitted("101", "ps1")) == expected
 
 
+def test_a_notebook_that_the_student_renamed_keeps_its_name(course, collect):
+    collect({"alpha/Copy of ps1.ipynb": "A", "beta/ps2.ipynb": "B"})
+    assert sorted(tree(course.root / "submitted")) == ["alpha/ps1/Copy of ps1.ipynb", "beta/ps1/ps2.ipynb"]
+
+
 def test_a_canvas_suffix_is_no_attempt(course, collect):
     collect({"a_101_1_ps1.ipynb": "A", "a_101_2_ps1-1.ipynb": "B"})
     assert tree(course.submitted("101", "ps1")) == {"ps1.ipynb": b"A", "ps1-1.ipynb": b"B"}

@@ -21,7 +21,7 @@ from mclib.lms.exporting import graded_results
 from mclib.lms.names import printable
 from mclib.lms.report import summary
 
-_LONGEST = 600  # characters of a student's text
+_LONGEST = 1000  # characters of a student's text
 
 
 def write_report(course: Course, sheet: str, out: Path | None = None) -> Path:
@@ -72,8 +72,8 @@ def render(sheet: str, results: Sequence[Result], folder: Path, zone: tzinfo | N
 
 
 def _short(text: str) -> str:
-    text = printable(" ".join(text[: 4 * _LONGEST].split()))
-    return text if len(text) <= _LONGEST else text[:_LONGEST] + "…"
+    lines = text[:_LONGEST].expandtabs().splitlines()
+    return "\n".join(map(printable, lines)) + "…" * (len(text) > _LONGEST)
 
 
 def _link(page: Path, folder: Path) -> str:
