@@ -54,4 +54,4 @@ def judge_proof(task: ProofTask, send: Send) -> Feedback:
         proof_line=report.line_text,
         needs_review=report.verdict == "undecided",
     )
-    return Feedback(finding, report._repr_markdown_())
+    return Feedback(finding, report.to_markdown(problem=False))

@@ -33,8 +33,8 @@ _SWAPPED = Mistake(
 )
 _EXTRA_FACTOR = Mistake(
     "extra h(1-h)",
-    "Your gradient has the sigmoid's derivative as a factor. That belongs to squared error. In the "
-    "gradient of log-loss it cancels against the derivative of the logarithm.",
+    "Your gradient has the sigmoid's derivative, q(1-q) in the book's letters, as a factor. That belongs "
+    "to squared error. In the gradient of log-loss it cancels against the derivative of the logarithm.",
 )
 _NO_INTERCEPT = Mistake(
     "intercept left out",
@@ -366,7 +366,7 @@ var y[i] in 0..1
 var x[i, m], w[m]
 let sigma(u) = 1/(1 + exp(-u))
 let model(t[m], i) = sigma(sum_m(t[m]*x[i, m]))
-let h[i] = model(w, i)
+let q[i] = model(w, i)
 """
 
 squared_gradient = ProofTask(
@@ -374,7 +374,7 @@ squared_gradient = ProofTask(
     _MODEL
     + """\
 let J(t[m]) = sum_i((model(t, i) - y[i])^2)/(2*n)
-find: grad(J, w)[r] using h, x, y, n, sum
+find: grad(J, w)[r] using q, x, y, n, sum
 """,
 )
 
@@ -386,6 +386,6 @@ index k in 0..1
 var c[k]
 let loss(t[m], i) = -y[i]*log(model(t, i)) - (1 - y[i])*log(1 - model(t, i))
 let J(t[m]) = sum_i(c[y[i]]*loss(t, i))/n
-find: hess(J, w)[m, r] using c, h, x, y, n, sum
+find: hess(J, w)[m, r] using c, q, x, y, n, sum
 """,
 )

@@ -249,7 +249,7 @@ constant_risks = CodeTask(
 )
 
 t1, t2, t3, N1, N2 = sympy.symbols("theta_1:4 N_1:3", positive=True)
-lam = sympy.Symbol("lambda")
+mu = sympy.Symbol("mu")
 
 _SUMMED_RISK = sum_for_mean()
 _LIKELIHOOD = Mistake(
@@ -266,26 +266,26 @@ _NO_CONSTRAINT = Mistake(
 )
 
 lagrange_system = CodeTask(
-    "lagrange_system(counts, theta, lam)",
+    "lagrange_system(counts, theta, mu)",
     [
         Case(
             (3, 1),
             (t1, t2),
-            lam,
-            expect=[lam - 3 / (4 * t1), lam - 1 / (4 * t2), t1 + t2 - 1],
+            mu,
+            expect=[mu - 3 / (4 * t1), mu - 1 / (4 * t2), t1 + t2 - 1],
             wrong={
-                _SUMMED_RISK: [lam - 3 / t1, lam - 1 / t2, t1 + t2 - 1],
-                _LIKELIHOOD: [lam + 3 / (4 * t1), lam + 1 / (4 * t2), t1 + t2 - 1],
-                _MULTIPLIER_SIGN: [-lam - 3 / (4 * t1), -lam - 1 / (4 * t2), 1 - t1 - t2],
+                _SUMMED_RISK: [mu - 3 / t1, mu - 1 / t2, t1 + t2 - 1],
+                _LIKELIHOOD: [mu + 3 / (4 * t1), mu + 1 / (4 * t2), t1 + t2 - 1],
+                _MULTIPLIER_SIGN: [-mu - 3 / (4 * t1), -mu - 1 / (4 * t2), 1 - t1 - t2],
             },
         ),
         Case(
             (1, 2, 7),
             (t1, t2, t3),
-            lam,
-            expect=[lam - 1 / (10 * t1), lam - 1 / (5 * t2), lam - 7 / (10 * t3), t1 + t2 + t3 - 1],
+            mu,
+            expect=[mu - 1 / (10 * t1), mu - 1 / (5 * t2), mu - 7 / (10 * t3), t1 + t2 + t3 - 1],
         ),
-        Case((N1, 2), (t2, t3), lam, expect=[lam - N1 / (N1 + 2) / t2, lam - 2 / (N1 + 2) / t3, t2 + t3 - 1]),
+        Case((N1, 2), (t2, t3), mu, expect=[mu - N1 / (N1 + 2) / t2, mu - 2 / (N1 + 2) / t3, t2 + t3 - 1]),
     ],
     mistakes=[_NO_CONSTRAINT],
     forbidden=LIBRARIES,

@@ -196,9 +196,9 @@ temperature_jacobian = ProofTask(
 index k, j, l in 1..g
 var z[k], T
 let softmax(t[k], k) = exp(t[k]/T)/sum_l(exp(t[l]/T))
-let p[k] = softmax(z, k)
+let pi[k] = softmax(z, k)
 given warm: T > 0
-find: grad(softmax, z, k)[j] using p, T
+find: grad(softmax, z, k)[j] using pi, T
 """,
 )
 
@@ -249,10 +249,10 @@ index k, j, l in 1..g
 var y in 1..g
 var z[k], eps
 let softmax(t[k], k) = exp(t[k])/sum_l(exp(t[l]))
-let p[k] = softmax(z, k)
+let pi[k] = softmax(z, k)
 let q[k] = (1 - eps)*[y = k] + eps/g
 let L(t[k]) = -sum_k(q[k]*log(softmax(t, k)))
-find: grad(L, z)[j] using p, y, eps, g
+find: grad(L, z)[j] using pi, y, eps, g
 """,
 )
 
