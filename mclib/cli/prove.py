@@ -1,0 +1,57 @@
+"""`mclib prove`: check proof files."""
+
+import codecs
+import json
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+_BYTES_PER_CHARACTER = 4
+
+
+def prove(
+    files: Annotated[
+        list[Path], typer.Argument(help="Text files: a problem, the line `proof`, the proof.", readable=False)
+    ],
+    as_json: Annotated[bool, typer.Option("--json", help="Print one JSON object a file.")] = False,
+) -> None:
+    """Check proofs step by step. Exits 0 only if all of them are proved."""
+    from mclib.proofs import Report, check
+
+    all_proved = True
+    for file in files:
+        try:
+            report = check(_read(file))
+        except OSError as error:
+            report = Report("invalid", None, f"The file cannot be read: {error.strerror}.")
+        all_proved &= report.verdict == "proved"
+        if as_json:
+            fields = {
+                "file": str(file),
+                "verdict": report.verdict,
+                "line": report.line,
+                "message": report.message,
+            }
+            typer.echo(json.dumps(fields))
+        else:
+            typer.echo(f"{typer.format_filename(file)}: {report.verdict}. {report.message}")
+    if not all_proved:
+        raise typer.Exit(1)
+
+
+def _read(file: Path) -> str:
+    """The text of a file, in UTF-8, or in the UTF-16 or Windows-1252 that Windows editors also write."""
+    from mclib.proofs.limits import MAX_CHARACTERS
+
+    limit = _BYTES_PER_CHARACTER * MAX_CHARACTERS
+    with file.open("rb") as stream:
+        data = stream.read(limit + 1)
+    if len(data) > limit:
+        raise OSError(0, f"it passes the limit of {MAX_CHARACTERS:,} characters")
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        return data.decode("utf-16", errors="replace")
+    try:
+        return data.decode("utf-8-sig")
+    except UnicodeDecodeError:
+        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")

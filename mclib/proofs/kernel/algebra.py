@@ -1,0 +1,378 @@
+"""The normal form of indicators, logarithms, exponentials and sums, and rewriting by known equations."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from itertools import count
+
+from mclib.proofs.kernel.ring import DivisionByZero, Holds, Ring, contents, prime_factors
+from mclib.proofs.kernel.terms import (
+    ONE,
+    Atom,
+    Index,
+    Monomial,
+    Poly,
+    Rational,
+    as_constant,
+    assignments,
+    atoms,
+    constant,
+    deep_atoms,
+    linear,
+    merged,
+    minus,
+    plus,
+    single,
+    variables,
+    written_out,
+)
+from mclib.proofs.limits import Budget
+from mclib.proofs.syntax import Range
+
+
+@dataclass(frozen=True)
+class Rewrite:
+    """`atom` equals `value`, for all values of its indices."""
+
+    atom: Atom
+    value: Poly
+
+    def match(self, atom: Atom) -> dict[Index, Index] | None:
+        if (atom.kind, atom.name, atom.height) != (self.atom.kind, self.atom.name, self.atom.height):
+            return None
+        choices = assignments(variables(single(self.atom)), atom.parts)
+        return next((choice for choice in choices if self.atom.renamed(choice) == atom), None)
+
+
+class Algebra(Ring):
+    def __init__(self, budget: Budget, holds: Holds) -> None:
+        super().__init__(budget, holds)
+        self.rewrites: list[Rewrite] = []
+        self._counter = count()
+        self._rebuilt: dict[tuple, Poly] = {}
+        self._closed: dict[tuple, Poly] = {}
+
+    def forget(self) -> None:
+        super().forget()
+        self._rebuilt.clear()
+        self._closed.clear()
+
+    def fresh(self, values: Range) -> Index:
+        return Index("var", f"~{next(self._counter):07}", values)
+
+    def _atom(self, atom: Atom) -> Poly:
+        self.budget.spend(2 + len(atom) // 40 * max(1, len(atom.bound)) ** 3)
+        for rewrite in self.rewrites:
+            if (mapping := rewrite.match(atom)) is not None:
+                return self.substitute(rewrite.value, mapping)
+        return single(atom)
+
+    # Integer terms. One with a short literal range is always split into its cases.
+
+    def entry(self, name: str, indices: tuple[Index, ...], polys: tuple[Poly, ...] = ()) -> Poly:
+        for index in indices:
+            if index.kind != "const" and written_out(index.values):
+                return self._each(
+                    index,
+                    lambda v, old=index: self.entry(
+                        name, tuple(v if i == old else i for i in indices), polys
+                    ),
+                )
+        return self._atom(Atom("entry", polys, indices, name=name))
+
+    def number(self, index: Index) -> Poly:
+        if index.kind == "const":
+            return constant(index.values.low)
+        if written_out(index.values):
+            return self._each(index, self.number)
+        return self._atom(Atom("number", indices=(index,)))
+
+    def length(self, values: Range) -> Poly:
+        high = values.high
+        end = self.number(Index("size", high, Range(1, high))) if isinstance(high, str) else constant(high)
+        return plus(end, constant(1 - values.low))
+
+    def delta(self, a: Index, b: Index) -> Poly:
+        a, b = sorted((a, b))
+        if a == b:
+            return ONE
+        if a.kind == "const":
+            value, (low, high) = a.values.low, b.values
+            if value < low or (isinstance(high, int) and value > high):
+                return {}
+            if value == low and (cases := written_out(b.values)):
+                return minus(ONE, plus(*(self.delta(other, b) for other in cases[1:])))
+        elif written_out(a.values):
+            return self._each(a, lambda v: self.delta(v, b))
+        elif written_out(b.values):
+            return self._each(b, lambda v: self.delta(v, a))
+        return self._atom(Atom("delta", indices=(a, b)))
+
+    def _each(self, index: Index, value: Callable[..., Poly]) -> Poly:
+        return plus(*(self.times(self.delta(case, index), value(case)) for case in written_out(index.values)))
+
+    def branches(self, poly: Poly, delta: Atom) -> tuple[Poly, Poly]:
+        """What `poly` comes to where the indicator is 1, and where it is 0."""
+        where_true = self.times(single(delta), poly)
+        return (
+            linear((c, {tuple(f for f in m if f[0] != delta): 1}) for m, c in where_true.items()),
+            {m: c for m, c in poly.items() if (delta, 1) not in m},
+        )
+
+    def either(self, delta: Atom, if_true: Poly, if_false: Poly) -> Poly:
+        return plus(if_false, self.times(single(delta), minus(if_true, if_false)))
+
+    def by_cases(self, function: Callable[[Poly], Poly], poly: Poly, nonzero: bool = False) -> Poly:
+        """`function` of `poly`, with indicators moved out of it where each case is defined on its own."""
+        for delta in atoms(poly):
+            if delta.kind == "delta":
+                self.budget.spend(20)
+                cases = self.branches(poly, delta)
+                if not nonzero or all(self.holds(case, "!=") for case in cases):
+                    return self.either(delta, *(self.by_cases(function, case, nonzero) for case in cases))
+        return function(poly)
+
+    # Functions. The logarithm is that of the absolute value, so it splits over any nonzero factors.
+
+    def raised(self, poly: Poly, exponent: Rational) -> Poly:
+        """`poly` to a whole power, or its absolute value to a fractional one."""
+        if exponent.denominator > 1:
+            return self.by_cases(lambda p: self.absolute_power(p, exponent), poly, exponent < 0)
+        if exponent < 0:
+            return self.by_cases(lambda p: self.power(p, int(exponent)), poly, nonzero=True)
+        return self.power(poly, int(exponent))
+
+    def log(self, poly: Poly) -> Poly:
+        return self.by_cases(self._log, poly, nonzero=True)
+
+    def _log(self, poly: Poly) -> Poly:
+        coefficient, monomial = self.factor(poly)
+        if not coefficient:
+            raise DivisionByZero
+        return linear(
+            (e, atom.inner if atom.kind == "exp" else self._atom(Atom("log", (contents(atom),))))
+            for atom, e in (*prime_factors(coefficient), *monomial)
+        )
+
+    def exp(self, poly: Poly) -> Poly:
+        return self.by_cases(lambda p: self.product(self._exp(m, c) for m, c in p.items()), poly)
+
+    def _exp(self, monomial: Monomial, coefficient: Rational) -> Poly:
+        if len(monomial) == 1 and monomial[0][0].kind == "log" and monomial[0][1] == 1:
+            return self.absolute_power(monomial[0][0].inner, coefficient)
+        return single(Atom("exp", ({monomial: 1},)), coefficient)
+
+    def general_power(self, base: Poly, exponent: Poly) -> Poly:
+        """A power that is known to be defined, though its base may not be positive."""
+        value = as_constant(exponent)
+        if value is not None:
+            return self.raised(base, value)
+        if not base or base == ONE:
+            return base
+        if not all(isinstance(c, int) and c > 0 and all(map(_is_size, m)) for m, c in exponent.items()):
+            return self._atom(Atom("power", (base, exponent)))
+        coefficient, monomial = self.factor(base)
+        factors = [
+            (constant(-1), int(coefficient < 0)),
+            *((a.inner, e) for a, e in prime_factors(coefficient)),
+        ]
+        for atom, e in monomial:
+            whole = atom.kind == "base" or (atom.kind not in ("exp", "abs"))
+            factors.append((contents(atom), e) if whole else (self.tidy(((atom, e),)), 1))
+        return self.product(
+            self.power(self._natural_power(factor, {m: 1}) if m else factor, int(e * c))
+            for factor, e in factors
+            for m, c in exponent.items()
+            if e
+        )
+
+    def _natural_power(self, base: Poly, exponent: Poly) -> Poly:
+        if self.holds(base, ">"):
+            return self.exp(self.times(exponent, self.log(base)))
+        return self._atom(Atom("power", (base, exponent)))
+
+    def big_product(self, index: Index, body: Poly) -> Poly:
+        """A product whose factors may not be positive."""
+        if index not in variables(body):
+            return self.general_power(body, self.length(index.values))
+        return self._atom(Atom("prod", (body,), bound=(index,)))
+
+    # Substitution.
+
+    def substitute(self, poly: Poly, mapping: Mapping[Index, Index]) -> Poly:
+        return self._rebuild(poly, {old: new for old, new in mapping.items() if old != new}, False)
+
+    def refreshed(self, poly: Poly) -> Poly:
+        """`poly` with the rewrites applied that were added after it was made."""
+        return self._rebuild(poly, {}, True)
+
+    def _rebuild(self, poly: Poly, mapping: Mapping[Index, Index], always: bool) -> Poly:
+        terms = []
+        for monomial, coefficient in poly.items():
+            self.budget.spend(1 + len(monomial))
+            changed = [f for f in monomial if always or not f[0].parts.isdisjoint(mapping)]
+            kept: Poly = {tuple(f for f in monomial if f not in changed): 1}
+            factors = [self._rebuild_factor(atom, e, mapping, always) for atom, e in changed]
+            terms.append((coefficient, self.product([kept, *factors])))
+        return linear(terms)
+
+    def _rebuild_factor(self, atom: Atom, e: Rational, mapping: Mapping[Index, Index], always: bool) -> Poly:
+        mapping = {old: new for old, new in mapping.items() if old in atom.parts}
+        key = (atom, e, always, *sorted(mapping.items()))
+        if key not in self._rebuilt:
+            bound = tuple(self.fresh(index.values) for index in atom.bound)
+            inside = mapping | dict(zip(atom.bound, bound, strict=True))
+            polys = tuple(self._rebuild(poly, inside, always) for poly in atom.polys)
+            indices = tuple(index.replaced(mapping) for index in atom.indices)
+            self._rebuilt[key] = self._build(atom, e, polys, indices, bound)
+        return self._rebuilt[key]
+
+    def _build(
+        self,
+        like: Atom,
+        e: Rational,
+        polys: tuple[Poly, ...],
+        indices: tuple[Index, ...],
+        bound: tuple[Index, ...],
+    ) -> Poly:
+        if like.kind == "exp":
+            return self.exp(linear([(e, polys[0])]))
+        if like.kind == "abs":
+            return self.by_cases(lambda poly: self.absolute_power(poly, e), polys[0])
+        builders: dict[str, Callable[[], Poly]] = {
+            "entry": lambda: self.entry(like.name, indices, polys),
+            "number": lambda: self.number(*indices),
+            "delta": lambda: self.delta(*indices),
+            "sum": lambda: self.total(bound, *polys),
+            "prod": lambda: self.big_product(bound[0], *polys),
+            "log": lambda: self.log(*polys),
+            "power": lambda: self.general_power(*polys),
+            "base": lambda: polys[0],
+        }
+        return self.raised(builders[like.kind](), e)
+
+    # Sums. Nested sums become one sum over several indices, which then splits into independent parts.
+
+    def total(self, bound: tuple[Index, ...], poly: Poly) -> Poly:
+        terms = []
+        for monomial, coefficient in poly.items():
+            if (bound, monomial) not in self._closed:
+                self.budget.spend(5 + len(monomial))
+                self._closed[bound, monomial] = self._total(bound, monomial)
+            terms.append((coefficient, self._closed[bound, monomial]))
+        return linear(terms)
+
+    def opened(self, atom: Atom, names: tuple[Index, ...]) -> Poly:
+        """The summand of a sum, with these `names` for its indices."""
+        return self.substitute(atom.inner, dict(zip(atom.bound, names, strict=True)))
+
+    def _total(self, bound: tuple[Index, ...], monomial: Monomial) -> Poly:
+        for atom, exponent in monomial:
+            if atom.kind == "sum" and exponent > 0 and not atom.parts.isdisjoint(bound):
+                names = tuple(self.fresh(index.values) for index in atom.bound)
+                rest = self.tidy(merged(monomial, ((atom, -1),)))
+                return self.total(bound + names, self.times(rest, self.opened(atom, names)))
+        for atom, _ in monomial:
+            if atom.kind == "delta":
+                for index, value in (atom.indices[::-1], atom.indices):
+                    if index in bound and index not in value.parts and value.values.within(index.values):
+                        others = tuple(other for other in bound if other != index)
+                        return self.total(others, self.substitute({monomial: 1}, {index: value}))
+        factors = [{tuple(f for f in monomial if f[0].parts.isdisjoint(bound)): 1}]
+        for group in _connected(bound, monomial):
+            body = tuple(f for f in monomial if not f[0].parts.isdisjoint(group))
+            factors.append(self._connected_sum(group, body) if body else self.length(group[0].values))
+        return self.product(factors)
+
+    def _connected_sum(self, bound: tuple[Index, ...], body: Monomial) -> Poly:
+        divides = any(atom.kind in ("sum", "base") for atom, _ in body)
+        if divides or any(rewrite.atom.kind == "sum" for rewrite in self.rewrites):
+            for index in bound:
+                others = tuple(other for other in bound if other != index)
+                if others and (simpler := self._summed_first(index, body)) is not None:
+                    return self.total(others, simpler)
+                for label in sorted({p for atom, _ in body for p in atom.parts if p.args == (index,)}):
+                    if (simpler := self._by_class(label, others, body)) is not None:
+                        return simpler
+        return self._atom(Atom("sum", ({body: 1},), bound=bound))
+
+    def _summed_first(self, index: Index, body: Monomial) -> Poly | None:
+        """The sum of `body` over `index`, if it cancels or a rewrite applies to it."""
+        inside = tuple(f for f in body if index in f[0].parts)
+        outside = tuple(f for f in body if index not in f[0].parts)
+        inner = self.total((index,), {inside: 1})
+        result = self.times(inner, {outside: 1})
+        plain = Atom("sum", ({inside: 1},), bound=(index,))
+        unchanged = plain not in dict(outside) and result == {merged(outside, ((plain, 1),)): 1}
+        return None if unchanged else result
+
+    def _by_class(self, label: Index, others: tuple[Index, ...], body: Monomial) -> Poly | None:
+        """sum_i(f(y[i])) as sum_k(N[k]*f(k)), if the count N[k] then cancels."""
+        if written_out(label.values) or any(a.kind == "delta" and label in a.indices for a, _ in body):
+            return None
+        if not self.rewrites and not any(a.kind in ("sum", "base") and label in a.parts for a, _ in body):
+            return None
+        index = self.fresh(label.values)
+        try:
+            general = self.substitute({body: 1}, {label: index})
+        except DivisionByZero:
+            return None
+        grouped = self.times(self.delta(index, label), general)
+        # What is nonzero for every class that occurs may be zero for one that does not.
+        if list(grouped.values()) != [1] or not self.defined(general):
+            return None
+        simpler = self._summed_first(label.args[0], next(iter(grouped)))
+        return None if simpler is None else self.total((*others, index), simpler)
+
+    def defined(self, poly: Poly) -> bool:
+        """Whether all the denominators and logarithms in `poly` are known to be nonzero."""
+        inner = [poly, *(p for atom in deep_atoms(poly) for p in atom.polys)]
+        return all(
+            atom.kind != "power"
+            and (atom.kind != "log" or self.holds(atom.inner, "!="))
+            and (e > 0 or atom.kind == "exp" or self.holds(contents(atom), "!="))
+            for p in inner
+            for monomial in p
+            for atom, e in monomial
+        )
+
+    def as_one_sum(self, poly: Poly, index: Index) -> Poly:
+        """A summand whose sum over `index`, which `poly` must not mention, is `poly`."""
+        share = self.power(self.length(index.values), -1)
+        terms = []
+        for monomial, coefficient in poly.items():
+            sums = [a for a, e in monomial if a.kind == "sum" and e > 0 and _ranges(a) == [index.values]]
+            if not sums:
+                terms.append((coefficient, self.times({monomial: 1}, share)))
+                continue
+            atom = max(sums, key=len)
+            rest = self.tidy(merged(monomial, ((atom, -1),)))
+            terms.append((coefficient, self.times(rest, self.opened(atom, (index,)))))
+        return linear(terms)
+
+    def is_zero(self, poly: Poly) -> bool:
+        """Whether `poly` is zero by algebra alone: at once, or over a common denominator."""
+        if not any(atom.kind == "base" for atom in deep_atoms(poly)):
+            return not poly
+        if not self.expanded(self.over_denominator(poly)[1]):
+            return True
+        ranges = dict.fromkeys(_ranges(atom)[0] for atom in atoms(poly) if atom.kind == "sum")
+        return any(not self.over_denominator(self.as_one_sum(poly, self.fresh(r)))[1] for r in ranges)
+
+
+def _ranges(atom: Atom) -> list[Range]:
+    return [index.values for index in atom.bound]
+
+
+def _is_size(factor: tuple[Atom, Rational]) -> bool:
+    atom, exponent = factor
+    return atom.kind == "number" and atom.indices[0].kind == "size" and exponent > 0
+
+
+def _connected(bound: tuple[Index, ...], monomial: Monomial) -> list[tuple[Index, ...]]:
+    """The bound indices, in groups that no factor links."""
+    groups = [(index,) for index in bound]
+    for atom, _ in monomial:
+        linked = [group for group in groups if not atom.parts.isdisjoint(group)]
+        if len(linked) > 1:
+            groups = [group for group in groups if group not in linked] + [sum(linked, ())]
+    return groups

@@ -1,0 +1,118 @@
+"""The normal form of a term. Each denominator, logarithm and root is proved defined before anything cancels."""
+
+from collections.abc import Callable
+from fractions import Fraction
+
+from mclib.proofs.kernel.rules import Fact, Kernel
+from mclib.proofs.kernel.terms import Poly, as_constant, constant, plus, scaled
+from mclib.proofs.kernel.unfolding import Term
+
+Prove = Callable[[Term, str], Fact | None]  # a search for `term relation 0`
+
+
+class MaybeUndefined(Exception):
+    """`term` is defined only if `part relation 0`, which was not proved."""
+
+    def __init__(self, term: Term, part: Term, relation: str) -> None:
+        super().__init__(relation)
+        self.term, self.part, self.relation = term, part, relation
+
+
+class Meaning:
+    def __init__(self, kernel: Kernel, prove: Prove) -> None:
+        self.kernel, self.algebra, self._prove = kernel, kernel.algebra, prove
+        self._known: dict[Term, Poly] = {}
+
+    def forget(self) -> None:
+        self._known.clear()
+        self.algebra.forget()
+
+    def of(self, term: Term) -> Poly:
+        if term not in self._known:
+            self.algebra.budget.spend()
+            self._known[term] = self._of(term, [self.of(arg) for arg in term.args])
+        return self._known[term]
+
+    def shown(self, term: Term, relation: str) -> Fact | None:
+        fact = self._prove(term, relation)
+        return None if fact is None else self.kernel.restate(fact, self.of(term), relation)
+
+    def _require(self, term: Term, part: Term, relation: str) -> None:
+        if not self.shown(part, relation):
+            raise MaybeUndefined(term, part, relation)
+
+    def _of(self, term: Term, args: list[Poly]) -> Poly:
+        algebra = self.algebra
+        match term.op:
+            case "num":
+                return constant(term.value)
+            case "entry":
+                return algebra.entry(term.name, term.indices, tuple(args))
+            case "number":
+                return algebra.number(*term.indices)
+            case "delta":
+                return algebra.delta(*term.indices)
+            case "ref" | "point" | "guard":
+                return args[0]
+            case "add":
+                return plus(*args)
+            case "neg":
+                return scaled(args[0], -1)
+            case "mul":
+                return algebra.product(args)
+            case "div":
+                self._require(term, term.args[1], "!=")
+                return algebra.times(args[0], self._inverse(term.args[1]))
+            case "exp":
+                return algebra.exp(args[0])
+            case "log":
+                self._require(term, term.args[0], ">")
+                return algebra.log(args[0])
+            case "sqrt":
+                self._require(term, term.args[0], ">=")
+                return algebra.raised(args[0], Fraction(1, 2))
+            case "sum":
+                return algebra.total(term.indices, args[0])
+            case "prod" if self.shown(term.args[0], ">"):
+                return algebra.exp(algebra.total(term.indices, algebra.log(args[0])))
+            case "prod":
+                return algebra.big_product(term.indices[0], args[0])
+        return self._power(term, *args)
+
+    def _inverse(self, term: Term) -> Poly:
+        """Of a nonzero term, factor by factor, which saves having to find the factors again."""
+        if term.op == "mul":
+            return self.algebra.product(self._inverse(arg) for arg in term.args)
+        if term.op == "pow" and isinstance(n := as_constant(self.of(term.args[1])), int) and n > 0:
+            return self.algebra.power(self._inverse(term.args[0]), n)
+        return self.algebra.raised(self.of(term), -1)
+
+    def _power(self, term: Term, base: Poly, exponent: Poly) -> Poly:
+        """A negative base takes only whole exponents, and a zero base only positive ones."""
+        algebra, (base_term, exponent_term) = self.algebra, term.args
+        value = as_constant(exponent)
+        if value is not None:
+            if value.denominator > 1:
+                self._require(term, base_term, ">=" if value > 0 else ">")
+            elif value <= 0:
+                self._require(term, base_term, "!=")
+            return algebra.raised(base, value)
+        if self.shown(base_term, ">"):
+            return algebra.exp(algebra.times(exponent, algebra.log(base)))
+        whole = _is_whole(exponent)
+        if whole and self.shown(base_term, "!="):
+            return algebra.by_cases(lambda case: algebra.general_power(base, case), exponent)
+        if (whole or self.shown(base_term, ">=")) and self.shown(exponent_term, ">"):
+            return algebra.general_power(base, exponent)
+        raise MaybeUndefined(term, base_term, ">")
+
+
+def _is_whole(poly: Poly) -> bool:
+    return all(
+        isinstance(c, int)
+        and all(
+            e > 0 and (a.kind in ("number", "delta") or (a.kind == "sum" and _is_whole(a.inner)))
+            for a, e in m
+        )
+        for m, c in poly.items()
+    )

@@ -1,0 +1,236 @@
+"""Products, powers and denominators in the normal form.
+
+One invariant makes cancelling safe: whatever stands in a denominator or a logarithm has been proved
+nonzero for all values of its indices. `Kernel` asks for that proof before it calls `power` with a
+negative exponent or `log`, and substituting for an index preserves it.
+"""
+
+from collections.abc import Callable, Iterable, Mapping
+from fractions import Fraction
+from math import comb, floor, gcd, lcm
+
+from mclib.proofs.factoring import propose_factors
+from mclib.proofs.kernel.terms import (
+    ONE,
+    Atom,
+    Index,
+    Monomial,
+    Poly,
+    Rational,
+    atoms,
+    constant,
+    exact,
+    leading,
+    linear,
+    merged,
+    minus,
+    ratio,
+    scaled,
+    single,
+)
+from mclib.proofs.limits import MAX_BITS, Budget, OutOfWork
+
+Holds = Callable[[Poly, str], bool]  # whether `poly relation 0` has been proved
+
+
+class DivisionByZero(Exception):
+    """A denominator is identically zero."""
+
+
+class Ring:
+    def __init__(self, budget: Budget, holds: Holds) -> None:
+        self.budget = budget
+        self.holds = holds
+        self._tidied: dict[Monomial, Poly] = {}
+        self._factored: dict[frozenset, tuple[Rational, Monomial]] = {}
+
+    def forget(self) -> None:
+        """Drop results that more knowledge could improve."""
+        self._tidied.clear()
+        self._factored.clear()
+
+    def substitute(self, poly: Poly, mapping: Mapping[Index, Index]) -> Poly:
+        raise NotImplementedError
+
+    def times(self, a: Poly, b: Poly) -> Poly:
+        self.budget.spend(2 * len(a) * len(b))
+        if ONE in (a, b):
+            return a if b == ONE else b
+        return linear((c * d, self.tidy(merged(m, n))) for m, c in a.items() for n, d in b.items())
+
+    def product(self, polys: Iterable[Poly]) -> Poly:
+        result = ONE
+        for poly in polys:
+            result = self.times(result, poly)
+        return result
+
+    def power(self, poly: Poly, exponent: int) -> Poly:
+        if exponent == 1:
+            return poly
+        if exponent >= 0 and (not poly or (len(poly) > 1 and _expandable(poly, exponent))):
+            return self.product([poly] * min(exponent, 1 if not poly else exponent))
+        coefficient, monomial = self.factor(poly)
+        if not coefficient and exponent < 0:
+            raise DivisionByZero
+        bits = max(coefficient.numerator.bit_length(), coefficient.denominator.bit_length()) - 1
+        if bits * abs(exponent) > MAX_BITS:
+            raise OutOfWork
+        return scaled(self.tidy(merged((), monomial, exponent)), Fraction(coefficient) ** exponent)
+
+    def tidy(self, monomial: Monomial) -> Poly:
+        """The normal form of a product of atoms."""
+        if monomial not in self._tidied:
+            self.budget.spend(1 + len(monomial))
+            self._tidied[monomial] = self._rewritten(monomial)
+        return self._tidied[monomial]
+
+    def _rewritten(self, monomial: Monomial) -> Poly:
+        for position, (atom, exponent) in enumerate(monomial):
+            if atom.kind not in ("delta", "abs", "base"):
+                continue
+            rest = monomial[:position] + monomial[position + 1 :]
+            if atom.kind == "delta":
+                result = self._under_indicator(atom, exponent, rest)
+            elif atom.kind == "abs":
+                result = self._whole_part(atom, exponent, rest)
+            elif exponent < 0:
+                result = self._divided(atom, exponent, rest)
+            elif _expandable(atom.inner, int(exponent)):
+                result = self.times(self.power(atom.inner, int(exponent)), self.tidy(rest))
+            else:
+                result = None
+            if result is not None:
+                return result
+        return {monomial: 1}
+
+    def _under_indicator(self, delta: Atom, exponent: Rational, rest: Monomial) -> Poly | None:
+        """[a = b]^2 is [a = b], and beside it b may be replaced by a."""
+        keep, drop = delta.indices
+        if keep.values.within(drop.values) and any(drop in atom.parts for atom, _ in rest):
+            return self.times(single(delta), self.substitute({rest: 1}, {drop: keep}))
+        return None if exponent == 1 else self.tidy(merged(rest, ((delta, 1),)))
+
+    def _whole_part(self, atom: Atom, exponent: Rational, rest: Monomial) -> Poly | None:
+        """|x|^(3/2) is x*|x|^(1/2) when x >= 0, and |x|^2 is x^2 always."""
+        if 0 < exponent < 1:
+            return None
+        inner, whole = atom.inner, floor(exponent)
+        if whole % 2 and not self.holds(inner, ">="):
+            if self.holds(scaled(inner, -1), ">="):
+                inner = scaled(inner, -1)
+            else:
+                whole -= 1
+        if not whole:
+            return None
+        return self.times(self.power(inner, whole), self.tidy(merged(rest, ((atom, exponent - whole),))))
+
+    def _divided(self, base: Atom, exponent: Rational, rest: Monomial) -> Poly | None:
+        """One step of long division, so that x/(1 + x) and 1 - 1/(1 + x) have one form."""
+        divisor, held = base.inner, dict(rest)
+        pivot = leading(divisor)
+        if not all(held.get(atom, 0) >= e for atom, e in pivot):
+            if len(pivot) > 1 or held.get(pivot[0][0], 0) >= 0:
+                return None
+            # Likewise from below: 1/(x*(1 + x)) is 1/x - 1/(1 + x).
+            others = [monomial for monomial in divisor if pivot[0][0] not in dict(monomial)]
+            if len(others) > 1 or any(atom.kind != "exp" for atom, _ in others[0]):
+                return None
+            pivot = others[0]
+        if any(atom.kind in ("abs", "delta") for atom in atoms(divisor)):
+            return None  # these have rules of their own, with which division need not end
+        quotient = merged(rest, pivot, -1)
+        terms = [(1, merged(quotient, ((base, exponent + 1),)))]
+        remainder = merged(quotient, ((base, exponent),))
+        terms += [(-c, merged(remainder, monomial)) for monomial, c in divisor.items() if monomial != pivot]
+        return linear((ratio(c, divisor[pivot]), self.tidy(monomial)) for c, monomial in terms)
+
+    def over_denominator(self, poly: Poly) -> tuple[Monomial, Poly]:
+        """`poly` as a common factor, which takes all denominators, times what is left."""
+        tables = [dict(monomial) for monomial in poly]
+        lowest = ((atom, min(table.get(atom, 0) for table in tables)) for atom in sorted(atoms(poly)))
+        common = tuple((atom, exponent) for atom, exponent in lowest if exponent)
+        if not common:
+            return (), poly
+        left = linear((c, self.tidy(merged(monomial, common, -1))) for monomial, c in poly.items())
+        more, left = self.over_denominator(left)
+        return merged(common, more), left
+
+    def expanded(self, poly: Poly) -> Poly:
+        """With even the huge powers multiplied out, if the budget allows."""
+        terms = []
+        for monomial, coefficient in poly.items():
+            huge = [(atom, int(e)) for atom, e in monomial if atom.kind == "base" and e > 0]
+            self.budget.spend(sum(e * e for _, e in huge))
+            factors = [atom.inner for atom, e in huge for _ in range(e)]
+            terms.append((coefficient, self.product([{merged(monomial, tuple(huge), -1): 1}, *factors])))
+        return linear(terms)
+
+    def factor(self, poly: Poly) -> tuple[Rational, Monomial]:
+        """`poly` as a number times a product of atoms, each factor with several terms being a `base`."""
+        if len(poly) <= 1:
+            return next(((c, monomial) for monomial, c in poly.items()), (0, ()))
+        key = frozenset(poly.items())
+        if key not in self._factored:
+            common, left = self.over_denominator(poly)
+            if len(left) <= 1:
+                coefficient, monomial = self.factor(left)
+            else:
+                coefficient, monomial = self._irreducible_factors(left)
+            self._factored[key] = coefficient, merged(common, monomial)
+        return self._factored[key]
+
+    def _irreducible_factors(self, poly: Poly) -> tuple[Rational, Monomial]:
+        factors = propose_factors(poly, self.budget)
+        if factors != [poly] and minus(self.product(factors), poly):
+            factors = [poly]
+        coefficient: Rational = 1
+        monomial: Monomial = ()
+        for factor in factors:
+            content = _content(factor)
+            coefficient *= content
+            primitive = scaled(factor, ratio(1, content))
+            alone = next(iter(primitive)) if len(primitive) == 1 else ((Atom("base", (primitive,)), 1),)
+            monomial = merged(monomial, alone)
+        return exact(coefficient), monomial
+
+    def absolute_power(self, poly: Poly, exponent: Rational) -> Poly:
+        """|poly| to a rational power."""
+        coefficient, monomial = self.factor(poly)
+        if not coefficient:
+            if exponent <= 0:
+                raise DivisionByZero
+            return {}
+        result: Monomial = ()
+        for atom, e in (*prime_factors(coefficient), *monomial):
+            outside = atom if atom.kind in ("exp", "delta") else Atom("abs", (contents(atom),))
+            result = merged(result, ((outside, e),), exponent)
+        return self.tidy(result)
+
+
+def contents(atom: Atom) -> Poly:
+    """A polynomial with the absolute value of `atom`."""
+    return atom.inner if atom.kind in ("base", "abs") else single(atom)
+
+
+def prime_factors(value: Rational) -> Monomial:
+    """|value| as powers of whole numbers, which are prime unless they are very large."""
+    found: dict[int, int] = {}
+    for number, sign in ((abs(value.numerator), 1), (value.denominator, -1)):
+        for divisor in range(2, 2000):
+            if divisor * divisor > number:
+                break
+            while number % divisor == 0:
+                found[divisor] = found.get(divisor, 0) + sign
+                number //= divisor
+        if number > 1:
+            found[number] = found.get(number, 0) + sign
+    return tuple((Atom("abs", (constant(prime),)), exponent) for prime, exponent in found.items())
+
+
+def _content(poly: Poly) -> Rational:
+    size = ratio(gcd(*(c.numerator for c in poly.values())), lcm(*(c.denominator for c in poly.values())))
+    return size if poly[leading(poly)] > 0 else -size
+
+
+def _expandable(poly: Poly, exponent: int) -> bool:
+    return exponent <= 2 or (exponent <= 24 and comb(exponent + len(poly) - 1, exponent) <= 500)

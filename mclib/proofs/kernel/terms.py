@@ -1,0 +1,238 @@
+"""The data of the normal form: index terms, atoms, and polynomials in atoms.
+
+Index terms and atoms are strings that spell out their structure with bound indices numbered. So
+equality is equality up to renaming, and every order is the same in every process.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Mapping
+from fractions import Fraction
+from itertools import permutations, product
+
+from mclib.proofs.limits import MAX_BITS, OutOfWork
+from mclib.proofs.syntax import Range
+
+SMALL_RANGE = 12  # a literal range up to this length is written out
+_MAX_SPELLING = 60_000
+_MAX_BOUND = 6
+_RANKS = {"const": 0, "size": 1, "var": 2, "app": 3}
+
+
+class Index(str):
+    """An integer: a `const`, a `size`, an index `var`, or the `app` of an integer variable, as y[i]."""
+
+    kind: str
+    name: str
+    values: Range
+    args: tuple[Index, ...]
+    rank: int  # above that of its arguments, so replacing greater terms by smaller ones ends
+    parts: frozenset[Index]
+
+    def __new__(cls, kind: str, name: str, values: Range, args: tuple[Index, ...] = ()) -> Index:
+        rank = max([_RANKS[kind], *(arg.rank + 1 for arg in args)])
+        self = super().__new__(cls, f"{rank:02}{name}@{values}({','.join(args)})")
+        self.kind, self.name, self.values, self.args, self.rank = kind, name, values, args, rank
+        self.parts = frozenset([self]).union(*(arg.parts for arg in args))
+        return self
+
+    def replaced(self, mapping: Mapping[Index, Index]) -> Index:
+        if self in mapping:
+            return mapping[self]
+        if self.parts.isdisjoint(mapping):
+            return self
+        return Index(self.kind, self.name, self.values, tuple(arg.replaced(mapping) for arg in self.args))
+
+
+def literal(value: int) -> Index:
+    return Index("const", "", Range(value, value))
+
+
+def written_out(values: Range) -> list[Index]:
+    """The members of a short literal range; nothing for any other range."""
+    if isinstance(values.high, str) or values.high - values.low >= SMALL_RANGE:
+        return []
+    return [literal(value) for value in range(values.low, values.high + 1)]
+
+
+def unused(values: Range, taken: Iterable[Index]) -> Index:
+    """The first index variable over `values` that is not among `taken`."""
+    names = {index.name for index in taken if index.values == values}
+    return Index("var", next(f"#{n}" for n in range(len(names) + 1) if f"#{n}" not in names), values)
+
+
+Rational = int | Fraction
+Monomial = tuple[tuple["Atom", Rational], ...]  # sorted, with no zero exponent
+Poly = dict[Monomial, Rational]  # with no zero coefficient; never changed once made
+
+
+class Atom(str):
+    """A factor that the normal form does not take apart.
+
+    entry   a variable `name` at the subscripts `indices`
+    number  an integer term used as a number
+    delta   the indicator that two integer terms are equal
+    sum     of a monomial over `bound`;  prod, likewise, of a polynomial
+    exp     of a monomial;  log, of the absolute value of a polynomial
+    base    a polynomial, kept whole as a denominator or under a huge exponent
+    abs     the absolute value of a polynomial; only this and exp take fractional exponents
+    power   one polynomial to the power of another, where the base may not be positive
+    """
+
+    kind: str
+    name: str
+    indices: tuple[Index, ...]
+    polys: tuple[Poly, ...]
+    bound: tuple[Index, ...]
+    parts: frozenset[Index]  # the integer terms in it that involve no bound index
+    height: int
+
+    def __new__(
+        cls,
+        kind: str,
+        polys: tuple[Poly, ...] = (),
+        indices: tuple[Index, ...] = (),
+        bound: tuple[Index, ...] = (),
+        name: str = "",
+    ) -> Atom:
+        inner = [atom for poly in polys for atom in atoms(poly)]
+        height = bool(bound) + max((atom.height for atom in inner), default=0)
+        if len(bound) > _MAX_BOUND:
+            raise OutOfWork
+        spelling, bound = min(
+            (_spell(kind, name, indices, polys, _numbered(order, height, {}), order), order)
+            for order in permutations(bound)
+        )
+        if len(spelling) > _MAX_SPELLING:
+            raise OutOfWork
+        self = super().__new__(cls, spelling)
+        self.kind, self.name, self.indices, self.polys = kind, name, indices, polys
+        self.bound, self.height = bound, height
+        found = frozenset[Index]().union(*(i.parts for i in indices), *(atom.parts for atom in inner))
+        self.parts = frozenset(part for part in found if part.parts.isdisjoint(bound)) if bound else found
+        return self
+
+    @property
+    def inner(self) -> Poly:
+        return self.polys[0]
+
+    def renamed(self, mapping: Mapping[Index, Index]) -> str:
+        """The spelling of this atom with its free terms replaced."""
+        if self.parts.isdisjoint(mapping):
+            return self
+        free = {old: new for old, new in mapping.items() if old in self.parts}
+        names = _numbered(self.bound, self.height, free)
+        return _spell(self.kind, self.name, self.indices, self.polys, names, self.bound)
+
+
+def _numbered(bound: tuple[Index, ...], height: int, free: dict[Index, Index]) -> dict[Index, Index]:
+    # Sums inside have a smaller height, so these names capture nothing.
+    return free | {index: Index("var", f"${height}.{n}", index.values) for n, index in enumerate(bound)}
+
+
+def _spell(
+    kind: str,
+    name: str,
+    indices: tuple[Index, ...],
+    polys: tuple[Poly, ...],
+    mapping: Mapping[Index, Index],
+    bound: tuple[Index, ...],
+) -> str:
+    subscripts: list[str] = [index.replaced(mapping) for index in (*bound, *indices)]
+    if kind == "delta":
+        subscripts.sort()
+    return f"{kind} {name} [{','.join(subscripts)}]{{{';'.join(spelling(p, mapping) for p in polys)}}}"
+
+
+def spelling(poly: Poly, mapping: Mapping[Index, Index]) -> str:
+    def number(value: Rational) -> str:
+        return f"{value.numerator:x}/{value.denominator:x}"
+
+    def factors(monomial: Monomial) -> str:
+        return "*".join(sorted(f"{atom.renamed(mapping)}^{number(e)}" for atom, e in monomial))
+
+    return "+".join(sorted(f"{factors(monomial)}:{number(c)}" for monomial, c in poly.items()))
+
+
+ONE: Poly = {(): 1}
+
+
+def exact(value: Rational) -> Rational:
+    """`value`, as an int where it is whole: arithmetic on those is much faster."""
+    if max(value.numerator.bit_length(), value.denominator.bit_length()) > MAX_BITS:
+        raise OutOfWork
+    return value.numerator if value.denominator == 1 else value
+
+
+def ratio(a: Rational, b: Rational) -> Rational:
+    return exact(Fraction(a) / b)
+
+
+def constant(value: Rational) -> Poly:
+    return {(): exact(value)} if value else {}
+
+
+def single(atom: Atom, exponent: Rational = 1) -> Poly:
+    return {((atom, exponent),): 1}
+
+
+def as_constant(poly: Poly) -> Rational | None:
+    return poly.get((), 0) if all(not monomial for monomial in poly) else None
+
+
+def linear(terms: Iterable[tuple[Rational, Poly]]) -> Poly:
+    total: Poly = {}
+    for weight, poly in terms:
+        for monomial, coefficient in poly.items():
+            total[monomial] = total.get(monomial, 0) + weight * coefficient
+    return {monomial: exact(coefficient) for monomial, coefficient in total.items() if coefficient}
+
+
+def plus(*polys: Poly) -> Poly:
+    return linear((1, poly) for poly in polys)
+
+
+def minus(a: Poly, b: Poly) -> Poly:
+    return linear([(1, a), (-1, b)])
+
+
+def scaled(poly: Poly, weight: Rational) -> Poly:
+    return poly if weight == 1 else linear([(weight, poly)])
+
+
+def merged(a: Monomial, b: Monomial, times: Rational = 1) -> Monomial:
+    """The exponents of `a` plus `times` those of `b`, with no rule applied."""
+    exponents = dict(a)
+    for atom, exponent in b:
+        exponents[atom] = exponents.get(atom, 0) + times * exponent
+    return tuple(sorted((atom, exact(e)) for atom, e in exponents.items() if e))
+
+
+def leading(poly: Poly) -> Monomial:
+    return max(poly, key=lambda monomial: monomial[::-1])
+
+
+def atoms(poly: Poly) -> list[Atom]:
+    return list(dict.fromkeys(atom for monomial in poly for atom, _ in monomial))
+
+
+def deep_atoms(poly: Poly) -> Iterator[Atom]:
+    for atom in atoms(poly):
+        yield atom
+        for inner in atom.polys:
+            yield from deep_atoms(inner)
+
+
+def parts(poly: Poly) -> list[Index]:
+    return sorted(frozenset[Index]().union(*(atom.parts for atom in atoms(poly))))
+
+
+def variables(poly: Poly) -> list[Index]:
+    return [part for part in parts(poly) if part.kind == "var"]
+
+
+def assignments(free: list[Index], terms: Iterable[Index]) -> Iterator[dict[Index, Index]]:
+    """Each way to give the variables `free` values among `terms` that lie in their ranges."""
+    terms = sorted(set(terms))
+    choices = [[term for term in terms if term.values.within(index.values)] for index in free]
+    return (dict(zip(free, choice, strict=True)) for choice in product(*choices))

@@ -1,0 +1,256 @@
+"""Syntax to terms: definitions unfolded without capture, and derivatives taken.
+
+A derivative is taken of the definition as written, at a marked copy of the argument. No equation
+that happens to hold at the point has been applied yet, so none is ever differentiated.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, field
+from fractions import Fraction
+from itertools import count, product
+
+from mclib.proofs.kernel.terms import Index, literal, unused, written_out
+from mclib.proofs.limits import Budget
+from mclib.proofs.syntax import Node, Range, Symbol
+
+Scope = tuple[Index, ...]  # the index variables in use, which a new sum must avoid
+
+
+@dataclass(frozen=True, eq=False)
+class Term:
+    """An expression in the problem's variables alone.
+
+    Besides the operations of `Node` there are: `entry`, `number` and `delta`, as for atoms; `ref`, a
+    definition's unfolded body; `point`, an argument marked `name` for differentiation; and `guard`,
+    which equals its first argument and is defined where all its arguments are.
+    """
+
+    op: str
+    args: tuple[Term, ...] = ()
+    indices: tuple[Index, ...] = ()
+    name: str = ""
+    value: Fraction = Fraction(0)
+    call: Call | None = None
+    source: Node | None = None
+    marks: frozenset[str] = field(init=False)
+
+    def __post_init__(self) -> None:
+        own = frozenset([self.name] if self.op == "point" else [])
+        object.__setattr__(self, "marks", own.union(*(arg.marks for arg in self.args)))
+
+
+@dataclass(frozen=True)
+class Array:
+    """A vector or matrix passed to a function."""
+
+    name: str
+    at: Callable[[tuple[Index, ...], Scope], Term] = field(compare=False)
+
+
+Value = Term | Index | Array
+Bindings = dict[Symbol, Value]
+
+
+@dataclass(frozen=True)
+class Call:
+    symbol: Symbol
+    args: tuple[Value, ...]
+    scope: Scope
+
+
+def number(value: int | Fraction) -> Term:
+    return Term("num", value=Fraction(value))
+
+
+def difference(a: Term, b: Term) -> Term:
+    return Term("add", (a, Term("neg", (b,))))
+
+
+def subscripts(shape: tuple[Range, ...], scope: Scope) -> Iterator[tuple[Index, ...]]:
+    """Subscripts that between them stand for every entry of an array of this shape."""
+    choices = []
+    for values in shape:
+        scope = (*scope, unused(values, scope))
+        choices.append(written_out(values) or [scope[-1]])
+    return product(*choices)
+
+
+def instances(indices: tuple[Symbol, ...]) -> Iterator[Bindings]:
+    """Values for free indices that between them stand for every value."""
+    choices = [written_out(i.values) or [Index("var", i.name, i.values)] for i in indices if i.values]
+    return (dict(zip(indices, choice, strict=True)) for choice in product(*choices))
+
+
+class Unfolder:
+    """With `folded`, the problem's definitions and all derivatives stay unknowns of their own."""
+
+    def __init__(self, budget: Budget, folded: bool = False) -> None:
+        self.budget = budget
+        self.folded = folded
+        self._counter = count()
+        self._calls: dict[Call, Term] = {}
+
+    def unfold(self, node: Node, bindings: Bindings) -> Term:
+        free = [part for value in bindings.values() if isinstance(value, Index) for part in value.parts]
+        return self._term(node, bindings, tuple(sorted({part for part in free if part.kind == "var"})))
+
+    def _index(self, node: Node, bindings: Bindings) -> Index:
+        if node.op == "num":
+            return literal(int(node.value))
+        symbol = node.sym
+        if isinstance(bound := bindings.get(symbol), Index):
+            return bound
+        assert symbol.values is not None
+        args = tuple(self._index(arg, bindings) for arg in node.args)
+        return Index("size" if symbol.kind == "size" else "app", symbol.name, symbol.values, args)
+
+    def _term(self, node: Node, bindings: Bindings, scope: Scope) -> Term:
+        self.budget.spend(2)
+        match node.op:
+            case "num":
+                return Term("num", value=node.value, source=node)
+            case "group":
+                return self._term(node.args[0], bindings, scope)
+            case "name" if node.sym.values:
+                return Term("number", indices=(self._index(node, bindings),), source=node)
+            case "name":
+                if isinstance(bound := bindings.get(node.sym), Term):
+                    return bound
+                indices = tuple(self._index(arg, bindings) for arg in node.args)
+                return self._array(node.sym, bindings).at(indices, scope)
+            case "eq" | "ne":
+                delta = Term("delta", indices=tuple(self._index(arg, bindings) for arg in node.args))
+                return delta if node.op == "eq" else difference(number(1), delta)
+            case "call":
+                return self.apply(self._call(node, bindings, scope))
+            case "grad" | "hess":
+                indices = tuple(self._index(arg, bindings) for arg in node.args[1:])
+                return self.derivative(node.op, self._call(node.args[0], bindings, scope), indices)
+            case "sum" | "prod":
+                values = node.sym.values
+                assert values is not None
+                if cases := written_out(values):
+                    terms = tuple(self._term(node.args[0], bindings | {node.sym: v}, scope) for v in cases)
+                    return Term("add" if node.op == "sum" else "mul", terms, source=node)
+                index = unused(values, scope)
+                body = self._term(node.args[0], bindings | {node.sym: index}, (*scope, index))
+                return Term(node.op, (body,), (index,), source=node)
+        return Term(node.op, tuple(self._term(arg, bindings, scope) for arg in node.args), source=node)
+
+    def _array(self, symbol: Symbol, bindings: Bindings) -> Array:
+        if isinstance(bound := bindings.get(symbol), Array):
+            return bound
+
+        def at(indices: tuple[Index, ...], scope: Scope) -> Term:
+            if symbol.body:
+                return self.apply(Call(symbol, indices, scope))
+            if symbol.values:
+                return Term("number", indices=(Index("app", symbol.name, symbol.values, indices),))
+            return Term("entry", indices=indices, name=symbol.name)
+
+        return Array(symbol.name, at)
+
+    def _call(self, node: Node, bindings: Bindings, scope: Scope) -> Call:
+        args: list[Value] = []
+        for param, arg in zip(node.sym.params, node.args, strict=True):
+            if param.shape:
+                args.append(self._array(arg.sym, bindings))
+            else:
+                args.append(self._index(arg, bindings) if param.values else self._term(arg, bindings, scope))
+        return Call(node.sym, tuple(args), scope)
+
+    def apply(self, call: Call) -> Term:
+        if self.folded and not call.symbol.own:
+            return _unknown("", call, ())
+        if call not in self._calls:
+            assert call.symbol.body is not None
+            body = self._term(
+                call.symbol.body, dict(zip(call.symbol.params, call.args, strict=True)), call.scope
+            )
+            # An argument has to be defined even if the function ignores it.
+            self._calls[call] = Term("ref", (body, *(a for a in call.args if isinstance(a, Term))), call=call)
+        return self._calls[call]
+
+    def derivative(self, op: str, call: Call, indices: tuple[Index, ...]) -> Term:
+        if self.folded:
+            return _unknown(op, call, indices)
+        mark, point = f"%{next(self._counter)}", call.args[0]
+        marked: Value
+        if isinstance(point, Array):
+            marked = Array(mark, lambda at, scope: Term("point", (point.at(at, scope),), at, mark))
+        else:
+            assert isinstance(point, Term)
+            marked = Term("point", (point,), name=mark)
+        stages = [self.apply(Call(call.symbol, (marked, *call.args[1:]), call.scope))]
+        rank = len(call.symbol.params[0].shape)
+        for order in range(1 if op == "grad" else 2):
+            direction = indices[order * rank : (order + 1) * rank]
+            stages.append(_Derivative(mark, direction, self.budget).of(stages[-1]))
+        return Term("guard", tuple(reversed(stages)), indices, op, call=call)
+
+
+def _unknown(op: str, call: Call, indices: tuple[Index, ...]) -> Term:
+    name = " ".join([op, call.symbol.name, *(arg.name for arg in call.args if isinstance(arg, Array))])
+    terms = tuple(arg for arg in call.args if isinstance(arg, Term))
+    return Term("entry", terms, (*(arg for arg in call.args if isinstance(arg, Index)), *indices), name)
+
+
+class _Derivative:
+    """The rules of differentiation. Where the result is defined, the function is differentiable."""
+
+    def __init__(self, mark: str, direction: tuple[Index, ...], budget: Budget) -> None:
+        self.mark, self.direction, self.budget = mark, direction, budget
+        self._done: dict[Term, Term] = {}
+
+    def of(self, term: Term) -> Term:
+        if self.mark not in term.marks:
+            return number(0)
+        if term not in self._done:
+            self.budget.spend(2 + len(term.args) ** 2)
+            self._done[term] = self._rule(term)
+        return self._done[term]
+
+    def _rule(self, term: Term) -> Term:
+        args = term.args
+        a, source = args[0], term.source
+        match term.op:
+            case "point" if term.name == self.mark:
+                pairs = zip(term.indices, self.direction, strict=True)
+                return _product(number(1), *(Term("delta", indices=pair) for pair in pairs))
+            case "point" | "ref":
+                return self.of(a)
+            case "guard":
+                return Term("guard", tuple(map(self.of, args)))
+            case "add" | "neg" | "sum":
+                return Term(term.op, tuple(map(self.of, args)), term.indices)
+            case "mul":
+                varying = [n for n, arg in enumerate(args) if self.mark in arg.marks]
+                return Term(
+                    "add", tuple(_product(*args[:n], self.of(args[n]), *args[n + 1 :]) for n in varying)
+                )
+            case "div":
+                return Term("div", (difference(self.of(a), _product(term, self.of(args[1]))), args[1]))
+            case "exp":
+                return _product(term, self.of(a))
+            case "pow" if args[1].op == "num" and args[1].value.denominator == 1 and args[1].value >= 1:
+                lower = Term("pow", (a, number(args[1].value - 1))) if args[1].value > 1 else number(1)
+                return _product(args[1], lower, self.of(a))
+        relative = Term("div", (self.of(a), a), source=source)
+        match term.op:
+            case "log":
+                return relative
+            case "sqrt":
+                return _product(number(Fraction(1, 2)), term, relative)
+            case "prod":
+                return _product(term, Term("sum", (relative,), term.indices))
+            case "pow" if self.mark not in args[1].marks:
+                return _product(term, args[1], relative)
+        assert term.op == "pow"
+        through_exponent = _product(self.of(args[1]), Term("log", (a,), source=source))
+        return _product(term, Term("add", (through_exponent, _product(args[1], relative))))
+
+
+def _product(*factors: Term) -> Term:
+    return Term("mul", factors)

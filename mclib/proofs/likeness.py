@@ -1,0 +1,126 @@
+"""Whether two statements say the same thing as written.
+
+Once an identity is proved, its two sides have one normal form, and so has `0 = 0`. To tell whether a
+chain arrives at the goal, the two are compared with less and less algebra.
+"""
+
+from contextlib import suppress
+from fractions import Fraction
+
+from mclib.proofs.kernel.meaning import Meaning
+from mclib.proofs.kernel.ring import DivisionByZero, Ring
+from mclib.proofs.kernel.rules import Kernel
+from mclib.proofs.kernel.terms import Monomial, Poly, Rational, leading, merged, ratio
+from mclib.proofs.kernel.unfolding import Array, Bindings, Term, Unfolder, difference
+from mclib.proofs.limits import Budget
+from mclib.proofs.syntax import Node
+
+Shape = dict[str, Fraction]  # a sum of products, none multiplied out; "" stands for 1
+
+
+def shape(term: Term, budget: Budget) -> Shape:
+    """A term up to the order of its terms and factors and the names of its bound indices."""
+    budget.spend(2)
+    if term.op == "num":
+        return {"": term.value} if term.value else {}
+    if term.op == "ref":
+        return shape(term.args[0], budget)
+    if term.op == "guard" and term.call:
+        args = [
+            _spelled(shape(arg, budget))
+            if isinstance(arg, Term)
+            else arg.name
+            if isinstance(arg, Array)
+            else arg
+            for arg in term.call.args
+        ]
+        return {f"{term.name} {term.call.symbol.name}({','.join([*args, *term.indices])})": Fraction(1)}
+    parts = [shape(arg, budget) for arg in term.args]
+    budget.spend(sum(len(key) for part in parts for key in part) // 50)
+    if term.op in ("add", "neg"):
+        total: Shape = {}
+        for part in parts:
+            for key, value in part.items():
+                total[key] = total.get(key, 0) + (value if term.op == "add" else -value)
+        return {key: value for key, value in total.items() if value}
+    if term.op == "div" and parts[1]:
+        key, value = _as_factor(parts[1])
+        parts[1] = {f"1/({key})" if key else "": 1 / value}
+    if term.op in ("mul", "div"):
+        return _product(parts)
+    indices = sorted(term.indices) if term.op == "delta" else term.indices
+    return {f"{term.op} {term.name}({','.join([*indices, *map(_spelled, parts)])})": Fraction(1)}
+
+
+def _spelled(part: Shape) -> str:
+    pairs = sorted(part.items())
+    return "+".join(f"{value.numerator:x}/{value.denominator:x}:{key}" for key, value in pairs).replace(
+        "\0", "*"
+    )
+
+
+def _as_factor(part: Shape) -> tuple[str, Fraction]:
+    return next(iter(part.items())) if len(part) == 1 else (f"({_spelled(part)})", Fraction(1))
+
+
+def _product(parts: list[Shape]) -> Shape:
+    if not all(parts):
+        return {}
+    others = [part for part in parts if list(part) != [""]]
+    coefficient = Fraction(1)
+    for part in parts:
+        if len(part) == 1:
+            coefficient *= _as_factor(part)[1]
+    if len(others) == 1 and len(others[0]) > 1:
+        return {key: coefficient * value for key, value in others[0].items()}
+    return {"\0".join(sorted(key for part in others for key in _as_factor(part)[0].split("\0"))): coefficient}
+
+
+def shape_ratio(a: Shape, b: Shape) -> Fraction:
+    """The number c with a = c*b, or 0 if there is none."""
+    ratios = {a[key] / b[key] for key in a} if a.keys() == b.keys() else set()
+    return ratios.pop() if len(ratios) == 1 else Fraction(0)
+
+
+def quotient(ring: Ring, a: Poly, b: Poly) -> tuple[Rational, Monomial] | None:
+    """`a / b` as a number times a product of factors, if what is left is simpler than both."""
+    if not a or not b:
+        return None
+    if len(a) == len(b):
+        coefficient, monomial = ratio(a[leading(a)], b[leading(b)]), merged(leading(a), leading(b), -1)
+        if a == {merged(m, monomial): c * coefficient for m, c in b.items()}:
+            return coefficient, monomial
+    (c, top), (d, bottom) = ring.factor(a), ring.factor(b)
+    shares_a_factor = any(factor in bottom and factor[1] > 0 and factor[0].kind == "base" for factor in top)
+    return (ratio(c, d), merged(top, bottom, -1)) if c and d and shares_a_factor else None
+
+
+class Likeness:
+    """Readings of an expression that use none of the givens. Nothing here is taken as a proof."""
+
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        kernel = Kernel(budget, lambda poly, relation: None)
+        self.meaning: Meaning = Meaning(
+            kernel, lambda term, relation: kernel.assume(self.meaning.of(term), relation)
+        )
+        self.unfolders = {folded: Unfolder(budget, folded) for folded in (True, False)}
+
+    def gap(self, left: Node, right: Node, bindings: Bindings, folded: bool) -> Term:
+        return difference(*(self.unfolders[folded].unfold(side, bindings) for side in (left, right)))
+
+    def shape(self, node: Node, bindings: Bindings, folded: bool) -> Shape:
+        return shape(self.unfolders[folded].unfold(node, bindings), self.budget)
+
+    def same_shape(self, a: Node, a_bindings: Bindings, b: Node, b_bindings: Bindings) -> bool:
+        return any(
+            self.shape(a, a_bindings, folded) == self.shape(b, b_bindings, folded) for folded in (True, False)
+        )
+
+    def multiple(self, a: Term, b: Term) -> bool:
+        """Whether one is a multiple of the other by algebra, and neither is 0."""
+        with suppress(DivisionByZero):
+            polys = self.meaning.of(a), self.meaning.of(b)
+            found = quotient(self.meaning.algebra, *polys)
+            return found is not None and (len(polys[1]) > 1 or not found[1])
+        return False

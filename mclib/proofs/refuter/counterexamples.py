@@ -1,0 +1,159 @@
+"""The smallest world found in which a step fails, and its description."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice
+
+from mclib.proofs.limits import REFUTER_STEP_WORK, REFUTER_WORK, Budget, OutOfWork
+from mclib.proofs.printing import text
+from mclib.proofs.refuter.numbers import Undefined, Unknown, show
+from mclib.proofs.refuter.sampling import Sampler
+from mclib.proofs.refuter.worlds import Locals, World
+from mclib.proofs.syntax import Node, Problem, Step, Symbol
+
+_WORLDS = 160
+_QUICK_WORLDS = 12
+_AIMED_WORLDS = 8
+_OPPOSITE = {"=": "!=", "<=": ">", "<": ">=", ">=": "<", ">": "<=", "!=": "="}
+_ZERO = Node("num", text="0")
+
+
+class Refuter:
+    def __init__(self, problem: Problem) -> None:
+        self.budget = Budget(REFUTER_WORK, REFUTER_STEP_WORK)
+        self.sampler = Sampler(problem, self.budget)
+        self._numbers = _numbers(*(side for given in problem.givens for side in (given.left, given.right)))
+        self._worlds: list[World] = []
+        self._plan: list[tuple[dict[str, int], int]] | None = None
+
+    def has_example(self) -> bool:
+        """Whether some world satisfies the givens. If none does, anything would follow from them."""
+        self.budget.next_step()
+        with suppress(OutOfWork):
+            return not self.sampler.givens or next(self._examples(), None) is not None
+        return False
+
+    def counterexample(self, step: Step, quick: bool = False) -> str | None:
+        """How the step fails, as the end of a sentence about it; None if no failure turns up."""
+        self.budget.next_step()
+        with suppress(OutOfWork):
+            for worlds in (
+                [islice(self._examples(), _QUICK_WORLDS)] if quick else [self._examples(), self._aimed(step)]
+            ):
+                for world in worlds:
+                    if found := _failure(world, step):
+                        return found
+        return None
+
+    def _examples(self) -> Iterator[World]:
+        """Worlds made once for all the steps: a few of each size, smallest first, and then more of each."""
+        if self._plan is None:
+            sizes = self.sampler.sizes(self._numbers)
+            styles = max(3, _WORLDS // max(len(sizes), 1)) if self.sampler.variables else 1
+            rounds = [range(start, min(start + 4, styles)) for start in range(0, styles, 4)]
+            self._plan = [(s, style + (4 * n if style > 2 and sum(s.values()) > 3 * len(s) else 0))
+                          for batch in rounds for n, s in enumerate(sizes) for style in batch][::-1]  # fmt: skip
+        yield from list(self._worlds)
+        while self._plan:
+            if world := self.sampler.world(*self._plan.pop(), self._numbers):
+                self._worlds.append(world)
+                yield world
+
+    def _aimed(self, step: Step) -> Iterator[World]:
+        """Worlds steered to where a denominator vanishes, the sides meet, or the step fails."""
+        mentioned = [*_numbers(step.left, step.right), *self._numbers]
+        aims = [Step(part, relation, _ZERO, step.line) for part, relation in _hazards(step.left, step.right)][
+            :8
+        ]
+        if step.relation in ("<", ">"):
+            aims.append(Step(step.left, "=", step.right, step.line))
+        if step.relation != "=":
+            aims.append(Step(step.left, _OPPOSITE[step.relation], step.right, step.line))
+        sizes = self.sampler.sizes(mentioned)
+        for size in sizes:
+            if world := self.sampler.world(size, 8, mentioned):
+                yield world
+        for attempt in range(_AIMED_WORLDS if sizes and self.sampler.variables else 0):
+            for aim in aims:
+                if world := self.sampler.world(sizes[attempt % len(sizes)], attempt, mentioned, aim):
+                    yield world
+
+
+def _reachable(*nodes: Node) -> list[Node]:
+    """The nodes, and those in every definition that they use."""
+    found = [node for top in nodes for node in top.walk()]
+    opened: set[Symbol] = set()
+    for node in found:
+        if node.symbol and node.symbol.body and node.symbol not in opened:
+            opened.add(node.symbol)
+            found.extend(node.symbol.body.walk())
+    return found
+
+
+def _numbers(*nodes: Node) -> list[Fraction]:
+    return list(dict.fromkeys(node.value for node in _reachable(*nodes) if node.op == "num"))
+
+
+def _hazards(*nodes: Node) -> Iterator[tuple[Node, str]]:
+    for node in _reachable(*nodes):
+        if node.op in ("div", "log", "sqrt", "pow"):
+            part = node.args[node.op == "div"]
+            symbols = [inner.sym for inner in part.walk() if inner.symbol]
+            if symbols and all(symbol.kind != "param" for symbol in symbols):
+                if node.op != "pow" or node.args[1].op != "num":
+                    yield part, {"div": "=", "sqrt": "<"}.get(node.op, "<=")
+
+
+def _failure(world: World, step: Step) -> str | None:
+    for local in world.cases(step.left, step.right):
+        world.assign({})
+        try:
+            if world.satisfies(step, local):
+                continue
+        except Unknown:
+            continue
+        except Undefined as error:
+            return "is undefined. " + _within(world, step, local, f"it needs {error}{_culprit(world, step)}.")
+        left, right = world.value(step.left, local), world.value(step.right, local)
+        digits = next((n for n in (4, 8, 16, 32) if show(left, n) != show(right, n)), 4)
+        sides = f"the left side is {show(left, digits)} and the right side is {show(right, digits)}"
+        return "is false. " + _within(world, step, local, f"{sides}, so `{step.relation}` fails.")
+    return None
+
+
+def _culprit(world: World, step: Step) -> str:
+    """The smallest written part that is undefined."""
+    found = []
+    for node in (*step.left.walk(), *step.right.walk()):
+        if node.op in ("div", "log", "sqrt", "pow", "call", "name"):
+            try:
+                for inner in world.cases(node):
+                    world.value(node, inner)
+            except Undefined:
+                found.append(text(node))
+            except Unknown:
+                continue
+    shortest = min(found, key=len, default="")
+    return f", in `{shortest}`" if 0 < len(shortest) <= 80 else ""
+
+
+def _within(world: World, step: Step, local: Locals, finding: str) -> str:
+    """`finding` as a sentence, after the sizes, variables and indices on which the step depends."""
+    used = dict.fromkeys(node.sym for node in _reachable(step.left, step.right) if node.symbol)
+    ranges = [values for symbol in used for values in (*symbol.shape, symbol.values) if values]
+    parts = [f"{name} = {size}" for name, size in world.sizes.items() if any(r.high == name for r in ranges)]
+    written = {node.symbol for side in (step.left, step.right) for node in side.walk()}
+    shown = [symbol for symbol in dict.fromkeys(cell[0] for cell in world.values) if symbol in used]
+    shown += [symbol for symbol in used if symbol.kind == "let" and symbol in written][:3]
+    for symbol in shown:
+        with suppress(Undefined, Unknown):
+            parts.append(f"{symbol.name} = {_table(world, symbol, ())}")
+    parts += [f"{index.name} = {value}" for index, value in local.items()]
+    return f"With {', '.join(parts)} {finding}" if parts else finding[0].upper() + finding[1:]
+
+
+def _table(world: World, symbol: Symbol, at: tuple[int, ...]) -> str:
+    if len(at) == len(symbol.shape):
+        return show(world.entry((symbol, at)))
+    return f"({', '.join(_table(world, symbol, (*at, n)) for n in world.members(symbol.shape[len(at)]))})"

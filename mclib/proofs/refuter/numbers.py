@@ -1,0 +1,198 @@
+"""Numbers that never round wrongly: exact fractions, intervals, and dual numbers for derivatives."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import NamedTuple
+
+from mpmath import libmp
+
+_BITS = 160
+_MAX_EXACT_BITS = 4000
+_MAX_EXPONENT = libmp.from_int(10**9)
+
+
+class Undefined(Exception):
+    """The expression certainly has no value."""
+
+
+class Unknown(Exception):
+    """The arithmetic cannot tell."""
+
+
+class Interval(NamedTuple):
+    low: tuple
+    high: tuple
+
+
+@dataclass(frozen=True)
+class Dual:
+    """`value + slope*eps`, with eps^2 = 0. Each derivative has its own eps; a higher level is outermost."""
+
+    level: int
+    value: Number
+    slope: Number
+
+
+Real = Fraction | Interval
+Number = Fraction | Interval | Dual
+ZERO, ONE = Fraction(0), Fraction(1)
+
+
+def enclosure(x: Real) -> Interval:
+    if isinstance(x, Interval):
+        return x
+    return Interval(*(libmp.from_rational(x.numerator, x.denominator, _BITS, way) for way in "fc"))
+
+
+def _size(x: Fraction) -> int:
+    return max(x.numerator.bit_length(), x.denominator.bit_length())
+
+
+def _bounded(x: Fraction) -> Real:
+    return x if _size(x) <= _MAX_EXACT_BITS else enclosure(x)
+
+
+def real(x: Number) -> Real:
+    return real(x.value) if isinstance(x, Dual) else x
+
+
+def sign(x: Number) -> int:
+    x = real(x)
+    if isinstance(x, Fraction):
+        return (x.numerator > 0) - (x.numerator < 0)
+    low, high = map(libmp.mpf_sign, x)
+    if low != high:
+        raise Unknown
+    return low
+
+
+def approximately(x: Number) -> Fraction:
+    x = real(x)
+    if isinstance(x, Fraction):
+        return x
+    middle = libmp.mpi_mid(x, _BITS)
+    if abs(middle[2]) > _MAX_EXACT_BITS:
+        raise Unknown
+    return Fraction(*map(int, libmp.to_rational(middle)))
+
+
+def show(x: Number, digits: int = 4) -> str:
+    x = real(x)
+    if isinstance(x, Fraction) and abs(x.numerator) < 10**12 and x.denominator < 1000:
+        return str(x)
+    low, high = enclosure(x)
+    if libmp.mpf_sign(low) != libmp.mpf_sign(high):
+        return "0"
+    return libmp.to_str(low, digits).removesuffix(".0")
+
+
+def split(x: Number, level: int) -> tuple[Number, Number]:
+    return (x.value, x.slope) if isinstance(x, Dual) and x.level == level else (x, ZERO)
+
+
+def _level(a: Number, b: Number) -> int:
+    return max(x.level if isinstance(x, Dual) else 0 for x in (a, b))
+
+
+def add(a: Number, b: Number) -> Number:
+    if isinstance(a, Dual) or isinstance(b, Dual):
+        level = _level(a, b)
+        (u, du), (v, dv) = split(a, level), split(b, level)
+        return Dual(level, add(u, v), add(du, dv))
+    if isinstance(a, Fraction) and isinstance(b, Fraction):
+        return _bounded(a + b)
+    return Interval(*libmp.mpi_add(enclosure(a), enclosure(b), _BITS))
+
+
+def multiply(a: Number, b: Number) -> Number:
+    if isinstance(a, Dual) or isinstance(b, Dual):
+        level = _level(a, b)
+        (u, du), (v, dv) = split(a, level), split(b, level)
+        return Dual(level, multiply(u, v), add(multiply(du, v), multiply(u, dv)))
+    if isinstance(a, Fraction) and isinstance(b, Fraction):
+        return _bounded(a * b)
+    if ZERO in (a, b):
+        return ZERO
+    return Interval(*libmp.mpi_mul(enclosure(a), enclosure(b), _BITS))
+
+
+def negate(x: Number) -> Number:
+    return multiply(-ONE, x)
+
+
+def invert(x: Number) -> Number:
+    if sign(x) == 0:
+        raise Undefined("a division by 0")
+    if isinstance(x, Dual):
+        inverse = invert(x.value)
+        return Dual(x.level, inverse, negate(multiply(x.slope, multiply(inverse, inverse))))
+    return 1 / x if isinstance(x, Fraction) else Interval(*libmp.mpi_div(enclosure(ONE), x, _BITS))
+
+
+def exp(x: Number) -> Number:
+    if isinstance(x, Dual):
+        value = exp(x.value)
+        return Dual(x.level, value, multiply(value, x.slope))
+    if x == ZERO:
+        return ONE
+    if any(libmp.mpf_gt(libmp.mpf_abs(end), _MAX_EXPONENT) for end in enclosure(x)):
+        raise Unknown
+    return Interval(*libmp.mpi_exp(enclosure(x), _BITS))
+
+
+def log(x: Number) -> Number:
+    if sign(x) <= 0:
+        raise Undefined(f"the logarithm of {show(x)}")
+    if isinstance(x, Dual):
+        return Dual(x.level, log(x.value), multiply(x.slope, invert(x.value)))
+    return ZERO if x == ONE else Interval(*libmp.mpi_log(enclosure(x), _BITS))
+
+
+def power(base: Number, exponent: Number) -> Number:
+    if isinstance(exponent, Fraction) and exponent.denominator == 1:
+        return _whole_power(base, int(exponent))
+    if sign(base) > 0:
+        root = _exact_root(base, exponent)
+        return exp(multiply(exponent, log(base))) if root is None else root
+    if isinstance(base, Dual) or isinstance(exponent, Dual):
+        raise Unknown  # the whole expression may be differentiable even though this part is not
+    if sign(base) < 0:
+        if isinstance(exponent, Interval):
+            raise Unknown
+        raise Undefined(f"a root of {show(base)}")
+    if sign(exponent) < 0:
+        raise Undefined("a division by 0")
+    if sign(exponent) == 0:
+        raise Unknown
+    return ZERO
+
+
+def _whole_power(base: Number, n: int) -> Number:
+    if n == 0:
+        if sign(base) == 0:
+            raise Unknown  # 0^0 is 1 for some authors and undefined for others
+        return ONE
+    if n < 0:
+        return _whole_power(invert(base), -n)
+    if isinstance(base, Dual):
+        lower = _whole_power(base.value, n - 1) if n > 1 else ONE
+        return Dual(
+            base.level, multiply(lower, base.value), multiply(multiply(Fraction(n), lower), base.slope)
+        )
+    if isinstance(base, Fraction) and (_size(base) - 1) * n <= _MAX_EXACT_BITS:
+        return base**n
+    if n > 10**9 or any(abs(end[2]) * n > 10**12 for end in enclosure(base)):
+        raise Unknown
+    return Interval(*libmp.libmpi.mpi_pow_int(enclosure(base), n, _BITS))
+
+
+def _exact_root(base: Number, exponent: Number) -> Number | None:
+    if not (isinstance(base, Fraction) and isinstance(exponent, Fraction)):
+        return None
+    if _size(base) > 50 or exponent.denominator > 50:
+        return None
+    top, bottom = (round(part ** (1 / exponent.denominator)) for part in base.as_integer_ratio())
+    root = Fraction(top, bottom)
+    return _whole_power(root, exponent.numerator) if root**exponent.denominator == base else None

@@ -1,0 +1,198 @@
+"""Small worlds in which the givens hold: start from simple values, then repair what is violated."""
+
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from fractions import Fraction
+from itertools import islice, product
+from random import Random
+from typing import TypeVar
+
+from mclib.proofs.limits import Budget
+from mclib.proofs.refuter import numbers
+from mclib.proofs.refuter.numbers import Interval, Real, Undefined, Unknown
+from mclib.proofs.refuter.worlds import Cell, Locals, World
+from mclib.proofs.syntax import Problem, Step, Symbol
+
+T = TypeVar("T")
+_POOLS = [
+    [Fraction(value) for value in pool.split()]
+    for pool in (
+        "1 2 3",
+        "0 1",
+        "1 2 -1 0 3 -2 1/2",
+        "1/2 1/3 1/4 2/3 3/4 1/5",
+        "1",
+        "-1 -2 -1/2 -3 1",
+        "1 2 5 10 1/10 1/100 100 7/3",
+        "-20 -5 -7/5 -1/10 1/20 9/10 11/10 4 20",
+    )
+]
+_LARGEST_SIZE = 60
+
+
+class Sampler:
+    def __init__(self, problem: Problem, budget: Budget) -> None:
+        self.problem, self.budget = problem, budget
+        symbols = list(problem.names.values())
+        self.size_names = [symbol.name for symbol in symbols if symbol.kind == "size"]
+        self.variables = [symbol for symbol in symbols if symbol.kind == "var"]
+        self.named = [symbol for symbol in symbols if symbol.kind in ("var", "let")]
+        # Equations last: rescaling a vector to sum to 1 keeps its signs.
+        self.givens = sorted(problem.givens, key=lambda given: given.relation == "=")
+        self._random = Random(0)
+
+    def _pick(self, options: list[T]) -> T:
+        # Only `random()` is promised to give the same numbers in every version of Python.
+        return options[int(self._random.random() * len(options))]
+
+    def sizes(self, mentioned: list[Fraction]) -> list[dict[str, int]]:
+        """Sizes to try, smallest first, among them some around the numbers that the text mentions."""
+        count = len(self.size_names)
+        small = sorted(islice(product((1, 2, 3), repeat=count), 81), key=sum)
+        near = [int(v) + d for v in mentioned if 3 <= v < _LARGEST_SIZE for d in (0, 1)]
+        larger = [
+            tuple(size if n in raised else other for n in range(count))
+            for size in sorted({4, 5, 7, *near[:8]})
+            for raised, other in [
+                (range(count), 0),
+                *(([n], other) for n in range(count) for other in (1, 2)),
+            ]
+        ]
+        chosen = [dict(zip(self.size_names, sizes, strict=True)) for sizes in dict.fromkeys(small + larger)]
+        return [sizes for sizes in chosen if self._allows(sizes)]
+
+    def _allows(self, sizes: dict[str, int]) -> bool:
+        for given in self.givens:
+            nodes = [node for side in (given.left, given.right) for node in side.walk()]
+            if all(node.symbol is None or node.symbol.kind == "size" for node in nodes):
+                with suppress(Unknown, Undefined):
+                    if not World(sizes, self.budget).satisfies(given, {}):
+                        return False
+        return True
+
+    def world(
+        self, sizes: dict[str, int], style: int, mentioned: list[Fraction], also: Step | None = None
+    ) -> World | None:
+        """A world of these sizes where the givens hold, and `also` does; None if none turns up."""
+        world = World(sizes, self.budget)
+        special = [sign * v + d for v in mentioned[:12] for sign in (1, -1) for d in (0, 0, 1, -1)]
+        pools = [*_POOLS, special or _POOLS[2]]
+        for variable in self.variables:
+            pool = pools[style] if style < len(pools) else self._pick(pools)
+            cells = [(variable, at) for at in world.subscripts(variable.shape)]
+            world.assign({cell: self._draw(world, variable, pool) for cell in cells})
+        if style % 4 == 3 and style > 4:
+            self._copy_a_vector(world)
+        constraints = [*self.givens, *([also] if also else [])]
+        solved: list[tuple[Step, Locals]] = []
+        frozen: dict[Cell, None] = {}
+        for _ in range(12 + 3 * len(world.values)):
+            violated = next(self._violations(world, constraints, solved), None)
+            if violated is None:
+                return world
+            step, local = violated
+            world.assign({})
+            _holds(world, step, local)
+            read = list(world.read)
+            cells = [cell for cell in read if cell not in frozen]
+            if not cells:
+                return None
+            if self._repair(world, step, local, cells, pools) == "enclosed":
+                solved.append(violated)
+                frozen.update(dict.fromkeys([*read, *world.read]))
+        return None
+
+    def _draw(self, world: World, variable: Symbol, pool: list[Fraction]) -> Fraction:
+        if variable.values is None:
+            return self._pick(pool)
+        members = world.members(variable.values)
+        return Fraction(members.start + int(self._random.random() * min(members.stop - members.start, 10**6)))
+
+    def _copy_a_vector(self, world: World) -> None:
+        """A strict inequality tends to fail where two things coincide, as at theta = p."""
+        pairs = [
+            (v, o)
+            for v in self.variables
+            for o in self.named
+            if o is not v and o.shape == v.shape and not v.values
+        ]
+        if pairs:
+            variable, other = self._pick(pairs)
+            with suppress(Undefined, Unknown):
+                cells = world.subscripts(variable.shape)
+                world.assign(
+                    {(variable, at): numbers.approximately(world.entry((other, at))) for at in cells}
+                )
+
+    def _violations(
+        self, world: World, constraints: list[Step], solved: list[tuple[Step, Locals]]
+    ) -> Iterator[tuple[Step, Locals]]:
+        for step in constraints:
+            for local in world.cases(step.left, step.right):
+                if (step, local) not in solved and not _holds(world, step, local):
+                    yield step, local
+
+    def _repair(
+        self, world: World, step: Step, local: Locals, cells: list[Cell], pools: list[list[Fraction]]
+    ) -> str:
+        cell = self._pick(cells)
+        variable = cell[0]
+        if variable.values is None and (step.relation == "=" or self._random.random() < 0.2):
+            own = [c for c in cells if c[0] is variable]
+            start = {c: world.values[c] for c in own}
+            moves: list[Callable[[Real], dict[Cell, Real]]] = [
+                lambda t: {c: numbers.real(numbers.multiply(value, t)) for c, value in start.items()},
+                lambda t: {**start, cell: t},
+            ]
+            for move in moves if len(own) > 1 and self._random.random() < 0.8 else moves[1:]:
+                if outcome := _solve(world, step, local, move):
+                    if step.relation in ("<", ">", "!="):
+                        break
+                    return outcome
+            if step.relation == "=":
+                world.assign(start)
+        before = numbers.approximately(world.values[cell])
+        for attempt in range(10):
+            candidate = self._draw(world, variable, self._pick(pools))
+            if variable.values is None and attempt % 3 == 2:
+                candidate = before + candidate / self._pick([1, 10, 1000])
+            world.assign({cell: candidate})
+            if _holds(world, step, local) or (step.relation == "=" and variable.values is None):
+                break
+        return "moved"
+
+
+def _holds(world: World, step: Step, local: Locals) -> bool:
+    try:
+        return world.satisfies(step, local)
+    except (Undefined, Unknown):
+        return False
+
+
+def _solve(world: World, step: Step, local: Locals, move: Callable[[Real], dict[Cell, Real]]) -> str | None:
+    """Move along a line until the two sides are equal: at an exact point, or within a tiny interval."""
+
+    def gap(t: Real) -> numbers.Number:
+        world.assign(move(t))
+        return world.gap(step, local)
+
+    for start in (Fraction(1), Fraction(1, 4), Fraction(-3)):
+        with suppress(Undefined, Unknown, ZeroDivisionError):
+            a, b = start, start * 2
+            at_a = numbers.approximately(gap(a))
+            for _ in range(14):  # the secant method
+                at_b = numbers.approximately(gap(b))
+                if abs(at_b) < Fraction(1, 10**30):
+                    break
+                a, at_a, b = b, at_b, (b - at_b * (b - a) / (at_b - at_a)).limit_denominator(10**36)
+            else:
+                continue
+            for simple in (b.limit_denominator(1000), b):
+                if gap(simple) == 0:
+                    return "exact"
+            ends = b - Fraction(1, 10**20), b + Fraction(1, 10**20)
+            if step.relation == "=" and numbers.sign(gap(ends[0])) * numbers.sign(gap(ends[1])) < 0:
+                # Defined on the whole interval and changing sign, the gap has a root inside.
+                gap(Interval(numbers.enclosure(ends[0]).low, numbers.enclosure(ends[1]).high))
+                return "enclosed"
+    return None

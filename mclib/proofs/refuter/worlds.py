@@ -1,0 +1,134 @@
+"""A world gives every size and variable a value, and so every expression."""
+
+from collections.abc import Callable, Iterator
+from fractions import Fraction
+from functools import reduce
+from itertools import product
+
+from mclib.proofs.limits import Budget
+from mclib.proofs.refuter import numbers
+from mclib.proofs.refuter.numbers import ONE, ZERO, Dual, Number, Real
+from mclib.proofs.syntax import Node, Range, Step, Symbol, free_indices
+
+Cell = tuple[Symbol, tuple[int, ...]]  # one entry of a variable
+Array = Callable[[tuple[int, ...]], Number]
+Locals = dict[Symbol, Number | Array]
+_SIGNS = {"=": (0,), "<=": (-1, 0), "<": (-1,), ">=": (0, 1), ">": (1,), "!=": (-1, 1)}
+_UNARY = {"neg": numbers.negate, "log": numbers.log, "exp": numbers.exp}
+
+
+class World:
+    def __init__(self, sizes: dict[str, int], budget: Budget) -> None:
+        self.sizes = sizes
+        self.budget = budget
+        self.values: dict[Cell, Real] = {}
+        self.read: dict[Cell, None] = {}  # the cells that evaluation has looked at
+        self._defined: dict[Cell, Number] = {}
+        self._level = 0
+
+    def members(self, values: Range) -> range:
+        return range(
+            values.low, 1 + (self.sizes[values.high] if isinstance(values.high, str) else values.high)
+        )
+
+    def subscripts(self, shape: tuple[Range, ...]) -> Iterator[tuple[int, ...]]:
+        count = 1
+        for values in shape:
+            members = self.members(values)
+            count *= members.stop - members.start
+        self.budget.spend(count)
+        return product(*map(self.members, shape))
+
+    def assign(self, values: dict[Cell, Real]) -> None:
+        self.values.update(values)
+        self._defined.clear()
+        self.read = {}
+
+    def cases(self, *nodes: Node) -> Iterator[Locals]:
+        """Every value of the free indices."""
+        indices = free_indices(*nodes)
+        for choice in self.subscripts(tuple(index.values for index in indices if index.values)):
+            yield dict(zip(indices, map(Fraction, choice), strict=True))
+
+    def gap(self, step: Step, local: Locals) -> Number:
+        return numbers.add(self.value(step.left, local), numbers.negate(self.value(step.right, local)))
+
+    def satisfies(self, step: Step, local: Locals) -> bool:
+        """Raises Undefined or Unknown where the step has no truth value, or none that can be told."""
+        return numbers.sign(self.gap(step, local)) in _SIGNS[step.relation]
+
+    def value(self, node: Node, local: Locals) -> Number:
+        self.budget.spend(1 + self._level * 3)
+        op, args = node.op, node.args
+        if op == "num":
+            return node.value
+        if op == "name":
+            if node.sym.kind == "size":
+                return Fraction(self.sizes[node.sym.name])
+            found = self.array(node.sym, local)
+            return found(self._integers(args, local)) if callable(found) else found
+        if op in ("sum", "prod"):
+            assert node.sym.values is not None
+            terms = (
+                self.value(args[0], local | {node.sym: Fraction(v)}) for v in self.members(node.sym.values)
+            )
+            return reduce(numbers.add if op == "sum" else numbers.multiply, terms)
+        if op == "call":
+            return self._apply(node.sym, self._arguments(node, local))
+        if op in ("grad", "hess"):
+            return self._derivative(node, local)
+        values = [self.value(arg, local) for arg in args]
+        if op in ("add", "mul", "group"):
+            return reduce(numbers.add if op == "add" else numbers.multiply, values)
+        if op in ("eq", "ne"):
+            return Fraction((values[0] == values[1]) == (op == "eq"))
+        if op == "div":
+            return numbers.multiply(values[0], numbers.invert(values[1]))
+        self.budget.spend(0 if op == "neg" else 8)
+        if op in ("pow", "sqrt"):
+            return numbers.power(values[0], values[1] if op == "pow" else ONE / 2)
+        return _UNARY[op](values[0])
+
+    def _integers(self, nodes: tuple[Node, ...], local: Locals) -> tuple[int, ...]:
+        return tuple(int(numbers.approximately(self.value(node, local))) for node in nodes)
+
+    def array(self, symbol: Symbol, local: Locals) -> Number | Array:
+        return local[symbol] if symbol in local else lambda at: self.entry((symbol, at))
+
+    def entry(self, cell: Cell) -> Number:
+        symbol, at = cell
+        if symbol.body is None:
+            self.read[cell] = None
+            return self.values[cell]
+        if cell not in self._defined:
+            self._defined[cell] = self._apply(symbol, list(map(Fraction, at)))
+        return self._defined[cell]
+
+    def _arguments(self, call: Node, local: Locals) -> list[Number | Array]:
+        return [self.array(a.sym, local) if a.op == "array" else self.value(a, local) for a in call.args]
+
+    def _apply(self, function: Symbol, arguments: list[Number | Array]) -> Number:
+        assert function.body is not None
+        return self.value(function.body, dict(zip(function.params, arguments, strict=True)))
+
+    def _derivative(self, node: Node, local: Locals) -> Number:
+        call = node.args[0]
+        point, *fixed = self._arguments(call, local)
+        at, rank = self._integers(node.args[1:], local), len(call.sym.params[0].shape)
+        levels = [self._level + 1 + n for n in range(1 if node.op == "grad" else 2)]
+        for n, level in enumerate(levels):
+            point = _nudged(point, level, at[n * rank : (n + 1) * rank])
+        self._level = levels[-1]
+        try:
+            result = self._apply(call.sym, [point, *fixed])
+        finally:
+            self._level = levels[0] - 1
+        for level in reversed(levels):
+            result = numbers.split(result, level)[1]
+        return result
+
+
+def _nudged(point: Number | Array, level: int, direction: tuple[int, ...]) -> Number | Array:
+    if callable(point):
+        return lambda at: Dual(level, point(at), ONE if at == direction else ZERO)
+    return Dual(level, point, ONE)

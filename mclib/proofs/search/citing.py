@@ -1,0 +1,244 @@
+"""What a cited lemma is applied to.
+
+The student must write that out. So in a step that only restates the goal, a lemma is tried only on an
+argument that the goal does not already hold, or where both sides of the lemma stand in the step.
+"""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from itertools import combinations, islice, permutations
+
+from mclib.proofs.kernel import lemmas
+from mclib.proofs.kernel.lemmas import Weighted
+from mclib.proofs.kernel.meaning import MaybeUndefined
+from mclib.proofs.kernel.ring import DivisionByZero
+from mclib.proofs.kernel.rules import Fact, Refused, need
+from mclib.proofs.kernel.terms import ONE, Index, Poly, as_constant, minus, parts, plus, spelling
+from mclib.proofs.kernel.unfolding import Call, Term, difference, number
+from mclib.proofs.search.prover import Prover
+from mclib.proofs.search.structure import Place, core, places, reciprocal, subterms, summands
+from mclib.proofs.search.written import multiple_of
+from mclib.proofs.syntax import Range
+
+_MAX_PLACES = 2000
+_MAX_GUESSES = 24
+_NOT_APPLICABLE = (Refused, MaybeUndefined, DivisionByZero)
+
+
+@dataclass(frozen=True)
+class Context:
+    """What the rest of the proof tells about a step that cites a lemma."""
+
+    goal: list[Term]
+    restates_goal: bool
+    named: list[Term]  # the student's own definitions
+    derivatives: list[Term]  # those that `have` lines worked out
+
+
+@dataclass(frozen=True)
+class _Point:
+    bound: tuple[Index, ...]
+    weight: Term
+    value: Term
+
+
+class Citations:
+    def __init__(self, prover: Prover, gap: Term, context: Context) -> None:
+        self.prover, self.kernel, self.of = prover, prover.kernel, prover.meaning.of
+        self.gap, self.context = gap, context
+        self.written = subterms(gap, written=True)
+        self.places = [p for p in islice(places(Place(gap)), _MAX_PLACES) if self._function(p.term)]
+        self.in_goal = {self._outline(t.args[0]) for t in subterms(*context.goal) if self._function(t)}
+
+    def facts(self, lemma: str) -> list[Fact]:
+        found = getattr(self, f"_{lemma}")()
+        return list({frozenset(fact.poly.items()): fact for fact in found if fact.poly}.values())
+
+    def _function(self, term: Term) -> str | None:
+        if term.op == "pow" and as_constant(self.of(term.args[1])) == 2:
+            return "square"
+        return term.op if term.op in ("log", "exp") else None
+
+    def _outline(self, term: Term) -> str:
+        """The value of a term, whatever its subscripts."""
+        poly = self.of(term)
+        blank = Index("var", "_", Range(0, 0))
+        return spelling(poly, dict.fromkeys(parts(poly), blank))
+
+    def _is_free(self, *arguments: Term) -> bool:
+        """Whether a lemma may be tried on these without both its sides being written."""
+        return not self.context.restates_goal or any(self._outline(a) not in self.in_goal for a in arguments)
+
+    def _is_written(self, poly: Poly, function: str | None = None) -> bool:
+        if function:
+            return any(self._function(t) == function and self.of(t.args[0]) == poly for t in self.written)
+        return any(multiple_of(self.of(term), poly) for term in self.written)
+
+    def _positive(self, term: Term) -> Fact:
+        return self.kernel.restate(self.prover.side_condition(term, ">"), self.of(term))
+
+    def _quotients(self) -> Iterator[tuple[Place, Term]]:
+        """log(a) - log(b), in a step that says more than the goal, may stand for log(a/b)."""
+        logs = [place for place in self.places if place.term.op == "log" and place.term in self.written]
+        pairs = (pair for pair in permutations(logs, 2) if pair[0].bound == pair[1].bound)
+        for a, b in islice(pairs, 0 if self.context.restates_goal else 200):
+            if weight := multiple_of(self.of(a.weight()), self.of(b.weight())):
+                quotient = Term("div" if weight < 0 else "mul", (a.term.args[0], b.term.args[0]))
+                if abs(weight) == 1:
+                    yield a, quotient
+
+    def _log_bound(self) -> Iterator[Fact]:
+        candidates = [(p.term.op, p.term.args[0]) for p in self.places if p.term.op in ("log", "exp")]
+        candidates += [
+            (op, term) for term in self.context.named if self._is_free(term) for op in ("log", "exp")
+        ]
+        candidates += [("log", quotient) for _, quotient in self._quotients()]
+        if not self.context.restates_goal:
+            # The argument may show only in the bound, as x - 1 or 1 - x.
+            for term in self.written:
+                if term.op == "add" and abs(one := self.of(term).get((), 0)) == 1:
+                    candidates.append(("log", difference(number(1), Term("mul", (number(one), term)))))
+        distinct = {(op, frozenset(self.of(term).items())): (op, term) for op, term in candidates}
+        for op, argument in list(distinct.values())[:_MAX_GUESSES]:
+            x = Term("exp", (argument,)) if op == "exp" else argument
+            for form in (x, reciprocal(x)):
+                with suppress(*_NOT_APPLICABLE):
+                    positive = self._positive(form)
+                    bound = plus(ONE, self.of(argument)) if op == "exp" else minus(positive.poly, ONE)
+                    if self._is_free(argument) or (
+                        self._is_written(bound) and self._is_written(self.of(argument), op)
+                    ):
+                        yield lemmas.log_bound(self.kernel, positive)
+
+    def _means(self, located: list[tuple[Place, Term]]) -> Iterator[list[_Point]]:
+        """Ways to read weighted values as the terms of a mean: one under a sum, or several side by side."""
+        side_by_side: dict[tuple, list[_Point]] = {}
+        for place, value in located:
+            depth = len(place.bound)
+            for outer in range(depth):
+                for inside in dict.fromkeys((outer + 1, 0)):
+                    yield [_Point(place.bound[outer:], place.weight(inside), value)]
+            if depth > 1:
+                yield [_Point(place.bound[:1], place.weight(), value)]
+            if signed := self.prover.written.of(place.weight()):
+                key = (place.bound, place.frame, signed[0])
+                side_by_side.setdefault(key, []).append(_Point((), place.weight(), value))
+        for points in side_by_side.values():
+            if len(points) > 1:
+                yield points
+
+    def _means_inside(self, argument: Term) -> Iterator[list[_Point]]:
+        """Ways to read the argument of a function as a mean."""
+        terms = list(islice(summands(Place(argument)), 13))
+        if len(terms) == 1 and terms[0].bound:
+            factors = [*(factor for _, factor in terms[0].factors), *_factors(terms[0].term)]
+            for size in range(min(len(factors), 4)):
+                for chosen in islice(combinations(range(len(factors)), size), 10):
+                    weight = Term("mul", (number(1), *(factors[n] for n in chosen)))
+                    mass = weight
+                    for index in terms[0].bound:
+                        mass = Term("sum", (mass,), (index,))
+                    value = Term("mul", (mass, *(f for n, f in enumerate(factors) if n not in chosen)))
+                    if not size or self.of(mass) == ONE:
+                        yield [_Point(terms[0].bound, weight, value)]
+
+    def _weighted(self, points: list[_Point], positive: bool) -> list[Weighted]:
+        result = []
+        for point in points:
+            signed = self.prover.written.of(point.weight)
+            weight = signed[1] if signed else self.prover.side_condition(point.weight, ">=")
+            if weight is None:
+                raise Refused
+            value = self._positive(point.value) if positive else None
+            result.append(Weighted(point.bound, weight, self.of(point.value), value))
+        return result
+
+    def _jensen(self) -> Iterator[Fact]:
+        attempts: list[tuple[str, list[_Point]]] = []
+        for function in ("log", "exp", "square"):
+            here = [place for place in self.places if self._function(place.term) == function]
+            located = [(place, place.term.args[0]) for place in here]
+            means = list(self._means(located))
+            if function == "log":
+                means += self._means(list(self._quotients()))
+                per_value = [(place.moved(place.term, reciprocal(x)), x) for place, x in located]
+                attempts += [("xlogx", points) for points in self._means(per_value)]
+            if not self.context.restates_goal:
+                inside = [points for _, x in located for points in self._means_inside(x)]
+                means += inside
+                attempts += [("xlogx", points) for points in inside if function == "log"]
+            attempts += [(function, points) for points in means]
+        for function, points in attempts[: 3 * _MAX_GUESSES]:
+            with suppress(*_NOT_APPLICABLE):
+                weighted = self._weighted(points, positive=function in ("log", "xlogx"))
+                mass = lemmas.mass(self.kernel, weighted)
+                total = self.kernel.restate(self.prover.signs.holds(mass, ">"), mass)
+                at_mean = lemmas.mean(self.kernel, weighted, total)
+                if self._is_free(*(p.value for p in points)) or self._is_written(
+                    at_mean, function.replace("xlogx", "log")
+                ):
+                    yield lemmas.jensen(self.kernel, function, weighted, total)
+
+    def _gibbs(self) -> Iterator[Fact]:
+        located = [(place, place.term.args[0]) for place in self.places if place.term.op == "log"]
+        for points in islice(self._means(located), _MAX_GUESSES):
+            for reading in ("b", "1/b", "a/b", "b/a"):
+                with suppress(*_NOT_APPLICABLE):
+                    yield self._gibbs_at(points, reading)
+        for points in islice(self._means([(place, place.term) for place, _ in located]), _MAX_GUESSES):
+            for named in self.context.named:
+                with suppress(*_NOT_APPLICABLE):
+                    yield self._gibbs_at([replace(point, value=named) for point in points], "b")
+
+    def _gibbs_at(self, points: list[_Point], reading: str) -> Fact:
+        """Gibbs' inequality, where the argument of the logarithm is read as `reading`."""
+        sums = []
+        for point in points:
+            sums.append(point.weight)
+            for index in point.bound:
+                sums[-1] = Term("sum", (sums[-1],), (index,))
+        read = []
+        for point in points:
+            a, x = Term("div", (point.weight, Term("add", tuple(sums)))), point.value
+            b = {"b": x, "1/b": reciprocal(x), "a/b": Term("div", (a, x)), "b/a": Term("mul", (a, x))}[
+                reading
+            ]
+            both_written = all(self._is_written(self.of(term), "log") for term in (a, b))
+            need(both_written or self._is_free(x))
+            read.append(Weighted(point.bound, self._positive(a), self.of(b), self._positive(b)))
+        return lemmas.gibbs(self.kernel, read)
+
+    def _convex_min(self) -> Iterator[Fact]:
+        worked = [(term.name, term.call) for term in self.context.derivatives if term.call]
+        in_step = [term.call for term in subterms(self.gap) if term.op == "ref" and term.call]
+        tried = set()
+        for at in (call for op, call in worked if op == "grad"):
+            curved = [c for op, c in worked if op == "hess" and c.symbol is at.symbol and self._differ(c, at)]
+            others = [
+                call for call in (*in_step, *curved) if call.symbol is at.symbol and self._differ(call, at)
+            ]
+            for other in others if curved else ():
+                key = (at.symbol, self._point(at), self._point(other))
+                if key not in tried:
+                    tried.add(key)
+                    with suppress(*_NOT_APPLICABLE):
+                        start = replace(at, scope=tuple(dict.fromkeys((*at.scope, *other.scope))))
+                        prover = self.prover
+                        yield lemmas.convex_min(
+                            prover.meaning, prover.unfolder, start, other.args[0], prover.learn
+                        )
+
+    def _point(self, call: Call) -> object:
+        point = call.args[0]
+        return frozenset(self.of(point).items()) if isinstance(point, Term) else point
+
+    def _differ(self, a: Call, b: Call) -> bool:
+        return self._point(a) != self._point(b)
+
+
+def _factors(term: Term) -> list[Term]:
+    term = core(term) if core(term).op in ("mul", "div") and not term.call else term
+    if term.op == "mul":
+        return [factor for arg in term.args for factor in _factors(arg)]
+    return [*_factors(term.args[0]), reciprocal(term.args[1])] if term.op == "div" else [term]

@@ -1,0 +1,133 @@
+"""A goal as a combination of known facts, each instantiated, scaled, and perhaps summed.
+
+Matching the goal's terms against the facts' terms proposes the multiples; linear programming picks among them.
+"""
+
+from collections.abc import Iterator
+
+from mclib.proofs.kernel.rules import Fact
+from mclib.proofs.kernel.terms import Index, Monomial, Poly, merged, parts, plus, variables
+from mclib.proofs.search.signs import Signs, names_for
+from mclib.proofs.search.simplex import combination
+
+_MAX_CANDIDATES = 220
+_MAX_FRONTIER = 40
+View = tuple[tuple[Index, ...], Monomial]  # a monomial as the sum of another over some indices
+
+
+def combine(signs: Signs, goal: Poly, relation: str, facts: list[Fact], rounds: int) -> Fact | None:
+    """`goal relation 0` from `facts`. Each round also matches the terms that the last one brought in."""
+    usable = [f for f in facts if (f.relation == "=" if relation == "=" else f.relation != "!=")]
+    if relation != "=":
+        usable += signs.evident_bounds(goal)
+    search = _Search(signs, goal, relation, usable)
+    frontier = [(m, c > 0) for m, c in goal.items()]
+    seen = set(frontier)
+    for _ in range(rounds):
+        added = search.extend(frontier)
+        if not added:
+            break
+        if fact := search.solve():
+            return fact
+        leftovers = dict.fromkeys((m, c < 0) for fact in added for m, c in fact.poly.items() if m not in goal)
+        frontier = sorted((key for key in leftovers if key not in seen), key=search.is_harmless)[
+            :_MAX_FRONTIER
+        ]
+        seen.update(frontier)
+    return None
+
+
+class _Search:
+    def __init__(self, signs: Signs, goal: Poly, relation: str, facts: list[Fact]) -> None:
+        self.signs, self.kernel, self.algebra = signs, signs.kernel, signs.algebra
+        self.goal, self.relation = goal, relation
+        self.terms = parts(goal)
+        self.facts = [*facts, *(summed for fact in facts for summed in self._summed(fact))]
+        self.candidates: dict[tuple, Fact] = {}
+
+    def _summed(self, fact: Fact) -> Iterator[Fact]:
+        """Summing a fact can change its terms past recognition, if they hold indicators or counts."""
+        if any(atom.kind in ("sum", "delta") for monomial in fact.poly for atom, _ in monomial):
+            free = variables(fact.poly)
+            for bound in dict.fromkeys([*((index,) for index in free), tuple(free)]):
+                if bound:
+                    yield self.signs.summed(bound, fact)
+
+    def is_harmless(self, term: tuple[Monomial, bool]) -> bool:
+        return self.signs.nonnegative({term[0]: 1 if term[1] else -1}) is not None
+
+    def solve(self) -> Fact | None:
+        facts = list(self.candidates.values())
+        if self.relation != "=":
+            monomials = dict.fromkeys(m for poly in (self.goal, *(f.poly for f in facts)) for m in poly)
+            facts += [signed[1] for m in {(): None, **monomials} if (signed := self.signs.signed({m: 1}))]
+        weights = combination(self.goal, facts, self.relation == ">", self.signs.budget)
+        return None if weights is None else self.kernel.combine(weights)
+
+    def extend(self, frontier: list[tuple[Monomial, bool]]) -> list[Fact]:
+        """Add multiples of facts that contain a term of `frontier`, with its sign."""
+        matches = []
+        grouped: dict[tuple, list[Poly]] = {}
+        for monomial, positive in frontier:
+            for bound, body in self._views(monomial):
+                for instance, pivot, multiplier, looseness in self._matches(bound, body):
+                    sign = 1 if positive == (instance.poly[pivot] > 0) else -1
+                    matches.append((looseness, bound, instance, {multiplier: sign}))
+                    if monomial in self.goal:
+                        share = {multiplier: self.goal[monomial] * (1 if instance.poly[pivot] > 0 else -1)}
+                        grouped.setdefault((bound, instance, pivot), []).append(share)
+        # A weight such as 1 - p has a sign only as a whole.
+        matches += [(1, key[0], key[1], plus(*shares)) for key, shares in grouped.items() if len(shares) > 1]
+        added = []
+        for _, bound, instance, weight in sorted(matches, key=lambda match: match[0]):
+            if len(self.candidates) >= _MAX_CANDIDATES:
+                break
+            if fact := self._multiple(bound, instance, weight):
+                key = (fact.relation, frozenset(fact.poly.items()))
+                if key not in self.candidates:
+                    self.candidates[key] = fact
+                    added.append(fact)
+        return added
+
+    def _multiple(self, bound: tuple[Index, ...], instance: Fact, weight: Poly) -> Fact | None:
+        weight = plus(*(self.algebra.times({(): c}, self.algebra.tidy(m)) for m, c in weight.items()))
+        if instance.relation == "=":
+            return self.kernel.total(bound, self.kernel.multiple(instance, weight))
+        factor = self.signs.nonnegative(weight)
+        return factor and self.kernel.total(bound, self.kernel.times(factor, instance))
+
+    def _views(self, monomial: Monomial) -> Iterator[View]:
+        yield (), monomial
+        for atom, exponent in monomial:
+            if atom.kind == "sum" and exponent > 0:
+                names = names_for(atom, [*self.terms, *parts({monomial: 1})])
+                summand = self.algebra.opened(atom, names)
+                rest = self.algebra.tidy(merged(monomial, ((atom, -1),)))
+                for inner in [(), *((name,) for name in names if len(names) > 1)]:
+                    body = self.algebra.times(rest, self.algebra.total(inner, summand) if inner else summand)
+                    if len(body) == 1:
+                        yield tuple(name for name in names if name not in inner), next(iter(body))
+
+    def _matches(
+        self, bound: tuple[Index, ...], body: Monomial
+    ) -> Iterator[tuple[Fact, Monomial, Monomial, int]]:
+        """Instances with a term that divides `body`, the quotient, and how many atoms that brings in."""
+        held = dict(body)
+        terms = [*self.terms, *parts({body: 1})]
+        for fact in self.facts:
+            for instance in self.signs.instances(fact, terms):
+                if len(instance.poly) < 2 and self._is_sign_of_atom(instance):
+                    continue
+                self.signs.budget.spend(len(instance.poly) // 2)
+                for pivot in instance.poly:
+                    if not any(held.get(atom, 0) * e > 0 for atom, e in pivot):
+                        continue
+                    if bound and all(atom.parts.isdisjoint(bound) for m in instance.poly for atom, _ in m):
+                        continue
+                    quotient = merged(body, pivot, -1)
+                    new = [(atom, e) for atom, e in quotient if held.get(atom, 0) * e <= 0]
+                    if all(e > 0 or self.signs.is_invertible(atom) for atom, e in new):
+                        yield instance, pivot, quotient, 2 * len(new)
+
+    def _is_sign_of_atom(self, fact: Fact) -> bool:
+        return fact.relation != "=" and all(len(monomial) <= 1 for monomial in fact.poly)
