@@ -1,21 +1,30 @@
 """The `mclib` command. Each command is thin: it parses, calls one function below it, and prints."""
 
 import sys
-from importlib import import_module
-from importlib.util import find_spec
 
 import typer
 
 from mclib._errors import CourseError
+from mclib.cli import build, collect, deadline, demo, export, grade, init, prove, report, review
 from mclib.cli._shared import console
 
 __all__ = ["main"]
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-for _name in ["demo", "build", "prove", "init", "collect", "deadline", "grade", "report", "review", "export"]:
-    if find_spec(f"mclib.cli.{_name}"):
-        app.command()(getattr(import_module(f"mclib.cli.{_name}"), _name))
+for _command in (
+    demo.demo,
+    build.build,
+    prove.prove,
+    init.init,
+    deadline.deadline,
+    collect.collect,
+    grade.grade,
+    report.report,
+    review.review,
+    export.export,
+):
+    app.command()(_command)
 
 
 @app.callback()
@@ -24,6 +33,9 @@ def _about() -> None:
 
 
 def main() -> None:
+    # jsonschema, which nbformat imports, spends seconds building this optional package's grammars for a
+    # format that no notebook uses. It carries on without them if the import fails.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     try:
         app(prog_name="mclib")
     except (CourseError, OSError) as error:
