@@ -105,7 +105,7 @@ def constraint(frequencies: Floats) -> Figure:
         ax.contour(across, up, values, np.sort(levels), colors=BLUE, linewidths=1.2, linestyles="-")
         for shift, place, level in zip(shifts, places, levels, strict=True):
             if shift:
-                _draw.level_label(ax, place, f"{level:.2f}")
+                _draw.level_label(ax, place, f"{level:.2f}".replace("-", "−"))
         ax.plot([0, 1], [1, 0], "--", color=INK, linewidth=1.5, label=r"$\theta_1 + \theta_2 = 1$")
         _draw.star(ax, frequencies[0], frequencies[1], "class frequencies")
     axes[0].set(ylabel=r"$\theta_2$")

@@ -50,6 +50,7 @@ _RC: dict[Any, Any] = {
     "figure.edgecolor": "none",
     "savefig.facecolor": "none",
     "savefig.edgecolor": "none",
+    "figure.constrained_layout.wspace": 0.06,
     "font.size": 11,
     "text.color": INK,
     "axes.facecolor": "none",
