@@ -16,7 +16,7 @@ name = "multiclass-course-student"
 version = "{mclib.__version__}"
 description = "What a student needs to solve the sheets of the course on multiclass classification"
 requires-python = ">=3.11"
-dependencies = ["numpy>=1.26", "sympy>=1.13", "lark>=1.2"]
+dependencies = ["numpy>=1.26", "sympy>=1.13", "mpmath"]
 
 [project.optional-dependencies]
 plots = ["matplotlib>=3.8"]
