@@ -164,6 +164,14 @@ def _score(plan: Plan, runs: dict[Item, CellRun], graded: Graded, options: Optio
                     f"The proof `{group.name}` is undecided: the checker can neither confirm nor refute it."
                 )
                 plan.concerns.append(Concern(text, (key,)))
+    for group in template.groups:
+        if any(template.key(test) in lost for test in group.tests) and (name := plan.redefined_below(group)):
+            plan.notes.append(
+                f"`{name}` is defined again below its test, which saw only the earlier version."
+            )
+    answers = {template.key(cell) for cell in template.cells if cell.role == "answer"}
+    if answers and answers <= graded.unanswered:
+        plan.notes.append("No answer cell was filled in. Was this the right file, and was it saved?")
     for run in runs.values():
         if limit_lines(run.outputs, options.max_lines):
             run.incidents["output"] = ""

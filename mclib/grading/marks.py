@@ -64,6 +64,9 @@ class SheetBook:
         rows = self._rows(_COMMENTS, self._commented, submission)
         return {key: row.manual_comment for key, row in rows.items() if row.manual_comment}
 
+    def students(self) -> list[str]:
+        return list(self.db.scalars(select(SubmittedAssignment.student_id).filter_by(assignment_id=self._id)))
+
     def knows(self, student: str) -> bool:
         return self.db.scalar(select(Student.id).filter_by(id=student)) is not None
 

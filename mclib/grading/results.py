@@ -55,7 +55,7 @@ class Result:
 
 
 def class_results(course: Course, sheet: str) -> list[Result]:
-    """A result for everyone in the gradebook and everyone who submitted, by id."""
+    """A result for everyone in the class and everyone who submitted, by id."""
     with course.lock(), course.gradebook() as gradebook:
         try:
             book = SheetBook(gradebook, sheet)
@@ -65,9 +65,11 @@ def class_results(course: Course, sheet: str) -> list[Result]:
         tasks = load_tasks(course.state, sheet) or _a_task_for_each_cell(book)
         rule = late.rule_for(course, sheet)
         people = gradebook.db.execute(select(Student.id, Student.first_name, Student.last_name))
-        names = {id: " ".join(filter(None, parts)) for id, *parts in people if course.includes(id)}
+        names = {id: " ".join(filter(None, parts)) for id, *parts in people}
         results = []
-        for student in sorted({*names, *course.submitters(sheet)}):
+        expected = course.state.get(f"class/{sheet}", names)  # `mclib collect` knows who is in the class now
+        everyone = {*expected, *book.students(), *course.submitters(sheet)}
+        for student in sorted(filter(course.includes, everyone)):
             blank = Result(
                 student,
                 names.get(student) or student,

@@ -29,6 +29,16 @@ class Plan:
         first = (group.answers or group.tests)[0]
         return [i for i in self.items if first in i.answers or (i.cell in group.answers and not i.fixed)]
 
+    def redefined_below(self, group: Group) -> str | None:
+        """A name that a task asks for, and that a cell of the student's defines again after its tests."""
+        wanted = expected(self.template)
+        names = {name for cell in group.answers for name in wanted.names.get(cell, ())}
+        last = max(position for position, item in enumerate(self.items) if item.cell in group.tests)
+        later = [
+            item for item in self.items[last:] if item.cell is None and item.is_code and not item.answers
+        ]
+        return min((name for item in later for name in wanted.defined_by(item.source) & names), default=None)
+
     def doubt(self, text: str, group: Group) -> None:
         self.concerns.append(Concern(text, tuple(self.template.key(cell) for cell in group.scored)))
 
@@ -184,7 +194,8 @@ def _gather_manual_answers(plan: Plan) -> None:
     strays = [item for item in plan.items if item.cell is None and _has_work(item) and not item.answers]
     for group, item in blank:
         manual = item.cell is not None and item.cell.points is not None
-        near = strays if manual else [own for own in _beside(plan.items, item, 1) if own in strays]
+        following = plan.items[plan.items.index(item) :] if manual else _beside(plan.items, item, 1)
+        near = [own for own in following if own in strays]
         kind = item.type if manual else "markdown"
         if group.scored and any(own.type == kind and not own.borrowed for own in near):
             plan.doubt(

@@ -71,7 +71,7 @@ class Shell(InteractiveShell):
         self.begin()
         self._own, self._commands, self._stop, self._starting = own, commands, stop, starting
         try:
-            result = self.run_cell(source, store_history=False)
+            result = self.run_cell(source, store_history=True)
             error = result.error_before_exec or result.error_in_exec
         except BaseException as escaped:  # an interrupt that arrived between two statements
             error = escaped
@@ -80,7 +80,6 @@ class Shell(InteractiveShell):
                 stream.drain()
         if error and not any(item["output_type"] == "error" for item in self.outputs.items):
             self._record(error)
-        self.execution_count += 1
         if self.outputs.cut:
             self.incidents["output"] = ""
         return {"outputs": self.outputs.finished(), "incidents": self.incidents, "line": self._line}
@@ -147,6 +146,14 @@ class Shell(InteractiveShell):
 
     def enable_matplotlib(self, gui: str | None = None) -> Any:
         return super().enable_matplotlib("inline")  # there is no window for `%matplotlib qt`
+
+    def _tee(self, channel: str) -> contextlib.nullcontext[None]:
+        """IPython would keep a second, uncut copy of all that is printed."""
+        return contextlib.nullcontext()
+
+    def _format_exception_for_storage(self, exception: BaseException, *_: Any, **__: Any) -> dict[str, Any]:
+        """And it would draw its slow traceback after all, for a history that is never saved."""
+        return {"ename": type(exception).__name__, "evalue": "", "traceback": []}
 
     def init_virtualenv(self) -> None:
         pass

@@ -41,8 +41,7 @@ def exercise(shell: Shell) -> None:
     for module, source in _EXERCISES.items():
         if module in sys.modules:
             shell.execute(source)
-    shell.reset(new_session=False)
-    shell.execution_count = 1
+    shell.reset()
 
 
 def reseed() -> None:
