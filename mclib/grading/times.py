@@ -52,6 +52,8 @@ def parse_time(text: str, zone: tzinfo | None = None) -> datetime:
         hour = hour % 12 + (12 if clock["half"].lower() == "p" else 0)
     microsecond = int((clock["fraction"] or "").ljust(6, "0")[:6])
     year, month, day = _date(text[: clock.start()])
+    if not 1970 <= year < 3000:
+        raise ValueError(f"the year {year} cannot be right")
     wall = datetime(year, month, day, hour, int(clock["minute"]), int(clock["second"] or 0), microsecond)
     return _with_zone(wall, clock["zone"].strip("() "), zone) if clock["zone"] else wall
 

@@ -4,8 +4,8 @@ import re
 from collections import defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from datetime import datetime
 
+from mclib.grading.times import parse_time
 from mclib.lms.attempt import Attempt, Sorted
 from mclib.lms.download import Entry
 from mclib.lms.names import spellings, squash
@@ -21,8 +21,15 @@ _CANVAS_FILE = re.compile(r"(?P<upload>\d{1,20})_(?P<file>.+)|(?:text|link)\.htm
 
 
 def sort_by_platform(entries: list[Entry], people: People, sheet: str) -> Sorted | None:
-    """The attempts in a platform's download; None when the files are not named by one."""
-    return _moodle(entries) or _blackboard(entries, people, sheet) or _canvas(entries, people)
+    """The attempts in a platform's download; None when the files are not named by one.
+
+    Most of the work must fit, since one student may give their own file any name at all.
+    """
+    work = {entry.name for entry in entries if entry.is_notebook or entry.is_zip}
+    work = work or {entry.name for entry in entries}
+    readings = [_moodle(entries), _blackboard(entries, people, sheet), _canvas(entries, people)]
+    best = min(filter(None, readings), key=lambda reading: len(reading.unplaced), default=None)
+    return best if best and 2 * sum(name in work for name, _ in best.unplaced) <= len(work) else None
 
 
 def _matches(pattern: re.Pattern[str], entries: list[Entry]) -> dict[Entry, tuple[re.Match[str], Entry]]:
@@ -74,7 +81,7 @@ def _blackboard(entries: list[Entry], people: People, sheet: str) -> Sorted | No
     for (head, stamp), files in groups.items():
         time, notes = None, [doubt] if doubt and head not in told else []
         try:
-            time = datetime.strptime(stamp, "%Y-%m-%d-%H-%M-%S")
+            time = parse_time("{}-{}-{} {}:{}:{}".format(*stamp.split("-")))
         except ValueError:
             notes.append(f"The time {stamp} in the file's name is not a real one.")
         name = receipts.get(head, ("", ""))[0]
@@ -141,12 +148,9 @@ def _canvas(entries: list[Entry], people: People) -> Sorted | None:
         by_user[file.kind, file.who].append(file)
     # `ada_2026_11_02.ipynb` and `ada/ps_1_2_final.ipynb` fit the pattern too. But in Canvas's own zip
     # an id has one name, and the files of different folders are not all one student's.
-    work = [entry for entry in entries if entry.is_notebook or entry.is_zip] or entries
     renamed = sum(len({file.name for file in files}) > 1 for files in by_user.values())
     scattered = len({entry.parts[:-1] for entry in found}) > len(by_user)
-    if not found or 2 * sum(entry in found for entry in work) < len(work):
-        return None
-    if 2 * renamed > len(by_user) or (scattered and len(by_user) == 1):
+    if not found or 2 * renamed > len(by_user) or (scattered and len(by_user) == 1):
         return None
     attempts = [attempt for files in by_user.values() for attempt in _canvas_attempts(files)]
     return _sorted("Canvas", attempts, [e for e in entries if e not in found])

@@ -55,6 +55,7 @@ def test_an_abbreviation_with_several_meanings_needs_the_course_zone():
         ("2026-01-02", "no time of day"),
         ("2 Smarch 2026 10:00", "month"),
         ("2 listopada 2026 10:00", "ambiguous"),  # November in Polish, October in Croatian
+        ("0001-01-01 00:00", "year"),
         ("2026-02-30 10:00", "day"),
     ],
 )

@@ -86,6 +86,12 @@ def test_plain_names_that_look_like_canvas(collect, pattern):
     assert (collection.layout, len(collection.found)) == ("plain", 3)
 
 
+@pytest.mark.parametrize("odd", ["x_7_assignsubmission_file_ps1.ipynb", f"hw_x_{STAMP}_ps1.ipynb"])
+def test_one_students_file_name_does_not_decide_the_layout(collect, odd):
+    assert collect(IN_CANVAS | {f"absent_104_9_{odd}": "D"}, CANVAS).missing == ()
+    assert collect(each("{}/ps2.ipynb") | {f"absent/{odd}": "D"}, CANVAS, "ps2").missing == ()
+
+
 def test_support_files_arrive_under_the_names_that_the_code_uses(course, collect):
     data = zipped({"points.csv": "1"})
     collect({"a_101_1_ps1-2.ipynb": "A", "a_101_2_helper-1.py": "H", "a_101_3_data.zip": data})
