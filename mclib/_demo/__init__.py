@@ -11,7 +11,9 @@ from mclib.grading import grader, new_class
 from mclib.grading.course import open_course
 from mclib.grading.files import digest_files, remove_tree
 from mclib.grading.results import Result
+from mclib.lms.deadlines import set_deadline
 from mclib.lms.exporting import Exported
+from mclib.lms.ledger import change_zone
 
 SHEET = "03-losses"
 _SEAL = ".mclib-demo"  # a hash of the class as the demo left it
@@ -34,8 +36,10 @@ def run_week(parent: Path, say: Callable[[str], object]) -> Week:
         say(f"Making a class of {len(CLASS)} synthetic students")
         new_class.init(folder)
         course = open_course(folder)
+        change_zone(course, "Europe/Berlin")
+        set_deadline(course, SHEET, "2026-11-02 23:59", grace="15m", per_day=10)
         release = course.release(SHEET) / f"{SHEET}.ipynb"
-        submissions, gradebook = write_download(release, folder / "downloads")
+        submissions, gradebook = write_download(release, folder / "downloads", CLASS)
         say(f"mclib collect {SHEET} downloads/{submissions.name} --roster downloads/{gradebook.name}")
         lms.collect(course, SHEET, submissions, gradebook)
         say(f"mclib grade {SHEET}")

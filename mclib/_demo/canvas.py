@@ -54,7 +54,7 @@ CLASS = (
 )
 
 
-def write_download(release: Path, folder: Path, students: tuple[Student, ...] = CLASS) -> tuple[Path, Path]:
+def write_download(release: Path, folder: Path, students: tuple[Student, ...]) -> tuple[Path, Path]:
     """Make the two files from a released notebook. They are the same on every run."""
     sheet, blank = release.stem, json.loads(release.read_text(encoding="utf-8"))
     bank = load_bank(sheet)

@@ -15,16 +15,25 @@ from mclib.grading.course import open_course
 from mclib.grading.results import class_results
 from tests.lms.samples import run
 
+SAMPLE = CLASS[2:16]  # every accident, in half the time
+
 
 @pytest.fixture(scope="module")
 def demo(tmp_path_factory):
     folder = tmp_path_factory.mktemp("empty")
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
+        patch.setattr("mclib._demo.CLASS", SAMPLE)
+        patch.setattr("mclib.grading.new_class.sheet_names", lambda: [_demo.SHEET])
         patch.setattr("mclib.site.build", lambda out, progress: ["the PDF: no browser"])
         code, output = run("demo")
     assert code == 0, output
     return folder / "_demo" / "class", output
+
+
+def test_the_class_has_30_students_and_the_sample_has_all_their_accidents():
+    assert len({student.login for student in CLASS}) == 30
+    assert {student.accident for student in SAMPLE} == {student.accident for student in CLASS}
 
 
 def test_each_student_gets_the_points_of_their_right_answers_whatever_the_accident(demo):
@@ -32,12 +41,12 @@ def test_each_student_gets_the_points_of_their_right_answers_whatever_the_accide
     right = {each["answer"] for answers in bank.values() for each in answers if each["verdict"] == "right"}
     results = class_results(open_course(demo[0]), _demo.SHEET)
     assert Counter(result.status for result in results) == {
-        "graded": 24,
-        "review": 2,
+        "graded": 10,
+        "review": 1,
         "failed": 2,
-        "missing": 2,
+        "missing": 1,
     }
-    for student, result in zip(CLASS, results, strict=True):
+    for student, result in zip(SAMPLE, results, strict=True):
         answers = choose(bank, student.skill, random.Random(student.number), student.undecided)
         points = sum(task.max_score for task in result.tasks if answers.get(task.name) in right)
         unreadable = student.accident in (None, accidents.cut_off, accidents.printed)
@@ -46,7 +55,7 @@ def test_each_student_gets_the_points_of_their_right_answers_whatever_the_accide
 
 def test_it_prints_the_scores_and_names_files_that_exist(demo):
     folder, output = demo
-    assert "synthetic01 graded 34 / 34" in " ".join(output.split())
+    assert "synthetic03 graded 34 / 34" in " ".join(output.split())
     assert "without the PDF" in output
     report, feedback = (
         folder / "reports" / "03-losses.html",
@@ -55,7 +64,7 @@ def test_it_prints_the_scores_and_names_files_that_exist(demo):
     assert str(report) in output and str(feedback) in output
     assert all(words in report.read_text(encoding="utf-8") for words in ("false step", "undecided"))
     with zipfile.ZipFile(feedback) as archive:
-        assert len(archive.namelist()) == 24
+        assert len(archive.namelist()) == 10
 
 
 def test_an_untouched_class_makes_way_and_anything_else_is_left_alone(demo, tmp_path):

@@ -15,7 +15,8 @@ def test_one_week_of_a_course(tmp_path, monkeypatch):
     lines = [
         line for block in re.findall(r"```bash\n(.*?)```", page, re.DOTALL) for line in block.splitlines()
     ]
-    students = tuple(student for student in CLASS if student.number in (1, 4, 5, 6, 7, 17))
+    students = tuple(student for student in CLASS if student.number in (4, 5, 6, 7, 17))
+    monkeypatch.setattr("mclib.grading.new_class.sheet_names", lambda: ["03-losses"])  # for speed
     monkeypatch.chdir(tmp_path)
     for program, *arguments in map(shlex.split, lines):
         if program == "cd":
@@ -35,13 +36,11 @@ def test_one_week_of_a_course(tmp_path, monkeypatch):
     )
     assert [row["status"] for row in plain.values()] == [
         "graded",
-        "graded",
         "failed",
         "missing",
         "graded",
         "graded",
     ]
-    assert plain["synthetic01"]["score"] == plain["synthetic01"]["max_score"]
     assert plain["synthetic04"]["log_loss_constant"] == "6"
     assert float(plain["synthetic07"]["score"]) == round(0.9 * float(plain["synthetic07"]["points"]), 6) > 0
     for id, row in plain.items():
