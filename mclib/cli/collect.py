@@ -44,7 +44,11 @@ def _show(collection: "Collection") -> None:
     rows = [[each.id, _name(each.id, each.name), each.change, _time(each, collection)] for each in found]
     section("Found", rows, [_details(each, collection) for each in found])
     late = [
-        [each.id, _name(each.id, each.name), show_duration(each.seconds_late) if each.time else "says Canvas"]
+        [
+            each.id,
+            _name(each.id, each.name),
+            show_duration(each.seconds_late) if each.time else "marked by Canvas",
+        ]
         for each in found
         if each.seconds_late or (each.record.marked_late and not each.time)
     ]

@@ -157,7 +157,7 @@ def _fill(
     out_of = results[0].max_score
     factor = column.maximum / out_of if scale and column.maximum and out_of else 1.0
     scores = {result.id: (result.score or 0.0) * factor for result in final}
-    remarks = {result.id: f"not in {roster.file_name}" for result in results}
+    remarks = {result.id: f"Not in {roster.file_name}." for result in results}
     points, replaced = {}, []
     for row, student in rows.items():
         entry = row.text(column.index)
@@ -167,7 +167,7 @@ def _fill(
             if entry not in ("", "-") and read_number(entry) != read_number(column.show(points[row])):
                 replaced.append(f"{student} ({entry} becomes {column.show(points[row])})")
         else:
-            remarks[student] = locked or (f"the file's {entry} was left as it is" if entry else "")
+            remarks[student] = locked or (f"The file's {entry} was left as it is." if entry else "")
     notes = [f"Filled in the column {column.title!r} of {roster.file_name}."]
     if column.maximum and abs(column.maximum - out_of) > 1e-9:
         done = f"scaled by {factor:.4g}; --no-scale keeps the points" if scale else "not scaled"
@@ -176,6 +176,10 @@ def _fill(
         )
     if replaced:
         notes.append(f"Replaced grades that were in the file: {', '.join(replaced)}.")
+    if roster.kind == "canvas":
+        notes.append(
+            "Canvas imports every column. If grades have changed since, pass a new export as --roster."
+        )
     if roster.columns.header.line > 1:
         notes.append("The file has lines above its header. Remove them before you upload it.")
     return _Filled(
@@ -185,12 +189,12 @@ def _fill(
 
 def _reason(result: Result, remark: str | None) -> str:
     if result.status == "review":
-        why = [f"{result.score:g} so far", *(concern.text for concern in result.concerns)]
+        why = [f"Has {result.score:g} points so far.", *(concern.text for concern in result.concerns)]
     elif result.status == "graded":
-        why = [f"scored {result.score:g}"]
+        why = [f"Scored {result.score:g}."]
     else:
         why = list(result.notes)
-    return "; ".join(text.rstrip(".") for text in [*why, remark] if text)
+    return " ".join(filter(None, [*why, remark]))
 
 
 def _warnings(written: Sequence[Result], records: Mapping[str, Collected]) -> list[str]:

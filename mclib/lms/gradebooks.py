@@ -42,9 +42,9 @@ def why_locked(roster: Roster, column: GradeColumn, row: Row) -> str | None:
     """Why the platform's entry for a student must stand."""
     entry = row.text(column.index).upper()
     if roster.kind == "canvas" and entry in ("EX", "N/A"):
-        return "excused in Canvas (EX)" if entry == "EX" else "not assigned in Canvas, or anonymous (N/A)"
+        return "Excused in Canvas (EX)." if entry == "EX" else "Not assigned in Canvas, or anonymous (N/A)."
     if squash(roster.columns.get(row, "changeable")) in ("no", "nein", "non"):
-        return "the grade is locked in Moodle"
+        return "The grade is locked in Moodle."
     return None
 
 

@@ -76,15 +76,15 @@ def test_what_is_already_in_the_column(export):
     )
     assert column(exported, "ps1 (71)") == ["EX", "4.00", "2", ""]
     reasons = {result.id: reason for result, reason in exported.left_out}
-    assert reasons["alpha"] == "scored 10; excused in Canvas (EX)"
-    assert reasons["twin_b"].endswith("the file's 2 was left as it is")
+    assert reasons["alpha"] == "Scored 10. Excused in Canvas (EX)."
+    assert reasons["twin_b"].endswith("The file's 2 was left as it is.")
     assert "twin_a (9 becomes 4.00)" in exported.notes[1]
 
 
 def test_a_student_who_is_not_in_the_file_is_listed_with_their_score(export):
     exported = export("\r\n".join(line for line in CANVAS.split("\r\n") if "alpha" not in line))
     assert [reason for result, reason in exported.left_out if result.id == "alpha"] == [
-        "scored 10; not in roster-0.csv"
+        "Scored 10. Not in roster-0.csv."
     ]
 
 
@@ -119,10 +119,10 @@ def test_a_score_that_needs_review_is_held_back_unless_asked_for(graded, export)
         gradebook.db.commit()
     exported = export()
     assert column(exported, "ps1 (71)") == ["10.00", "", "", ""]
-    assert exported.left_out[1][1].startswith("5 so far")
+    assert exported.left_out[1][1].startswith("Has 5 points so far")
     exported = export(include_review=True)
     assert column(exported, "ps1 (71)") == ["10.00", "5.00", "", ""]
-    assert "still need review: twin_a" in exported.notes[1]
+    assert "still need review: twin_a" in exported.notes[-1]
 
 
 def test_the_plain_table_has_status_and_tasks_and_no_formula(graded, export):
