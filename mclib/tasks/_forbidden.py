@@ -38,7 +38,9 @@ def watching(
         if _listed(name, forbidden) and not _listed(name, allowed):
             used.add(name)
 
-    def on_event(frame: FrameType, event: str, _: Any) -> None:
+    def on_event(frame: FrameType, event: str, target: Any) -> None:
+        if target is sys.setprofile and event == "c_call" and frame.f_globals is not globals():
+            used.add("sys.setprofile")  # it would end the watch
         if event != "call" or (package := _package(frame)) not in packages:
             return
         if frame.f_code.co_name not in _IMPORT_MACHINERY and _called_by_answer(frame, namespace, packages):
@@ -146,6 +148,8 @@ def _named_objects(code: CodeType, scope: dict[str, Any]) -> list[Any]:
             found.append(sys.modules.get(name))
         elif instruction.opname in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM", "LOAD_CONST"):
             words.add(name)
+            if instruction.opname == "LOAD_CONST":  # as in import_module("scipy.special")
+                found.append(sys.modules.get(name))
     modules = [item for item in found if isinstance(item, ModuleType)]
     for module in modules:  # grows as submodules turn up
         for attribute in (vars(module).get(word) for word in words):

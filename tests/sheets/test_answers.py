@@ -12,7 +12,9 @@ PROOF_TASKS = [pair for pair in TASKS if isinstance(definition(*pair), ProofTask
 ANSWERS = [
     pytest.param(sheet, task, entry, id=f"{task}-{number}-{entry.get('mistake', entry['verdict'])}")
     for sheet, task in TASKS
-    for number, entry in enumerate(answers(sheet)[task])
+    for number, entry in enumerate(
+        [{"answer": cells(sheet)[task].source, "verdict": "right"}, *answers(sheet)[task]]
+    )
 ]
 
 CLASSIC_MISTAKES = {

@@ -17,6 +17,7 @@ ROUTES = [
     "import {module}, functools\nf = functools.partial({module}.{name})",
     "import {module}\ntools = dict(a=[{module}.{name}])\ndef f(z): return tools['a'][0](z)",
     "import {module}\ndef f(z): return getattr({module}, '{name}')(z)",
+    "import importlib\ndef f(z): return importlib.import_module('{module}').{name}(z)",
     "import {module}\nclass A:\n def __call__(self, z): return {module}.{name}(z)\nf = A()",
     "import {module}\ndef f(z): return [{module}.{name}(row) for row in [z]]",
     "import {module}, functools\n@functools.cache\ndef h(): return {module}.{name}(1)\nf = lambda z: h()",
@@ -66,3 +67,7 @@ def test_a_class_stands_for_its_inherited_methods():
     source = "import mclib\ndef f(z): return mclib.LogisticRegression(l2=1).fit(z[:, None], [0, 1]).coef_"
     assert used(source, allowed=("mclib.LogisticRegression",)) == ()
     assert used(source, forbidden=("mclib.LogisticRegression",)) == ("mclib.LogisticRegression",)
+
+
+def test_ending_the_watch_counts_as_a_use():
+    assert used("import sys\ndef f(z): sys.setprofile(None)") == ("sys.setprofile",)

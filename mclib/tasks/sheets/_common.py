@@ -1,5 +1,6 @@
 """Mistakes that turn up on more than one sheet, and ways to describe further ones."""
 
+import re
 from collections.abc import Callable
 from typing import Any
 
@@ -29,16 +30,17 @@ def not_finite(a: Attempt) -> bool:
     return not a.error and bool(np.any(~np.isfinite(a.got) & np.isfinite(a.expected)))
 
 
-def cannot_broadcast(a: Attempt) -> bool:
-    return a.error.startswith("ValueError") and "broadcast" in a.error
+def lost_column(a: Attempt) -> bool:
+    """NumPy could not broadcast one number a row against the matrix that it came from."""
+    return bool(re.search(r"broadcast together with shapes \((\d+),\d+\) \(\1,\)", a.error))
 
 
-def rows_picked(shape: Callable[[Attempt], tuple[int, ...]]) -> Mistake:
+def rows_picked(when: Callable[[Attempt], Any]) -> Mistake:
     return Mistake(
         "rows picked for the true-class entry",
         "Indexing a matrix with one array picks whole rows or columns. To pick one **entry** for each "
-        "observation, index with two arrays of the same length: the rows and the columns.",
-        lambda a: np.shape(a.got) == shape(a),
+        "observation, put two arrays of the same length in one pair of brackets: the rows and the columns.",
+        when,
     )
 
 
@@ -115,6 +117,15 @@ DOUBLE_PENALTY = Mistake(
 PENALISED_INTERCEPT = Mistake(
     "penalised intercept",
     "The penalty also pulls on your intercept, the weight at index 0. It should act on the others only.",
+)
+SHARED_PENALTY = Mistake(
+    "penalty divided by n", "Only the loss is a mean over the observations. The penalty is added to it whole."
+)
+SCALAR_CODE = Mistake(
+    "one number for an array",
+    "`if` and the `math` module take one number at a time, and you were given an array. "
+    "Use `np.where` and NumPy's own functions, or loop over the entries.",
+    lambda a: "truth value of an array" in a.error or "converted to Python scalars" in a.error,
 )
 NO_PENALTY = Mistake("penalty left out", "Your result is the one for `l2 = 0`.")
 

@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from mclib import LogisticObjective
 from mclib.tasks import Attempt, Case, CodeTask, Mistake, ProofTask
 
 from ._common import (
@@ -14,6 +15,8 @@ from ._common import (
     NO_PENALTY,
     OVERFLOW,
     PENALISED_INTERCEPT,
+    SCALAR_CODE,
+    SHARED_PENALTY,
     SIGN,
     SOLVERS,
     SUM_FOR_MEAN,
@@ -70,7 +73,7 @@ let density[i] = exp(-(y[i] - f[i])^2/(2*s[i]^2))/sqrt(2*pi*s[i]^2)
 let J = sum_i((y[i] - f[i])^2/s[i]^2)/(2*n)
 given noise: s[i] > 0
 given circle: pi > 0
-find: log(prod_i(density[i])) using J, n, s, pi, sum, log, sqrt
+find: log(prod_i(density[i])) using J, n, s, pi, sum, prod, log, sqrt
 """,
 )
 
@@ -87,6 +90,7 @@ sigmoid = CodeTask(
             "Your curve falls from 1 to 0. The sigmoid rises: check the sign in the exponent.",
             lambda a: a.gives(1 - a.expected),
         ),
+        SCALAR_CODE,
         INTEGER_OUTPUT,
         OVERFLOW,
     ],
@@ -108,6 +112,7 @@ log_sigmoid = CodeTask(
             "You compute the log-probability of class 0. Check the sign of `z`.",
             lambda a: a.gives(a.expected - a.z),
         ),
+        SCALAR_CODE,
         INTEGER_OUTPUT,
         _LOG_OF_ZERO,
         _CLIPPING,
@@ -155,6 +160,7 @@ weighted_gradient = CodeTask(
             expect=[-0.1560508, -0.181935, -0.1047502],
             wrong={
                 _EXTRA_FACTOR: [-0.0587296, -0.0192208, -0.0180571],
+                _SWAPPED: [0.4439492, 0.118065, 0.7952498],
                 _WEIGHTS_IGNORED: [0.139042, -0.0743584, 0.0166448],
                 _WEIGHTS_SWAPPED: [0.7122188, -0.1154987, 0.1713295],
             },
@@ -192,6 +198,7 @@ batch_step = CodeTask(
             expect=[0.430479, -0.9628208, 0.7416776],
             wrong={
                 _ASCENT: [0.569521, -1.0371792, 0.7583224],
+                _SWAPPED: [0.530479, -0.9128208, 0.5916776],
                 _SUMMED: [0.152395, -0.814104, 0.7083879],
                 _EXTRA_FACTOR: [0.4954412, -1.000965, 0.7495518],
             },
@@ -204,6 +211,7 @@ batch_step = CodeTask(
             0.4,
             expect=[0.430479, -0.7628208, 0.5916776],
             wrong={
+                SHARED_PENALTY: [0.430479, -0.9228208, 0.7116776],
                 NO_PENALTY: [0.430479, -0.9628208, 0.7416776],
                 HALF_PENALTY: [0.430479, -0.8628208, 0.6666776],
                 DOUBLE_PENALTY: [0.430479, -0.5628208, 0.4416776],
@@ -275,6 +283,8 @@ fit_logistic = CodeTask(
             0.2,
             expect=[1.3195, 0.7197, -0.6325],
             wrong={
+                _SUMMED: [2.3423, 1.9967, -1.7354],
+                _EXTRA_FACTOR: [0.9379, 0.2347, -0.205],
                 HALF_PENALTY: [1.5493, 1.0646, -0.9361],
                 DOUBLE_PENALTY: [1.1898, 0.4556, -0.3999],
                 PENALISED_INTERCEPT: [0.6102, 0.659, -0.5353],
@@ -291,9 +301,9 @@ fit_logistic = CodeTask(
     mistakes=[
         Mistake("positive class swapped", _SWAPPED.advice, times(lambda a: -1)),
         Mistake(
-            "descent diverges",
-            "The weights ran away. Either the steps go uphill, or they are too long.",
-            lambda a: not_finite(a) or np.abs(a.got).max() > 100,
+            _ASCENT.name,
+            "Your weights are worse than all zeros. Either the steps go uphill, or they are far too long.",
+            lambda a: not_finite(a) or LogisticObjective(a.X, a.y).value(a.got) > np.log(2) + 1e-6,
         ),
         Mistake(
             NO_PENALTY.name,

@@ -37,7 +37,11 @@ _CLIPPING = Mistake(
     "clipping",
     "A very small probability on the true class costs less than it should. Clipping, or adding a tiny "
     "number inside the logarithm, hides just the errors that log-loss is there to show.",
-    lambda a: a.got.shape == a.expected.shape and (a.expected - a.got).max() > 0 and a.expected.max() > 20,
+    lambda a: (
+        a.got.shape == a.expected.shape
+        and (a.got <= a.expected + 1e-6).all()
+        and np.allclose(np.exp(-a.got), np.exp(-a.expected), rtol=0, atol=1e-3)
+    ),
 )
 
 zero_one = CodeTask(
@@ -128,8 +132,7 @@ log_loss = CodeTask(
         SIGN,
         BASE_2,
         BASE_10,
-        rows_picked(lambda a: (len(a.y), len(a.y))),
-        rows_picked(lambda a: a.P.shape),
+        rows_picked(lambda a: a.got.shape in (a.P.shape, (len(a.y), len(a.y)))),
         _OVER_ROWS,
         MEAN_FOR_EACH,
         _LOG_OF_ZERO,

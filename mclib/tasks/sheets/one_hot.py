@@ -9,9 +9,10 @@ from ._common import (
     INTEGER_OUTPUT,
     LIBRARIES,
     TRANSPOSED,
-    cannot_broadcast,
     g_from_labels,
+    lost_column,
     one_based,
+    rows_picked,
     sum_for_mean,
     times,
     wrong_axis,
@@ -29,6 +30,10 @@ def _too_few_columns(a: Attempt) -> bool:
 def _shifted_left(a: Attempt) -> bool:
     """Label k went to place k - 1. Label 0 wrapped round to the end, or was lost."""
     moved = np.roll(a.expected, -1, axis=-1)
+    if a.error:  # or to place k + 1, and past the end
+        return (
+            a.y.max() == a.g - 1 and f"index {a.g} is out of bounds" in a.error and f"size {a.g}" in a.error
+        )
     return a.gives(moved) or a.gives(moved * (np.arange(a.g) < a.g - 1))
 
 
@@ -51,7 +56,12 @@ encode = CodeTask(
         Case([3, 0], 4, expect=[[0, 0, 0, 1], [1, 0, 0, 0]]),
         Case([1], 2, expect=[[0, 1]]),
     ],
-    mistakes=[TRANSPOSED, _ONE_BASED, _ABSENT],
+    mistakes=[
+        TRANSPOSED,
+        _ONE_BASED,
+        _ABSENT,
+        rows_picked(lambda a: a.got.any() and any(not np.ptp(a.got * 1, axis).any() for axis in (0, 1))),
+    ],
     forbidden=EVERYTHING,
 )
 
@@ -142,6 +152,7 @@ confusion = CodeTask(
     ],
     mistakes=[
         TRANSPOSED,
+        one_based(lambda a: a.gives(np.roll(a.expected, (-1, -1), axis=(0, 1)))),
         Mistake(
             "repeated pairs counted once",
             "No count is above 1. `M[y, h] += 1` adds 1 to an entry only once, however often the pair "
@@ -187,7 +198,7 @@ class_means = CodeTask(
             "lost keepdims",
             "An array of shape (g,) broadcasts along the **rows**, so you divide column k by the size of "
             "class k. That is an error unless d = g, and silently wrong if so. Make the sizes a column.",
-            lambda a: cannot_broadcast(a) or a.gives(a.expected * _counts(a) / _counts(a).T),
+            lambda a: lost_column(a) or a.gives(a.expected * _counts(a) / _counts(a).T),
         ),
         sum_for_mean(times(_counts)),
         Mistake(

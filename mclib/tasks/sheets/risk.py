@@ -71,18 +71,19 @@ to_labels = CodeTask(
 mean_cost = CodeTask(
     "mean_cost(y, h, C)",
     [
-        Case([0, 1, 1, 2, 1], [0, 0, 2, 1, 1], _COSTS, expect=2.6, wrong={_COSTS_TRANSPOSED: 1.2}),
+        Case(
+            [0, 1, 1, 2, 1],
+            [0, 0, 2, 1, 1],
+            _COSTS,
+            expect=2.6,
+            wrong={_ONE_BASED: 2.2, _COSTS_TRANSPOSED: 1.2},
+        ),
         Case([1, 0], [1, 1], [[0.5, 2.0], [7.0, -1.0]], expect=0.5),
     ],
     mistakes=[
         SUM_FOR_MEAN,
-        rows_picked(lambda a: (len(a.y), len(a.C))),
-        Mistake(
-            "rows picked for the true-class entry",
-            "`C[y][h]` picks rows twice, and `C[y][:, h]` pairs every label with every decision. For one "
-            "**entry** an observation, give both arrays inside one pair of brackets.",
-            lambda a: a.gives(a.C[a.y][a.h].mean()) or a.gives(a.C[a.y][:, a.h].mean()),
-        ),
+        rows_picked(lambda a: np.ndim(a.got) == 2),
+        rows_picked(lambda a: a.gives(a.C[a.y][a.h].mean()) or a.gives(a.C[a.y][:, a.h].mean())),
         Mistake(
             "costs ignored",
             "That is the share of errors. Each error should count with its own cost.",

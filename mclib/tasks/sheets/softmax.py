@@ -18,10 +18,11 @@ from ._common import (
     NO_PENALTY,
     OVERFLOW,
     PENALISED_INTERCEPT,
+    SHARED_PENALTY,
     SIGN,
     SOLVERS,
     TRANSPOSED,
-    cannot_broadcast,
+    lost_column,
     not_finite,
     sum_for_mean,
     times,
@@ -35,7 +36,7 @@ _KEEPDIMS = Mistake(
     "lost keepdims",
     "A sum or maximum over `axis=1` has shape (n,), which broadcasts along the rows and not down them. "
     "That is an error unless n = g, and silently wrong if so. Keep the result a column.",
-    cannot_broadcast,
+    lost_column,
 )
 _TWICE = Mistake(
     "softmax applied twice",
@@ -45,13 +46,13 @@ _SIGMOIDS = Mistake(
     "normalised sigmoids",
     "You normalise the sigmoids of the scores, as one-vs-all does. Softmax normalises their exponentials.",
 )
+_SHIFTED_BY_COLUMN = wrong_axis("Your rows sum to 1, but what you subtract first belongs to the columns.")
+_BY_COLUMN = wrong_axis("Your softmax makes the columns sum to 1. Each **row** is one observation.")
 _BATCH_MAXIMUM = Mistake(
     "one maximum for the whole batch",
     "The row with the largest scores is fine, but in a row far below it every `exp` rounds to 0. "
     "Each row needs a shift of its own.",
-    lambda a: (
-        not_finite(a) and np.isfinite(a.got[a.scores.max(axis=1).argmax()]).all() and a.scores.max() > 700
-    ),
+    lambda a: not_finite(a) and np.isfinite(a.got[0]).all() and a.scores[0].max() > a.scores[1].max() + 750,
 )
 
 softmax = CodeTask(
@@ -62,6 +63,7 @@ softmax = CodeTask(
             expect=[[0.2312239, 0.6285317, 0.1402444], [0.0171478, 0.0466126, 0.9362396]],
             wrong={
                 _TWICE: [[0.2940441, 0.4374829, 0.268473], [0.2204141, 0.2270051, 0.5525808]],
+                _SHIFTED_BY_COLUMN: [[0.4802878, 0.4802878, 0.0394244], [0.106507, 0.106507, 0.786986]],
                 _SIGMOIDS: [[0.3271958, 0.3942135, 0.2785907], [0.1562236, 0.2904418, 0.5533346]],
             },
         ),
@@ -118,14 +120,17 @@ cross_entropy = CodeTask(
             [[0.0, 1.0, 0.0], [0.2, 0.1, 0.7]],
             _SCORES,
             expect=[0.4643688, 1.1658839],
-            wrong={_TWICE: [0.8267177, 0.8659367], _HARD: [0.4643688, 0.0658839]},
+            wrong={
+                _TWICE: [0.8267177, 0.8659367],
+                _BY_COLUMN: [0.126928, 0.6933012],
+                _SIGMOIDS: [0.9308627, 0.9091832],
+                _HARD: [0.4643688, 0.0658839],
+            },
         ),
         Case([[0.5, 0.5], [0.0, 1.0]], _SQUARE, expect=[1.126928, 0.0485874]),
-        Case(
-            [[0.5, 0.5, 0.0], [0.0, 1.0, 0.0]],
-            [[1000.0, 0.0, -1000.0], [-900.0, -901.0, -2000.0]],
-            expect=[500.0, 1.3132617],
-        ),
+        Case([[0.5, 0.5, 0.0]], [[1000.0, 1001.0, 999.0]], expect=[0.907606]),
+        Case([[1.0, 0.0], [0.5, 0.5]], [[2.0, 0.0], [-900.0, -901.0]], expect=[0.126928, 0.8132617]),
+        Case([[0.5, 0.5, 0.0]], [[0.0, -1000.0, -2000.0]], expect=[500]),
     ],
     mistakes=[
         SIGN,
@@ -136,9 +141,11 @@ cross_entropy = CodeTask(
             "You get one number for each class. Each **row** is one observation, and has one loss.",
             lambda a: a.got.shape == a.Q.shape[1:] != a.expected.shape,
         ),
+        _BATCH_MAXIMUM,
+        Mistake(OVERFLOW.name, OVERFLOW.advice, lambda a: a.scores.max() > 700 and not_finite(a)),
         Mistake(
             "log of zero",
-            "A probability has rounded to 0 (or `exp` has overflowed), and its logarithm is lost. "
+            "A probability has rounded to 0, and its logarithm is lost. "
             "Go from the scores to log-probabilities without passing through the probabilities.",
             not_finite,
         ),
@@ -270,6 +277,8 @@ soft_gradient = CodeTask(
             0.0,
             expect=[[-0.0408311, -0.2682121], [-0.1224712, 0.0559107], [0.1633024, 0.2123014]],
             wrong={
+                _BY_COLUMN: [[-0.025, -0.2522378], [-0.075, 0.1739428], [-0.15, 0.0348763]],
+                _SIGMOIDS: [[-0.0075117, -0.1879675], [-0.0231442, 0.1220021], [0.0306558, 0.0659654]],
                 _HARD: [[-0.0158311, -0.2807121], [-0.2974712, -0.1690893], [0.3133024, 0.4498014]],
                 _TWICE: [[0.0261536, -0.1052766], [-0.0383724, 0.0493982], [0.0122188, 0.0558785]],
             },
@@ -281,6 +290,7 @@ soft_gradient = CodeTask(
             0.4,
             expect=[[-0.0408311, -0.6682121], [-0.1224712, 0.3559107], [0.1633024, 0.4123014]],
             wrong={
+                SHARED_PENALTY: [[-0.0408311, -0.3682121], [-0.1224712, 0.1309107], [0.1633024, 0.2623014]],
                 NO_PENALTY: [[-0.0408311, -0.2682121], [-0.1224712, 0.0559107], [0.1633024, 0.2123014]],
                 HALF_PENALTY: [[-0.0408311, -0.4682121], [-0.1224712, 0.2059107], [0.1633024, 0.3123014]],
                 DOUBLE_PENALTY: [[-0.0408311, -1.0682121], [-0.1224712, 0.6559107], [0.1633024, 0.6123014]],
@@ -300,6 +310,7 @@ soft_gradient = CodeTask(
         ),
     ],
     mistakes=[
+        _KEEPDIMS,
         sum_for_mean(times(lambda a: len(a.X))),
         Mistake(
             "ascent for descent",
