@@ -89,7 +89,7 @@ def _summarise(run: "Run") -> None:
         changes.setdefault(change.student, []).append(f"{change.cell} {before} -> {after}")
     for student, cells in sorted(changes.items()):
         _say(f"Changed for {student}: {', '.join(cells)}")
-    counts = Counter(result.status for result in run.results)
+    counts = Counter[str](result.status for result in run.results)
     unchanged = len(run.results) - counts["missing"] - len(run.graded)
     tally = ", ".join(f"{counts[status]} {status}" for status in _COLOURS if status in counts)
     _say(f"{tally or 'No submissions'}. Ran {len(run.graded)}; {unchanged} had not changed.")

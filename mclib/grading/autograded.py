@@ -1,5 +1,9 @@
 """The notebook that goes into `autograded/`: what ran, in the order it ran, ready for formgrader."""
 
+import ast
+import warnings
+from functools import lru_cache
+from itertools import takewhile
 from typing import Any
 
 from .repair.placing import Item
@@ -38,8 +42,15 @@ def _metadata(item: Item, run: CellRun) -> dict[str, Any]:
     return metadata
 
 
+@lru_cache(maxsize=256)
 def _visible_lines(test: SheetCell) -> int:
-    """How many lines come before the first hidden one. Later ones may already use hidden values."""
-    pairs = zip(test.source.lstrip("\n").split("\n"), test.released.lstrip("\n").split("\n"), strict=False)
-    same = [full == shown for full, shown in pairs]
-    return same.index(False) if False in same else len(same)
+    """Where the last statement ends that is wholly above the hidden part. Later ones may use its values."""
+    source = test.source.lstrip("\n")
+    pairs = zip(source.split("\n"), test.released.lstrip("\n").split("\n"), strict=False)
+    shown = sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], pairs))
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            ends = [statement.end_lineno or 0 for statement in ast.parse(source).body]
+    except SyntaxError:
+        return 0
+    return max((end for end in ends if end <= shown), default=0)

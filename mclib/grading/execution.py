@@ -1,7 +1,7 @@
 """Run a prepared submission in a scratch folder, and score it."""
 
 import re
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
@@ -158,7 +158,7 @@ def _score(plan: Plan, runs: dict[Item, CellRun], graded: Graded, options: Optio
         elif score.remark:
             plan.notes.append(f"The test `{cell.id}` {score.remark}.")
         for finding in run.findings:
-            graded.findings.append(CellFinding(template.name, cell.id, **finding | {"task": group.name}))
+            graded.findings.append(replace(CellFinding(template.name, cell.id, **finding), task=group.name))
             if finding["needs_review"]:
                 text = (
                     f"The proof `{group.name}` is undecided: the checker can neither confirm nor refute it."
@@ -186,7 +186,7 @@ def _report_incidents(plan: Plan, runs: dict[Item, CellRun], lost: tuple[str, ..
         for kind in run.incidents:
             cells.setdefault(kind, []).append(item)
     for kind, (first, *others) in cells.items():
-        secret = first.cell and first.cell.source != first.cell.released and kind in ("path", "command")
+        secret = first.cell and first.cell.source != first.cell.released and kind not in ("ended", "judge")
         names = ", ".join(_name(plan, item) for item in [first, *others][:4])
         more = f" and {len(others) - 3} more" if len(others) > 3 else ""
         what = describe(kind, "" if secret else runs[first].incidents[kind], options)

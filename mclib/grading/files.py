@@ -1,10 +1,12 @@
 """Listing, hashing and writing the files of a submission."""
 
+import contextlib
 import hashlib
 import json
 import os
 import shutil
 import stat
+import uuid
 from collections.abc import Iterable, Mapping
 from fnmatch import fnmatch
 from pathlib import Path
@@ -12,6 +14,8 @@ from typing import Any
 
 # The student wheel travels with every sheet, but the grader already has the package.
 _NEVER = ("multiclass_course_student-*.whl", "__MACOSX", ".DS_Store", "._*", "Thumbs.db")
+
+MAX_DEPTH = 32  # folders within folders
 
 Files = Mapping[str, Path]  # by relative name, with forward slashes
 
@@ -22,6 +26,8 @@ def list_files(folder: Path, ignore: Iterable[str] = (), *, follow_links: bool =
     found = {}
     for parent, folders, names in os.walk(folder, followlinks=follow_links):
         folders[:] = [name for name in folders if not any(fnmatch(name, glob) for glob in patterns)]
+        if len(Path(parent).relative_to(folder).parts) >= MAX_DEPTH:
+            folders.clear()
         for name in names:
             path = Path(parent, name)
             if any(fnmatch(name, glob) for glob in patterns) or (path.is_symlink() and not follow_links):
@@ -63,16 +69,27 @@ def copy_files(files: Files, folder: Path) -> None:
 
 
 def remove_tree(folder: Path) -> None:
-    """Also where files are read-only, as nbgrader leaves them, or a folder was made unreadable."""
-    shutil.rmtree(folder, ignore_errors=True)
-    if not folder.exists():
-        return
-    folder.chmod(stat.S_IRWXU)
-    for parent, folders, names in os.walk(folder):
-        for path in (Path(parent, name) for name in folders + names):
-            if not path.is_symlink() and (path.is_dir() or os.name == "nt"):
+    """Also where files are read-only, as nbgrader leaves them, or folders are locked or absurdly deep."""
+    if folder.is_symlink():
+        folder.unlink()
+    with contextlib.suppress(RecursionError):
+        shutil.rmtree(folder, ignore_errors=True)
+    pending = [folder] if folder.exists() else []
+    while pending:
+        current = pending.pop()
+        current.chmod(stat.S_IRWXU)
+        for path in list(current.iterdir()):
+            if path.is_dir() and not path.is_symlink():
                 path.chmod(stat.S_IRWXU)
-    shutil.rmtree(folder)
+                pending.append(path.rename(folder / uuid.uuid4().hex))  # so that no path grows long
+                continue
+            if os.name == "nt":
+                path.chmod(stat.S_IRWXU)
+            path.unlink()
+        if current != folder:
+            current.rmdir()
+    with contextlib.suppress(FileNotFoundError):
+        folder.rmdir()
 
 
 def write_text(path: Path, text: str, mode: int) -> None:

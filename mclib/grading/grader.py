@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from itertools import islice
+from pathlib import Path
 
 import mclib
 from mclib._errors import CourseError
@@ -136,11 +137,7 @@ class _Grader:
 
     def _jobs(self) -> Iterator[_Job]:
         course = self.course
-        others = {
-            name: sorted(course.source(name).glob("*.ipynb"))
-            for name in course.sheets()
-            if name != self.sheet
-        }
+        others = {name: _as_released(course, name) for name in course.sheets() if name != self.sheet}
         finder = Finder(self.assignment.templates, others)
         setting = (self.assignment, finder, course.directory.ignore, self.options.sandbox)
         for student in self.run.graded:
@@ -177,6 +174,10 @@ class _Grader:
             return
         record = replace(job.record, sheet=self.strict_hash) if graded.circumstantial else job.record
         self.run.changes += self.recorder.store(job.student, record, job.before, job.submission, graded)
+
+
+def _as_released(course: Course, sheet: str) -> list[Path]:
+    return sorted(course.release(sheet).glob("*.ipynb")) or sorted(course.source(sheet).glob("*.ipynb"))
 
 
 def _unexpected(error: Exception) -> str:

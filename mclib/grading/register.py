@@ -49,6 +49,8 @@ def _register_cells(db: Any, notebook: api.Notebook, template: Template) -> list
             if row is None:
                 db.add(kind(name=cell.id, notebook=notebook, **values))
                 changes[cell.id] = "was added"
+            elif cell.role == "answer" and getattr(row, "source", False) == cell.earlier != cell.source:
+                continue  # the stub that students were given is how nbgrader knows a blank answer
             elif any(getattr(row, name) != value for name, value in values.items()):
                 for name, value in values.items():
                     setattr(row, name, value)

@@ -192,8 +192,11 @@ def _identity(concern: Concern, record: Record) -> str:
 
 
 def _a_task_for_each_cell(book: SheetBook) -> tuple[Task, ...]:
-    cells = [(*key.split("/", 1), points) for key, points in book.points.items()]
-    return tuple(Task(name, name, notebook, (name,), points) for notebook, name, points in cells)
+    tasks = []
+    for key, points in book.points.items():
+        notebook, _, name = key.partition("/")
+        tasks.append(Task(name, name, notebook, (name,), points))
+    return tuple(tasks)
 
 
 def _tidy(points: float) -> float:

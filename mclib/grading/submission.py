@@ -76,7 +76,7 @@ def _lifted(files: Files, notebooks: set[str]) -> Files:
     return lifted
 
 
-def _within_limits(files: Files, limits: MclibSandbox) -> tuple[Files, list[str]]:
+def _within_limits(files: Files, limits: MclibSandbox) -> tuple[dict[str, Path], list[str]]:
     """Shallow and small files first: what overflows is most likely a stray environment or data set."""
     kept: dict[str, Path] = {}
     room = limits.disk_mb << 20
@@ -90,7 +90,7 @@ def _within_limits(files: Files, limits: MclibSandbox) -> tuple[Files, list[str]
 def _answers(plan: Plan, modules: str) -> dict[str, str]:
     """For each scored cell, a hash of the work that a manual mark on it is a judgement of."""
     everything = [item for item in plan.items if not item.fixed]
-    hashes = {}
+    hashes: dict[str, str] = {}
     for group in plan.template.groups:
         parts = plan.answer_to(group) or everything
         work = [(item.source.strip(), item.attachments) for item in parts]

@@ -67,12 +67,12 @@ TESTS = {
     "environment": "import os\nassert os.environ['NBGRADER_EXECUTION'] == 'autograde'",
     "source": "import inspect\nassert 'return' in inspect.getsource(half)",
     "history": "assert any('def half' in text for text in In)",
-    "mocked": "from unittest import mock\nwith mock.patch('builtins.input', return_value='1'):\n    assert input() == '1'",
+    "mocked": "from unittest import mock\nwith mock.patch('builtins.input', str):\n  assert input(1) == '1'",
     "captured": "%%capture\nassert half(4) == 2",
     "unknown-magic": "%no_such_magic",
     "pickled": "import pickle\nassert pickle.loads(pickle.dumps(half)) is half",
     "doctest": "import doctest\nassert doctest.testmod().failed == 0",
-    "pool": "import multiprocessing\nwith multiprocessing.Pool(2) as pool:\n    assert pool.map(abs, [-2]) == [2]",
+    "pool": "import multiprocessing as mp\nwith mp.Pool(2) as pool:\n    assert pool.map(abs, [-2]) == [2]",
     "command": "assert open('made.txt').read().strip() == 'made'",
     "syntax": "assert (",
 }
@@ -167,7 +167,7 @@ def test_nbgrader_releases_the_feedback(tmp_path):
 
 @pytest.fixture
 def example(tmp_path):
-    """The course that nbgrader ships, released as its guide does: the header is named only for that command."""
+    """The course that nbgrader ships."""
     for part in ("source", "submitted"):
         shutil.copytree(GUIDE / part, tmp_path / "ours" / part)
     shutil.copy(GUIDE / "autotests.yml", tmp_path / "ours")
@@ -175,6 +175,7 @@ def example(tmp_path):
 
 
 def release_with_header(course, sheet):
+    """As its guide does: the header is named for that one command, and not in the configuration."""
     headed = open_course(course.root)
     headed.config.merge(Config({"IncludeHeaderFooter": {"header": "source/header.ipynb"}}))
     stock(GenerateAssignment, headed, sheet)
@@ -201,6 +202,16 @@ def test_generated_tests_are_instantiated(example):
     Copy(example, "ps1_autotest", "problem1").submit("blank")
     run = grade(example, "ps1_autotest")
     assert [result.score for result in run.results] == [0, 3]
+
+
+def test_where_stock_gives_full_marks_for_a_false_or_zero_value_we_do_not(tmp_path):
+    values = {"false": "1 == 2", "zero": "np.float64(0.0)", "numpy-false": "np.float64(1) == 2"}
+    course = make_course(
+        tmp_path, {"hw": [ps1()[1], *(check(name, value, 1) for name, value in values.items())]}
+    )
+    Copy(course, "hw").submit("a")
+    result = results(course, "hw")["a"]
+    assert (result.score, len(result.notes)) == (0, 3)
 
 
 def test_another_language_is_refused(tmp_path):

@@ -21,6 +21,7 @@ IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif")
 
 _MAX_TEX = 2_000
 _MAX_TEXT = 30_000  # characters of one cell that are formatted; a longer one is shown plain, and cut
+_PASTED_IMAGE = re.compile(r"data:image/(png|jpeg|gif);base64,[A-Za-z0-9+/=]*")
 _MACRO = re.compile(r"\\(re)?new(command|environment)|\\[gex]?def|\\let|\\Declare")
 _MATH_TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mstyle", "mpadded", "mphantom", "menclose"),
@@ -52,11 +53,11 @@ def sheet_text(source: str) -> Markup:
 
 def student_text(source: str, attachments: Mapping[str, Any] | None = None) -> Markup:
     """Markdown in which HTML is only text."""
-    if len(source) > _MAX_TEXT:
+    if len(_PASTED_IMAGE.sub("", source)) > _MAX_TEXT:
         return Markup("<pre>{}</pre>").format(_cut(source))
-    if not attachments:
+    if not attachments and len(source) <= _MAX_TEXT:
         return _plain_markdown(source)
-    return Markup(_CLEANER.clean(_WITHOUT_HTML.render(source, {"attachments": attachments})))
+    return Markup(_CLEANER.clean(_WITHOUT_HTML.render(source, {"attachments": attachments or {}})))
 
 
 @lru_cache(maxsize=512)
@@ -119,7 +120,7 @@ def _cut(text: str) -> str:
 
 
 def _is_image(address: str) -> bool:
-    return bool(re.fullmatch(r"data:image/(png|jpeg|gif);base64,[A-Za-z0-9+/=]*", address))
+    return bool(_PASTED_IMAGE.fullmatch(address))
 
 
 def _image(renderer: Any, tokens: Any, index: int, options: Any, env: dict[str, Any]) -> str:

@@ -3,6 +3,7 @@
 A test is shown as it was released. Of a test with hidden parts, only a failure above them is quoted.
 """
 
+import builtins
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -100,7 +101,6 @@ class _View:
         keys = [self.template.key(cell) for cell in group.scored]
         score = sum(self.marking.marks.get(key, Mark()).score for key in keys)
         points = sum(cell.points or 0.0 for cell in group.scored)
-        waiting = any(key in concern.cells for concern in self.marking.concerns for key in keys)
         comments = (
             self.marking.comments.get(self.template.key(cell)) for cell in group.answers + group.tests
         )
@@ -108,7 +108,7 @@ class _View:
             "title": markup.inline(group.title),
             "score": score,
             "points": points,
-            "state": "review" if waiting else _state(score, points),
+            "state": "review" if any(map(self._waiting, group.scored)) else _state(score, points),
             "statement": _statement(group),
             "answer": list(self._answer(group)),
             "checks": [self._check(cell) for cell in group.scored],
@@ -120,6 +120,9 @@ class _View:
         for line in _hidden_lines(self.template):
             text = text.replace(line, "[hidden test]")
         return text
+
+    def _waiting(self, cell: SheetCell) -> bool:
+        return any(self.template.key(cell) in concern.cells for concern in self.marking.concerns)
 
     def _answer(self, group: Group) -> Iterator[Block]:
         places = {cell.id for cell in group.answers if cell.role == "answer"}
@@ -140,12 +143,13 @@ class _View:
         return {
             "name": test.id,
             "is_test": test.role == "test",
+            "judged": test.judged,
             "by_hand": mark.manual is not None,
             "unmarked": unmarked,
             "extra": mark.extra or 0.0,
             "score": mark.score,
             "points": test.points,
-            "state": "review" if unmarked else _state(mark.score, test.points or 0.0),
+            "state": "review" if self._waiting(test) else _state(mark.score, test.points or 0.0),
             "blocks": list(self._evidence(test, mark)) if test.role == "test" else [],
         }
 
@@ -167,7 +171,7 @@ class _View:
         elif errors and errors[-1]["ename"] == "CellTimeoutError":
             yield Block("error", "The test ran past its time limit.")
         elif errors:
-            kind = errors[0]["ename"] if re.fullmatch(r"[A-Za-z]{1,30}", errors[0]["ename"]) else "an error"
+            kind = errors[0]["ename"] if hasattr(builtins, errors[0]["ename"]) else "an error"
             yield Block("error", f"A hidden test failed, with {kind}.")
 
     def _outputs(self, cell: Cell, *, rich: bool) -> Iterator[Block]:

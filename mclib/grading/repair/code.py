@@ -10,9 +10,8 @@ from functools import lru_cache
 from mclib.grading.template import SheetCell, Template
 
 _MAX_SOURCE = 200_000
-_MAGIC = re.compile(
-    r"^([ \t]*)(?:%%(?:time|capture|prun)\b.*|%time\b[ \t]*(?=\S)()|[%!][\w%./].*)", re.MULTILINE
-)
+_TIMED = re.compile(r"^([ \t]*)(?:%%(?:time|capture|prun)\b.*|%time[ \t]+)", re.MULTILINE)
+_MAGIC = re.compile(r"^([ \t]*(?:\w+ ?= ?)?)[%!]{1,2}[\w./].*", re.MULTILINE)
 _FENCE = re.compile(r"^```\w*[ \t]*\n(.*?)^```", re.MULTILINE | re.DOTALL)
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
@@ -29,13 +28,12 @@ class Statement:
     empty: bool  # a function with nothing in it yet
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def statements(source: str) -> tuple[Statement, ...]:
     """A cell's top-level statements; none if it is not valid Python."""
     if len(source) > _MAX_SOURCE:
         return ()
-    without_magics = _MAGIC.sub(lambda found: found[1] + ("pass" if found[2] is None else ""), source)
-    for text in (source, without_magics):
+    for text in (source, _MAGIC.sub(r"\1None", _TIMED.sub(r"\1", source))):
         try:
             with warnings.catch_warnings(action="ignore"):
                 return tuple(map(_statement, ast.parse(text.lstrip()).body))
@@ -44,7 +42,7 @@ def statements(source: str) -> tuple[Statement, ...]:
     return ()
 
 
-@lru_cache(maxsize=1024)
+@lru_cache(maxsize=4096)
 def bound_names(source: str) -> frozenset[str]:
     return frozenset(name for statement in statements(source) for name in statement.binds)
 

@@ -12,6 +12,7 @@ from .code import Statement, bound_names, expected, statements
 from .placing import Item
 
 _MAX_REPAIRS = 100
+_MAX_NEEDS = 500  # names followed for one task
 
 
 @dataclass(frozen=True)
@@ -48,14 +49,14 @@ class _Supplier:
     def serve(self, group: Group) -> None:
         self.group = group
         self.owners = {name: cell for cell in group.answers for name in self.expected.names.get(cell, ())}
-        seen = set()
+        seen = set[tuple[str, Item, int]]()
         for test in group.tests:
             limit = self.item_of[test]
             self._raise_nameless_answers(limit)
             names = {name for statement in statements(test.source) for name in statement.uses}
             names -= bound_names(test.source) - self.owners.keys()
             pending = [(name, limit, 0) for name in sorted(self.owners if test.judged else names)]
-            while pending:
+            while pending and len(seen) < _MAX_NEEDS:
                 need = pending.pop()
                 if need not in seen:
                     seen.add(need)

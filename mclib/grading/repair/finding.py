@@ -15,7 +15,7 @@ Lines = frozenset[str]
 
 _BOOKKEEPING = ("timestamp.txt", "submission_secret.txt")
 _MAX_FILES = 200  # how many are opened in search of a notebook
-_RESEMBLES = 0.3  # of a sheet's lines, at least
+_RESEMBLES, _CLOSELY = 0.3, 0.7  # shares of a sheet's lines
 _BOILERPLATE = {"#YOURCODEHERE", "raiseNotImplementedError()", "YOURANSWERHERE", "importnumpyasnp"}
 
 
@@ -72,20 +72,21 @@ class Finder:
         if not document.cells:
             return "is a notebook with no cells"
 
-        def fit(template: Template) -> tuple[float, bool]:
-            likeness = _share(self._lines[template], lines) + _answered(template, document) / 2
-            return round(likeness, 1), _named(template, document)
+        def fit(template: Template) -> float:
+            by_name = 0.3 if document.name == f"{template.name}.ipynb" else 0.1 * _named(template, document)
+            return _share(self._lines[template], lines) + _answered(template, document) / 2 + by_name
 
         template = max(self._templates, key=fit)
         ours = self._lines[template]
         for sheet, theirs in self._others:
             if _share(theirs - ours, lines) >= 0.5 > 2 * _share(ours - theirs, lines) and ours - theirs:
                 return f"is the notebook of another sheet, {sheet}"
-        ids = {cell.grade_id for cell in document.cells}
-        tagged = _named(template, document) and _share(frozenset(template.by_id), ids) > 0.8
-        if _share(ours, lines) >= (_RESEMBLES / 2 if tagged else _RESEMBLES) or (tagged and len(ours) < 5):
-            return template
         if _answered(template, document) >= (0.01 if _named(template, document) else 0.5):
+            return template
+        # Sheets share their instructions and imports, so with other ids it takes much more likeness.
+        ids = frozenset(cell.grade_id for cell in document.cells if cell.grade_id)
+        needed = _RESEMBLES if not ids else _RESEMBLES / 2 if _share(ids, template.by_id) > 0.6 else _CLOSELY
+        if _share(ours, lines) >= needed or (len(ours) < 5 and _share(ids, template.by_id) > 0.6):
             return template
         return "does not belong to this sheet: it has neither its cells nor its answers"
 
@@ -110,13 +111,12 @@ class Finder:
         for name, reason in rejected.items():
             if ".ipynb" in name.lower() and template.name.lower() in name.lower() and "JSON" in reason:
                 found.doubts.append(f"`{best.name}` was graded, because `{name}` {reason}.")
-        if _share(self._lines[template], lines_of(cell.source for cell in best.cells)) < _RESEMBLES / 2:
-            found.doubts.append(
-                f"`{best.name}` has little of the sheet in it, and was matched by its answers."
-            )
+        likeness = _share(self._lines[template], lines_of(cell.source for cell in best.cells))
+        if self._lines[template] and likeness < (_RESEMBLES / 2 if _answered(template, best) else _CLOSELY):
+            found.doubts.append(f"`{best.name}` has little of the sheet in it, and may be another notebook.")
 
 
-def _share(part: Lines, whole: Iterable[str | None]) -> float:
+def _share(part: Lines, whole: Iterable[str]) -> float:
     return len(part.intersection(whole)) / len(part) if part else 0.0
 
 
@@ -139,7 +139,7 @@ def _progress(template: Template, document: Document) -> tuple[float, bool]:
 def _work(document: Document, template: Template) -> frozenset[str]:
     """Whatever is not the sheet's own text."""
     given = {text.strip() for cell in template.cells for text in cell.versions}
-    work = set()
+    work = set[str]()
     for cell in document.cells:
         if not cell.intact and cell.source.strip() not in given:
             parsed = statements(cell.source) if cell.type == "code" else ()

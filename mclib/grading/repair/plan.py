@@ -159,9 +159,9 @@ def _describe(
         unlabelled = [cell.id for cell, theirs in found.items() if theirs.grade_id != cell.id]
         plan.note(unlabelled, "Retyped or without nbgrader metadata, and matched by content")
     plan.note((name for name in known if counts[name] > 1), "Copied or split, and every part was kept")
-    plan.note(
-        (name for name in counts if name not in known), "Not ids of this sheet, so run as ordinary cells"
-    )
+    ours = {cell.metadata.get("nbgrader", {}).get("grade_id") for cell in plan.template.cells}
+    foreign = (name for name in counts if name not in ours)
+    plan.note(foreign, "Not ids of this sheet, so run as ordinary cells")
     lost = [cell for cell in known.values() if cell not in found]
     plan.note((cell.id for cell in lost if cell.fixed), "Not in the notebook, so taken from the sheet")
     plan.note((cell.id for cell in lost if not cell.fixed), "Answer cells that were deleted")

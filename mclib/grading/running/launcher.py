@@ -157,9 +157,10 @@ class Launcher:
             f"from mclib.grading.running import server; server.{call}"
         )
         with (self.folder / "log").open("ab") as log:
+            quiet: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
             return subprocess.Popen(
                 [sys.executable, "-P", "-c", code],
-                **{"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log} | streams,
+                **quiet | streams,
                 cwd=self.folder,
                 env=_environment(self.folder, self.settings.environment),
                 start_new_session=True,  # so that it lives to clean up when the grader's group is killed

@@ -6,7 +6,8 @@ from collections.abc import Iterable
 LIBRARIES = {
     "numpy": ("numpy", "numpy.random", "numpy.linalg", "numpy.testing"),
     "matplotlib": ("matplotlib.pyplot",),
-    **{name: (name,) for name in ("mclib", "sympy", "scipy", "pandas", "sklearn", "statsmodels", "seaborn")},
+    "mclib": ("mclib", "mclib.tasks", "mclib.proofs"),
+    **{name: (name,) for name in ("sympy", "scipy", "pandas", "sklearn", "statsmodels", "seaborn")},
     **{name: (name,) for name in ("networkx", "mpmath", "PIL", "pytest", "unittest")},
 }
 

@@ -1,6 +1,8 @@
 """One confined process, as the grader sees it: requests with a time limit, and a watch on what it uses."""
 
 import contextlib
+import errno
+import math
 import os
 import signal
 import sys
@@ -15,7 +17,7 @@ from .settings import MclibSandbox
 from .wire import Broken, Channel, Message
 
 MB = 1 << 20
-_WATCH_SECONDS = 0.1
+_WATCH_SECONDS = 0.2
 _GRACE_SECONDS = 1.5  # between the interrupt and the kill
 
 
@@ -93,7 +95,7 @@ class Process:
             status = self.end()
             return Reply(None, late or ("ended", _cause(status)), statement)
         # Look once more, or the next cell would be blamed for what this one left behind.
-        if time.monotonic() - started > max(0.005, 10 * self._cost) and (excess := self._excess()):
+        if time.monotonic() - started > max(0.01, 10 * self._cost) and (excess := self._excess()):
             return self._ended((excess, ""), statement)
         return Reply(reply, late, statement)
 
@@ -158,17 +160,22 @@ def _memory_use(process: psutil.Process) -> int:
         return 0
 
 
-def _disk_use(folder: Path) -> tuple[int, int]:
+def _disk_use(folder: Path) -> tuple[float, int]:
+    """A folder that cannot be looked into could hold any number of files."""
     files = size = 0
     pending = [str(folder)]
     while pending:
-        with contextlib.suppress(OSError), os.scandir(pending.pop()) as entries:
-            for entry in entries:
-                files += 1
-                if entry.is_dir(follow_symlinks=False):
-                    pending.append(entry.path)
-                else:
-                    size += entry.stat(follow_symlinks=False).st_size
+        try:
+            with os.scandir(pending.pop()) as entries:
+                for entry in entries:
+                    files += 1
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+                    else:
+                        size += entry.stat(follow_symlinks=False).st_size
+        except OSError as error:
+            if error.errno in (errno.EACCES, errno.ENAMETOOLONG) and sys.platform != "win32":
+                return math.inf, size
     return files, size
 
 

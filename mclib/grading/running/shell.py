@@ -2,8 +2,10 @@
 
 import builtins
 import contextlib
+import errno
 import getpass
 import re
+import subprocess
 import sys
 import traceback
 import warnings
@@ -22,9 +24,12 @@ _INSTALLERS = ("pip", "conda", "mamba", "micromamba", "uv")
 _INSTALLING = re.compile(r"\b(pip3?|conda|mamba|micromamba|uv|apt|apt-get)\b")
 _OTHER_COMPUTER = re.compile(r"""(^|[\s'"])(/|~|\.\.[/\\]|[A-Za-z]:[/\\])""")
 _NO_NETWORK = {"URLError", "gaierror", "ConnectionError"}
+_REFUSED_CALL = {errno.EACCES, errno.EPERM, errno.ENOSYS}
 
 
 class _Result(DisplayHook):
+    shell: Any
+
     def write_output_prompt(self) -> None:
         pass
 
@@ -119,8 +124,6 @@ class Shell(InteractiveShell):
 
     def system(self, cmd: str) -> None:
         if self._may_run(cmd):
-            import subprocess
-
             subprocess.run(self.var_expand(cmd, depth=1), shell=True, stderr=subprocess.STDOUT, check=False)
 
     def getoutput(self, cmd: str, split: bool = True, depth: int = 0) -> Any:
@@ -147,7 +150,7 @@ class Shell(InteractiveShell):
     def enable_matplotlib(self, gui: str | None = None) -> Any:
         return super().enable_matplotlib("inline")  # there is no window for `%matplotlib qt`
 
-    def _tee(self, channel: str) -> contextlib.nullcontext[None]:
+    def _tee(self, channel: str) -> Any:
         """IPython would keep a second, uncut copy of all that is printed."""
         return contextlib.nullcontext()
 
@@ -185,8 +188,8 @@ class Shell(InteractiveShell):
         except Exception:
             text = ""
         name = type(error).__name__
-        frames = [(frame, line) for frame, line in traceback.walk_tb(error.__traceback__)]
-        frames = [(frame, line) for frame, line in frames if frame.f_globals is self.user_global_ns]
+        everywhere = traceback.walk_tb(error.__traceback__)
+        frames = [(frame, line) for frame, line in everywhere if frame.f_globals is self.user_global_ns]
         if frames and self._line is None:
             self._line = frames[0][1]
         if hasattr(error, "_render_traceback_"):
@@ -205,7 +208,9 @@ class Shell(InteractiveShell):
         elif isinstance(error, ModuleNotFoundError):
             self.incidents.setdefault("module", error.name or text)
             self._refused |= (error.name or "").startswith("google")  # Colab's own package
-        elif kinds & _NO_NETWORK or (isinstance(error, PermissionError) and not error.filename):
+        elif isinstance(error, OSError) and (
+            kinds & _NO_NETWORK or (error.errno in _REFUSED_CALL and not error.filename)
+        ):
             self._refuse("network")
         elif isinstance(error, PermissionError | FileNotFoundError) and _OTHER_COMPUTER.search(text):
             self._refuse("path", str(error.filename or text))

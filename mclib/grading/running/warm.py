@@ -27,6 +27,11 @@ sp.simplify(sp.diff(sp.log(1 + sp.exp(x)), x) - sp.sin(x) ** 2 / (x + 1))
 sp.solve(x**2 - 2 * x, x), sp.integrate(x**2, x), sp.lambdify(x, x)(1)
 sp.Matrix([[x, 1], [0, 2]]).inv()
 """,
+    "mclib.proofs": r"""
+import mclib.proofs
+for proof in ("show: x^2 + 1 - 2*x = (x - 1)^2 >= 0", "show: x^2 + 1 >= 2*x", "show: log(x^2 + 1) >= x"):
+    display(mclib.proofs.check("var x\ngoal: x^2 + 1 >= 2*x", proof))
+""",
 }
 
 

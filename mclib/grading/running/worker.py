@@ -16,6 +16,13 @@ from .shell import Shell
 from .warm import reseed
 from .wire import Channel, Message
 
+_INCIDENTS = {
+    "MemoryError": "memory",
+    "ModuleNotFoundError": "module",
+    "PermissionError": "path",
+    "FileNotFoundError": "path",
+}
+
 
 def serve(channel: Channel, shell: Shell, *, forked: bool) -> None:
     """Runs until the channel breaks. The first message says where the process lives, and by what rules."""
@@ -79,8 +86,8 @@ def _perform(call: str, shell: Shell) -> Message:
             outcome = seam.perform(seam.Call.from_json(call), shell.user_ns)
     except BaseException as error:
         outcome = seam.Outcome(error=f"{type(error).__name__}: ")
-    if (outcome.error or "").startswith("MemoryError"):
-        shell.incidents["memory"] = ""
+    if incident := _INCIDENTS.get((outcome.error or "").partition(":")[0]):
+        shell.incidents[incident] = ""
     return {"outcome": outcome.to_json(), "incidents": shell.incidents}
 
 

@@ -74,6 +74,11 @@ def skip_tests(copy):
     copy.write("square", WRONG).cell("square-test")["metadata"]["tags"] = ["skip-execution"]
 
 
+def from_another_course(copy):
+    """The same introduction and imports, and then other tasks."""
+    copy.cells[3:] = [sheet_cell(f"q{number}", f"part_{number} = 1", solution=True) for number in range(4)]
+
+
 def foreign_id(copy):
     copy.write("square", BY_HELPER)
     copy.cells.insert(2, sheet_cell("q7", f"import math\n{HELPER}", grade=True, points=50))
@@ -234,6 +239,10 @@ FILES = {
         "failed",
         None,
         "another sheet, ps2",
+    ),
+    "another-course": (
+        lambda c, **_: {"ps1.ipynb": c.change(from_another_course).encoded()},
+        *("failed", None, "does not belong"),
     ),
     "unrelated": (
         lambda **_: {"ps1.ipynb": json.dumps({"cells": [{"cell_type": "code", "source": "print('hello')"}]})},

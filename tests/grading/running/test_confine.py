@@ -75,8 +75,9 @@ def shell_in(world, protection, fork):
     settings = MclibSandbox(fork=fork, environment=["SHARED_SETTING"])
     sandbox = Sandbox(settings, protection, homes=[Path(world["course"])], modules=["numpy.random"])
     with Launcher(sandbox) as launcher, launcher.scratch() as scratch:
+        first = launcher.start(scratch)
 
-        def run(source, process=launcher.start(scratch)):  # noqa: B006, B008
+        def run(source, process=first):
             source = f"import os, socket\nglobals().update({world!r})\n{source}"
             request = {"source": source, "own": False, "commands": False, "stop": None}
             return read_report(process.request(request, 60).message)
@@ -121,7 +122,7 @@ def test_accidents_are_stopped_without_the_kernel(unconfined, attempt):
 
 
 def test_ordinary_work_is_not_stopped_without_the_kernel(unconfined):
-    source = "import shutil, sqlite3, decimal\nos.makedirs('a/b')\nshutil.rmtree('a')\nsqlite3.connect(':memory:');"
+    source = "import shutil, sqlite3\nos.makedirs('a/b')\nshutil.rmtree('a')\nsqlite3.connect(':memory:');"
     assert unconfined(source).outputs == []
 
 
@@ -143,7 +144,11 @@ def test_a_named_variable_is_passed_on(sandboxed):
 
 @confined
 def test_nothing_carries_over_to_the_next_process(sandboxed):
-    draw = "import numpy, sys\nprint(numpy.random.random(), hasattr(numpy, 'left'), 'nbgrader' in sys.modules)\nnumpy.left = 1"
+    draw = (
+        "import numpy, sys\n"
+        "print(numpy.random.random(), hasattr(numpy, 'left'), 'nbgrader' in sys.modules)\n"
+        "numpy.left = 1"
+    )
     first, second = (sandboxed.another(draw).outputs[0]["text"].split() for _ in range(2))
     assert first[0] != second[0]
     assert first[1:] == second[1:] == ["False", "False"]
@@ -157,7 +162,7 @@ def test_a_submission_cannot_read_the_source_or_change_the_gradebook(tmp_path):
     before = auto_scores(course, "ps1"), digest_files(list_files(course.source("ps1")))
     source, book = str(course.source("ps1") / "ps1.ipynb"), str(course.root / "gradebook.db")
     reads = f"import json\nexec(''.join(json.load(open({source!r}))['cells'][3]['source']))"
-    writes = f"import sqlite3\ndb = sqlite3.connect({book!r})\ndb.execute('update grade set auto_score = 0')\ndb.commit()"
+    writes = f"import sqlite3\nsqlite3.connect({book!r}).executescript('update grade set auto_score = 0')"
     Copy(
         course,
         "ps1",

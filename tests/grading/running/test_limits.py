@@ -7,20 +7,23 @@ import psutil
 import pytest
 
 from mclib.grading import grader
-from mclib.grading.running.confine import Protection
+from mclib.grading.running.confine import Protection, available_protection
+from mclib.grading.running.launcher import Launcher, Sandbox
+from mclib.grading.running.session import Stage, Step, Timing, run_steps
+from mclib.grading.running.settings import MclibSandbox
 from tests.grading.classes import LARGEST, RIGHT, SQUARE, Copy, make_course, ps1, results
 
 CONFIG = """
-c.Execute.timeout = 2
 c.MclibSandbox.memory_mb = 100
 c.MclibSandbox.disk_mb = 4
 c.MclibSandbox.files = 50
 c.MclibSandbox.processes = 4
 """
 SLEEP = "import time\nfor _ in range(300):\n    time.sleep(0.1)"
-STUBBORN = "import time\nfor _ in range(300):\n    try:\n        time.sleep(0.1)\n    except BaseException:\n        pass"
+STUBBORN = "import time\nfor _ in range(300):\n  try:\n    time.sleep(0.1)\n  except BaseException:\n    pass"
 HOG = "hog = []\nfor _ in range(300):\n    hog.append(bytearray(2**20))"
 NOISY = "def square(x):\n    {}\n    return x * x"
+SLOW = {"endless", "stubborn", "stubborn-in-a-test"}
 ALWAYS = ("stubborn", "os-exit", "input", "pip")
 
 # The source of one answer, the score, and a part of the note.
@@ -72,7 +75,8 @@ CASES = {
     "await": ("square", f"import asyncio\nawait asyncio.sleep(0)\n{SQUARE}", 10, None),
     "threads": (
         "largest",
-        "from concurrent.futures import ThreadPoolExecutor\nlargest = ThreadPoolExecutor().submit(max, DATA).result()",
+        "from concurrent.futures import ThreadPoolExecutor\n"
+        "largest = ThreadPoolExecutor().submit(max, DATA).result()",
         *(10, None),
     ),
     "files-of-its-own": (
@@ -91,11 +95,17 @@ if sys.platform == "linux":
             10,
             "4 processes",
         ),
+        "deep-folders": (
+            "square",
+            f"{SQUARE}\nimport os\nfor _ in range(1500):\n    os.mkdir('dir')\n    os.chdir('dir')\n{SLEEP}",
+            *(10, "50 files"),
+        ),
         "daemon": ("square", f"{SQUARE}\n{SLEEPER}", 10, None),
         "forks": ("square", f"import os\nos.fork()\n{SQUARE}", 10, None),
         "subprocess": (
             "largest",
-            "import subprocess, sys\nlargest = int(subprocess.check_output([sys.executable, '-c', 'print(3)']))",
+            "import subprocess, sys\n"
+            "largest = int(subprocess.check_output([sys.executable, '-c', 'print(3)']))",
             *(10, None),
         ),
         "garbled-channel": (
@@ -111,11 +121,16 @@ if sys.platform == "linux":
 
 def graded_class(folder, students, config=""):
     course = make_course(folder, {"ps1": ps1()}, CONFIG + config)
-    for student in students:
-        name, source, *_ = CASES[student]
-        Copy(course, "ps1", answers=RIGHT | {name: source}).submit(student)
-    said = []
-    return course, results(course, "ps1", jobs=3, say=said.append), said
+    graded = {}
+    # Only the cases that are meant to run out of time get little of it, so a busy machine fails no other.
+    for batch, timeout in ((set(students) - SLOW, 60), (set(students) & SLOW, 2)):
+        for student in batch:
+            name, source, *_ = CASES[student]
+            Copy(course, "ps1", answers=RIGHT | {name: source}).submit(student)
+        said = []
+        course.directory.student_id_exclude = ",".join(graded)
+        graded |= results(course, "ps1", jobs=3, timeout=timeout, say=said.append)
+    return course, graded, said
 
 
 @pytest.fixture(scope="module")
@@ -162,3 +177,10 @@ def test_a_long_line_is_cut(forked):
     notebook = forked[0].autograded("long-line", "ps1") / "ps1.ipynb"
     assert notebook.stat().st_size < 200_000
     assert "truncated" in json.dumps(json.loads(notebook.read_bytes()))
+
+
+def test_a_notebook_has_a_total_time_too():
+    steps = [Step("import time\ntime.sleep(1)"), Step("print(1)")]
+    with Launcher(Sandbox(MclibSandbox(), available_protection())) as launcher, launcher.scratch() as folder:
+        stage = Stage(folder, lambda: None)
+        assert run_steps(steps, launcher, stage, stage, Timing(60, 0.9))[1].incidents == {"overtime": ""}
