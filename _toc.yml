@@ -48,7 +48,9 @@ parts:
       - file: docs/library
   - caption: Manual
     chapters:
+      - file: docs/students
       - file: docs/instructors
       - file: docs/lms
-      - file: docs/site
       - file: docs/lectures
+      - file: docs/authors
+      - file: docs/site

@@ -10,7 +10,7 @@ import pytest
 from mclib.plots import style
 
 CHAPTERS = Path(__file__).parents[2] / "chapters"
-PAGES = [page for page in sorted(CHAPTERS.glob("0*/*.md")) if "mystnb:" in page.read_text(encoding="utf-8")]
+PAGES = [page for page in sorted(CHAPTERS.rglob("*.md")) if "mystnb:" in page.read_text(encoding="utf-8")]
 
 
 def figures_of(page):
