@@ -1,6 +1,8 @@
-"""Factors of a polynomial, proposed by SymPy. The kernel multiplies them out before it believes them."""
+"""Factors of polynomials and numbers, proposed with SymPy's help. The kernel multiplies them out before it believes them."""
 
+from collections import Counter
 from fractions import Fraction
+from functools import lru_cache
 from math import lcm, prod
 
 from mclib.proofs.kernel.terms import Poly, atoms, exact
@@ -8,6 +10,7 @@ from mclib.proofs.limits import Budget
 
 # SymPy's work cannot be counted, so it sees only polynomials this small.
 _MAX_TERMS, _MAX_ATOMS, _MAX_DEGREE, _MAX_DENSE_SIZE, _MAX_BITS = 16, 6, 12, 400, 64
+_TRIAL_DIVISORS, _MAX_FACTORED = 2000, 10**15
 
 
 def propose_factors(poly: Poly, budget: Budget) -> list[Poly]:
@@ -45,3 +48,22 @@ def propose_factors(poly: Poly, budget: Budget) -> list[Poly]:
         for factor, multiplicity in [(polynomials(content), 1), *factors]
         for _ in range(multiplicity)
     ]
+
+
+@lru_cache(maxsize=1024)
+def propose_primes(number: int) -> list[tuple[int, int]]:
+    """Factors of a positive number with their exponents: primes, unless what remains is very large."""
+    found: Counter[int] = Counter()
+    for divisor in range(2, _TRIAL_DIVISORS):
+        if divisor * divisor > number:
+            break
+        while number % divisor == 0:
+            found[divisor] += 1
+            number //= divisor
+    if _TRIAL_DIVISORS**2 < number < _MAX_FACTORED:
+        from sympy import factorint
+
+        found.update({int(prime): int(exponent) for prime, exponent in factorint(number).items()})
+    elif number > 1:
+        found[number] += 1
+    return sorted(found.items())

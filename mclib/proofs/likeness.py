@@ -43,6 +43,8 @@ def shape(term: Term, budget: Budget) -> Shape:
             for key, value in part.items():
                 total[key] = total.get(key, 0) + (value if term.op == "add" else -value)
         return {key: value for key, value in total.items() if value}
+    if term.op == "pow" and parts[1] in ({"": 2}, {"": 3}):
+        return _product([parts[0]] * int(parts[1][""]))
     if term.op == "div" and parts[1]:
         key, value = _as_factor(parts[1])
         parts[1] = {f"1/({key})" if key else "": 1 / value}

@@ -1,6 +1,8 @@
 """What the checker refuses to read, and how it counts its work."""
 
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 MAX_CHARACTERS = 50_000
 MAX_STEPS = 200
@@ -45,6 +47,18 @@ class Budget:
     def next_step(self) -> None:
         in_time = time.monotonic() < self._deadline
         self._stop = min(self.total, self.used + self.per_step) if in_time else 0
+
+    @contextmanager
+    def portion(self, units: int) -> Iterator[None]:
+        """Abandon the block once it has used `units`, so that one strategy cannot starve the next."""
+        stop, self._stop = self._stop, min(self._stop, self.used + units)
+        try:
+            yield
+        except OutOfWork:
+            if self.used > stop:
+                raise
+        finally:
+            self._stop = stop
 
     def spend(self, units: int = 1) -> None:
         self.used += units

@@ -9,7 +9,7 @@ from mclib.proofs.kernel.ring import DivisionByZero
 from mclib.proofs.kernel.rules import Fact, Refused
 from mclib.proofs.kernel.terms import Index, assignments, written_out
 from mclib.proofs.kernel.unfolding import Bindings, Call, Term, difference, instances, subscripts
-from mclib.proofs.likeness import Likeness
+from mclib.proofs.likeness import Likeness, quotient
 from mclib.proofs.limits import PROOF_WORK, STEP_WORK, Budget, Invalid, OutOfWork
 from mclib.proofs.printing import text
 from mclib.proofs.search.citing import Citations, Context
@@ -60,7 +60,7 @@ class Session:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.budget = Budget(PROOF_WORK, STEP_WORK)
-        self.prover = Prover(self.budget)
+        self.prover = Prover(self.budget, finds_squares=all(s.relation == "=" for s in problem.target.steps))
         self.kernel = self.prover.kernel
         self.likeness = Likeness(self.budget)
         self.proved: dict[Step, list[tuple[Bindings, Fact]]] = {}
@@ -127,28 +127,31 @@ class Session:
         self.prover.notice(gap)
         cited = [name for name in step.cited if name in LEMMAS]
         lemmas: list[Fact] = []
-        restates = bool(cited) and self._restates_goal(step, bindings)
-        if cited:
-            goal = [
-                self.gap(s, b) for s in self.problem.target.steps for b in cases(s.left, s.right) if restates
-            ]
-            citations = Citations(
-                self.prover, gap, Context(goal, restates, self._own_terms(), self._derivatives)
-            )
-            lemmas = [fact for name in cited for fact in citations.facts(name)]
+        restates = False
+        if cited and not self.prover.signs.holds(self.prover.meaning.of(gap), "="):
+            context = self._context(step, bindings)
+            citations = Citations(self.prover, gap, context)
+            lemmas, restates = [fact for name in cited for fact in citations.facts(name)], context.equivalent
         fact = self.prover.step(gap, oriented(step)[1], lemmas)
         if fact is None:
             raise NotProved(_advice(cited, restates, bool(lemmas)))
         return self.kernel.restate(fact, self.prover.meaning.of(gap), oriented(step)[1])
 
-    def _restates_goal(self, step: Step, bindings: Bindings) -> bool:
+    def _context(self, step: Step, bindings: Bindings) -> Context:
         own = self.likeness.gap(step.left, step.right, bindings, folded=False)
-        terms = [value for value in bindings.values() if isinstance(value, Index)]
-        return any(
-            self.likeness.multiple(own, self.likeness.gap(goal.left, goal.right, choice, folded=False))
-            for goal in self.problem.target.steps
-            for choice in specialisations((goal.left, goal.right), terms)
-        )
+        poly = self.prover.meaning.of(self.gap(step, bindings))
+        indices = [value for value in bindings.values() if isinstance(value, Index)]
+        terms, equivalent, restates = [], False, False
+        for goal in self.problem.target.steps:
+            for choice in specialisations((goal.left, goal.right), indices):
+                restates |= self.likeness.multiple(
+                    own, self.likeness.gap(goal.left, goal.right, choice, False)
+                )
+                with suppress(MaybeUndefined):
+                    term = self.gap(goal, choice)
+                    equivalent |= bool(quotient(self.prover.algebra, poly, self.prover.meaning.of(term)))
+                    terms.append(term)
+        return Context(terms, equivalent or restates, restates, self._own_terms(), self._derivatives)
 
     def _own_terms(self) -> list[Term]:
         """The student's definitions, as far as they are defined."""

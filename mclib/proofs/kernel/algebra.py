@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
-from itertools import count
+from itertools import combinations, count
 
 from mclib.proofs.kernel.ring import DivisionByZero, Holds, Ring, contents, prime_factors
 from mclib.proofs.kernel.terms import (
@@ -170,31 +170,43 @@ class Algebra(Ring):
             return base
         if not all(isinstance(c, int) and c > 0 and all(map(_is_size, m)) for m, c in exponent.items()):
             return self._atom(Atom("power", (base, exponent)))
-        coefficient, monomial = self.factor(base)
-        factors = [
-            (constant(-1), int(coefficient < 0)),
-            *((a.inner, e) for a, e in prime_factors(coefficient)),
-        ]
-        for atom, e in monomial:
-            whole = atom.kind == "base" or (atom.kind not in ("exp", "abs"))
-            factors.append((contents(atom), e) if whole else (self.tidy(((atom, e),)), 1))
         return self.product(
-            self.power(self._natural_power(factor, {m: 1}) if m else factor, int(e * c))
-            for factor, e in factors
+            self.power(self._natural_power(factor, {m: 1}) if m else factor, int(times))
+            for factor, e in self._whole_factors(base)
             for m, c in exponent.items()
-            if e
+            if (times := e * c % 2 if factor == constant(-1) else e * c)
         )
+
+    def _whole_factors(self, poly: Poly) -> list[tuple[Poly, Rational]]:
+        """Polynomials with whole exponents, whose product is `poly`."""
+        coefficient, monomial = self.factor(poly)
+        if not coefficient:
+            return [({}, 1)]
+        factors = [(atom.inner, e) for atom, e in prime_factors(coefficient)]
+        factors += [(constant(-1), 1)] if coefficient < 0 else []
+        for atom, e in monomial:
+            factors.append(
+                (self.tidy(((atom, e),)), 1) if atom.kind in ("exp", "abs") else (contents(atom), e)
+            )
+        return factors
 
     def _natural_power(self, base: Poly, exponent: Poly) -> Poly:
         if self.holds(base, ">"):
             return self.exp(self.times(exponent, self.log(base)))
-        return self._atom(Atom("power", (base, exponent)))
+        return base and self._atom(Atom("power", (base, exponent)))
 
     def big_product(self, index: Index, body: Poly) -> Poly:
         """A product whose factors may not be positive."""
-        if index not in variables(body):
-            return self.general_power(body, self.length(index.values))
-        return self._atom(Atom("prod", (body,), bound=(index,)))
+        results = []
+        for factor, exponent in self._whole_factors(body):
+            if index not in variables(factor):
+                result = self.general_power(factor, self.length(index.values))
+            elif self.holds(factor, ">"):
+                result = self.exp(self.total((index,), self.log(factor)))
+            else:
+                result = self._atom(Atom("prod", (factor,), bound=(index,)))
+            results.append(self.power(result, int(exponent)))
+        return self.product(results)
 
     # Substitution.
 
@@ -286,22 +298,24 @@ class Algebra(Ring):
     def _connected_sum(self, bound: tuple[Index, ...], body: Monomial) -> Poly:
         divides = any(atom.kind in ("sum", "base") for atom, _ in body)
         if divides or any(rewrite.atom.kind == "sum" for rewrite in self.rewrites):
+            for first in [part for size in (1, 2) if size < len(bound) for part in combinations(bound, size)]:
+                if (simpler := self._summed_first(first, body)) is not None:
+                    return self.total(tuple(index for index in bound if index not in first), simpler)
             for index in bound:
                 others = tuple(other for other in bound if other != index)
-                if others and (simpler := self._summed_first(index, body)) is not None:
-                    return self.total(others, simpler)
                 for label in sorted({p for atom, _ in body for p in atom.parts if p.args == (index,)}):
                     if (simpler := self._by_class(label, others, body)) is not None:
                         return simpler
         return self._atom(Atom("sum", ({body: 1},), bound=bound))
 
-    def _summed_first(self, index: Index, body: Monomial) -> Poly | None:
-        """The sum of `body` over `index`, if it cancels or a rewrite applies to it."""
-        inside = tuple(f for f in body if index in f[0].parts)
-        outside = tuple(f for f in body if index not in f[0].parts)
-        inner = self.total((index,), {inside: 1})
-        result = self.times(inner, {outside: 1})
-        plain = Atom("sum", ({inside: 1},), bound=(index,))
+    def _summed_first(self, first: tuple[Index, ...], body: Monomial) -> Poly | None:
+        """The sum of `body` over the indices `first`, if it cancels or a rewrite applies to it."""
+        inside = tuple(f for f in body if not f[0].parts.isdisjoint(first))
+        outside = tuple(f for f in body if f[0].parts.isdisjoint(first))
+        if len(_connected(first, inside)) > 1:
+            return None
+        result = self.times(self.total(first, {inside: 1}), {outside: 1})
+        plain = Atom("sum", ({inside: 1},), bound=first)
         unchanged = plain not in dict(outside) and result == {merged(outside, ((plain, 1),)): 1}
         return None if unchanged else result
 
@@ -320,7 +334,7 @@ class Algebra(Ring):
         # What is nonzero for every class that occurs may be zero for one that does not.
         if list(grouped.values()) != [1] or not self.defined(general):
             return None
-        simpler = self._summed_first(label.args[0], next(iter(grouped)))
+        simpler = self._summed_first(label.args, next(iter(grouped)))
         return None if simpler is None else self.total((*others, index), simpler)
 
     def defined(self, poly: Poly) -> bool:

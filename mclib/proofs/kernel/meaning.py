@@ -1,10 +1,10 @@
 """The normal form of a term. Each denominator, logarithm and root is proved defined before anything cancels."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from fractions import Fraction
 
 from mclib.proofs.kernel.rules import Fact, Kernel
-from mclib.proofs.kernel.terms import Poly, as_constant, constant, plus, scaled
+from mclib.proofs.kernel.terms import Poly, as_constant, constant, linear, plus, scaled
 from mclib.proofs.kernel.unfolding import Term
 
 Prove = Callable[[Term, str], Fact | None]  # a search for `term relation 0`
@@ -67,25 +67,36 @@ class Meaning:
                 return algebra.exp(args[0])
             case "log":
                 self._require(term, term.args[0], ">")
-                return algebra.log(args[0])
+                return self._log(term.args[0])
             case "sqrt":
                 self._require(term, term.args[0], ">=")
                 return algebra.raised(args[0], Fraction(1, 2))
             case "sum":
                 return algebra.total(term.indices, args[0])
             case "prod" if self.shown(term.args[0], ">"):
-                return algebra.exp(algebra.total(term.indices, algebra.log(args[0])))
+                return algebra.exp(algebra.total(term.indices, self._log(term.args[0])))
             case "prod":
                 return algebra.big_product(term.indices[0], args[0])
         return self._power(term, *args)
 
+    def _factors(self, term: Term, exponent: int = 1) -> Iterator[tuple[Poly, int]]:
+        """The factors of a nonzero term as it is written, which saves having to find them again."""
+        self.algebra.budget.spend()
+        if term.op in ("ref", "point"):
+            yield from self._factors(term.args[0], exponent)
+        elif term.op in ("mul", "div"):
+            for position, arg in enumerate(term.args):
+                yield from self._factors(arg, -exponent if term.op == "div" and position else exponent)
+        elif term.op == "pow" and isinstance(n := as_constant(self.of(term.args[1])), int):
+            yield from self._factors(term.args[0], exponent * n)
+        else:
+            yield self.of(term), exponent
+
     def _inverse(self, term: Term) -> Poly:
-        """Of a nonzero term, factor by factor, which saves having to find the factors again."""
-        if term.op == "mul":
-            return self.algebra.product(self._inverse(arg) for arg in term.args)
-        if term.op == "pow" and isinstance(n := as_constant(self.of(term.args[1])), int) and n > 0:
-            return self.algebra.power(self._inverse(term.args[0]), n)
-        return self.algebra.raised(self.of(term), -1)
+        return self.algebra.product(self.algebra.raised(poly, -e) for poly, e in self._factors(term))
+
+    def _log(self, term: Term) -> Poly:
+        return linear((e, self.algebra.log(poly)) for poly, e in self._factors(term))
 
     def _power(self, term: Term, base: Poly, exponent: Poly) -> Poly:
         """A negative base takes only whole exponents, and a zero base only positive ones."""

@@ -7,9 +7,9 @@ negative exponent or `log`, and substituting for an index preserves it.
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from math import comb, floor, gcd, lcm
+from math import comb, floor, gcd, lcm, prod
 
-from mclib.proofs.factoring import propose_factors
+from mclib.proofs.factoring import propose_factors, propose_primes
 from mclib.proofs.kernel.terms import (
     ONE,
     Atom,
@@ -216,14 +216,9 @@ def prime_factors(value: Rational) -> Monomial:
     """|value| as powers of whole numbers, which are prime unless they are very large."""
     found: dict[int, int] = {}
     for number, sign in ((abs(value.numerator), 1), (value.denominator, -1)):
-        for divisor in range(2, 2000):
-            if divisor * divisor > number:
-                break
-            while number % divisor == 0:
-                found[divisor] = found.get(divisor, 0) + sign
-                number //= divisor
-        if number > 1:
-            found[number] = found.get(number, 0) + sign
+        factors = propose_primes(number)
+        for prime, exponent in factors if prod(p**e for p, e in factors) == number else [(number, 1)]:
+            found[prime] = found.get(prime, 0) + sign * exponent
     return tuple((Atom("abs", (constant(prime),)), exponent) for prime, exponent in found.items())
 
 

@@ -146,6 +146,10 @@ class Kernel:
         need(fact.gives("!=") and weight)
         return derived(scaled(fact.poly, weight), "!=", fact)
 
+    def factor_of(self, fact: Fact, atom: Atom) -> Fact:
+        need(fact.gives("!=") and dict(self.algebra.factor(fact.poly)[1]).get(atom, 0) > 0)
+        return derived(contents(atom), "!=", fact)
+
     def strictly(self, weak: Fact, nonzero: Fact) -> Fact:
         need(weak.gives(">="))
         return derived(weak.poly, ">", weak, self.restate(nonzero, weak.poly, "!="))
@@ -156,6 +160,12 @@ class Kernel:
 
     def root_of_zero(self, poly: Poly, square: Fact) -> Fact:
         return derived(poly, "=", self.restate(square, scaled(self.algebra.power(poly, 2), -1), ">="))
+
+    def indicator(self, fact: Fact, a: Index, b: Index) -> Fact:
+        """The value of [a = b], from a fact about a - b."""
+        fact = self.restate(fact, minus(self.algebra.number(a), self.algebra.number(b)))
+        need(fact.relation != ">=")
+        return derived(minus(self.algebra.delta(a, b), ONE if fact.relation == "=" else {}), "=", fact)
 
     def cases(self, delta: Atom, if_true: Fact, if_false: Fact) -> Fact:
         need(delta.kind == "delta")
@@ -198,11 +208,24 @@ class Kernel:
         gap = self.restate(gap, minus(a.poly, b.poly))
         return derived(minus(*(self.power(side, exponent).poly for side in (a, b))), gap.relation, gap, a, b)
 
+    def from_exp(self, gap: Fact, a: Poly, b: Poly) -> Fact:
+        gap = self.restate(gap, minus(self.algebra.exp(a), self.algebra.exp(b)))
+        return derived(minus(a, b), gap.relation, gap)
+
+    def from_log(self, gap: Fact, a: Fact, b: Fact) -> Fact:
+        gap = self.restate(gap, minus(self.log(a), self.log(b)))
+        return derived(minus(a.poly, b.poly), gap.relation, gap, a, b)
+
     def from_power(self, gap: Fact, a: Fact, b: Fact, exponent: int) -> Fact:
-        """The converse of `through_power`."""
         need(exponent > 0 and a.gives(">=") and b.gives(">="))
         gap = self.restate(gap, minus(*(self.power(side, exponent).poly for side in (a, b))))
         return derived(minus(a.poly, b.poly), gap.relation, gap, a, b)
+
+    def dominates(self, gap: Fact, a: Fact, b: Poly) -> Fact:
+        """If a >= 0 and a^2 >= b^2, then a >= b whatever the sign of b."""
+        need(a.gives(">=") and gap.gives(">="))
+        gap = self.restate(gap, minus(self.algebra.power(a.poly, 2), self.algebra.power(b, 2)))
+        return derived(minus(a.poly, b), ">" if gap.relation == ">" else ">=", gap, a)
 
     def log(self, positive: Fact) -> Poly:
         need(positive.relation == ">")
@@ -210,18 +233,29 @@ class Kernel:
 
     # Equations as rewrites.
 
-    def rewrite_with(self, equation: Fact, atom: Atom) -> None:
-        """Solve `equation` for `atom`, and replace that atom wherever it is made from now on."""
+    def rewrite_with(self, equation: Fact, atom: Atom) -> list[Fact]:
+        """Solve `equation` for `atom`, and replace that atom wherever it is made from now on.
+
+        An older rewrite whose own atom can no longer be made is handed back as an equation.
+        """
         algebra = self.algebra
         slope = {merged(m, ((atom, -1),)): c for m, c in equation.poly.items() if (atom, 1) in m}
         rest = {m: -c for m, c in equation.poly.items() if (atom, 1) not in m}
         need(equation.relation == "=" and set(variables(equation.poly)) <= atom.parts)
         need(all(Rewrite(atom, {}).match(other) is None for p in (slope, rest) for other in deep_atoms(p)))
         need(slope and algebra.holds(slope, "!="))
-        algebra.rewrites.append(Rewrite(atom, algebra.times(rest, algebra.raised(slope, -1))))
-        algebra.forget()
+        newest = Rewrite(atom, algebra.times(rest, algebra.raised(slope, -1)))
+        older, algebra.rewrites = algebra.rewrites, [newest]
+        displaced = []
+        try:
+            algebra.forget()
+            displaced = [old for old in older if algebra.refreshed(single(old.atom)) != single(old.atom)]
+        finally:
+            algebra.rewrites = [*(old for old in older if old not in displaced), newest]
+            algebra.forget()
         algebra.rewrites = [Rewrite(old.atom, algebra.refreshed(old.value)) for old in algebra.rewrites]
         algebra.forget()
+        return [Fact(algebra.refreshed(minus(single(old.atom), old.value)), "=") for old in displaced]
 
     def refreshed(self, fact: Fact) -> Fact:
         return derived(self.algebra.refreshed(fact.poly), fact.relation, fact)

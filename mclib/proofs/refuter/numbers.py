@@ -159,8 +159,8 @@ def power(base: Number, exponent: Number) -> Number:
     if isinstance(base, Dual) or isinstance(exponent, Dual):
         raise Unknown  # the whole expression may be differentiable even though this part is not
     if sign(base) < 0:
-        if isinstance(exponent, Interval):
-            raise Unknown
+        if isinstance(exponent, Interval) or exponent.denominator % 2:
+            raise Unknown  # authors differ on odd roots of negative numbers
         raise Undefined(f"a root of {show(base)}")
     if sign(exponent) < 0:
         raise Undefined("a division by 0")

@@ -84,10 +84,9 @@ class Sampler:
         if style % 4 == 3 and style > 4:
             self._copy_a_vector(world)
         constraints = [*self.givens, *([also] if also else [])]
-        solved: list[tuple[Step, Locals]] = []
         frozen: dict[Cell, None] = {}
         for _ in range(12 + 3 * len(world.values)):
-            violated = next(self._violations(world, constraints, solved), None)
+            violated = next(self._violations(world, constraints), None)
             if violated is None:
                 return world
             step, local = violated
@@ -98,7 +97,7 @@ class Sampler:
             if not cells:
                 return None
             if self._repair(world, step, local, cells, pools) == "enclosed":
-                solved.append(violated)
+                world.enclosed.append(violated)
                 frozen.update(dict.fromkeys([*read, *world.read]))
         return None
 
@@ -124,12 +123,10 @@ class Sampler:
                     {(variable, at): numbers.approximately(world.entry((other, at))) for at in cells}
                 )
 
-    def _violations(
-        self, world: World, constraints: list[Step], solved: list[tuple[Step, Locals]]
-    ) -> Iterator[tuple[Step, Locals]]:
+    def _violations(self, world: World, constraints: list[Step]) -> Iterator[tuple[Step, Locals]]:
         for step in constraints:
             for local in world.cases(step.left, step.right):
-                if (step, local) not in solved and not _holds(world, step, local):
+                if (step, local) not in world.enclosed and not _holds(world, step, local):
                     yield step, local
 
     def _repair(
@@ -190,7 +187,9 @@ def _solve(world: World, step: Step, local: Locals, move: Callable[[Real], dict[
             for simple in (b.limit_denominator(1000), b):
                 if gap(simple) == 0:
                     return "exact"
-            ends = b - Fraction(1, 10**20), b + Fraction(1, 10**20)
+            # Wider for each root enclosed before, on whose interval this one may depend.
+            width = Fraction(1000) ** min(len(world.enclosed), 5) / 10**24
+            ends = b - width, b + width
             if step.relation == "=" and numbers.sign(gap(ends[0])) * numbers.sign(gap(ends[1])) < 0:
                 # Defined on the whole interval and changing sign, the gap has a root inside.
                 gap(Interval(numbers.enclosure(ends[0]).low, numbers.enclosure(ends[1]).high))

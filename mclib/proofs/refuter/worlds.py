@@ -23,6 +23,7 @@ class World:
         self.budget = budget
         self.values: dict[Cell, Real] = {}
         self.read: dict[Cell, None] = {}  # the cells that evaluation has looked at
+        self.enclosed: list[tuple[Step, Locals]] = []  # equations that hold somewhere in the intervals
         self._defined: dict[Cell, Number] = {}
         self._level = 0
 

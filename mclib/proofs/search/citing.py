@@ -5,7 +5,7 @@ argument that the goal does not already hold, or where both sides of the lemma s
 """
 
 from collections.abc import Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import combinations, islice, permutations
 
@@ -16,6 +16,8 @@ from mclib.proofs.kernel.ring import DivisionByZero
 from mclib.proofs.kernel.rules import Fact, Refused, need
 from mclib.proofs.kernel.terms import ONE, Index, Poly, as_constant, minus, parts, plus, spelling
 from mclib.proofs.kernel.unfolding import Call, Term, difference, number
+from mclib.proofs.likeness import shape
+from mclib.proofs.limits import STEP_WORK
 from mclib.proofs.search.prover import Prover
 from mclib.proofs.search.structure import Place, core, places, reciprocal, subterms, summands
 from mclib.proofs.search.written import multiple_of
@@ -23,7 +25,6 @@ from mclib.proofs.syntax import Range
 
 _MAX_PLACES = 2000
 _MAX_GUESSES = 24
-_NOT_APPLICABLE = (Refused, MaybeUndefined, DivisionByZero)
 
 
 @dataclass(frozen=True)
@@ -31,7 +32,8 @@ class Context:
     """What the rest of the proof tells about a step that cites a lemma."""
 
     goal: list[Term]
-    restates_goal: bool
+    equivalent: bool  # the step is the goal over again, once the givens are used
+    restates_goal: bool  # and even without them
     named: list[Term]  # the student's own definitions
     derivatives: list[Term]  # those that `have` lines worked out
 
@@ -49,10 +51,19 @@ class Citations:
         self.gap, self.context = gap, context
         self.written = subterms(gap, written=True)
         self.places = [p for p in islice(places(Place(gap)), _MAX_PLACES) if self._function(p.term)]
-        self.in_goal = {self._outline(t.args[0]) for t in subterms(*context.goal) if self._function(t)}
+        self.in_goal = {self._outline(term) for term in subterms(*context.goal)}
 
     def facts(self, lemma: str) -> list[Fact]:
-        found = getattr(self, f"_{lemma}")()
+        searches = {
+            "log_bound": self._log_bound,
+            "jensen": self._jensen,
+            "gibbs": self._gibbs,
+            "convex_min": self._convex_min,
+        }
+        found: list[Fact] = []
+        with self.prover.budget.portion(STEP_WORK // 2):
+            for fact in searches[lemma]():
+                found.append(fact)
         return list({frozenset(fact.poly.items()): fact for fact in found if fact.poly}.values())
 
     def _function(self, term: Term) -> str | None:
@@ -66,9 +77,8 @@ class Citations:
         blank = Index("var", "_", Range(0, 0))
         return spelling(poly, dict.fromkeys(parts(poly), blank))
 
-    def _is_free(self, *arguments: Term) -> bool:
-        """Whether a lemma may be tried on these without both its sides being written."""
-        return not self.context.restates_goal or any(self._outline(a) not in self.in_goal for a in arguments)
+    def _is_new(self, *arguments: Term) -> bool:
+        return any(self._outline(argument) not in self.in_goal for argument in arguments)
 
     def _is_written(self, poly: Poly, function: str | None = None) -> bool:
         if function:
@@ -79,37 +89,52 @@ class Citations:
         return self.kernel.restate(self.prover.side_condition(term, ">"), self.of(term))
 
     def _quotients(self) -> Iterator[tuple[Place, Term]]:
-        """log(a) - log(b), in a step that says more than the goal, may stand for log(a/b)."""
+        """log(a) - log(b) may stand for log(a/b)."""
         logs = [place for place in self.places if place.term.op == "log" and place.term in self.written]
-        pairs = (pair for pair in permutations(logs, 2) if pair[0].bound == pair[1].bound)
-        for a, b in islice(pairs, 0 if self.context.restates_goal else 200):
-            if weight := multiple_of(self.of(a.weight()), self.of(b.weight())):
-                quotient = Term("div" if weight < 0 else "mul", (a.term.args[0], b.term.args[0]))
-                if abs(weight) == 1:
-                    yield a, quotient
+        for a, b in islice((pair for pair in permutations(logs, 2) if pair[0].bound == pair[1].bound), 200):
+            if abs(weight := multiple_of(self.of(a.weight()), self.of(b.weight()))) == 1:
+                yield a, Term("div" if weight < 0 else "mul", (a.term.args[0], b.term.args[0]))
 
     def _log_bound(self) -> Iterator[Fact]:
-        candidates = [(p.term.op, p.term.args[0]) for p in self.places if p.term.op in ("log", "exp")]
+        says_more = not self.context.restates_goal
+        candidates = [(p.term.op, p.term.args[0], p) for p in self.places if p.term.op in ("log", "exp")]
+        nowhere = Place(self.gap)
         candidates += [
-            (op, term) for term in self.context.named if self._is_free(term) for op in ("log", "exp")
+            (op, t, nowhere) for t in self.context.named if self._is_new(t) for op in ("log", "exp")
         ]
-        candidates += [("log", quotient) for _, quotient in self._quotients()]
-        if not self.context.restates_goal:
+        if says_more:
+            candidates += [("log", quotient, place) for place, quotient in self._quotients()]
             # The argument may show only in the bound, as x - 1 or 1 - x.
             for term in self.written:
                 if term.op == "add" and abs(one := self.of(term).get((), 0)) == 1:
-                    candidates.append(("log", difference(number(1), Term("mul", (number(one), term)))))
-        distinct = {(op, frozenset(self.of(term).items())): (op, term) for op, term in candidates}
-        for op, argument in list(distinct.values())[:_MAX_GUESSES]:
+                    candidates.append(
+                        ("log", difference(number(1), Term("mul", (number(one), term))), nowhere)
+                    )
+        distinct: dict[tuple, list[tuple[str, Term, Place]]] = {}
+        for candidate in candidates:
+            distinct.setdefault((candidate[0], frozenset(self.of(candidate[1]).items())), []).append(
+                candidate
+            )
+        for uses in list(distinct.values())[:_MAX_GUESSES]:
+            op, argument, _ = uses[0]
             x = Term("exp", (argument,)) if op == "exp" else argument
             for form in (x, reciprocal(x)):
-                with suppress(*_NOT_APPLICABLE):
+                with self._attempt():
                     positive = self._positive(form)
                     bound = plus(ONE, self.of(argument)) if op == "exp" else minus(positive.poly, ONE)
-                    if self._is_free(argument) or (
-                        self._is_written(bound) and self._is_written(self.of(argument), op)
-                    ):
-                        yield lemmas.log_bound(self.kernel, positive)
+                    verbatim = self._is_written(bound) and self._is_written(self.of(argument), op)
+                    need(says_more or verbatim or self._is_new(argument))
+                    fact = lemmas.log_bound(self.kernel, positive)
+                    yield fact
+                    for _, _, place in uses:
+                        if weight := self.prover.written.of(place.weight()):
+                            yield self.kernel.total(place.bound, self.kernel.times(weight[1], fact))
+
+    @contextmanager
+    def _attempt(self) -> Iterator[None]:
+        """A guess whose side conditions fail, or that grows large, is dropped."""
+        with self.prover.budget.portion(STEP_WORK // 8), suppress(Refused, MaybeUndefined, DivisionByZero):
+            yield
 
     def _means(self, located: list[tuple[Place, Term]]) -> Iterator[list[_Point]]:
         """Ways to read weighted values as the terms of a mean: one under a sum, or several side by side."""
@@ -154,41 +179,46 @@ class Citations:
             result.append(Weighted(point.bound, weight, self.of(point.value), value))
         return result
 
+    def _readings(self, function: str) -> Iterator[tuple[str, list[_Point], bool]]:
+        """Means that Jensen's inequality might be about, and whether the student brought in their values."""
+        here = [place for place in self.places if self._function(place.term) == function]
+        located = [(place, place.term.args[0]) for place in here]
+        implied = not self.context.equivalent
+        for points in self._means(located):
+            yield function, points, implied or self._is_new(*(point.value for point in points))
+        if function == "log":
+            for points in self._means([(place.moved(place.term, reciprocal(x)), x) for place, x in located]):
+                yield "xlogx", points, self._is_new(*(point.value for point in points))
+            yield from ((function, points, implied) for points in self._means(list(self._quotients())))
+        in_goal = [shape(t, self.prover.budget) for t in subterms(*self.context.goal) if self._function(t)]
+        for place, x in located:
+            if implied or shape(place.term, self.prover.budget) not in in_goal:
+                for points in self._means_inside(x):
+                    yield from (
+                        (f, points, True) for f in ([function, "xlogx"] if function == "log" else [function])
+                    )
+
     def _jensen(self) -> Iterator[Fact]:
-        attempts: list[tuple[str, list[_Point]]] = []
-        for function in ("log", "exp", "square"):
-            here = [place for place in self.places if self._function(place.term) == function]
-            located = [(place, place.term.args[0]) for place in here]
-            means = list(self._means(located))
-            if function == "log":
-                means += self._means(list(self._quotients()))
-                per_value = [(place.moved(place.term, reciprocal(x)), x) for place, x in located]
-                attempts += [("xlogx", points) for points in self._means(per_value)]
-            if not self.context.restates_goal:
-                inside = [points for _, x in located for points in self._means_inside(x)]
-                means += inside
-                attempts += [("xlogx", points) for points in inside if function == "log"]
-            attempts += [(function, points) for points in means]
-        for function, points in attempts[: 3 * _MAX_GUESSES]:
-            with suppress(*_NOT_APPLICABLE):
-                weighted = self._weighted(points, positive=function in ("log", "xlogx"))
-                mass = lemmas.mass(self.kernel, weighted)
-                total = self.kernel.restate(self.prover.signs.holds(mass, ">"), mass)
-                at_mean = lemmas.mean(self.kernel, weighted, total)
-                if self._is_free(*(p.value for p in points)) or self._is_written(
-                    at_mean, function.replace("xlogx", "log")
-                ):
+        for written_as in ("log", "exp", "square"):
+            for function, points, brought_in in islice(self._readings(written_as), _MAX_GUESSES):
+                with self._attempt():
+                    weighted = self._weighted(points, positive=written_as == "log")
+                    mass = lemmas.mass(self.kernel, weighted)
+                    total = self.kernel.restate(self.prover.signs.holds(mass, ">"), mass)
+                    need(
+                        brought_in or self._is_written(lemmas.mean(self.kernel, weighted, total), written_as)
+                    )
                     yield lemmas.jensen(self.kernel, function, weighted, total)
 
     def _gibbs(self) -> Iterator[Fact]:
         located = [(place, place.term.args[0]) for place in self.places if place.term.op == "log"]
         for points in islice(self._means(located), _MAX_GUESSES):
             for reading in ("b", "1/b", "a/b", "b/a"):
-                with suppress(*_NOT_APPLICABLE):
+                with self._attempt():
                     yield self._gibbs_at(points, reading)
         for points in islice(self._means([(place, place.term) for place, _ in located]), _MAX_GUESSES):
             for named in self.context.named:
-                with suppress(*_NOT_APPLICABLE):
+                with self._attempt():
                     yield self._gibbs_at([replace(point, value=named) for point in points], "b")
 
     def _gibbs_at(self, points: list[_Point], reading: str) -> Fact:
@@ -205,7 +235,7 @@ class Citations:
                 reading
             ]
             both_written = all(self._is_written(self.of(term), "log") for term in (a, b))
-            need(both_written or self._is_free(x))
+            need(both_written or not self.context.equivalent or self._is_new(x))
             read.append(Weighted(point.bound, self._positive(a), self.of(b), self._positive(b)))
         return lemmas.gibbs(self.kernel, read)
 
@@ -222,7 +252,7 @@ class Citations:
                 key = (at.symbol, self._point(at), self._point(other))
                 if key not in tried:
                     tried.add(key)
-                    with suppress(*_NOT_APPLICABLE):
+                    with suppress(Refused, MaybeUndefined, DivisionByZero):
                         start = replace(at, scope=tuple(dict.fromkeys((*at.scope, *other.scope))))
                         prover = self.prover
                         yield lemmas.convex_min(

@@ -46,8 +46,8 @@ class _Search:
         self.candidates: dict[tuple, Fact] = {}
 
     def _summed(self, fact: Fact) -> Iterator[Fact]:
-        """Summing a fact can change its terms past recognition, if they hold indicators or counts."""
-        if any(atom.kind in ("sum", "delta") for monomial in fact.poly for atom, _ in monomial):
+        """Summing a fact can change its terms past recognition, as when a vector sums to 1."""
+        if len(fact.poly) > 1:
             free = variables(fact.poly)
             for bound in dict.fromkeys([*((index,) for index in free), tuple(free)]):
                 if bound:

@@ -1,12 +1,13 @@
 """The prover: what is known so far, and the strategies for one step, cheapest first."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import permutations
 from math import lcm
 
 from mclib.proofs.kernel.meaning import Meaning
+from mclib.proofs.kernel.ring import contents
 from mclib.proofs.kernel.rules import Fact, Refused
 from mclib.proofs.kernel.terms import (
     Index,
@@ -20,9 +21,10 @@ from mclib.proofs.kernel.terms import (
     single,
 )
 from mclib.proofs.kernel.unfolding import Term, Unfolder
-from mclib.proofs.limits import Budget
+from mclib.proofs.limits import STEP_WORK, Budget
 from mclib.proofs.search.combining import combine
 from mclib.proofs.search.signs import Signs
+from mclib.proofs.search.simplex import combination
 from mclib.proofs.search.structure import Place, core, subterms, summands
 from mclib.proofs.search.written import WrittenSigns
 
@@ -30,9 +32,9 @@ _MAX_PAIRS = 16
 
 
 class Prover:
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: Budget, finds_squares: bool = False) -> None:
         self.budget = budget
-        self.signs = Signs(budget)
+        self.signs = Signs(budget, finds_squares)
         self.kernel, self.algebra = self.signs.kernel, self.signs.algebra
         self.unfolder = Unfolder(budget)
         self.meaning = Meaning(self.kernel, self.side_condition)
@@ -45,10 +47,18 @@ class Prover:
     def learn(self, fact: Fact) -> None:
         """Keep a proved fact for the steps below."""
         self.written.forget()
+        if (
+            len(integers := [a.indices[0] for a in atoms(fact.poly) if a.kind == "number"])
+            == len(fact.poly)
+            == 2
+        ):
+            for pair in permutations(integers):
+                with suppress(Refused):
+                    self.learn(self.kernel.indicator(fact, *pair))
         if fact.relation == "=" and (self.algebra.is_zero(fact.poly) or self._as_rewrite(fact)):
             return
-        self.signs.add(fact)
-        self.signs.add(self._cancelled(fact))
+        for consequence in (fact, self._cancelled(fact), *self._consequences(fact)):
+            self.signs.add(consequence)
         if fact.gives(">=") and len(fact.poly) > 1:
             self._learn_signs(fact.poly)
         self.meaning.forget()
@@ -56,18 +66,27 @@ class Prover:
     def _as_rewrite(self, equation: Fact) -> bool:
         order = {"entry": 0, "sum": 1, "log": 2, "prod": 2, "delta": 3}
         solvable = [atom for atom in reversed(atoms(equation.poly)) if atom.kind in order]
-        for atom in sorted(solvable, key=lambda a: (order[a.kind], ((a, 1),) not in equation.poly)):
+        for atom in sorted(
+            solvable, key=lambda a: (order[a.kind], ((a, 1),) not in equation.poly, len(a.bound))
+        ):
             bound = self.signs.term_bound(atom) if atom.kind == "sum" else None
-            with suppress(Refused):
-                self.kernel.rewrite_with(equation, atom)
-                known, self.signs.facts = [*self.signs.facts, *filter(None, [bound])], []
-                self.signs.forget()
-                for fact in known:
-                    self.signs.add(self.kernel.refreshed(fact))
-                self._hints = [self.kernel.refreshed(hint) for hint in self._hints]
-                self.signs.forget()
-                self.meaning.forget()
-                return True
+            try:
+                displaced = self.kernel.rewrite_with(equation, atom)
+            except Refused:
+                continue
+            self.signs.forget()
+            known = [self.kernel.refreshed(fact) for fact in (*self.signs.facts, bound) if fact]
+            self._hints = [self.kernel.refreshed(hint) for hint in self._hints]
+            self.signs.facts = []
+            for fact in known:
+                if fact.relation != "=":
+                    self.signs.add(fact)
+                    self.signs.add(self._cancelled(fact))
+            self.signs.forget()
+            self.meaning.forget()
+            for fact in (*displaced, *(fact for fact in known if fact.relation == "=")):
+                self.learn(self.kernel.refreshed(fact))
+            return True
         return False
 
     def _cancelled(self, fact: Fact) -> Fact:
@@ -79,6 +98,18 @@ class Prover:
             if signed and signed[1].relation == ">":
                 fact = self.kernel.times(fact, self.kernel.power(signed[1], -1))
         return fact
+
+    def _consequences(self, fact: Fact) -> Iterator[Fact]:
+        """That the factors of a nonzero product are nonzero, and a bound on an exponential in logarithms."""
+        if fact.gives("!=") and len(fact.poly) <= 30:
+            for atom, exponent in self.algebra.factor(fact.poly)[1]:
+                if exponent > 0 and atom.kind != "exp" and not self.signs.nonzero(contents(atom)):
+                    yield self.kernel.factor_of(fact, atom)
+        if len(fact.poly) == 2 and any(atom.kind == "exp" for atom in atoms(fact.poly)):
+            above = {m: c for m, c in fact.poly.items() if c > 0}
+            a, b = (self.signs.holds(side, ">") for side in (above, minus(above, fact.poly)))
+            if a and b:
+                yield self.kernel.through_log(fact, a, b)
 
     def _learn_signs(self, poly: Poly) -> None:
         """The sign of a variable is needed often, so work it out once from the facts together."""
@@ -132,15 +163,51 @@ class Prover:
         return fact and self.kernel.restate(fact, goal, relation)
 
     def _hard_step(self, gap: Term, goal: Poly, relation: str, lemmas: list[Fact]) -> Fact | None:
-        if relation == "=":
-            return self._search(goal, "=", lemmas, 2, gap) or self._squeezed(
-                goal, [*lemmas, *self._written_facts()]
-            )
         extra = [*lemmas, *self._written_facts()]
-        if relation != "!=" and (fact := self._direct(goal, relation, extra, 1)):
-            return fact
-        extra += self._monotone(gap, extra)
-        return self._search(goal, relation, extra, 2, gap) or self._termwise(gap, relation, extra)
+        strategies: list[Callable[[], Fact | None]] = [
+            lambda: self._as_stated(goal, relation, lemmas),
+            lambda: self._direct(goal, relation, extra, 1),
+            lambda: self._termwise(gap, relation, extra),
+            lambda: self._direct(goal, relation, extra, 3),
+            lambda: self._inside_functions(gap, goal, relation, extra),
+            lambda: self._rearranged(goal, relation, extra, 1, gap),
+        ]
+        if relation == "=":
+            strategies = [
+                lambda: self._search(goal, "=", [], 2, gap),
+                lambda: self._termwise(gap, "=", []),
+                lambda: self._squeezed(goal, extra),
+            ]
+        elif relation == "!=":
+            strategies = [lambda: self._search(goal, "!=", extra, 1)]
+        for strategy in strategies:
+            with self.budget.portion(STEP_WORK // 4), suppress(Refused):
+                if fact := strategy():
+                    return self.kernel.restate(fact, goal, relation)
+        return None
+
+    def _as_stated(self, goal: Poly, relation: str, lemmas: list[Fact]) -> Fact | None:
+        """The step as a sum of lemma instances, each weighted just as it stands."""
+        if weights := combination(goal, lemmas, relation == ">", self.budget):
+            return self.kernel.combine(weights)
+        same = (
+            fact for fact in lemmas if fact.gives(relation) and self.algebra.is_zero(minus(goal, fact.poly))
+        )
+        return next(same, None)
+
+    def _inside_functions(self, gap: Term, goal: Poly, relation: str, extra: list[Fact]) -> Fact | None:
+        carried = self._monotone(gap, extra)
+        extra += carried  # for the strategies after this one too
+        return (
+            (self._direct(goal, relation, extra, 2) or self._termwise(gap, relation, extra))
+            if carried
+            else None
+        )
+
+    def _rearranged(
+        self, goal: Poly, relation: str, extra: list[Fact], effort: int, gap: Term | None
+    ) -> Fact | None:
+        return next(filter(None, self._transformed(goal, relation, extra, effort, gap)), None)
 
     def _direct(self, goal: Poly, relation: str, extra: list[Fact], rounds: int) -> Fact | None:
         return self.signs.holds(goal, relation) or combine(
@@ -157,7 +224,7 @@ class Prover:
             return None
         fact = self._direct(goal, relation, extra, effort + 1 if gap else 2)
         if fact is None and effort:
-            fact = next(filter(None, self._transformed(goal, relation, extra, effort - 1, gap)), None)
+            fact = self._rearranged(goal, relation, extra, effort - 1, gap)
         return fact and self.kernel.restate(fact, goal, relation)
 
     def _transformed(
@@ -177,6 +244,21 @@ class Prover:
 
         yield self._by_factors(goal, relation, extra, effort)
 
+        # T*log(s) >= z is log(s) >= z/T, to which exp can be applied.
+        weights = {
+            tuple(f for f in m if f[0].kind != "log") for m in goal if any(a.kind == "log" for a, _ in m)
+        }
+        if (
+            len(weights) == 1
+            and () not in weights
+            and (signed := signs.monomial(*weights))
+            and signed[1].relation == ">"
+        ):
+            inner = self._search(
+                algebra.times(goal, kernel.power(signed[1], -1).poly), relation, extra, effort + 1
+            )
+            yield inner and kernel.times(signed[1], inner)
+
         kinds = {atom.kind for atom in atoms(goal)}
         in_facts = {atom.kind for fact in (*extra, *signs.facts) for atom in atoms(fact.poly)}
         above = {m: c for m, c in goal.items() if c > 0}
@@ -184,9 +266,8 @@ class Prover:
         if gap is not None and (left := self.meaning.of(gap.args[0])) != above:
             splits.insert(0, (left, minus(left, goal)))
         if "log" in kinds or ("exp" in in_facts and "exp" not in kinds):
-            a, b = (kernel.exponential(side) for side in splits[-1])
-            if fact := search(minus(a.poly, b.poly)):
-                yield kernel.through_log(fact, a, b)
+            if fact := search(minus(*map(algebra.exp, splits[-1]))):
+                yield kernel.from_exp(fact, *splits[-1])
         for root in [atom for atom in atoms(goal) if atom.kind == "abs"][:3]:
             with_root = {m: c for m, c in goal.items() if root in dict(m)}
             splits.append((with_root, minus(with_root, goal)))
@@ -198,7 +279,7 @@ class Prover:
                 if ("exp" in kinds or "log" in in_facts) and a_fact.relation == b_fact.relation == ">":
                     logs = kernel.log(a_fact), kernel.log(b_fact)
                     if fact := self._search(minus(*logs), relation, extra, 0):
-                        yield kernel.through_exp(fact, *logs)
+                        yield kernel.from_log(fact, a_fact, b_fact)
                 n = lcm(*(e.denominator for m in goal for atom, e in m if atom.kind == "abs"))
                 if (n > 1 or "abs" in kinds or gap is not None) and (n := max(n, 2)) <= 12:
                     fact = search(minus(algebra.power(first, n), algebra.power(second, n)))
@@ -242,7 +323,7 @@ class Prover:
             return None
         facts = []
         for bound, summand in groups.items():
-            if not (fact := self._search(summand, relation if bound else ">=", extra, 1)):
+            if not (fact := self._search(summand, relation if bound or relation == "=" else ">=", extra, 1)):
                 return None
             facts.append((1, self.kernel.total(bound, fact)))
         return self.kernel.combine(facts)

@@ -1,7 +1,7 @@
 """Signs that can be read off a polynomial: from its terms, its factors, its cases, or one known fact.
 
-A repeated factor of unknown sign is never taken for a square. Completing the square is the idea of
-several graded proofs, and it is the student's to write.
+Where the goal is an inequality, a repeated factor of unknown sign is not taken for a square. Completing
+the square is the idea of several graded proofs, and it is the student's to write.
 """
 
 from collections.abc import Iterator
@@ -50,7 +50,8 @@ def names_for(atom: Atom, taken: list[Index]) -> tuple[Index, ...]:
 
 
 class Signs:
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: Budget, finds_squares: bool) -> None:
+        self.finds_squares = finds_squares
         self.budget = budget
         self.kernel = Kernel(budget, self.holds)
         self.algebra = self.kernel.algebra
@@ -118,7 +119,16 @@ class Signs:
         self._depth += 1
         try:
             self.budget.spend(10)
-            ways = (self._termwise, self._known, self._numeric, self._cases, self._factored, self._under_sum)
+            ways = (
+                self._termwise,
+                self._known,
+                self._numeric,
+                self._cases,
+                self._factored,
+                self._under_sum,
+                self._quadratic,
+                self._radical,
+            )
             for way in ways:
                 best = stronger(best, way(poly))
                 if best and best.relation != ">=":
@@ -196,7 +206,7 @@ class Signs:
         signed = self.signed(inner)
         if signed and (exponent > 0 or signed[1].relation == ">"):
             return signed[0] ** (int(exponent) % 2), kernel.power(signed[1], exponent)
-        if exponent % 2 or (atom.kind == "base" and 0 < exponent <= 24):
+        if exponent % 2 or (atom.kind == "base" and 0 < exponent <= 24 and not self.finds_squares):
             return None
         if apart := self.nonzero(inner):
             return 1, kernel.power(apart, exponent)
@@ -338,3 +348,26 @@ class Signs:
             if summand != poly and (fact := self.nonnegative(summand)):
                 return self.kernel.total((index,), fact)
         return None
+
+    def _quadratic(self, poly: Poly) -> Fact | None:
+        """a*x^2 + b*x + c with no real root."""
+        if len(poly) != 3 or () not in poly or len(atoms(poly)) != 1:
+            return None
+        _, x, x_squared = sorted(poly, key=lambda monomial: sum(abs(e) for _, e in monomial))
+        a, b = poly[x_squared], poly[x]
+        least = poly[()] - ratio(b * b, 4 * a)
+        if merged(x, x) != x_squared or a < 0 or least <= 0:
+            return None
+        return self.kernel.combine([(a, self.kernel.square({x: 1, (): ratio(b, 2 * a)})), (least, self.one)])
+
+    def _radical(self, poly: Poly) -> Fact | None:
+        """A square root that outweighs the other terms, as in sqrt(x^2 + 1) - x."""
+        roots = [monomial for monomial in poly if any(atom.kind == "abs" for atom, _ in monomial)]
+        if len(roots) != 1 or not 1 < len(poly) <= 4:
+            return None
+        root = self.nonnegative({roots[0]: poly[roots[0]]})
+        if root is None or any(e.denominator > 2 for atom, e in roots[0] if atom.kind == "abs"):
+            return None
+        rest = minus(root.poly, poly)
+        gap = self.nonnegative(minus(self.algebra.power(root.poly, 2), self.algebra.power(rest, 2)))
+        return gap and self.kernel.dominates(gap, root, rest)
