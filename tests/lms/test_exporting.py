@@ -122,7 +122,7 @@ def test_a_score_that_needs_review_is_held_back_unless_asked_for(graded, export)
     assert exported.left_out[1][1].startswith("Has 5 points so far")
     exported = export(include_review=True)
     assert column(exported, "ps1 (71)") == ["10.00", "5.00", "", ""]
-    assert "still need review: twin_a" in exported.notes[-1]
+    assert "Written although they still need review: twin_a." in exported.notes
 
 
 def test_the_plain_table_has_status_and_tasks_and_no_formula(graded, export):
