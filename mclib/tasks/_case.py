@@ -19,6 +19,7 @@ class Attempt:
     expected: Any
     got: Any
     error: str
+    warnings: str
     tolerance: float
 
     def gives(self, value: Any) -> bool:

@@ -29,7 +29,7 @@ FORBIDDEN = Mistake(
 CHANGED_INPUT = Mistake(
     "input changed in place",
     "The caller's array is different after the call. `a -= b` and `a[i] = b` write into `a` itself, and "
-    "`np.asarray(a)` is no copy. Build a new array instead, as `a = a - b` or `a.copy()` does.",
+    "`np.asarray(a)` is no copy. Build a new array instead, as `a = a - b` or `a.astype(float)` does.",
 )
 PRINTED = Mistake(
     "print for return", "The function prints and then returns `None`. Hand the result back with `return`."
@@ -101,8 +101,8 @@ def judge_code(task: CodeTask, hidden: Sequence[Case], send: Send) -> Feedback:
     return feedback(
         task.name,
         f"`{task.name}` passes {_counted(len(task.cases), len(hidden))}.",
-        evidence=warned[0] if warned else "",
-        advice="It gave this warning on the way, which costs no points." if warned else "",
+        evidence=f"warned   {warned[0]}" if warned else "",
+        advice="A warning costs no points." if warned else "",
         passed=True,
     )
 
@@ -119,7 +119,10 @@ def _examine(task: CodeTask, case: Case, outcome: Outcome) -> _Failure | None:
     if outcome.forbidden:
         return _Failure([f"called   {', '.join(outcome.forbidden)}"], FORBIDDEN)
     arguments = dict(zip(task.parameters, case.arguments, strict=True))
-    attempt = Attempt(arguments, case.expect, result(outcome.value), outcome.error or "", task.tolerance)
+    warned = "\n".join(outcome.warnings)
+    attempt = Attempt(
+        arguments, case.expect, result(outcome.value), outcome.error or "", warned, task.tolerance
+    )
     is_rule = callable(case.expect)
     wanted = (
         [] if is_rule else [labelled("expected", case.expect), *(labelled("      or", v) for v in case.also)]
@@ -196,12 +199,14 @@ def _explain(task: CodeTask, case: Case, outcome: Outcome, failure: _Failure) ->
     if outcome.printed.strip():
         lines.append("printed  " + outcome.printed.strip()[:400].replace("\n", "\n         "))
     mistake = failure.mistake
-    cause = f"**Likely cause: {mistake.name}.** {mistake.advice}" if mistake else ""
+    cause = _cause(mistake) if mistake else ""
+    next_step = "see where the error arises" if outcome.error else "look at each intermediate value"
     return feedback(
         task.name,
         f"`{task.name}` is not right yet.",
         evidence="\n".join(lines),
-        advice="\n\n".join(filter(None, [failure.remark, cause])) or "Work this case by hand and compare.",
+        advice="\n\n".join(filter(None, [failure.remark, cause]))
+        or f"Try this case in a cell of your own, and {next_step}.",
         mistake=mistake.name if mistake else None,
     )
 
@@ -211,7 +216,7 @@ def _explain_hidden(task: CodeTask, outcome: Outcome, failure: _Failure) -> Feed
     kind = (outcome.error or "").partition(":")[0]
     raised = f" with {kind}" if isinstance(vars(builtins).get(kind), type) else ""
     if mistake := failure.mistake:
-        advice = f"**Likely cause: {mistake.name}.** {mistake.advice}"
+        advice = _cause(mistake)
     else:
         advice = (
             "Hidden cases follow the same statement, with other sizes and values. "
@@ -224,6 +229,11 @@ def _explain_hidden(task: CodeTask, outcome: Outcome, failure: _Failure) -> Feed
         advice=advice,
         mistake=mistake.name if mistake else None,
     )
+
+
+def _cause(mistake: Mistake) -> str:
+    observed = mistake in (FORBIDDEN, CHANGED_INPUT)
+    return f"**{'Cause' if observed else 'Likely cause'}: {mistake.name}.** {mistake.advice}"
 
 
 def _counted(visible: int, hidden: int) -> str:

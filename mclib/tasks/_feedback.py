@@ -12,6 +12,7 @@ from ._plain import Opaque
 from .seam import Finding
 
 _MAX_VALUE = 700  # characters shown of one value
+_MAX_ENTRIES = 60  # of an array that is written out
 
 
 @dataclass(frozen=True, repr=False)
@@ -78,15 +79,9 @@ def labelled(label: str, value: Any) -> str:
 
 def _written(value: Any) -> str:
     if isinstance(value, np.ndarray):
-        text = np.array2string(
-            value,
-            separator=", ",
-            threshold=60,
-            edgeitems=2,
-            max_line_width=80,
-            formatter={"float_kind": _number},
-        )
-        return f"{text}  (shape {value.shape})" if value.size > 60 else text
+        if value.size > _MAX_ENTRIES:
+            return f"an array of shape {value.shape}"
+        return np.array2string(value, separator=", ", max_line_width=80, formatter={"float_kind": _number})
     if isinstance(value, list | tuple):
         parts = [_written(item) for item in value[:20]] + ["..."] * (len(value) > 20)
         inner = (", " if sum(map(len, parts)) < 60 else ",\n").join(parts).replace("\n", "\n ")

@@ -87,12 +87,10 @@ def write(term: Term) -> str:
     match term.head, term.args:
         case "Add", terms:
             return " + ".join(map(write, terms)).replace("+ -", "- ")
-        case "Mul", (-1, *factors) if factors:
-            return "-" + write(Formula("Mul", tuple(factors)))
         case "Mul", factors:
-            below = [f.args[0] for f in factors if _is_reciprocal(f) and isinstance(f, Formula)]
-            above = "*".join(_bracket(f, "Add") for f in factors if not _is_reciprocal(f)) or "1"
-            return "/".join([above, *(_bracket(f, "Add", "Mul", "Rational") for f in below)])
+            return _write_product(factors)
+        case "Pow", (_, -1):
+            return _write_product((term,))
         case "Pow", parts:
             return "**".join(_bracket(part, "Add", "Mul", "Pow", "Rational") for part in parts)
         case "Rational", parts:
@@ -100,8 +98,22 @@ def write(term: Term) -> str:
     return f"{term.head.replace('Equality', 'Eq')}({', '.join(map(write, term.args))})"
 
 
-def _is_reciprocal(term: Term) -> bool:
-    return isinstance(term, Formula) and term.head == "Pow" and term.args[1] == -1
+def _write_product(factors: tuple[Term, ...]) -> str:
+    above: list[Term] = []
+    below: list[Term] = []
+    for factor in factors:
+        match factor:
+            case Formula("Pow", (base, -1)):
+                below.append(base)
+            case Formula("Rational", (numerator, denominator)):
+                above.append(numerator)
+                below.append(denominator)
+            case _:
+                above.append(factor)
+    top = "*".join(_bracket(factor, "Add") for factor in above if factor != 1) or "1"
+    bottom = "*".join(_bracket(factor, "Add", "Mul", "Rational") for factor in below)
+    top = "-" + top[3:] if top.startswith("-1*") else top
+    return top if not below else f"{top}/{bottom}" if len(below) == 1 else f"{top}/({bottom})"
 
 
 def _bracket(term: Term, *heads: str) -> str:

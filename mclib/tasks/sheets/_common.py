@@ -87,9 +87,9 @@ TRANSPOSED = Mistake(
 )
 INTEGER_OUTPUT = Mistake(
     "integer output",
-    "The fractions were cut off. An integer array stays one whatever you store in it, and "
-    "`np.zeros_like` copies the type of its argument. Start from floats.",
-    lambda a: a.gives(np.trunc(a.expected)),
+    "An array of integers cannot hold fractions, and `copy` and `np.zeros_like` keep the type of "
+    "their argument. Start from floats.",
+    lambda a: "Cannot cast ufunc" in a.error or a.gives(np.trunc(a.expected)),
 )
 SIGN = Mistake("wrong sign", "Your result is the negative of the right one.", times(lambda a: -1))
 BASE_2 = Mistake(
@@ -108,6 +108,10 @@ OVERFLOW = Mistake(
     "only ever meets numbers that are at most 0.",
     lambda a: a.error.startswith("OverflowError") or (_has_large_scores(a) and not_finite(a)),
 )
+POSITION = Mistake(
+    "position for value", "You return the position of the best candidate. Return the candidate."
+)
+WORST = Mistake("maximum for minimum", "You choose the option with the **highest** risk. Check your signs.")
 HALF_PENALTY = Mistake(
     "half penalty", "The penalty acts at half its strength. Differentiate `(l2/2) * w**2` once more."
 )

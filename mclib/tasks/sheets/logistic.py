@@ -42,17 +42,22 @@ _EXTRA_FACTOR = Mistake(
 _NO_INTERCEPT = Mistake(
     "intercept left out",
     "`w` has one entry more than `X` has columns. Entry 0 is the intercept, and goes with a column of ones.",
-    lambda a: a.error.startswith("ValueError") and ("mismatch" in a.error or "not aligned" in a.error),
+    lambda a: "mismatch" in a.error or "not aligned" in a.error or a.gives(a.expected[1:]),
 )
 _INTERCEPT_LAST = Mistake("column order", "You take the last weight for the intercept. It is the first.")
+_OVERFLOW = Mistake(
+    OVERFLOW.name,
+    "`exp` overflows beyond about 709. Rewrite the formula so that it only meets numbers up to 0.",
+    lambda a: (
+        "OverflowError" in a.error
+        or (not_finite(a) and "overflow" in a.warnings and "divide" not in a.warnings)
+    ),
+)
 _LOG_OF_ZERO = Mistake(
     "log of zero",
     "For a score far from 0 the sigmoid rounds to exactly 0 or 1, and a logarithm then meets 0. Get the "
     "logarithm from the score directly, without passing through the probability.",
-    lambda a: (
-        not_finite(a)
-        or a.error.startswith(("OverflowError", "ValueError: math domain", "ValueError: expected a pos"))
-    ),
+    lambda a: not_finite(a) or a.error.startswith(("ValueError: math domain", "ValueError: expected a pos")),
 )
 _CLIPPING = Mistake(
     "clipping",
@@ -114,6 +119,7 @@ log_sigmoid = CodeTask(
         ),
         SCALAR_CODE,
         INTEGER_OUTPUT,
+        _OVERFLOW,
         _LOG_OF_ZERO,
         _CLIPPING,
     ],
@@ -137,6 +143,7 @@ log_likelihood = CodeTask(
             lambda a: a.gives(a.expected / len(a.y)) or a.gives(-a.expected / len(a.y)),
         ),
         _NO_INTERCEPT,
+        _OVERFLOW,
         _LOG_OF_ZERO,
         _CLIPPING,
     ],
@@ -252,7 +259,7 @@ stochastic_pass = CodeTask(
         ),
         Case([[2], [-1], [3]], [1, 1, 0], [0, 0], 0.1, [2, 2, 0, 2], expect=[-0.0624352, -0.2521972]),
     ],
-    mistakes=[_NO_INTERCEPT],
+    mistakes=[_NO_INTERCEPT, INTEGER_OUTPUT],
     forbidden=[*SOLVERS, *LIBRARIES],
 )
 
@@ -290,7 +297,7 @@ fit_logistic = CodeTask(
                 PENALISED_INTERCEPT: [0.6102, 0.659, -0.5353],
             },
         ),
-        Case([[-2.0], [-1.0], [0.5], [1.0], [2.0]], [0, 0, 1, 1, 1], 0.01, expect=[0.8797, 3.1683]),
+        Case([[1.0], [2.0], [1.2], [1.9]], [0, 1, 0, 1], 0.01, expect=[-7.3656, 4.8087]),
         Case(
             [[-2.0, 2.0, 2.0], [2.0, -2.0, -1.0], [2.0, -1.5, -2.0], [-1.0, 2.0, 1.5]],
             [1, 0, 1, 0],

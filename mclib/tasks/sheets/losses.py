@@ -25,7 +25,7 @@ from ._common import (
 _ONE_BASED = one_based()
 _OVER_ROWS = wrong_axis(
     "You get one number for each class. Each **row** is one observation, and has one loss.",
-    lambda a: len(a.y) != a.P.shape[1] and a.got.shape == a.P.shape[1:],
+    lambda a: len(a.y) != a.Pi.shape[1] and a.got.shape == a.Pi.shape[1:],
 )
 _LOG_OF_ZERO = Mistake(
     "log of zero",
@@ -45,7 +45,7 @@ _CLIPPING = Mistake(
 )
 
 zero_one = CodeTask(
-    "zero_one(y, P)",
+    "zero_one(y, Pi)",
     [
         Case(
             [0, 2, 1, 2],
@@ -65,13 +65,13 @@ zero_one = CodeTask(
         MEAN_FOR_EACH,
         wrong_axis(
             "The most probable class is found within a **row**.",
-            lambda a: "broadcast" in a.error and f"({a.P.shape[1]},)" in a.error,
+            lambda a: "broadcast" in a.error and f"({a.Pi.shape[1]},)" in a.error,
         ),
         Mistake(
             "tie-break",
             "The rows that go wrong have a tie. Predict the smallest of the tied labels, whatever `y` is.",
             lambda a: (
-                ((a.P.max(axis=1, keepdims=True) == a.P).sum(axis=1)[a.got != a.expected] > 1).all()
+                ((a.Pi.max(axis=1, keepdims=True) == a.Pi).sum(axis=1)[a.got != a.expected] > 1).all()
                 and a.got.shape == a.expected.shape
             ),
         ),
@@ -86,7 +86,7 @@ _TRUE_CLASS_ONLY = Mistake(
 )
 
 brier = CodeTask(
-    "brier(y, P)",
+    "brier(y, Pi)",
     [
         Case(
             [0, 2, 1, 2],
@@ -106,18 +106,18 @@ brier = CodeTask(
         Mistake(
             "Brier divided by g",
             "You average over the classes. The score **adds** the squared differences in a row.",
-            times(lambda a: 1 / a.P.shape[1]),
+            times(lambda a: 1 / a.Pi.shape[1]),
         ),
         _OVER_ROWS,
         MEAN_FOR_EACH,
-        g_from_labels(lambda a: a.y.max() + 1 < a.P.shape[1] and "broadcast" in a.error),
+        g_from_labels(lambda a: a.y.max() + 1 < a.Pi.shape[1] and "broadcast" in a.error),
     ],
     forbidden=EVERYTHING,
     allowed=["mclib.one_hot"],
 )
 
 log_loss = CodeTask(
-    "log_loss(y, P)",
+    "log_loss(y, Pi)",
     [
         Case(
             [0, 2, 1, 2],
@@ -132,7 +132,7 @@ log_loss = CodeTask(
         SIGN,
         BASE_2,
         BASE_10,
-        rows_picked(lambda a: a.got.shape in (a.P.shape, (len(a.y), len(a.y)))),
+        rows_picked(lambda a: a.got.shape in (a.Pi.shape, (len(a.y), len(a.y)))),
         _OVER_ROWS,
         MEAN_FOR_EACH,
         _LOG_OF_ZERO,
@@ -147,6 +147,7 @@ best_constants = CodeTask(
     [
         Case([0, 0, 0, 1, 2], [1.0, 1.0, 1.0, 5.0, 2.0], 3, expect=(1, [0.3, 0.5, 0.2])),
         Case([2, 0, 0], [3.0, 0.5, 0.5], 4, expect=(2, [0.25, 0.0, 0.75, 0.0])),
+        Case([2, 0, 2, 1], [2.0, 3.0, 2.0, 1.0], 3, expect=(2, [0.375, 0.125, 0.5])),
         Case([0, 1, 1], [2, 1, 1], 2, expect=(0, [0.5, 0.5]), also=[(1, [0.5, 0.5])]),
     ],
     mistakes=[
@@ -184,14 +185,12 @@ def rewards_a_lie(a: Attempt) -> str | None:
     """The rule for every case of `improper_example`, the hidden ones too."""
     p, q = _pair(a)
     if len(p) != a.g:
-        return f"`p` and `q` should have {a.g} entries each."
+        return f"The truth and the forecast should have {a.g} entries each."
     if not (_is_distribution(p) and _is_distribution(q)):
-        return "`p` and `q` should both be distributions."
+        return "The truth and the forecast should both be distributions."
     honest, other = (p @ np.abs(np.eye(a.g) - forecast).sum(axis=1) for forecast in (p, q))
     if other > honest - 0.01 + 1e-12:
-        return (
-            f"The expected loss is {honest:.4g} for the forecast `p`, and {other:.4g} for `q`: not 0.01 less."
-        )
+        return f"Honesty costs {honest:.4g} on average, and your forecast {other:.4g}: not 0.01 less."
     return None
 
 
@@ -206,12 +205,17 @@ improper_example = CodeTask(
         ),
         Mistake(
             "uniform truth",
-            "When all classes are equally likely, all forecasts cost the same. Try a lopsided `p`.",
+            "When all classes are equally likely, all forecasts cost the same. Try a lopsided truth.",
             lambda a: np.ptp(_pair(a)[0]) < 1e-9,
         ),
         Mistake(
+            "certain truth",
+            "If one class is certain, honesty costs nothing and cannot be beaten. The truth comes first.",
+            lambda a: _pair(a)[0].max() == 1,
+        ),
+        Mistake(
             "forecast more cautious than the truth",
-            "Your `q` is less sure than `p`, and this loss does not reward caution. Try the other direction.",
+            "Your forecast is less sure than the truth, and this loss does not reward caution.",
             lambda a: _pair(a).shape[1] == a.g and _pair(a)[1].max() < _pair(a)[0].max(),
         ),
     ],
@@ -290,8 +294,14 @@ lagrange_system = CodeTask(
         ),
         Case((N1, 2), (t2, t3), mu, expect=[mu - N1 / (N1 + 2) / t2, mu - 2 / (N1 + 2) / t3, t2 + t3 - 1]),
     ],
-    mistakes=[_NO_CONSTRAINT],
-    forbidden=LIBRARIES,
+    mistakes=[
+        _NO_CONSTRAINT,
+        Mistake(
+            "numerical function on a symbol",
+            "NumPy and `math` work on numbers. For a symbol, take the logarithm with `sp.log`.",
+            lambda a: "ufunc" in a.error or "Cannot convert expression" in a.error,
+        ),
+    ],
 )
 
 stationary_point = CodeTask(
@@ -306,12 +316,23 @@ stationary_point = CodeTask(
             "constraint left out",
             "SymPy found no solution. Without the constraint there is none: log-loss keeps falling as a "
             "probability grows. Bring in a multiplier, and the equation that goes with it.",
-            lambda a: a.gives([]) or a.gives({}) or a.error.startswith("IndexError: list index"),
+            lambda a: (
+                a.gives([])
+                or "got 0)" in a.error
+                or a.gives({})
+                or a.error.startswith("IndexError: list index")
+            ),
         ),
         Mistake(
             "solution not unpacked",
-            "That is what `solve` returned. Take the one solution out of it, and list the values of `theta`.",
-            lambda a: isinstance(a.got, dict) or np.ndim(a.got) == 2 or isinstance(a.got[0], dict),
+            "What `solve` returns depends on the kind of equations, unless you pass `dict=True`. Then it "
+            "is a list of solutions: take the one, and look up each symbol of `theta` in it.",
+            lambda a: (
+                any(words in a.error for words in ("to unpack", "list indices", "KeyError: 0"))
+                or isinstance(a.got, dict)
+                or np.ndim(a.got) == 2
+                or isinstance(a.got[0], dict)
+            ),
         ),
         Mistake(
             "multiplier returned",
@@ -324,7 +345,6 @@ stationary_point = CodeTask(
             lambda a: np.allclose(np.sort(a.got), np.sort(a.expected)),
         ),
     ],
-    forbidden=LIBRARIES,
 )
 
 _SAMPLE = """

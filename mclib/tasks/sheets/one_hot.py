@@ -97,9 +97,9 @@ decode = CodeTask(
             expect=["Cat", "Bus", "Dog", "Cat"],
         ),
         Case(
-            [[0.2, 0.1, 0.7], [0.4, 0.35, 0.25]],
+            [[0.2, 0.1, 0.7], [0.25, 0.4, 0.35]],
             ["Gentoo", "Adelie", "Chinstrap"],
-            expect=["Chinstrap", "Gentoo"],
+            expect=["Chinstrap", "Adelie"],
         ),
     ],
     mistakes=[
@@ -118,6 +118,11 @@ decode = CodeTask(
             "column order",
             _SORTED_CLASSES,
             lambda a: a.gives([sorted(a.classes)[list(a.classes).index(name)] for name in a.expected]),
+        ),
+        Mistake(
+            "soft rows taken for codes",
+            "This works for rows of zeros and ones. In a row of probabilities, look for the largest entry.",
+            lambda a: a.Y.max() < 1,
         ),
         one_based(lambda a: a.gives([a.classes[list(a.classes).index(name) - 1] for name in a.expected])),
     ],
@@ -155,8 +160,8 @@ confusion = CodeTask(
         one_based(lambda a: a.gives(np.roll(a.expected, (-1, -1), axis=(0, 1)))),
         Mistake(
             "repeated pairs counted once",
-            "No count is above 1. `M[y, h] += 1` adds 1 to an entry only once, however often the pair "
-            "occurs. A matrix product, or a loop, counts them all.",
+            "No count is above 1. A product of two **boolean** matrices is boolean, so convert them to "
+            "numbers first. And `M[y, h] += 1` adds to an entry only once, however often the pair occurs.",
             lambda a: a.gives(np.minimum(a.expected, 1)),
         ),
         Mistake(
@@ -212,27 +217,69 @@ class_means = CodeTask(
     forbidden=LIBRARIES,
 )
 
-_OTHERS_ONLY = Mistake(
-    "eps spread over the other classes only",
-    "That is another convention. Here the share `eps` is spread over **all** g classes, the true one too.",
-    lambda a: np.allclose(a.got.sum(axis=1), 1) and np.allclose(a.got.max(axis=1), 1 - a.eps),
+merge_classes = CodeTask(
+    "merge_classes(Pi, groups, m)",
+    [
+        Case(
+            [[0.5, 0.1, 0.3, 0.1], [0.05, 0.2, 0.15, 0.6]],
+            [1, 0, 1, 2],
+            3,
+            expect=[[0.1, 0.8, 0.1], [0.2, 0.2, 0.6]],
+        ),
+        Case([[0.3, 0.3, 0.4]], [0, 0, 1], 3, expect=[[0.6, 0.4, 0.0]]),
+    ],
+    mistakes=[
+        TRANSPOSED,
+        g_from_labels(lambda a: a.m - 1 not in a.groups and a.got.shape[1] < a.m),
+        Mistake(
+            "mean for sum",
+            "A group is as probable as its classes **together**, so that each row still sums to 1.",
+            times(lambda a: 1 / np.bincount(a.groups)),
+        ),
+        Mistake(
+            "repeated groups counted once",
+            "A group with several classes got the probability of only one of them. An assignment "
+            "such as `M[:, groups] += ...` writes to a repeated column only once.",
+            lambda a: a.got.shape == a.expected.shape and np.isin(a.got, a.Pi).all(),
+        ),
+    ],
+    forbidden=LIBRARIES,
+)
+
+_UNIFORM = Mistake("prior ignored", "You spread the doubt evenly. Spread it in proportion to `prior`.")
+_ACROSS = Mistake(
+    "lost keepdims",
+    "`eps` has one entry an observation, but shape (n,) broadcasts along the rows, one entry a class. "
+    "That is an error unless n = g, and silently wrong if so. Make it a column.",
+    lambda a: "broadcast" in a.error and f"({len(a.y)},)" in a.error,
 )
 
 smooth_labels = CodeTask(
-    "smooth_labels(y, g, eps)",
+    "smooth_labels(y, eps, prior)",
     [
         Case(
-            [0, 2, 1, 2], 3, 0.3, expect=[[0.8, 0.1, 0.1], [0.1, 0.1, 0.8], [0.1, 0.8, 0.1], [0.1, 0.1, 0.8]]
+            [0, 2, 1],
+            [0.1, 0.5, 0.0],
+            [0.5, 0.3, 0.2],
+            expect=[[0.95, 0.03, 0.02], [0.25, 0.15, 0.6], [0.0, 1.0, 0.0]],
+            wrong={
+                _UNIFORM: [
+                    [0.9333333, 0.0333333, 0.0333333],
+                    [0.1666667, 0.1666667, 0.6666667],
+                    [0.0, 1.0, 0.0],
+                ],
+                _ACROSS: [[0.95, 0.15, 0.0], [0.05, 0.15, 1.0], [0.05, 0.65, 0.0]],
+            },
         ),
-        Case([1, 0], 4, 0.1, expect=[[0.025, 0.925, 0.025, 0.025], [0.925, 0.025, 0.025, 0.025]]),
-        Case([1], 2, 0.0, expect=[[0, 1]]),
+        Case(
+            [1, 0], [0.2, 1.0], [0.1, 0.2, 0.3, 0.4], expect=[[0.02, 0.84, 0.06, 0.08], [0.1, 0.2, 0.3, 0.4]]
+        ),
     ],
     mistakes=[
+        _ACROSS,
         INTEGER_OUTPUT,
-        _OTHERS_ONLY,
-        _ONE_BASED,
-        _ABSENT,
         TRANSPOSED,
+        g_from_labels(lambda a: a.y.max() + 1 < len(a.prior) and "broadcast" in a.error),
         Mistake(
             "rows do not sum to 1",
             "A soft label is a distribution. What the classes gain must add up to what was given away.",
@@ -297,8 +344,8 @@ code_covariance = ProofTask(
     "code_covariance",
     """
 index j, k, l in 1..g
-var p[k]
-given simplex: sum_l(p[l]) = 1
-find: sum_l(p[l]*([l = j] - p[j])*([l = k] - p[k])) using p
+var P[k]
+given simplex: sum_l(P[l]) = 1
+find: sum_l(P[l]*([l = j] - P[j])*([l = k] - P[k])) using P
 """,
 )

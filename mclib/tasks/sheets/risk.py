@@ -6,8 +6,10 @@ from mclib.tasks import Case, CodeTask, Mistake, ProofTask
 
 from ._common import (
     LIBRARIES,
+    POSITION,
     SUM_FOR_MEAN,
     TRANSPOSED,
+    WORST,
     one_based,
     rows_picked,
     sum_for_mean,
@@ -25,14 +27,17 @@ _COSTS_IGNORED = Mistake(
     "costs ignored",
     "You choose the likeliest class. That is best only when all errors cost the same.",
 )
-_DEAREST = Mistake("maximum for minimum", "You choose the decision with the **highest** risk.")
 _FIRST_OF_A_TIE = Mistake(
     "tie-break", "In a tie you take the first of the classes. The task asks for the most frequent of them."
 )
+_OUTSIDER = Mistake(
+    "tie won by an outsider",
+    "In a tie you take the most frequent of **all** classes, even if its score is lower.",
+)
 _NUDGED = Mistake(
     "frequencies outweigh scores",
-    "The frequencies may only decide between scores that are exactly equal. Mixed into the scores, "
-    "even in small doses, they overturn a narrow lead.",
+    "The frequencies may only decide between scores that are **exactly** equal. A tolerance, or a "
+    "small dose of them added to the scores, overturns a narrow lead.",
 )
 
 to_labels = CodeTask(
@@ -44,10 +49,10 @@ to_labels = CodeTask(
             expect=[0, 2, 1, 0],
         ),
         Case(
-            [[1, 1, 0], [2, 2, 2], [0, 5, 5], [-4, -4, -7]],
-            [0.2, 0.5, 0.3],
-            expect=[1, 1, 1, 1],
-            wrong={_FIRST_OF_A_TIE: [0, 0, 1, 0]},
+            [[1, 1, 1, 0], [2, 2, 2, 2], [5, 0, 5, 0], [-4, -7, -4, -4], [0, 1, 3, 2]],
+            [0.2, 0.3, 0.1, 0.4],
+            expect=[1, 3, 0, 3, 2],
+            wrong={_FIRST_OF_A_TIE: [0, 0, 0, 0, 2], _OUTSIDER: [3, 3, 3, 3, 2]},
         ),
         Case(
             [[1e-30, 0.0], [7.0, 7.0], [0.0, 1.0]], [0.1, 0.9], expect=[0, 1, 1], wrong={_NUDGED: [1, 1, 1]}
@@ -78,7 +83,7 @@ mean_cost = CodeTask(
             expect=2.6,
             wrong={_ONE_BASED: 2.2, _COSTS_TRANSPOSED: 1.2},
         ),
-        Case([1, 0], [1, 1], [[0.5, 2.0], [7.0, -1.0]], expect=0.5),
+        Case([1, 0, 0], [1, 1, 0], [[0.5, 2.0], [7.0, -1.25]], expect=0.4166667),
     ],
     mistakes=[
         SUM_FOR_MEAN,
@@ -120,6 +125,8 @@ decision_risks = CodeTask(
     forbidden=LIBRARIES,
 )
 
+_LEAST_RISK = Mistake("risk for decision", "You return the least risk. A decision is its **position**.")
+
 cheapest_decisions = CodeTask(
     "cheapest_decisions(P, C)",
     [
@@ -127,7 +134,12 @@ cheapest_decisions = CodeTask(
             [[0.7, 0.2, 0.1], [0.95, 0.02, 0.03], [0.1, 0.02, 0.88], [0.3, 0.25, 0.45]],
             _COSTS,
             expect=[1, 0, 2, 1],
-            wrong={_COSTS_IGNORED: [0, 0, 2, 2], _COSTS_TRANSPOSED: [0, 0, 2, 0], _DEAREST: [2, 2, 0, 0]},
+            wrong={
+                _LEAST_RISK: [0.8, 0.25, 0.28, 0.75],
+                _COSTS_IGNORED: [0, 0, 2, 2],
+                _COSTS_TRANSPOSED: [0, 0, 2, 0],
+                WORST: [2, 2, 0, 0],
+            },
         ),
         Case([[0.75, 0.25], [0.9, 0.1]], [[0, 1], [3, 0]], expect=[0, 0], also=[[1, 0]]),
     ],
@@ -174,6 +186,11 @@ true_risk = CodeTask(
     forbidden=LIBRARIES,
 )
 
+_EACH_CLASS_ONCE = Mistake(
+    "each class counted once",
+    "The risk is a mean over the **observations**, so a frequent class counts for more.",
+)
+
 cheapest_constant = CodeTask(
     "cheapest_constant(y, C)",
     [
@@ -183,11 +200,17 @@ cheapest_constant = CodeTask(
             expect=(1, 0.8),
             wrong={_COSTS_TRANSPOSED: (0, 0.6), _COSTS_IGNORED: (0, 2.2)},
         ),
-        Case([0, 1, 1, 0], [[0, 4, 1], [6, 0, 1], [2, 2, 0]], expect=(2, 1.0)),
+        Case([0, 1, 1, 0], [[0, 5, 1], [6, 0, 2], [2, 2, 0]], expect=(2, 1.5)),
+        Case([0, 0, 0, 0, 1, 0, 0, 0, 0, 0], _COSTS, expect=(0, 0.8), wrong={_EACH_CLASS_ONCE: (1, 0.9)}),
         Case([0, 0, 1], [[0, 1], [2, 0]], expect=(0, 2 / 3), also=[(1, 2 / 3)]),
     ],
     mistakes=[
         sum_for_mean(lambda a: a.gives((a.expected[0], a.expected[1] * len(a.y)))),
+        Mistake(
+            "results swapped",
+            "The label comes first, and then its risk.",
+            lambda a: a.gives(a.expected[::-1]),
+        ),
         one_based(lambda a: a.gives((a.expected[0] + 1, a.expected[1]))),
         Mistake(
             "g taken from the labels present",
@@ -202,20 +225,17 @@ _ERRORS_ALIKE = Mistake("costs ignored", "Your threshold makes the fewest errors
 _BOUNDARY = Mistake(
     "boundary on the wrong side", "An observation that lies exactly on the threshold should get the label 0."
 )
-_POSITION = Mistake(
-    "position for value", "You return the position of the best candidate. Return the candidate."
-)
 
 best_threshold = CodeTask(
     "best_threshold(x, y, candidates, C)",
     [
         Case(
-            [36, 38, 40, 42, 44, 46, 48, 50],
-            [0, 0, 1, 0, 0, 1, 1, 1],
-            [47, 37, 39, 45, 49],
+            [36, 38, 40, 42, 44, 46, 48, 50, 52],
+            [0, 1, 0, 0, 1, 1, 1, 0, 1],
+            [47, 37, 43, 51, 39, 53],
             [[0, 1], [5, 0]],
-            expect=39,
-            wrong={_ERRORS_ALIKE: 45, _POSITION: 2, _DEAREST: 49},
+            expect=37,
+            wrong={_ERRORS_ALIKE: 43, _COSTS_TRANSPOSED: 51, POSITION: 1, WORST: 53},
         ),
         Case(
             [1.0, 2.0, 3.0, 4.0],
@@ -226,6 +246,13 @@ best_threshold = CodeTask(
             wrong={_BOUNDARY: 3.0},
         ),
         Case([5.0, 1.0], [1, 0], [0.5, 2.0, 4.5], [[0, 2], [3, 0]], expect=2.0, also=[4.5]),
+    ],
+    mistakes=[
+        Mistake(
+            "booleans as an index",
+            "As an index, booleans are a mask and not zeros and ones. Convert them to integers.",
+            lambda a: "boolean index" in a.error,
+        )
     ],
     forbidden=LIBRARIES,
 )
@@ -281,7 +308,7 @@ index i, j in 1..n
 var y[i], v[i], c
 let V = sum_i(v[i])
 let m = sum_i(v[i]*y[i])/V
-let R(u) = sum_i(v[i]*(y[i] - u)^2)/V
+let R(u) = sum_i(v[i]*(y[i] - u)^2)/n
 given positive: v[i] > 0
 allow convex_min
 goal: R(c) >= R(m)

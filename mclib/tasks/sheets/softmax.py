@@ -1,11 +1,8 @@
 """The tasks of sheet 5, softmax regression."""
 
-from collections.abc import Sequence
-
 import numpy as np
 
-import mclib
-from mclib.tasks import Attempt, Case, CodeTask, Mistake, ProofTask
+from mclib.tasks import Case, CodeTask, Mistake, ProofTask
 
 from ._common import (
     BASE_2,
@@ -18,16 +15,19 @@ from ._common import (
     NO_PENALTY,
     OVERFLOW,
     PENALISED_INTERCEPT,
+    POSITION,
     SHARED_PENALTY,
     SIGN,
-    SOLVERS,
     TRANSPOSED,
+    WORST,
     lost_column,
     not_finite,
     sum_for_mean,
     times,
     wrong_axis,
 )
+from ._digits import digits_case as digits_case
+from ._digits import fit_minibatch as fit_minibatch
 
 _SCORES = [[1.0, 2.0, 0.5], [-1.0, 0.0, 3.0]]
 _SQUARE = [[2, 0], [1, 4]]
@@ -240,6 +240,15 @@ softmax_jacobian = CodeTask(
             lambda a: a.gives(np.diag(a.expected)) or a.gives(np.diag(np.diag(a.expected))),
         ),
         Mistake(
+            "inner for outer product",
+            "For a vector `p`, `p.T` is `p` again and `p @ p.T` is one number. A matrix needs `np.outer`.",
+            lambda a: (
+                np.allclose(a.got - np.diag(np.diag(a.got)), a.got[0, 1] * (1 - np.eye(len(a.z))))
+                and a.got[0, 1] < 0
+                and len(a.z) > 2
+            ),
+        ),
+        Mistake(
             "inner derivative left out",
             "The scores enter as `z / T`, and the chain rule has something to say about that.",
             times(lambda a: a.T),
@@ -255,6 +264,7 @@ smoothing_gradient = ProofTask(
 index k, j, l in 1..g
 var y in 1..g
 var z[k], eps
+given share: 0 <= eps <= 1
 let softmax(t[k], k) = exp(t[k])/sum_l(exp(t[l]))
 let pi[k] = softmax(z, k)
 let q[k] = (1 - eps)*[y = k] + eps/g
@@ -266,6 +276,11 @@ find: grad(L, z)[j] using pi, y, eps, g
 _X = [[1.0], [-0.5], [2.0], [0.0]]
 _Q = [[1.0, 0.0, 0.0], [0.1, 0.8, 0.1], [0.0, 0.5, 0.5], [0.0, 0.0, 1.0]]
 _W = [[0.5, -1.0], [-0.25, 0.75], [1.0, 0.5]]
+
+_FIRST_ROW = Mistake(
+    PENALISED_INTERCEPT.name,
+    "You spare the first row from the penalty. The intercepts are the first **column**.",
+)
 
 soft_gradient = CodeTask(
     "soft_gradient(X, Q, W, l2)",
@@ -290,6 +305,7 @@ soft_gradient = CodeTask(
             0.4,
             expect=[[-0.0408311, -0.6682121], [-0.1224712, 0.3559107], [0.1633024, 0.4123014]],
             wrong={
+                _FIRST_ROW: [[-0.0408311, -0.2682121], [-0.2224712, 0.3559107], [0.5633024, 0.4123014]],
                 SHARED_PENALTY: [[-0.0408311, -0.3682121], [-0.1224712, 0.1309107], [0.1633024, 0.2623014]],
                 NO_PENALTY: [[-0.0408311, -0.2682121], [-0.1224712, 0.0559107], [0.1633024, 0.2123014]],
                 HALF_PENALTY: [[-0.0408311, -0.4682121], [-0.1224712, 0.2059107], [0.1633024, 0.3123014]],
@@ -323,78 +339,11 @@ soft_gradient = CodeTask(
 )
 
 
-_DIGITS = mclib.load_digits()
-
-
-def digits_case(digits: Sequence[int], seed: int, target: float) -> Case:
-    """Train on 30% of the images of these digits; the log-loss on the others must be at most `target`."""
-    label_of = {digit: label for label, digit in enumerate(digits)}
-    (X, y), (X_held, y_held) = (
-        (part.X[np.isin(part.y, digits)] / 16, np.array([label_of[k] for k in part.y if k in label_of]))
-        for part in _DIGITS.split(held_out=0.7, seed=seed)
-    )
-
-    def reaches_target(a: Attempt) -> str | None:
-        if np.shape(a.got) != (a.g, X.shape[1] + 1):
-            return f"The weights should have shape {(a.g, X.shape[1] + 1)}."
-        if not np.isfinite(a.got).all():
-            return "The weights are not all finite."
-        loss = mclib.SoftmaxObjective(X_held, y_held, a.g).value(a.got)
-        return (
-            None if loss <= target else f"The held-out log-loss is {loss:.3f}; it should be at most {target}."
-        )
-
-    return Case(X, y, len(digits), expect=reaches_target)
-
-
-def _training_loss(a: Attempt) -> float:
-    return mclib.SoftmaxObjective(a.X, a.y, a.g).value(a.got)
-
-
-fit_minibatch = CodeTask(
-    "fit_minibatch(X, y, g)",
-    [digits_case(range(10), seed=0, target=0.3), digits_case([7, 1, 4], seed=0, target=0.3)],
-    mistakes=[
-        Mistake(
-            TRANSPOSED.name,
-            "`W` has one **row** for each class.",
-            lambda a: a.got.shape == (a.X.shape[1] + 1, a.g),
-        ),
-        Mistake(
-            "intercept left out",
-            "`W` needs a column for the intercepts, before those of the 64 pixels.",
-            lambda a: a.got.shape == (a.g, a.X.shape[1]),
-        ),
-        Mistake(
-            "ascent for descent",
-            "Your weights do worse on the training images than all zeros would. Do the steps go against "
-            "the gradient? If they do, they are far too long.",
-            lambda a: _training_loss(a) > np.log(a.g) + 1e-6,
-        ),
-        Mistake(
-            "stopped too early",
-            "The loss is still high on the training images too. Take more steps or longer ones, or "
-            "weaken the penalty.",
-            lambda a: _training_loss(a) > 0.15,
-        ),
-        Mistake(
-            "overfitting",
-            "The training images are fitted well, but the model is too sure of itself on new ones. "
-            "Shorten the steps, or add a small penalty.",
-            lambda a: _training_loss(a) <= 0.15,
-        ),
-    ],
-    forbidden=[*SOLVERS, *LIBRARIES],
-)
-
 _MULTIPLIED = Mistake("multiplied by the temperature", "A temperature **divides** the scores.")
 _BY_ACCURACY = Mistake(
     "accuracy for log-loss",
     "You return the first candidate, as if all were equally good. They are for accuracy, which no "
     "temperature changes. Compare their log-losses.",
-)
-_POSITION = Mistake(
-    "position for value", "You return the position of the best candidate. Return the candidate."
 )
 
 best_temperature = CodeTask(
@@ -405,7 +354,7 @@ best_temperature = CodeTask(
             [0, 1, 1, 2],
             [1.0, 0.25, 8.0, 0.5, 2.5],
             expect=2.5,
-            wrong={_MULTIPLIED: 0.5, _BY_ACCURACY: 1.0, _POSITION: 4},
+            wrong={_MULTIPLIED: 0.5, _BY_ACCURACY: 1.0, WORST: 0.25, POSITION: 4},
         ),
         Case([[1.0, 0.0], [0.0, 1.0], [0.0, 2.0]], [0, 1, 1], [3.0, 0.5, 1.5], expect=0.5),
         Case([[900.0, 0.0], [0.0, 900.0]], [0, 0], [0.5, 1.1, 0.75], expect=1.1),
