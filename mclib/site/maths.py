@@ -31,12 +31,23 @@ def _visit_inline(writer: HTML5Translator, node: nodes.math) -> None:
     raise nodes.SkipNode
 
 
+def _roomy_matrix(tex: str) -> str:
+    """Give the fractions in a SymPy matrix their full size; as it prints them they are tiny, and touch."""
+    if r"\begin{matrix}" not in tex or r"\frac" not in tex:
+        return tex
+    tex = tex.replace(r"\\", r"\\[1em]\displaystyle ").replace(" & ", r" & \displaystyle ")
+    return tex.replace(r"\begin{matrix}", r"\begin{matrix}\displaystyle ")
+
+
 def _visit_block(writer: HTML5Translator, node: nodes.math_block) -> None:
     tex = node.astext().strip()
-    if r"\\" in tex and r"\begin" not in tex and r"\substack" not in tex:
+    is_output = "output" in node["classes"]
+    if is_output:
+        tex = _roomy_matrix(tex)
+    elif r"\\" in tex and r"\begin" not in tex and r"\substack" not in tex:
         tex = rf"\begin{{aligned}}{tex}\end{{aligned}}"  # as Sphinx's own renderers do
     # A cell's output is set like running text, so that a long SymPy expression can break across lines.
-    markup = typeset_at(writer.builder.app, node, tex, display="output" not in node["classes"])
+    markup = typeset_at(writer.builder.app, node, tex, display=not is_output)
     writer.body.append(writer.starttag(node, "div", CLASS="math"))
     writer.body.append(f'<div class="formula">{markup}</div>')
     if node.get("number"):

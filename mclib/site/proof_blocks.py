@@ -56,7 +56,7 @@ class _ProofDirective(SphinxDirective):
 
     def block(self) -> nodes.container:
         self.assert_has_content()
-        node = nodes.container()
+        node = nodes.container(classes=["proof-block"])
         self.set_source_info(node)
         return node
 

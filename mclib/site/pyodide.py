@@ -19,7 +19,7 @@ from mclib.site import tools
 REQUIREMENTS = Path(__file__).parent / "browser-requirements.txt"
 _LOCK = "pyodide-lock.json"
 _RUNTIME = ("pyodide.mjs", "pyodide.asm.mjs", "pyodide.asm.wasm", "python_stdlib.zip", _LOCK)
-_CHECKER = ("multiclass-course-student", "numpy", "mpmath")
+_CHECKER = ("multiclass-course-student", "numpy", "sympy", "mpmath")
 
 
 def fetch(node_modules: Path, folder: Path) -> None:

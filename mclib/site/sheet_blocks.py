@@ -42,6 +42,10 @@ def _label(sheet: str, task: str) -> str:
     return nodes.make_id(f"task-{sheet}-{task}")
 
 
+def _title(sheet: str) -> str:
+    return f"Sheet {sheet.partition('-')[0].lstrip('0')}"
+
+
 def _points(points: float) -> str:
     return f"{points:g} point{'' if points == 1 else 's'}"
 
@@ -56,7 +60,7 @@ class Sheet(SphinxDirective):
             logger.warning("solutions/ has no sheet `%s` with tasks", sheet, location=self.get_location())
             return []
         total = f"{len(tasks)} tasks, {_points(sum(task.points for task in tasks.values()))}"
-        title = nodes.paragraph("", f"Sheet {sheet} ", nodes.inline("", total), classes=["sheet-title"])
+        title = nodes.paragraph("", f"{_title(sheet)} ", nodes.inline("", total), classes=["sheet-title"])
         items = nodes.enumerated_list("", *(self._item(sheet, name, task) for name, task in tasks.items()))
         return [nodes.container("", title, self._links(sheet), items, classes=["sheet"])]
 
@@ -90,7 +94,7 @@ class TaskRole(ReferenceRole):
                 "no task `%s` (its sheet has: %s)", self.target, known, location=self.get_location()
             )
             return [nodes.literal("", self.title)], []
-        text = self.title if self.has_explicit_title else f"Task {tasks[name].number} of sheet {sheet}"
+        text = self.title if self.has_explicit_title else f"Task {tasks[name].number} of {_title(sheet)}"
         link = addnodes.pending_xref(
             self.rawtext,
             nodes.inline("", text),

@@ -17,12 +17,22 @@ PAGES = [*parse_toc_yaml(_sources.root() / "_toc.yml"), "search"]
 DESKTOP, PHONE = {"width": 1360, "height": 900}, {"width": 360, "height": 740}
 
 # The other rules look at the markup alone, which is the same in every view.
-RULES_OF_THE_VIEW = ["color-contrast", "link-in-text-block", "scrollable-region-focusable", "button-name", "link-name"]
+RULES_OF_THE_VIEW = [
+    "color-contrast",
+    "link-in-text-block",
+    "scrollable-region-focusable",
+    "button-name",
+    "link-name",
+]
 
 AXE = """async rules => {
     const options = {resultTypes: ["violations"], preload: false, ...(rules && {runOnly: rules})};
-    // A formula's many spans take their colour from the text around them, and would take most of the time.
-    for (const formula of document.querySelectorAll(".katex-html")) formula.replaceChildren();
+    // Formulas and code are thousands of like spans, and would take most of the time. A formula has the
+    // colour of the text around it, and one token of each kind stands for the rest.
+    for (const formula of document.querySelectorAll(".katex")) formula.replaceChildren("formula");
+    const tokens = [...document.querySelectorAll("pre span")];
+    const samples = new Set(new Map(tokens.map(token => [token.className, token])).values());
+    for (const token of tokens) if (!samples.has(token)) token.replaceWith(token.textContent);
     const {violations} = await axe.run(document, options);
     return violations.filter(v => ["serious", "critical"].includes(v.impact))
         .map(v => `${v.id}: ${v.nodes[0].html.slice(0, 200)} ${v.nodes[0].failureSummary}`);
@@ -80,11 +90,14 @@ def test_page_is_light_typeset_accessible_and_fits(reader, site, axe, name):
     paths = {urlsplit(url).path.removeprefix(SUB_PATH) for url in reader.requests if url.startswith(site.url)}
     assert sum(compressed_size(site.folder / path) for path in paths) < 1_000_000
     assert not [path for path in paths if path.startswith("lab/") or path.endswith(".dark.svg")]
-    assert re.findall(r".{0,30}(?:\\[a-zA-Z]{2,}|\\[(\[]|\$|[_^]\{|\{[\w:-]+\}`).{0,30}", page.evaluate(PROSE)) == []
+    assert (
+        re.findall(r".{0,30}(?:\\[a-zA-Z]{2,}|\\[(\[]|\$|[_^]\{|\{[\w:-]+\}`).{0,30}", page.evaluate(PROSE))
+        == []
+    )
 
-    for viewport, scheme in [(DESKTOP, "light"), (DESKTOP, "dark"), (PHONE, "light"), (PHONE, "dark")]:
-        show(page, viewport, scheme)
-        assert page.evaluate(SIDEWAYS) == 0, f"at {viewport['width']} pixels"
+    assert page.evaluate(SIDEWAYS) == 0
+    show(page, PHONE, "dark")  # the colour mode changes no layout, so two views cover all four
+    assert page.evaluate(SIDEWAYS) == 0
     page.evaluate(axe)
     assert page.evaluate(AXE, RULES_OF_THE_VIEW) == []
     show(page, DESKTOP, "light")

@@ -17,7 +17,7 @@
     for (const box of formulas.filter((box) => overflows(box) && needed(box) < 0.84)) box.classList.add("broken");
     const shrunk = formulas.filter(overflows).map((box) => [box, needed(box)]);
     for (const [box, scale] of shrunk) box.style.fontSize = `${Math.max(smallest, scale)}em`;
-    const boxes = all(`${FORMULAS}, pre, .table-scroll, span.math`).map((box) => [box, overflows(box)]);
+    const boxes = all(`${FORMULAS}, pre, .table-scroll`).map((box) => [box, overflows(box)]);
     for (const [box, scrolls] of boxes) {
       if (scrolls) box.tabIndex = 0;
       else box.removeAttribute("tabindex");

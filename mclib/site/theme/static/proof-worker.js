@@ -36,9 +36,7 @@ async function start() {
   const sizes = await (await fetch(`${FOLDER}checker.json`)).json();
   watchDownloads(sizes);
   const { loadPyodide } = await import(`${FOLDER}pyodide.mjs`);
-  // By address and not by name, which would bring in SymPy too.
-  const packages = Object.keys(sizes).filter((file) => file.endsWith(".whl")).map((file) => FOLDER + file);
-  const python = await loadPyodide({ packages, stdout: () => {} });
+  const python = await loadPyodide({ packages: ["multiclass-course-student"], stdout: () => {} });
   postMessage({ progress: null, text: "Starting the checker…" });
   return python.runPython(CHECKER);
 }

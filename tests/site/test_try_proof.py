@@ -1,0 +1,79 @@
+"""Typing a proof in a page, in Chromium."""
+
+import html
+import re
+
+import pytest
+from playwright.sync_api import expect
+
+from mclib import proofs
+from tests.sheets.notebooks import SHEETS
+from tests.site.serving import PATIENCE, visit
+
+PAGE = "chapters/01-risk/summary.html"
+PROBLEM = "var a, b\ngoal: a^2 + b^2 >= 2*a*b"
+RIGHT = "show: a^2 + b^2 - 2*a*b\n  = (a - b)^2\n  >= 0"
+WRONG = "show: a^2 + b^2 - 2*a*b\n  = (a + b)^2  # <img src=x onerror=alert(1)>\n  >= 0"
+
+
+def open_editor(page, site):
+    page.goto(site.url + PAGE)
+    editor = page.locator("try-proof").first
+    editor.evaluate("(editor, problem) => editor.dataset.problem = problem", PROBLEM)
+    return editor
+
+
+def check(editor, proof):
+    editor.get_by_role("textbox").fill(proof)
+    editor.get_by_role("button", name="Check my proof").click()
+
+
+def verdict(editor):
+    expect(editor).to_have_attribute("data-verdict", re.compile(".+"), timeout=PATIENCE)
+    return editor.get_attribute("data-verdict")
+
+
+@pytest.mark.parametrize(
+    "place", ["chapters/writing-proofs.html", *(f"chapters/{chapter}/*.html" for chapter in SHEETS)]
+)
+def test_there_is_a_proof_to_type(site, place):
+    assert any("<try-proof" in page.read_text(encoding="utf-8") for page in site.folder.glob(place))
+
+
+def test_each_line_is_marked_and_the_draft_is_kept(browser, site):
+    with visit(browser, site) as seen:
+        editor = open_editor(seen.page, site)
+        assert not [url for url in seen.requests if "pyodide" in url]
+
+        # The connection fails once. The reader is told, and can try again.
+        seen.page.context.route("**/checker.json", lambda route: route.abort(), times=1)
+        check(editor, WRONG)
+        expect(editor.get_by_role("status")).to_contain_text("try again", timeout=PATIENCE)
+        seen.faults.clear()
+
+        check(editor, WRONG)
+        assert editor.get_by_role("progressbar").is_visible()
+        assert verdict(editor) == "refuted"
+        assert editor.locator(".mc-proof-row.mc-proof-refuted").get_attribute("data-line") == "2"
+        assert editor.locator(".faulty").inner_text() == "2"
+        assert editor.locator("img").count() == 0
+
+        check(editor, RIGHT)
+        assert verdict(editor) == "proved"
+        assert editor.locator(".mc-proof-row.mc-proof-proved .katex").count() == 2
+
+        # The browser and this machine agree on how every editor of the book starts.
+        for page in site.folder.glob("chapters/**/*.html"):
+            editors = r'<try-proof data-problem="(.*?)">.*?<textarea[^>]*>\n(.*?)</textarea>'
+            for texts in re.findall(editors, page.read_text(encoding="utf-8"), re.DOTALL):
+                problem, starter = map(html.unescape, texts)
+                editor.evaluate("(editor, problem) => editor.dataset.problem = problem", problem)
+                check(editor, starter + "\n")
+                assert verdict(editor) == proofs.check(problem, starter).verdict, page
+
+        editor.get_by_role("textbox").fill(RIGHT)
+        seen.page.reload()
+        assert editor.get_by_role("textbox").input_value() == RIGHT
+        editor.get_by_role("button", name="Start again").click()
+        assert editor.get_by_role("textbox").input_value() == editor.locator("textarea").text_content()
+    assert seen.faults == []
