@@ -190,7 +190,7 @@ def rewards_a_lie(a: Attempt) -> str | None:
         return "The truth and the forecast should both be distributions."
     honest, other = (p @ np.abs(np.eye(a.g) - forecast).sum(axis=1) for forecast in (p, q))
     if other > honest - 0.01 + 1e-12:
-        return f"Honesty costs {honest:.4g} on average, and your forecast {other:.4g}: not 0.01 less."
+        return f"The expected loss of honesty is {honest:.4g}, and that of your forecast is {other:.4g}."
     return None
 
 
