@@ -82,7 +82,7 @@ def _bind(front: PdfReader, body: PdfReader, book: dict[str, Any]) -> PdfWriter:
     for entry in book["contents"]:
         title = f"{entry['number']} {entry['title']}".strip()
         parent = chapter if entry["inChapter"] else None
-        bookmark = pdf.add_outline_item(title, offset + entry["page"] - 1, parent=parent)
+        bookmark = pdf.add_outline_item(title=title, page_number=offset + entry["page"] - 1, parent=parent)
         chapter = parent or bookmark
     pdf.set_page_label(0, offset - 1, PageLabelStyle.LOWERCASE_ROMAN)
     pdf.set_page_label(offset, len(pdf.pages) - 1, PageLabelStyle.DECIMAL, start=1)
