@@ -50,6 +50,7 @@ parts:
     chapters:
       - file: docs/students
       - file: docs/instructors
+      - file: docs/grading
       - file: docs/lms
       - file: docs/lectures
       - file: docs/authors
