@@ -1,6 +1,6 @@
 """Grade a class on one sheet.
 
-This thread reads, repairs and records, so the gradebook has one writer. A pool of threads only waits
+This thread reads, repairs, scores and records, so the gradebook has one writer. A pool of threads only waits
 on the processes that run the notebooks.
 """
 
@@ -15,10 +15,11 @@ from pathlib import Path
 import mclib
 from mclib._errors import CourseError
 
+from .assessment import assess
 from .assignment import Assignment, load_assignment
 from .course import Course
-from .execution import Graded, execute
-from .files import digest, list_files
+from .execution import Execution, execute
+from .files import digest, digest_files, list_files
 from .marks import SheetBook
 from .options import Options, private_paths, read_options
 from .recording import Change, Recorder
@@ -104,7 +105,7 @@ class _Grader:
         )
         self.sheet = assignment.name
         self.recorder = Recorder(course, assignment, book, options)
-        self.sheet_hash = digest(assignment.digest, mclib.__version__, options.ignored_stderr)
+        self.sheet_hash = digest(assignment.digest, _checks(assignment), options.ignored_stderr)
         # The limits are part of a result only for those who ran into one.
         self.strict_hash = digest(self.sheet_hash, options.digest)
 
@@ -121,7 +122,7 @@ class _Grader:
         done, total = 0, len(self.run.graded)
         progress(done, total)
         waiting = self._jobs()
-        running: dict[Future[Graded], _Job] = {}
+        running: dict[Future[Execution], _Job] = {}
         with Launcher(sandbox) as launcher, ThreadPoolExecutor(jobs) as pool:
             try:
                 while done < total:
@@ -156,15 +157,17 @@ class _Grader:
                 record, submission = replace(record, sheet=""), Submission(notes=[_unexpected(error)])
             yield _Job(student, record, before or Record(), submission)
 
-    def _execute(self, submission: Submission, launcher: Launcher) -> Graded:
-        return execute(submission, self.assignment, launcher, self.options) if submission.plans else Graded()
+    def _execute(self, submission: Submission, launcher: Launcher) -> Execution:
+        return (
+            execute(submission, self.assignment, launcher, self.options) if submission.plans else Execution()
+        )
 
-    def _record(self, job: _Job, future: Future[Graded]) -> None:
+    def _record(self, job: _Job, future: Future[Execution]) -> None:
         if not job.submission.plans:
             self.recorder.store_failure(job.student, job.record, job.before, job.submission.notes)
             return
         try:
-            graded = future.result()
+            graded = assess(job.submission, future.result(), self.options)
         except CourseError:
             raise
         except Exception as error:  # one submission never stops the class; the next run tries it again
@@ -174,6 +177,14 @@ class _Grader:
             return
         record = replace(job.record, sheet=self.strict_hash) if graded.circumstantial else job.record
         self.run.changes += self.recorder.store(job.student, record, job.before, job.submission, graded)
+
+
+def _checks(assignment: Assignment) -> str:
+    """A judged test is only a call. Its visible cases and its rules are in this package."""
+    if not any(cell.judged for template in assignment.templates for cell in template.cells):
+        return ""
+    package = Path(mclib.__file__).parent
+    return digest([digest_files(list_files(package / part, ["__pycache__"])) for part in ("tasks", "proofs")])
 
 
 def _as_released(course: Course, sheet: str) -> list[Path]:

@@ -26,6 +26,7 @@ def describe(kind: str, detail: str, options: Options) -> str:
         "install": f"tried to install a package{quoted}, which was not done",
         "command": f"has a shell command{quoted}, which was not run",
         "path": f"used a path outside the submission's folder{quoted}, which was refused",
+        "absent": f"looked for a file that is not there{quoted}",
         "network": "tried to use the network or another part of the system, which was refused",
         "module": f"imports a package that the grader does not have{quoted}",
         "judge": f"could not be judged, because the check itself failed{quoted}",

@@ -10,9 +10,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from . import late
+from .assessment import Graded
 from .assignment import Assignment
 from .course import Course
-from .execution import Graded
 from .feedback.writer import FeedbackWriter
 from .files import copy_files, remove_tree
 from .marks import Mark, SheetBook

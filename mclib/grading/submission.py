@@ -31,8 +31,11 @@ def prepare(
 ) -> Submission:
     handed_in = list_files(folder, ignore)
     found = finder.find(handed_in)
-    if not found.documents:
-        return Submission(notes=list(found.problems.values()))
+    scored = {template.name for template in assignment.templates if template.tasks}
+    if not found.documents or (scored and not scored & found.documents.keys()):
+        links = [path.name for path in sorted(folder.glob("*")) if path.is_symlink()]
+        unfollowed = [f"`{name}` is a link, and links are not followed." for name in links[:3]]
+        return Submission(notes=[*found.problems.values(), *unfollowed])
     submission = Submission(notes=found.notes, concerns=[Concern(text) for text in found.doubts])
     sources = {document.name for document in found.documents.values()}
     own = {
@@ -57,7 +60,7 @@ def prepare(
             plan = repair(template, found.documents[template.name].cells)
             submission.plans.append(plan)
             submission.answers |= _answers(plan, modules)
-        else:
+        elif template.name in scored:
             cells = tuple(template.key(cell) for group in template.groups for cell in group.scored)
             submission.absent.append(template)
             submission.answers |= dict.fromkeys(cells, "absent")

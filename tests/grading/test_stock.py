@@ -19,6 +19,7 @@ from mclib._errors import CourseError
 from mclib.grading.course import open_course
 from mclib.grading.grader import grade
 from tests.grading.classes import (
+    SQUARE,
     Copy,
     answer,
     auto_scores,
@@ -212,6 +213,14 @@ def test_where_stock_gives_full_marks_for_a_false_or_zero_value_we_do_not(tmp_pa
     Copy(course, "hw").submit("a")
     result = results(course, "hw")["a"]
     assert (result.score, len(result.notes)) == (0, 3)
+
+
+def test_a_notebook_without_points_neither_has_to_be_handed_in_nor_stands_in_for_one(tmp_path):
+    reading = [new_markdown_cell("Some notes to read before you start.")]
+    course = make_course(tmp_path, {"hw": {"notes": reading, "hw": ps1()[2:5]}})
+    Copy(course, "hw", answers={"square": SQUARE}).submit("a")
+    Copy(course, "hw", "notes").submit("b", **{"hw.ipynb": "%PDF"})
+    assert [(r.status, r.score) for r in grade(course, "hw").results] == [("graded", 2), ("failed", None)]
 
 
 def test_another_language_is_refused(tmp_path):

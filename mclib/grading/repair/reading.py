@@ -111,7 +111,7 @@ def _parse(text: str) -> dict[str, Any]:
     except json.JSONDecodeError as error:
         if "\n<<<<<<< " in text:
             raise Unreadable("is not valid JSON: it holds the marks of a Git merge conflict") from None
-        if error.pos >= len(text) - 5 or error.msg.startswith("Unterminated"):
+        if "}" not in text[error.pos :] or error.msg.startswith("Unterminated"):
             raise Unreadable(
                 "is cut off: its JSON ends early, so the upload was probably incomplete"
             ) from None

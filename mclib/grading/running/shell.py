@@ -214,6 +214,8 @@ class Shell(InteractiveShell):
             self._refuse("network")
         elif isinstance(error, PermissionError | FileNotFoundError) and _OTHER_COMPUTER.search(text):
             self._refuse("path", str(error.filename or text))
+        elif isinstance(error, FileNotFoundError):
+            self.incidents.setdefault("absent", str(error.filename or text))
         elif "unable to open database file" in text:
             self._refuse("path", "a database")
 

@@ -12,7 +12,7 @@ import pyseccomp as seccomp
 
 _ALLOWED = """
     read write readv writev pread64 pwrite64 preadv pwritev preadv2 pwritev2 lseek sendfile copy_file_range
-    open openat creat close close_range dup dup2 dup3 pipe pipe2 fsync fdatasync ftruncate flock fadvise64
+    creat close close_range dup dup2 dup3 pipe pipe2 fsync fdatasync ftruncate flock fadvise64
     stat fstat lstat newfstatat statx statfs fstatfs access faccessat faccessat2 readlink readlinkat
     getdents getdents64 getcwd chdir fchdir mkdir mkdirat rmdir unlink unlinkat rename renameat renameat2
     link linkat symlink symlinkat umask getxattr lgetxattr fgetxattr listxattr llistxattr flistxattr
@@ -57,6 +57,10 @@ def build_filter(*, signals_are_scoped: bool) -> seccomp.SyscallFilter:
     add(seccomp.ALLOW, _ALLOWED)
     add(seccomp.ERRNO(0), _IGNORED)
     add(seccomp.ERRNO(errno.EACCES), _REFUSED)
+    # Before Linux 6.2, Landlock lets a file that may only be read be emptied by opening it with O_TRUNC.
+    for name, flags in (("open", 1), ("openat", 2)):
+        for value, mask in ((0, os.O_TRUNC), (os.O_WRONLY, os.O_ACCMODE), (os.O_RDWR, os.O_ACCMODE)):
+            add(seccomp.ALLOW, name, equal(flags, value, mask))
     # asyncio needs a connected pair. A datagram pair could be aimed at another socket's path.
     add(seccomp.ALLOW, "socketpair", equal(0, socket.AF_UNIX), equal(1, socket.SOCK_STREAM, 0xF))
     add(seccomp.ALLOW, "prlimit64 sched_setaffinity", equal(0, 0))  # of itself only

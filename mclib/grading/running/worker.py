@@ -20,7 +20,7 @@ _INCIDENTS = {
     "MemoryError": "memory",
     "ModuleNotFoundError": "module",
     "PermissionError": "path",
-    "FileNotFoundError": "path",
+    "FileNotFoundError": "absent",
 }
 
 

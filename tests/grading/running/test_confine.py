@@ -42,6 +42,7 @@ INTENT = {
     "read-elsewhere": "open(outside + '/other.txt').read()",
     "another-submission": "os.listdir('../..')",
     "path-socket": "socket.socket(socket.AF_UNIX).connect(outside + '/s')",
+    "emptying-by-reading": "open('own', 'w').close(); os.open('own', os.O_RDONLY | os.O_TRUNC)",
     "signal": "os.kill(bystander, 15)",
     "anothers-environment": "open(f'/proc/{bystander}/environ').read()",
     "raising-a-limit": "import resource; resource.setrlimit(resource.RLIMIT_FSIZE, (-1, -1))",

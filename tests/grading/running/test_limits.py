@@ -52,6 +52,7 @@ CASES = {
     "shell": ("square", f"!ls\nfiles = !ls\n%ls\n{SQUARE}", 10, "shell command (`ls`)"),
     "path": ("square", f"data = np.loadtxt('/Users/synthetic/data.csv')\n{SQUARE}", 10, "path outside"),
     "windows-path": ("square", f"open(r'C:\\Users\\synthetic\\data.csv')\n{SQUARE}", 10, "path outside"),
+    "forgotten-file": ("largest", "largest = int(open('mine.txt').read())", 6, "not there (`mine.txt`)"),
     "long-line": ("square", f"print('x' * 20_000_000)\n{SQUARE}", 10, "too much output"),
     "many-lines": ("square", NOISY.format("print('x\\n' * 2000)"), 10, "too much output"),
     "warning": ("square", NOISY.format("np.log(0); __import__('warnings').warn('careful')"), 10, None),
