@@ -64,6 +64,10 @@ class Reader:
             hint = f"Write `{stem}[{subscript}]`."
         elif name in ("sum", "prod"):
             hint = f"Name the index: `{name}_k(...)`."
+        elif name in ("diff", "Derivative") or name.rstrip("'") in self.names:
+            hint = "A derivative is written `grad(f, x)`, and a second derivative `hess(f, x)`."
+        elif name == "delta":
+            hint = "An indicator is written `[k = j]`."
         elif name == "e":
             hint = "For the exponential function write `exp(x)`."
         elif close := difflib.get_close_matches(name, [*self.names, *FUNCTIONS], 1, 0.7):
@@ -211,7 +215,7 @@ class Reader:
         self.expect("]")
         return node
 
-    def _integer(self, allowed: Range | None = None) -> Node:
+    def _integer(self, allowed: Range | None = None, owner: str = "") -> Node:
         """An index, an integer variable, a size or a whole number."""
         start = self.position
         node = self._signed().bare()
@@ -225,10 +229,10 @@ class Reader:
         if values is None or self.next.text in ("+", "-", "*", "/"):
             raise self.fail(
                 "A subscript, and each side of an indicator, must be an index, an integer variable "
-                "or a whole number, with no arithmetic."
+                "or a whole number, with no arithmetic. To group terms, use round brackets."
             )
         if allowed and not values.within(allowed):
-            raise self.fail(f"`{text}` may lie outside {allowed}, which is the range needed here.")
+            raise self.fail(f"`{owner}` needs a value in {allowed}, and `{text}` may lie outside that.")
         return node
 
     def _subscripts(self, name: str, shape: tuple[Range, ...]) -> tuple[Node, ...]:
@@ -241,7 +245,7 @@ class Reader:
                 position and self.accept("]") and self.accept("[")
             ):
                 raise self.fail(wrong)
-            found.append(self._integer(allowed))
+            found.append(self._integer(allowed, name))
         if not self.accept("]"):
             raise self.fail(wrong)
         return tuple(found)
@@ -258,7 +262,7 @@ class Reader:
             if param.shape:
                 args.append(self._array(function, param))
             else:
-                args.append(self._integer(param.values) if param.values else self.expression())
+                args.append(self._integer(param.values, function.name) if param.values else self.expression())
         self._nesting -= 1
         if self.next.text == ",":
             raise self.fail(wrong)
@@ -277,9 +281,11 @@ class Reader:
     def _derivative(self, op: str) -> Node:
         self.expect("(")
         function = self.lookup(self.name())
-        if function.kind != "function" or function.params[0].values:
-            raise self.fail(f"`{op}` needs a function whose first argument is a real number or a vector.")
-        self.expect(",")
+        if function.kind != "function" or function.params[0].values or not self.accept(","):
+            raise self.fail(
+                f"`{op}` takes the name of a function, a real point, and any arguments held fixed: "
+                f"for `f(w, i)` write `{op}(f, w, i)`."
+            )
         call = self._call(function)
         shape = function.params[0].shape * (1 if op == "grad" else 2)
         return Node(op, (call, *self._subscripts(f"{op}({function.name}, ...)", shape)))

@@ -63,6 +63,10 @@ def statements(text: str) -> list[list[Token]]:
             found[-1].extend(tokens)
         elif first.lower() in KEYWORDS:
             raise Invalid(f"Write `{first.lower()}` in lower case.", number)
+        elif found and any(token.text in RELATIONS for token in tokens):
+            raise Invalid(
+                "A new equation or inequality starts with `have`, or with `show` if it is the last.", number
+            )
         else:
             raise Invalid(
                 f"A line cannot start with `{first[:30]}`. Start it with a keyword such as `have`, `show` or "

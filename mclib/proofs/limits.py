@@ -16,7 +16,7 @@ MAX_FREE_INDICES = 6
 # Work is counted in units of about one operation on a term, so a verdict does not depend on the machine.
 STEP_WORK = 400_000
 PROOF_WORK = 2_000_000
-REFUTER_STEP_WORK = 300_000
+REFUTER_STEP_WORK = 160_000
 REFUTER_WORK = 1_500_000
 BACKSTOP_SECONDS = 300
 

@@ -9,7 +9,7 @@ from mclib.proofs.kernel.ring import DivisionByZero
 from mclib.proofs.kernel.rules import Fact, Refused
 from mclib.proofs.kernel.terms import Index, assignments, written_out
 from mclib.proofs.kernel.unfolding import Bindings, Call, Term, difference, instances, subscripts
-from mclib.proofs.likeness import Likeness, quotient
+from mclib.proofs.likeness import Likeness, quotient, shape, shape_ratio
 from mclib.proofs.limits import PROOF_WORK, STEP_WORK, Budget, Invalid, OutOfWork
 from mclib.proofs.printing import text
 from mclib.proofs.search.citing import Citations, Context
@@ -53,6 +53,8 @@ def maybe_undefined(error: MaybeUndefined) -> str:
     part = (
         "its denominator" if error.term.op == "div" and source and source.op == "div" else "what is inside it"
     )
+    if source and source.op != error.term.op:
+        return f"the derivative of {what} can be taken only if {part} is {_WORDS[error.relation]}"
     return f"{what} is defined only if {part} is {_WORDS[error.relation]}"
 
 
@@ -115,9 +117,7 @@ class Session:
         except MaybeUndefined as error:
             raise NotProved(f"Here {maybe_undefined(error)}. Show that first, in a `have` line.") from None
         except GIVING_UP:
-            raise NotProved(
-                "It is too large for the checker in one go. Add a step here, or cite a lemma."
-            ) from None
+            raise NotProved("The search ran out of work. Add a step here, or cite a lemma.") from None
         self.proved[step] = found
         return frozenset[str]().union(*(fact.uses for _, fact in found))
 
@@ -133,25 +133,40 @@ class Session:
             citations = Citations(self.prover, gap, context)
             lemmas, restates = [fact for name in cited for fact in citations.facts(name)], context.equivalent
         fact = self.prover.step(gap, oriented(step)[1], lemmas)
+        if fact is None and not cited and (lemma := self._forgotten_lemma(step, bindings, gap)):
+            raise NotProved(f"A lemma must be cited: end the line with `by {lemma}`.")
         if fact is None:
             raise NotProved(_advice(cited, restates, bool(lemmas)))
         return self.kernel.restate(fact, self.prover.meaning.of(gap), oriented(step)[1])
+
+    def _forgotten_lemma(self, step: Step, bindings: Bindings, gap: Term) -> str | None:
+        """An allowed lemma of which the step is a plain instance."""
+        allowed = [name for line in self.problem.all("allow") for name in line.names if step.relation != "="]
+        with suppress(*GIVING_UP), self.budget.portion(STEP_WORK // 8):
+            for name in allowed:
+                facts = Citations(self.prover, gap, self._context(step, bindings)).facts(name)
+                if self.prover.as_stated(self.prover.meaning.of(gap), oriented(step)[1], facts):
+                    return name
+        return None
 
     def _context(self, step: Step, bindings: Bindings) -> Context:
         own = self.likeness.gap(step.left, step.right, bindings, folded=False)
         poly = self.prover.meaning.of(self.gap(step, bindings))
         indices = [value for value in bindings.values() if isinstance(value, Index)]
-        terms, equivalent, restates = [], False, False
+        terms, equivalent, restates, is_goal = [], False, False, False
+        written = shape(self.likeness.gap(step.left, step.right, bindings, folded=True), self.budget)
         for goal in self.problem.target.steps:
             for choice in specialisations((goal.left, goal.right), indices):
                 restates |= self.likeness.multiple(
                     own, self.likeness.gap(goal.left, goal.right, choice, False)
                 )
+                posed = self.likeness.gap(goal.left, goal.right, choice, folded=True)
+                is_goal |= bool(shape_ratio(written, shape(posed, self.budget)))
                 with suppress(MaybeUndefined):
                     term = self.gap(goal, choice)
                     equivalent |= bool(quotient(self.prover.algebra, poly, self.prover.meaning.of(term)))
                     terms.append(term)
-        return Context(terms, equivalent or restates, restates, self._own_terms(), self._derivatives)
+        return Context(terms, equivalent or restates, restates, is_goal, self._own_terms(), self._derivatives)
 
     def _own_terms(self) -> list[Term]:
         """The student's definitions, as far as they are defined."""
@@ -207,11 +222,14 @@ class Session:
 def _advice(cited: list[str], restates: bool, applied: bool) -> str:
     if "convex_min" in cited and not applied:
         return (
-            "`convex_min` needs `have` lines that show `grad(F, a)[j] = 0`, and `hess(F, v)[j, j] >= 0` at an "
-            "arbitrary point `v`. `F` must be a sum of convex functions of one variable each."
+            "`convex_min` needs `have` lines that show `grad(F, a)[j] = 0`, and `hess(F, v)[j, j] >= 0` where "
+            "`v` is a `var` of the problem. `F` must be a sum of convex functions of one variable each."
         )
-    if cited and restates:
-        return f"Naming a lemma is not enough. Add a step that writes out what `{cited[0]}` is applied to, and what it gives."
+    if cited and restates and not applied:
+        return (
+            f"Naming a lemma is not enough. Write out what `{cited[0]}` is applied to and what it gives, "
+            "in a step or in a `let` of your own."
+        )
     if cited:
         return f"Add a step here, in which `{cited[0]}` is the only thing that happens."
     return "Add a step here, or cite a lemma."

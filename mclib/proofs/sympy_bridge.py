@@ -148,6 +148,8 @@ def _text(expr: sympy.Basic) -> str:
         return body
     if isinstance(expr, sympy.log | sympy.exp | sympy.core.function.AppliedUndef):
         return f"{type(expr).__name__}({', '.join(map(_text, expr.args))})"
+    if isinstance(expr, sympy.sinh | sympy.cosh | sympy.tanh):  # `simplify` makes these out of sigmoids
+        return f"({_text(expr.rewrite(sympy.exp))})"
     if isinstance(expr, sympy.Abs):
         return f"sqrt({_operand(expr.args[0], tight=True)}^2)"
     if expr.is_Add:

@@ -41,6 +41,7 @@ class Ring:
     def __init__(self, budget: Budget, holds: Holds) -> None:
         self.budget = budget
         self.holds = holds
+        self.finds_squares = True
         self._tidied: dict[Monomial, Poly] = {}
         self._factored: dict[frozenset, tuple[Rational, Monomial]] = {}
 
@@ -200,6 +201,9 @@ class Ring:
             if exponent <= 0:
                 raise DivisionByZero
             return {}
+        if not self.finds_squares and any(atom.kind == "base" and e >= 4 for atom, e in monomial):
+            # Otherwise D = sqrt(D^2) >= 0 would complete the square in D for the student.
+            return self.tidy(((Atom("abs", (poly,)), exponent),))
         result: Monomial = ()
         for atom, e in (*prime_factors(coefficient), *monomial):
             outside = atom if atom.kind in ("exp", "delta") else Atom("abs", (contents(atom),))

@@ -3,14 +3,14 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import islice
+from itertools import chain, islice
 
 from mclib.proofs.limits import REFUTER_STEP_WORK, REFUTER_WORK, Budget, OutOfWork
 from mclib.proofs.printing import text
-from mclib.proofs.refuter.numbers import Undefined, Unknown, show
+from mclib.proofs.refuter.numbers import Undefined, Unknown, show, sign
 from mclib.proofs.refuter.sampling import Sampler
 from mclib.proofs.refuter.worlds import Locals, World
-from mclib.proofs.syntax import Node, Problem, Step, Symbol
+from mclib.proofs.syntax import Node, Problem, Step, Symbol, free_indices
 
 _WORLDS = 160
 _QUICK_WORLDS = 12
@@ -37,13 +37,22 @@ class Refuter:
     def counterexample(self, step: Step, quick: bool = False) -> str | None:
         """How the step fails, as the end of a sentence about it; None if no failure turns up."""
         self.budget.next_step()
+        found = None
         with suppress(OutOfWork):
-            for worlds in (
-                [islice(self._examples(), _QUICK_WORLDS)] if quick else [self._examples(), self._aimed(step)]
-            ):
-                for world in worlds:
-                    if found := _failure(world, step):
-                        return found
+            worlds = (
+                islice(self._examples(), _QUICK_WORLDS)
+                if quick
+                else chain(self._examples(), self._aimed(step))
+            )
+            found = next((world for world in worlds if _failure(world, step)), None)
+        if found is None:
+            return None
+        self.budget.next_step()
+        with suppress(OutOfWork):
+            found = self.sampler.simplified(found, lambda world: _failure(world, step) is not None)
+        self.budget.next_step()
+        with suppress(OutOfWork):
+            return _description(found, step, self.sampler.givens)
         return None
 
     def _examples(self) -> Iterator[World]:
@@ -52,8 +61,7 @@ class Refuter:
             sizes = self.sampler.sizes(self._numbers)
             styles = max(3, _WORLDS // max(len(sizes), 1)) if self.sampler.variables else 1
             rounds = [range(start, min(start + 4, styles)) for start in range(0, styles, 4)]
-            self._plan = [(s, style + (4 * n if style > 2 and sum(s.values()) > 3 * len(s) else 0))
-                          for batch in rounds for n, s in enumerate(sizes) for style in batch][::-1]  # fmt: skip
+            self._plan = [(size, style) for batch in rounds for size in sizes for style in batch][::-1]
         yield from list(self._worlds)
         while self._plan:
             if world := self.sampler.world(*self._plan.pop(), self._numbers):
@@ -105,21 +113,37 @@ def _hazards(*nodes: Node) -> Iterator[tuple[Node, str]]:
                     yield part, {"div": "=", "sqrt": "<"}.get(node.op, "<=")
 
 
-def _failure(world: World, step: Step) -> str | None:
+def _failure(world: World, step: Step) -> tuple[Locals, Undefined | None] | None:
+    """Values of the free indices at which the step is false, or undefined."""
     for local in world.cases(step.left, step.right):
-        world.assign({})
         try:
-            if world.satisfies(step, local):
-                continue
+            if not world.satisfies(step, local):
+                return local, None
         except Unknown:
             continue
         except Undefined as error:
-            return "is undefined. " + _within(world, step, local, f"it needs {error}{_culprit(world, step)}.")
-        left, right = world.value(step.left, local), world.value(step.right, local)
-        digits = next((n for n in (4, 8, 16, 32) if show(left, n) != show(right, n)), 4)
-        sides = f"the left side is {show(left, digits)} and the right side is {show(right, digits)}"
-        return "is false. " + _within(world, step, local, f"{sides}, so `{step.relation}` fails.")
+            return local, error
     return None
+
+
+def _description(world: World, step: Step, givens: list[Step]) -> str:
+    failure = _failure(world, step)
+    assert failure is not None
+    local, error = failure
+    if error:
+        return "is undefined. " + _within(
+            world, step, givens, local, f"it needs {error}{_culprit(world, step)}."
+        )
+    left, right = world.value(step.left, local), world.value(step.right, local)
+    digits = next((n for n in (4, 8, 16) if show(left, n) != show(right, n)), 4)
+    sides = f"the left side is {show(left, digits)} and the right side is {show(right, digits)}"
+    if show(left, digits) == show(right, digits) and sign(gap := world.gap(step, local)):
+        sides += f", but they differ by {show(gap).lstrip('-')}"
+    finding = _within(world, step, givens, local, f"{sides}, so `{step.relation}` fails.")
+    lonely = [i.name for i in local if (i in free_indices(step.left)) != (i in free_indices(step.right))]
+    if lonely and step.relation == "=" and "num" not in (step.left.op, step.right.op):
+        finding += f" Note that `{lonely[0]}` is free on one side only."
+    return f"is false. {finding}"
 
 
 def _culprit(world: World, step: Step) -> str:
@@ -138,9 +162,13 @@ def _culprit(world: World, step: Step) -> str:
     return f", in `{shortest}`" if 0 < len(shortest) <= 80 else ""
 
 
-def _within(world: World, step: Step, local: Locals, finding: str) -> str:
+def _within(world: World, step: Step, givens: list[Step], local: Locals, finding: str) -> str:
     """`finding` as a sentence, after the sizes, variables and indices on which the step depends."""
     used = dict.fromkeys(node.sym for node in _reachable(step.left, step.right) if node.symbol)
+    for given in givens:  # with what they are tied to, so that the reader can check the givens too
+        tied = [node.sym for node in _reachable(given.left, given.right) if node.symbol]
+        if any(symbol.kind == "var" and symbol in used for symbol in tied):
+            used.update(dict.fromkeys(tied))
     ranges = [values for symbol in used for values in (*symbol.shape, symbol.values) if values]
     parts = [f"{name} = {size}" for name, size in world.sizes.items() if any(r.high == name for r in ranges)]
     written = {node.symbol for side in (step.left, step.right) for node in side.walk()}
@@ -155,5 +183,10 @@ def _within(world: World, step: Step, local: Locals, finding: str) -> str:
 
 def _table(world: World, symbol: Symbol, at: tuple[int, ...]) -> str:
     if len(at) == len(symbol.shape):
-        return show(world.entry((symbol, at)))
+        value = world.entry((symbol, at))
+        return (
+            str(value)
+            if isinstance(value, Fraction) and symbol.kind == "var" and len(str(value)) < 40
+            else show(value)
+        )
     return f"({', '.join(_table(world, symbol, (*at, n)) for n in world.members(symbol.shape[len(at)]))})"

@@ -28,6 +28,7 @@ _POOLS = [
     )
 ]
 _LARGEST_SIZE = 60
+_LARGEST_SIMPLIFIED = 24
 
 
 class Sampler:
@@ -59,6 +60,8 @@ class Sampler:
             ]
         ]
         chosen = [dict(zip(self.size_names, sizes, strict=True)) for sizes in dict.fromkeys(small + larger)]
+        # An example with a single class convinces nobody, so it is used only if there is no other.
+        chosen.sort(key=lambda sizes: (max(sizes.values(), default=1) > 3, sizes.get("g") == 1))
         return [sizes for sizes in chosen if self._allows(sizes)]
 
     def _allows(self, sizes: dict[str, int]) -> bool:
@@ -100,6 +103,20 @@ class Sampler:
                 world.enclosed.append(violated)
                 frozen.update(dict.fromkeys([*read, *world.read]))
         return None
+
+    def simplified(self, world: World, fails: Callable[[World], bool]) -> World:
+        """A copy in which as many values as possible are 0 or 1, and which still `fails`."""
+        if world.enclosed or len(world.values) > _LARGEST_SIMPLIFIED:
+            return world
+        copy = World(world.sizes, self.budget)
+        copy.assign(world.values)
+        for cell, value in world.values.items():
+            for simple in () if cell[0].values or value in (0, 1) else (Fraction(1), Fraction(0)):
+                copy.assign({cell: simple})
+                if next(self._violations(copy, self.givens), None) is None and fails(copy):
+                    break
+                copy.assign({cell: value})
+        return copy
 
     def _draw(self, world: World, variable: Symbol, pool: list[Fraction]) -> Fraction:
         if variable.values is None:

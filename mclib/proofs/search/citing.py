@@ -1,7 +1,8 @@
 """What a cited lemma is applied to.
 
 The student must write that out. So in a step that only restates the goal, a lemma is tried only on an
-argument that the goal does not already hold, or where both sides of the lemma stand in the step.
+argument that the goal does not already hold, or where both sides of the lemma stand in the step. In the
+goal as it is written, even that counts only if the student has named the argument with a `let`.
 """
 
 from collections.abc import Iterator
@@ -34,6 +35,7 @@ class Context:
     goal: list[Term]
     equivalent: bool  # the step is the goal over again, once the givens are used
     restates_goal: bool  # and even without them
+    is_goal: bool  # and even as it is written
     named: list[Term]  # the student's own definitions
     derivatives: list[Term]  # those that `have` lines worked out
 
@@ -81,6 +83,8 @@ class Citations:
         return any(self._outline(argument) not in self.in_goal for argument in arguments)
 
     def _is_written(self, poly: Poly, function: str | None = None) -> bool:
+        if self.context.is_goal and not any((c := p.term.args[0].call) and c.symbol.own for p in self.places):
+            return False
         if function:
             return any(self._function(t) == function and self.of(t.args[0]) == poly for t in self.written)
         return any(multiple_of(self.of(term), poly) for term in self.written)

@@ -6,7 +6,7 @@ Matching the goal's terms against the facts' terms proposes the multiples; linea
 from collections.abc import Iterator
 
 from mclib.proofs.kernel.rules import Fact
-from mclib.proofs.kernel.terms import Index, Monomial, Poly, merged, parts, plus, variables
+from mclib.proofs.kernel.terms import Index, Monomial, Poly, linear, merged, parts, plus, variables
 from mclib.proofs.search.signs import Signs, names_for
 from mclib.proofs.search.simplex import combination
 
@@ -90,7 +90,13 @@ class _Search:
         return added
 
     def _multiple(self, bound: tuple[Index, ...], instance: Fact, weight: Poly) -> Fact | None:
-        weight = plus(*(self.algebra.times({(): c}, self.algebra.tidy(m)) for m, c in weight.items()))
+        if len(weight) == 1 and instance.relation != "=":
+            ((monomial, sign),) = weight.items()
+            signed = self.signs.monomial(monomial)
+            if signed is None or signed[0] * sign < 0:
+                return None
+            return self.kernel.total(bound, self.kernel.times(signed[1], instance))
+        weight = linear((c, self.algebra.tidy(monomial)) for monomial, c in weight.items())
         if instance.relation == "=":
             return self.kernel.total(bound, self.kernel.multiple(instance, weight))
         factor = self.signs.nonnegative(weight)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import permutations
 from math import lcm
 
-from mclib.proofs.kernel.meaning import Meaning
+from mclib.proofs.kernel.meaning import MaybeUndefined, Meaning
 from mclib.proofs.kernel.ring import contents
 from mclib.proofs.kernel.rules import Fact, Refused
 from mclib.proofs.kernel.terms import (
@@ -29,6 +29,7 @@ from mclib.proofs.search.structure import Place, core, subterms, summands
 from mclib.proofs.search.written import WrittenSigns
 
 _MAX_PAIRS = 16
+_MAY_HAVE_SIGN = ("pow", "mul", "log", "sum", "sqrt")
 
 
 class Prover:
@@ -125,18 +126,16 @@ class Prover:
         self._unread.extend(terms)
 
     def _written_facts(self) -> list[Fact]:
-        for term in subterms(*self._unread):
-            poly = self.meaning.of(term)
-            if (
-                term.op in ("pow", "mul", "log", "sum", "sqrt")
-                and len(poly) > 1
-                and (signed := self.written.of(term))
-            ):
-                is_new = all(hint.poly != signed[1].poly for hint in self._hints)
-                if is_new and not self.signs.nonnegative(signed[1].poly):
-                    self._hints.append(signed[1])
+        terms = [term for term in subterms(*self._unread, derivatives=False) if term.op in _MAY_HAVE_SIGN]
         self._unread.clear()
-        return self._hints
+        with self.budget.portion(STEP_WORK // 4):
+            for term in sorted(reversed(terms), key=lambda term: term.op != "pow"):
+                with self.budget.portion(STEP_WORK // 20), suppress(Refused, MaybeUndefined):
+                    signed = self.written.of(term) if len(self.meaning.of(term)) > 1 else None
+                    is_new = signed and all(hint.poly != signed[1].poly for hint in self._hints)
+                    if signed and is_new and not self.signs.holds(signed[1].poly, signed[1].relation):
+                        self._hints.append(signed[1])
+        return self._hints[::-1]
 
     # Searching.
 
@@ -155,17 +154,29 @@ class Prover:
     def step(self, gap: Term, relation: str, lemmas: list[Fact]) -> Fact | None:
         """That `gap relation 0`, where `gap` is a difference and the relation is =, >=, > or !=."""
         goal = self.meaning.of(gap)
-        fact = self.signs.holds(goal, "=") if relation in ("=", ">=") else None
-        if fact is None and relation != "=":
-            fact = self.written.holds(gap, relation)
-        if fact is None:
-            fact = self._hard_step(gap, goal, relation, lemmas)
-        return fact and self.kernel.restate(fact, goal, relation)
+        if relation in ("=", ">=") and self.algebra.is_zero(goal):
+            return self.kernel.zero(goal)
+        fact = None
+        if relation != "=":
+            fact = self._first(
+                goal,
+                relation,
+                lambda: self.as_stated(goal, relation, lemmas),
+                lambda: self.signs.holds(goal, relation),
+                lambda: self.written.holds(gap, relation),
+            )
+        return fact or self._hard_step(gap, goal, relation, lemmas)
+
+    def _first(self, goal: Poly, relation: str, *strategies: Callable[[], Fact | None]) -> Fact | None:
+        for strategy in strategies:
+            with self.budget.portion(STEP_WORK // 5), suppress(Refused):
+                if fact := strategy():
+                    return self.kernel.restate(fact, goal, relation)
+        return None
 
     def _hard_step(self, gap: Term, goal: Poly, relation: str, lemmas: list[Fact]) -> Fact | None:
         extra = [*lemmas, *self._written_facts()]
         strategies: list[Callable[[], Fact | None]] = [
-            lambda: self._as_stated(goal, relation, lemmas),
             lambda: self._direct(goal, relation, extra, 1),
             lambda: self._termwise(gap, relation, extra),
             lambda: self._direct(goal, relation, extra, 3),
@@ -180,13 +191,9 @@ class Prover:
             ]
         elif relation == "!=":
             strategies = [lambda: self._search(goal, "!=", extra, 1)]
-        for strategy in strategies:
-            with self.budget.portion(STEP_WORK // 4), suppress(Refused):
-                if fact := strategy():
-                    return self.kernel.restate(fact, goal, relation)
-        return None
+        return self._first(goal, relation, *strategies)
 
-    def _as_stated(self, goal: Poly, relation: str, lemmas: list[Fact]) -> Fact | None:
+    def as_stated(self, goal: Poly, relation: str, lemmas: list[Fact]) -> Fact | None:
         """The step as a sum of lemma instances, each weighted just as it stands."""
         if weights := combination(goal, lemmas, relation == ">", self.budget):
             return self.kernel.combine(weights)

@@ -5,6 +5,7 @@ the square is the idea of several graded proofs, and it is the student's to writ
 """
 
 from collections.abc import Iterator
+from contextlib import contextmanager
 
 from mclib.proofs.kernel.numeric import constant_sign
 from mclib.proofs.kernel.ring import contents
@@ -25,6 +26,7 @@ from mclib.proofs.kernel.terms import (
     merged,
     minus,
     parts,
+    plus,
     ratio,
     scaled,
     single,
@@ -51,10 +53,10 @@ def names_for(atom: Atom, taken: list[Index]) -> tuple[Index, ...]:
 
 class Signs:
     def __init__(self, budget: Budget, finds_squares: bool) -> None:
-        self.finds_squares = finds_squares
         self.budget = budget
         self.kernel = Kernel(budget, self.holds)
         self.algebra = self.kernel.algebra
+        self.algebra.finds_squares = finds_squares
         self.facts: list[Fact] = []
         self.one = self.kernel.numeric(ONE)
         self._found: dict[frozenset, Fact | None] = {}
@@ -126,6 +128,7 @@ class Signs:
                 self._cases,
                 self._factored,
                 self._under_sum,
+                self._collected,
                 self._quadratic,
                 self._radical,
             )
@@ -206,7 +209,7 @@ class Signs:
         signed = self.signed(inner)
         if signed and (exponent > 0 or signed[1].relation == ">"):
             return signed[0] ** (int(exponent) % 2), kernel.power(signed[1], exponent)
-        if exponent % 2 or (atom.kind == "base" and 0 < exponent <= 24 and not self.finds_squares):
+        if exponent % 2 or (atom.kind == "base" and 0 < exponent <= 24 and not self.algebra.finds_squares):
             return None
         if apart := self.nonzero(inner):
             return 1, kernel.power(apart, exponent)
@@ -307,11 +310,8 @@ class Signs:
             return self.nonnegative(rest)
         if self._chained >= 2 or len(rest) > size + 1:
             return None
-        self._chained += 1
-        try:
+        with self._chaining():
             return self._termwise(rest) if len(rest) > 1 else self.nonnegative(rest)
-        finally:
-            self._chained -= 1
 
     def _numeric(self, poly: Poly) -> Fact | None:
         if any(atom.kind not in ("exp", "log", "abs", "base") for atom in deep_atoms(poly)):
@@ -348,6 +348,37 @@ class Signs:
             if summand != poly and (fact := self.nonnegative(summand)):
                 return self.kernel.total((index,), fact)
         return None
+
+    def _collected(self, poly: Poly) -> Fact | None:
+        """a*x + b, from the signs of a and b, or for 0 <= x <= 1 from its values at both ends."""
+        if not 2 < len(poly) <= 6 or self._chained >= 2:
+            return None
+        kernel = self.kernel
+        with self._chaining():
+            for atom in atoms(poly):
+                slope = {merged(m, ((atom, -1),)): c for m, c in poly.items() if (atom, 1) in m}
+                rest = {m: c for m, c in poly.items() if (atom, 1) not in m}
+                if (
+                    len(slope) < 2
+                    or not (x := self.nonnegative(single(atom)))
+                    or not (at_zero := self.nonnegative(rest))
+                ):
+                    continue
+                if rising := self.nonnegative(slope):
+                    return kernel.combine([(1, kernel.times(x, rising)), (1, at_zero)])
+                room = self.nonnegative(minus(ONE, x.poly))
+                if room and (at_one := self.nonnegative(plus(slope, rest))):
+                    return kernel.combine([(1, kernel.times(x, at_one)), (1, kernel.times(room, at_zero))])
+        return None
+
+    @contextmanager
+    def _chaining(self) -> Iterator[None]:
+        """Rules that can branch widely may call one another only twice."""
+        self._chained += 1
+        try:
+            yield
+        finally:
+            self._chained -= 1
 
     def _quadratic(self, poly: Poly) -> Fact | None:
         """a*x^2 + b*x + c with no real root."""

@@ -13,7 +13,7 @@ def core(term: Term) -> Term:
     return core(term.args[0]) if term.op in TRANSPARENT else term
 
 
-def subterms(*terms: Term, written: bool = False) -> list[Term]:
+def subterms(*terms: Term, written: bool = False, derivatives: bool = True) -> list[Term]:
     """Each distinct subterm, inner ones first. With `written`, the problem's definitions stay folded."""
     found: dict[Term, None] = {}
 
@@ -22,7 +22,7 @@ def subterms(*terms: Term, written: bool = False) -> list[Term]:
             return
         args = term.args
         if term.op == "guard":
-            args = () if written else args[:1]
+            args = args[:1] if derivatives and not written else ()
         elif written and term.call and not term.call.symbol.own:
             args = args[1:]
         for arg in args:

@@ -38,6 +38,8 @@ class WrittenSigns:
 
     def _from_parts(self, term: Term) -> Signed | None:
         kernel, args = self.kernel, term.args
+        if term.op == "guard":
+            return None  # nobody wrote the terms of a derivative
         if term.op in (*TRANSPARENT, "neg", "sum"):
             signed = self.of(args[0])
             if signed is None or term.op in TRANSPARENT:

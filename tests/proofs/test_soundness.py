@@ -1,0 +1,254 @@
+"""The prover and the refuter are written apart, so each can be tested against the other."""
+
+import ast
+import math
+from contextlib import suppress
+from dataclasses import replace
+from fractions import Fraction
+from itertools import islice, product
+from pathlib import Path
+from random import Random
+
+import pytest
+
+import mclib.proofs
+from mclib.proofs import parser
+from mclib.proofs.kernel.algebra import Algebra
+from mclib.proofs.kernel.meaning import MaybeUndefined
+from mclib.proofs.kernel.rules import Fact
+from mclib.proofs.lexer import statements
+from mclib.proofs.limits import OutOfWork
+from mclib.proofs.printing import step_text, text
+from mclib.proofs.refuter import numbers
+from mclib.proofs.refuter.counterexamples import Refuter
+from mclib.proofs.session import NotProved, Session, cases
+from mclib.proofs.syntax import Node
+from tests.proofs.corpus import ATTEMPTS
+
+PACKAGE = Path(mclib.proofs.__file__).parent
+SWAPS = {"log": "exp", "exp": "log", "eq": "ne", "ne": "eq", "neg": "group", "add": "mul", "sum": "prod"}
+RELATIONS = {
+    "=": ["<", ">"],
+    "<=": ["<", ">=", "="],
+    ">=": [">", "<=", "="],
+    "<": [">"],
+    ">": ["<"],
+    "!=": ["="],
+}
+
+
+def mutated(node, target, random):
+    if node is not target:
+        return replace(node, args=tuple(mutated(arg, target, random) for arg in node.args))
+    if node.op in SWAPS and random.random() < 0.6:
+        return replace(node, op=SWAPS[node.op])
+    if node.op in ("add", "mul", "div", "pow", "sqrt"):
+        return Node("group", (random.choice(node.args),))
+    return Node("group", (Node("neg", (node,)),))
+
+
+def operands(node):
+    """The parts that stand for real numbers, as opposed to subscripts and arguments."""
+    yield node
+    if node.op not in ("name", "call", "grad", "hess", "eq", "ne"):
+        for arg in node.args:
+            yield from operands(arg)
+
+
+def mutants(step, random):
+    yield replace(step, relation=random.choice(RELATIONS[step.relation]))
+    for side in ("left", "right"):
+        node = getattr(step, side)
+        yield replace(step, **{side: mutated(node, random.choice(list(operands(node))), random)})
+
+
+def disagreements(seed, count, work=6000):
+    """Mutate a step of `count` valid proofs. Returns the steps both proved and refuted, and a tally."""
+    random = Random(seed)
+    both, tally = [], {"proved": 0, "refuted": 0}
+    for attempt in random.sample([a for a in ATTEMPTS if a.verdict == "proved"], count):
+        problem = parser.parse_problem(parser.split(attempt.problem)[0])
+        proof = parser.parse_proof(statements(attempt.proof), problem)
+        chosen = random.choice([step for statement in proof for step in statement.steps])
+        refuter, session = Refuter(problem), Session(problem)
+        session.assume_givens()
+        for statement in proof:
+            session.define(statement)
+            for step in statement.steps[
+                : statement.steps.index(chosen) if chosen in statement.steps else None
+            ]:
+                with suppress(NotProved):
+                    session.prove(step, "")
+            if chosen in statement.steps:
+                break
+            if statement.steps:
+                session.finish(statement)
+        session.budget.per_step = refuter.budget.per_step = work
+        for mutant in mutants(chosen, random):
+            refuted, proved = refuter.counterexample(mutant) is not None, False
+            with suppress(NotProved):
+                session.prove(mutant, "")
+                proved = True
+            tally["proved"] += proved
+            tally["refuted"] += refuted
+            if proved and refuted:
+                both.append(f"{attempt.name}: {step_text(mutant)}")
+    return both, tally
+
+
+def test_no_mutated_step_is_both_proved_and_refuted():
+    both, tally = disagreements(seed=1, count=40)
+    assert both == []
+    assert tally["proved"] >= 3
+    assert tally["refuted"] >= 70
+
+
+@pytest.mark.parametrize(
+    ("owner", "name", "bug"),
+    [
+        (Fact, "gives", lambda self, relation: relation != "=" or self.relation == "="),
+        (Algebra, "log", lambda self, poly: {}),
+    ],
+    ids=["strictness ignored", "logarithms dropped"],
+)
+def test_mutation_catches_a_planted_bug(monkeypatch, owner, name, bug):
+    monkeypatch.setattr(owner, name, bug)
+    assert any(disagreements(seed, count=10)[0] for seed in range(6))
+
+
+PROBLEM = """
+index k, j in 1..g
+index i in 1..n
+index b in 0..1
+var y[i] in 1..g
+var h in 1..g
+var u[i] in 0..1
+var p[k], z[k], w[i], c[b], x
+let N[k] = sum_i([y[i] = k])
+let F(t[k]) = log(sum_k(exp(t[k]*x))) + t[h]^2*t[1]
+given p[k] > 0
+given sum_k(p[k]) = 1
+given w[i] > 0
+given c[b] > 0
+goal: x = x
+"""
+POSITIVE = (
+    "p[k] p[j] p[h] p[y[i]] w[i] c[b] c[u[i]] N[y[i]] n g 2 (N[k]+1) (1+x^2) (1+[k=j]) (2-u[i])".split()
+)
+SIGNED = (
+    "z[k] z[j] z[y[i]] x N[k] N[j] [y[i]=k] [k=j] [h!=k] [y[i]=h] [k=1] u[i] b k (0-1) grad(F,z)[k]".split()
+)
+
+
+def random_expression(random, depth, positive=False):
+    if depth == 0:
+        return random.choice(POSITIVE if positive else POSITIVE + SIGNED * 2)
+    forms = ["(A + A)", "(A*A)", "(A*A)", "(A/P)", "sum_k(A)", "sum_k(A)", "sum_j(A)", "sum_i(A)", "sum_b(A)"]
+    forms += ["exp(S)", "sqrt(P)", "(P)^(S)", "prod_k(A)"]
+    forms += [] if positive else ["(S - S)", "log(P)", "(S)^2", "sqrt((S)^2)", "(S)^n"]
+    kinds = {"A": positive, "P": True, "S": False}
+    return "".join(
+        random_expression(random, random.randrange(depth) if random.random() < 0.4 else depth - 1, kinds[c])
+        if c in kinds
+        else c
+        for c in random.choice(forms)
+    )
+
+
+def value_of(poly, world, names, at):
+    """A normal form in floating point: the value, and the size of the terms that make it up."""
+
+    def integer(index):
+        if index.kind == "app":
+            return int(world.values[names[index.name], tuple(map(integer, index.args))])
+        return {"const": index.values.low, "size": world.sizes.get(index.name), "var": at.get(index)}[
+            index.kind
+        ]
+
+    def factor(atom):
+        indices = tuple(map(integer, atom.indices))
+        if atom.bound:
+            choices = product(*(world.members(index.values) for index in atom.bound))
+            terms = [
+                value_of(atom.inner, world, names, at | dict(zip(atom.bound, c, strict=True)))[0]
+                for c in choices
+            ]
+            return sum(terms) if atom.kind == "sum" else math.prod(terms)
+        inner = [value_of(p, world, names, at)[0] for p in atom.polys]
+        return {
+            "entry": lambda: float(world.values[names[atom.name], indices]),
+            "number": lambda: float(indices[0]),
+            "delta": lambda: float(indices[0] == indices[1]),
+            "exp": lambda: math.exp(inner[0]),
+            "log": lambda: math.log(abs(inner[0])),
+            "abs": lambda: abs(inner[0]),
+            "base": lambda: inner[0],
+            "power": lambda: inner[0] ** round(inner[1], 9),
+        }[atom.kind]()
+
+    terms = [float(c) * math.prod(factor(atom) ** float(e) for atom, e in m) for m, c in poly.items()]
+    return sum(terms), sum(map(abs, terms))
+
+
+def compare_normal_forms(seed, count):
+    random = Random(seed)
+    problem = parser.parse_problem(parser.split(PROBLEM)[0])
+    sampler = Refuter(problem).sampler
+    worlds = [sampler.world({"g": g, "n": n}, 2, []) for g, n in [(1, 1), (3, 2), (2, 3)]]
+    compared = 0
+    for number in range(count):
+        if number % 10 == 0:
+            session = Session(problem)
+            session.assume_givens()
+        node = parser.parse_expression(random_expression(random, random.choice([2, 3, 4])), problem)
+        bindings = random.choice(list(cases(node)))
+        session.budget.per_step = 20_000
+        session.budget.next_step()
+        with suppress(OutOfWork, OverflowError, MaybeUndefined, numbers.Unknown):
+            poly = session.prover.meaning.of(session.term(node, bindings))
+            for world in worlds:
+                world.budget.used = 0
+                for _ in islice(world.cases(node), 2):
+                    at = {index: random.choice(world.members(index.values)) for index in bindings.values()}
+                    exact = world.value(
+                        node, {symbol: Fraction(at[index]) for symbol, index in bindings.items()}
+                    )
+                    value, size = value_of(poly, world, problem.names, at)
+                    if math.isfinite(size):
+                        assert abs(value - numbers.approximately(exact)) <= 1e-6 * (1 + size), text(node)
+            compared += 1
+    return compared
+
+
+def test_the_normal_form_of_a_random_expression_has_its_value():
+    assert compare_normal_forms(seed=0, count=300) > 240
+
+
+def _calls(path):
+    tree = ast.parse(path.read_text(encoding="utf-8"))
+    called = (node.func for node in ast.walk(tree) if isinstance(node, ast.Call))
+    return {getattr(function, "id", None) or getattr(function, "attr", None) for function in called}
+
+
+def test_the_search_cannot_make_a_fact_except_by_a_rule():
+    for path in [*PACKAGE.glob("search/*.py"), PACKAGE / "conclusion.py", PACKAGE / "checker.py"]:
+        assert not _calls(path) & {
+            "Fact",
+            "derived",
+            "assume",
+            "Atom",
+            "Rewrite",
+            "raised",
+            "absolute_power",
+        }, path
+
+
+def test_the_refuter_and_the_prover_do_not_import_each_other():
+    for folder, others in [
+        ("refuter", ("kernel", "search")),
+        ("kernel", ("refuter", "search")),
+        ("search", ("refuter",)),
+    ]:
+        for path in PACKAGE.glob(f"{folder}/*.py"):
+            source = path.read_text(encoding="utf-8")
+            assert not any(f"mclib.proofs.{other}" in source for other in others), path
