@@ -4,6 +4,7 @@ parts:
   - caption: Before you start
     chapters:
       - file: chapters/notation
+      - file: chapters/writing-proofs
   - caption: The course
     numbered: 2
     chapters:
@@ -50,8 +51,10 @@ parts:
     chapters:
       - file: docs/students
       - file: docs/instructors
-      - file: docs/grading
       - file: docs/lms
+      - file: docs/grading
       - file: docs/lectures
       - file: docs/authors
+      - file: docs/proof-language
       - file: docs/site
+      - file: docs/architecture
