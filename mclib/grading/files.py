@@ -13,7 +13,15 @@ from pathlib import Path
 from typing import Any
 
 # The student wheel travels with every sheet, but the grader already has the package.
-_NEVER = ("multiclass_course_student-*.whl", "__MACOSX", ".DS_Store", "._*", "Thumbs.db")
+# The rest is what editors and file managers leave behind.
+_NEVER = (
+    "multiclass_course_student-*.whl",
+    ".ipynb_checkpoints",
+    "__MACOSX",
+    ".DS_Store",
+    "._*",
+    "Thumbs.db",
+)
 
 MAX_DEPTH = 32  # folders within folders
 

@@ -4,6 +4,8 @@ This thread reads, repairs, scores and records, so the gradebook has one writer.
 on the processes that run the notebooks.
 """
 
+import contextlib
+import math
 import os
 import re
 from collections.abc import Callable, Iterator
@@ -196,7 +198,12 @@ def _unexpected(error: Exception) -> str:
 
 
 def _cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """A container may see many more cores than it is allowed to keep busy."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    with contextlib.suppress(OSError, ValueError):
+        quota, period = map(int, Path("/sys/fs/cgroup/cpu.max").read_bytes().split())
+        cores = min(cores, math.ceil(quota / period))
+    return cores
 
 
 def _sandbox(course: Course, assignment: Assignment, options: Options, students: list[str]) -> Sandbox:

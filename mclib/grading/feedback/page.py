@@ -172,7 +172,7 @@ class _View:
             yield Block("error", "The test ran past its time limit.")
         elif errors:
             kind = errors[0]["ename"] if hasattr(builtins, errors[0]["ename"]) else "an error"
-            yield Block("error", f"A hidden test failed, with {kind}.")
+            yield Block("error", f"The test failed with {kind}. It has a hidden part, so no more is shown.")
 
     def _outputs(self, cell: Cell, *, rich: bool) -> Iterator[Block]:
         """An output's own HTML, SVG and scripts are never shown; its plain text stands in."""

@@ -1,8 +1,9 @@
 """Repair one notebook, and say what was done."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mclib.grading.records import Concern
 from mclib.grading.template import SKIPPED, Group, SheetCell, Template
@@ -50,6 +51,8 @@ class Plan:
 
 def repair(template: Template, cells: Sequence[StudentCell]) -> Plan:
     plan = Plan(template)
+    cells, rejoined = _rejoin(cells)
+    plan.note(rejoined, "Split in the middle of a statement, and joined again")
     positions = match_cells(template, cells)
     items, spares = _items(template, cells, positions)
     absent = [_from_sheet(cell) for cell in template.by_id.values() if cell not in positions]
@@ -72,6 +75,28 @@ def repair(template: Template, cells: Sequence[StudentCell]) -> Plan:
         plan.as_submitted = untouched
     _gather_manual_answers(plan)
     return plan
+
+
+def _rejoin(cells: Sequence[StudentCell]) -> tuple[list[StudentCell], list[str]]:
+    """Join two code cells where one is broken, and the two together are whole."""
+    joined: list[StudentCell] = []
+    names = []
+    for cell in cells:
+        first = joined[-1] if joined else cell
+        if joined and first.type == cell.type == "code" and cell.grade_id in (None, first.grade_id):
+            whole = f"{first.source.rstrip()}\n{cell.source}"
+            if _is_cut(first.source, cell.source) and statements(whole):
+                joined[-1] = replace(first, source=whole, intact=False)
+                names.append(first.grade_id or first.source.strip().partition("\n")[0])
+                continue
+        joined.append(cell)
+    return joined, names
+
+
+def _is_cut(first: str, second: str) -> bool:
+    has_code = any(line.partition("#")[0].strip() for line in first.splitlines())
+    ends_a_function = second.lstrip("\n")[:1].isspace() and re.search(r"\breturn\b", second)
+    return has_code and (not statements(first) or bool(ends_a_function and "def " not in second))
 
 
 def _items(

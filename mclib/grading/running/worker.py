@@ -9,7 +9,7 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from typing import Any
 
-from mclib.tasks import seam
+from mclib.tasks.seam import Call, Outcome, judging, perform
 
 from .confine import confine
 from .shell import Shell
@@ -83,9 +83,9 @@ def _perform(call: str, shell: Shell) -> Message:
     shell.begin()
     try:
         with _interruptible():
-            outcome = seam.perform(seam.Call.from_json(call), shell.user_ns)
+            outcome = perform(Call.from_json(call), shell.user_ns)
     except BaseException as error:
-        outcome = seam.Outcome(error=f"{type(error).__name__}: ")
+        outcome = Outcome(error=f"{type(error).__name__}: ")
     if incident := _INCIDENTS.get((outcome.error or "").partition(":")[0]):
         shell.incidents[incident] = ""
     return {"outcome": outcome.to_json(), "incidents": shell.incidents}
@@ -94,15 +94,15 @@ def _perform(call: str, shell: Shell) -> Message:
 def _judge(source: str, shell: Shell, channel: Channel) -> Message:
     findings: list[dict[str, Any]] = []
 
-    def send(call: seam.Call) -> seam.Outcome:
+    def send(call: Call) -> Outcome:
         channel.send({"call": call.to_json()})
         reply = channel.receive()
         if "error" in reply:
-            return seam.Outcome(error=reply["error"])
+            return Outcome(error=reply["error"])
         try:
-            return seam.Outcome.from_json(reply["outcome"])
+            return Outcome.from_json(reply["outcome"])
         except ValueError as error:
-            return seam.Outcome(error=f"ValueError: the result could not be read ({error})")
+            return Outcome(error=f"ValueError: the result could not be read ({error})")
 
-    with seam.judging(send, lambda finding: findings.append(asdict(finding))):
+    with judging(send, lambda finding: findings.append(asdict(finding))):
         return shell.execute(source) | {"findings": findings}

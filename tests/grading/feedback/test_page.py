@@ -66,7 +66,7 @@ def test_it_shows_the_score_by_task_and_the_answer(course):
 
 def test_a_visible_failure_is_quoted(course):
     assert "AssertionError: three squared is nine" in read(course, "fails-in-view").text
-    assert "A hidden test failed" in read(course, "fails-hidden").text
+    assert "failed with AssertionError. It has a hidden part" in read(course, "fails-hidden").text
 
 
 @pytest.mark.parametrize("student", STUDENTS)

@@ -92,6 +92,19 @@ CELLS = {
         lambda c: c.write("square", f"import math\n{HELPER}").duplicate("square", BY_HELPER),
         *("graded", 10, "Copied or split"),
     ),
+    "split-inside-a-function": (
+        lambda c: c.write("square", "def square(x):\n    y = x * x").duplicate("square", "    return y"),
+        *("graded", 10, "joined again"),
+    ),
+    "split-inside-brackets": (
+        lambda c: c.write("largest", "largest = max(").add("DATA)", after="largest").strip(),
+        *("graded", 10, "joined again"),
+    ),
+    "answers-swapped": (lambda c: c.write("square", TOTAL).write("total", SQUARE), "graded", 10, "moved up"),
+    "all-merged-into-the-setup": (
+        lambda c: c.write("setup", "\n".join([c.text("setup"), *RIGHT.values()])).delete(*RIGHT),
+        *("graded", 10, "taken from the read-only cell"),
+    ),
     "stub-then-copy": (lambda c: c.write("square", STUB).duplicate("square", SQUARE), "graded", 10, "Copied"),
     "copy-then-stub": (lambda c: c.duplicate("square", STUB), "graded", 10, "would have replaced"),
     "test-copied": (lambda c: c.duplicate("total-test"), "graded", 10, "Copied or split"),
