@@ -34,6 +34,11 @@ CHANGED_INPUT = Mistake(
 PRINTED = Mistake(
     "print for return", "The function prints and then returns `None`. Hand the result back with `return`."
 )
+OVERWRITTEN = Mistake(
+    "name overwritten",
+    "This name no longer holds a function. A line such as `f = f(x)` replaces the function by its "
+    "result. Give the result another name, and run the cell with your answer again.",
+)
 NO_RETURN = Mistake("no return", "The function ends without a `return`, so its result is `None`.")
 
 
@@ -128,6 +133,9 @@ def _examine(task: CodeTask, case: Case, outcome: Outcome) -> _Failure | None:
         [] if is_rule else [labelled("expected", case.expect), *(labelled("      or", v) for v in case.also)]
     )
     if outcome.error is not None:
+        # With no line of the answer below it, the error comes from the call itself.
+        if re.fullmatch(r"TypeError: '[\w.]+' object is not callable", outcome.error):
+            return _Failure([f"raised   {outcome.error}"], OVERWRITTEN)
         return _Failure([f"raised   {outcome.error}", *wanted], _recognise(task, case, attempt))
     for (name, before), after in zip(arguments.items(), outcome.arguments, strict=False):
         if not identical(after, before):

@@ -1,5 +1,6 @@
 """Proof tasks: hand the student's text to the proof checker, under the task's own problem."""
 
+import re
 from dataclasses import dataclass
 
 from ._feedback import Feedback, feedback, labelled, not_attempted, not_defined
@@ -41,6 +42,15 @@ def judge_proof(task: ProofTask, send: Send) -> Feedback:
         del lines[0]
     if not any(line.partition("#")[0].strip() for line in lines):
         return not_attempted(task.name, "# YOUR PROOF HERE")
+
+    if not any(re.match(r"\s*(show|have)\b", line, re.IGNORECASE) for line in lines):
+        return feedback(
+            task.name,
+            f"`{task.name}` has no line that starts with `show:` or `have`.",
+            advice="The checker reads no prose. Write a chain of steps that starts with `show:`, as the "
+            "book's page “Writing checked proofs” explains. Remarks in words go after a `#`.",
+            mistake=_MISTAKES["invalid"],
+        )
 
     report = proofs.check(task.problem, "\n".join(lines))
     if report.verdict == "invalid" and (alone := proofs.check(task.problem, "")).verdict == "invalid":

@@ -192,3 +192,17 @@ def test_no_proof_is_no_mistake(value, words):
 
 def test_a_proof_cannot_add_an_assumption():
     assert proof("given it: a^2 + b^2 >= 2*a*b\nshow: a^2 + b^2 >= 2*a*b").mistake == "proof not well formed"
+
+
+def test_a_proof_in_words_is_sent_to_the_notation():
+    found = proof("Let us move 2ab across. A square is never negative.")
+    assert found.mistake == "proof not well formed"
+    assert "Writing checked proofs" in found.message
+
+
+def test_a_function_replaced_by_its_result_is_told_from_a_bad_call_inside_it():
+    assert (
+        finding(DOUBLE, "def double(x): return 2 * x\ndouble = double(np.ones(2))").mistake
+        == "name overwritten"
+    )
+    assert finding(DOUBLE, "def double(x): return x(2)").mistake is None
