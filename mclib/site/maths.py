@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import re
 
 from docutils import nodes
 from sphinx.application import Sphinx
@@ -15,6 +16,8 @@ from mclib.site.typeset import BadTeX
 
 logger = logging.getLogger(__name__)
 
+_SHORT = 16  # symbols; so many fit on any phone, inside a box
+
 
 def typeset_at(app: Sphinx, node: nodes.Node, tex: str, display: bool = False) -> str:
     """Return `tex` as HTML, or report its fault at `node`."""
@@ -23,6 +26,21 @@ def typeset_at(app: Sphinx, node: nodes.Node, tex: str, display: bool = False) -
     except BadTeX as error:
         logger.warning("cannot typeset `%s`: %s", tex, error, location=node)
         return f"<code>{html.escape(tex)}</code>"
+
+
+def _keep_short_formulas_whole(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    """Let no line end inside a short formula, or between it and the comma or full stop after it."""
+    for formula in list(doctree.findall(nodes.math)):
+        if len(re.findall(r"\\[a-zA-Z]+|[^\s{}_^]", formula.astext())) > _SHORT:
+            continue
+        parent, position = formula.parent, formula.parent.index(formula)
+        whole = nodes.inline("", "", formula, classes=["unbroken"])
+        parent[position] = whole
+        following = parent.children[position + 1 : position + 2]
+        if following and isinstance(following[0], nodes.Text):
+            rest = following[0].lstrip(".,;:?!)")
+            whole += nodes.Text(following[0][: len(following[0]) - len(rest)])
+            parent[position + 1] = nodes.Text(rest)
 
 
 def _visit_inline(writer: HTML5Translator, node: nodes.math) -> None:
@@ -57,4 +75,5 @@ def _visit_block(writer: HTML5Translator, node: nodes.math_block) -> None:
 
 
 def setup(app: Sphinx) -> None:
+    app.connect("doctree-resolved", _keep_short_formulas_whole)
     app.add_html_math_renderer("mclib", (_visit_inline, None), (_visit_block, None))

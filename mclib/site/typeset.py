@@ -60,8 +60,12 @@ def mathml(tex: str, display: bool = False) -> str:
         markup = convert(tex, display="block" if display else "inline")
     except Exception as error:  # its errors share no base class
         raise BadTeX(f"{type(error).__name__} {error}") from error
-    # It also copies text into its output unescaped.
-    return re.sub(r"(?<=<mtext>).*?(?=</mtext>)", lambda text: html.escape(html.unescape(text[0])), markup)
+    return re.sub(r"(<(mtext|mo)\b[^>/]*>)(.*?)(?=</\2>)", _text, markup)
+
+
+def _text(match: re.Match[str]) -> str:
+    """latex2mathml copies text as it stands: with TeX's escapes, and without HTML's."""
+    return match[1] + html.escape(re.sub(r"\\([_%&#${}])", r"\1", html.unescape(match[3])))
 
 
 def _operator(match: re.Match[str]) -> str:

@@ -162,6 +162,9 @@ def test_the_dark_twin_changes_only_the_books_colours():
 
 
 def test_mathml_aligns_and_escapes():
-    markup = mathml(r"\begin{aligned} a &= \operatorname*{arg\,min}_x b \\ &= \text{<b>} \end{aligned}", True)
+    markup = mathml(
+        r"\begin{aligned} a &= \operatorname*{arg\,min}_x b \\ &= \texttt{<b\_>} \end{aligned}", True
+    )
     assert markup.count("<mtr>") == 2
-    assert "argmin" in markup and "&lt;b&gt;" in markup
+    assert "\\" not in mathml(r"\Big\{ a < b \Big\}")
+    assert "argmin" in markup and "&lt;b_&gt;" in markup
