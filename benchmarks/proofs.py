@@ -62,7 +62,8 @@ def main() -> int:
 
     seconds.sort()
     print(
-        f"valid accepted {sum(valid)}/{len(valid)}, flaws named {sum(flawed)}/{len(flawed)}, unsound {unsound}"
+        f"valid accepted {sum(valid)}/{len(valid)}, flaws named {sum(flawed)}/{len(flawed)}, "
+        f"unsound {unsound}"
     )
     print(
         f"CPU seconds a proof: median {statistics.median(seconds):.3f}, "

@@ -1,4 +1,4 @@
-"""Factors of polynomials and numbers, proposed with SymPy's help. The kernel multiplies them out before it believes them."""
+"""Factors of polynomials and numbers. They are only proposals: the kernel multiplies them out."""
 
 from collections import Counter
 from fractions import Fraction

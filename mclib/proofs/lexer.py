@@ -70,7 +70,7 @@ def statements(text: str) -> list[list[Token]]:
         else:
             raise Invalid(
                 f"A line cannot start with `{first[:30]}`. Start it with a keyword such as `have`, `show` or "
-                "`let`, with a relation or an operator to continue the line above, or with `#` for a comment.",
+                "`let`, with a relation or operator to continue the line above, or with `#` for a comment.",
                 number,
             )
     return found

@@ -66,6 +66,7 @@ class Session:
         self.kernel = self.prover.kernel
         self.likeness = Likeness(self.budget)
         self.proved: dict[Step, list[tuple[Bindings, Fact]]] = {}
+        self.implied: list[Step] = []  # givens that follow from the others
         self._named: list[Symbol] = []
         self._derivatives: list[Term] = []
 
@@ -89,7 +90,9 @@ class Session:
                         f"In this given, {maybe_undefined(error)}. Add that as a given.", step.line
                     )
                 except GIVING_UP:
-                    raise Invalid("This given is too large for the checker.", step.line) from None
+                    raise Invalid(
+                        "This given is too large for the checker, or contradicts another.", step.line
+                    ) from None
                 else:
                     del waiting[position]
                     break
@@ -98,9 +101,14 @@ class Session:
 
     def _assume(self, label: str, step: Step) -> None:
         self.budget.next_step()
+        implied = True
         for bindings in cases(step.left, step.right):
-            fact = self.kernel.assume(self.prover.meaning.of(self.gap(step, bindings)), oriented(step)[1])
-            self.prover.learn(self.kernel.named(fact, label or "the givens"))
+            gap = self.gap(step, bindings)
+            fact = self.kernel.assume(self.prover.meaning.of(gap), oriented(step)[1])
+            implied = implied and fact.relation == "=" and not fact.poly
+            self.prover.knowledge.learn(self.kernel.named(fact, label or "the givens"))
+            self.prover.knowledge.notice(gap)
+        self.implied += [step] if implied else []
 
     def define(self, statement: Statement) -> None:
         self._named += [symbol for symbol in statement.symbols if symbol.kind == "let"]
@@ -111,7 +119,7 @@ class Session:
         try:
             found = [(bindings, self._prove(step, bindings)) for bindings in cases(step.left, step.right)]
             for _, fact in found:
-                self.prover.learn(
+                self.prover.knowledge.learn(
                     self.kernel.named(self.kernel.refreshed(fact) if len(found) > 1 else fact, label)
                 )
         except MaybeUndefined as error:
@@ -124,7 +132,7 @@ class Session:
     def _prove(self, step: Step, bindings: Bindings) -> Fact:
         gap = self.gap(step, bindings)
         self.prover.meaning.of(gap)
-        self.prover.notice(gap)
+        self.prover.knowledge.notice(gap)
         cited = [name for name in step.cited if name in LEMMAS]
         lemmas: list[Fact] = []
         restates = False
@@ -187,16 +195,17 @@ class Session:
         falling = oriented(chain.span(start, stop))[0] is steps[0].left
         terms = []
         for step in steps:
-            fact = next(
-                f
-                for b, f in self.proved[step]
-                if all(bindings[i] == v for i, v in b.items() if isinstance(v, Index) and v.kind == "const")
+            values = {index: bindings[index] for index in free_indices(step.left, step.right)}
+            # Indices with a short range were proved value by value, and the others as variables.
+            general, fact = next(
+                (proved, fact)
+                for proved, fact in self.proved[step]
+                if all(
+                    v == values[i] or (isinstance(v, Index) and v.kind == "var") for i, v in proved.items()
+                )
             )
-            mapping = {
-                Index("var", i.name, i.values): v
-                for i in free_indices(step.left, step.right)
-                if i.values and isinstance(v := bindings[i], Index)
-            }
+            pairs = ((old, values[index]) for index, old in general.items())
+            mapping = {a: b for a, b in pairs if isinstance(a, Index) and isinstance(b, Index) and a != b}
             fact = self.kernel.instance(self.kernel.refreshed(fact), mapping)
             terms.append((1 if falling or step.relation != "=" else -1, fact))
         return self.kernel.combine(terms)
@@ -214,7 +223,7 @@ class Session:
                         term for term in subterms(*terms, written=True) if term.op == "guard"
                     ]
                 if sum(step.relation not in ("=", "!=") for step in chain.steps) > 1:
-                    self.prover.learn(
+                    self.prover.knowledge.learn(
                         self.kernel.named(self.span(chain, 0, len(chain.steps), bindings), chain.label)
                     )
 
@@ -222,8 +231,8 @@ class Session:
 def _advice(cited: list[str], restates: bool, applied: bool) -> str:
     if "convex_min" in cited and not applied:
         return (
-            "`convex_min` needs `have` lines that show `grad(F, a)[j] = 0`, and `hess(F, v)[j, j] >= 0` where "
-            "`v` is a `var` of the problem. `F` must be a sum of convex functions of one variable each."
+            "`convex_min` needs `have` lines that show `grad(F, a)[j] = 0`, and `hess(F, v)[j, j] >= 0` "
+            "where `v` is a `var` of the problem. `F` must be a sum of convex functions of one variable each."
         )
     if cited and restates and not applied:
         return (

@@ -87,7 +87,7 @@ class _Converter:
             return self.convert(term.args[0])
         if term.op in ("sum", "prod"):
             return self._repeated(term)
-        builders: dict[str, Callable[..., sympy.Expr]] = {
+        builders: dict[str, Callable[..., Any]] = {
             "num": lambda: sympy.Rational(term.value.numerator, term.value.denominator),
             "entry": lambda: self._entry(term.name, term.indices),
             "number": lambda: self._index(*term.indices),

@@ -5,7 +5,7 @@ from typer.testing import CliRunner
 
 from mclib.cli import app
 
-PROOF = "var theta  # été\ngoal: theta^2 + 1 >= 2*theta\nproof\nshow: theta^2 + 1 - 2*theta = (theta - 1)^2 >= 0\n"
+PROOF = "var x  # été\ngoal: x^2 + 1 >= 2*x\nproof\nshow: x^2 + 1 - 2*x = (x - 1)^2 >= 0\n"
 
 
 def prove(*arguments):

@@ -183,7 +183,8 @@ for attempt in [a for a in ATTEMPTS if a.name.startswith(("weighted-mode", "thre
     above, below = parser.split(attempt.problem + "\\nproof\\n" + attempt.proof)
     problem = parser.parse_problem(above)
     session, refuter = checker._prepared(problem)
-    print(checker._judged(session, refuter, parser.parse_proof(below, problem)).message, session.budget.used, refuter.budget.used)
+    outcome = checker._judged(session, refuter, parser.parse_proof(below, problem))
+    print(outcome.message, session.budget.used, refuter.budget.used)
 """
     root = Path(__file__).parents[2]
     runs = [

@@ -1,7 +1,6 @@
 """The prover and the refuter are written apart, so each can be tested against the other."""
 
 import ast
-import math
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -9,6 +8,7 @@ from itertools import islice, product
 from pathlib import Path
 from random import Random
 
+import mpmath
 import pytest
 
 import mclib.proofs
@@ -70,7 +70,7 @@ def disagreements(seed, count, work=6000):
         problem = parser.parse_problem(parser.split(attempt.problem)[0])
         proof = parser.parse_proof(statements(attempt.proof), problem)
         chosen = random.choice([step for statement in proof for step in statement.steps])
-        refuter, session = Refuter(problem), Session(problem)
+        refuter, session = Refuter(problem, problem.givens), Session(problem)
         session.assume_givens()
         for statement in proof:
             session.define(statement)
@@ -132,17 +132,13 @@ given w[i] > 0
 given c[b] > 0
 goal: x = x
 """
-POSITIVE = (
-    "p[k] p[j] p[h] p[y[i]] w[i] c[b] c[u[i]] N[y[i]] n g 2 (N[k]+1) (1+x^2) (1+[k=j]) (2-u[i])".split()
-)
-SIGNED = (
-    "z[k] z[j] z[y[i]] x N[k] N[j] [y[i]=k] [k=j] [h!=k] [y[i]=h] [k=1] u[i] b k (0-1) grad(F,z)[k]".split()
-)
+POSITIVE = "p[k] p[j] p[h] p[y[i]] w[i] c[b] c[u[i]] N[y[i]] n g 2 (N[k]+1) (1+x^2) (1+[k=j]) (2-u[i])"
+SIGNED = "z[k] z[j] z[y[i]] x N[k] N[j] [y[i]=k] [k=j] [h!=k] [y[i]=h] [k=1] u[i] b k (0-1) grad(F,z)[k]"
 
 
 def random_expression(random, depth, positive=False):
     if depth == 0:
-        return random.choice(POSITIVE if positive else POSITIVE + SIGNED * 2)
+        return random.choice(POSITIVE.split() + SIGNED.split() * (0 if positive else 2))
     forms = ["(A + A)", "(A*A)", "(A*A)", "(A/P)", "sum_k(A)", "sum_k(A)", "sum_j(A)", "sum_i(A)", "sum_b(A)"]
     forms += ["exp(S)", "sqrt(P)", "(P)^(S)", "prod_k(A)"]
     forms += [] if positive else ["(S - S)", "log(P)", "(S)^2", "sqrt((S)^2)", "(S)^n"]
@@ -153,6 +149,16 @@ def random_expression(random, depth, positive=False):
         else c
         for c in random.choice(forms)
     )
+
+
+def real(value):
+    return mpmath.mpf(value.numerator) / value.denominator
+
+
+def bounded(value):
+    if abs(value) > 50:
+        raise OverflowError
+    return value
 
 
 def value_of(poly, world, names, at):
@@ -173,27 +179,28 @@ def value_of(poly, world, names, at):
                 value_of(atom.inner, world, names, at | dict(zip(atom.bound, c, strict=True)))[0]
                 for c in choices
             ]
-            return sum(terms) if atom.kind == "sum" else math.prod(terms)
+            return sum(terms) if atom.kind == "sum" else mpmath.fprod(terms)
         inner = [value_of(p, world, names, at)[0] for p in atom.polys]
         return {
-            "entry": lambda: float(world.values[names[atom.name], indices]),
-            "number": lambda: float(indices[0]),
-            "delta": lambda: float(indices[0] == indices[1]),
-            "exp": lambda: math.exp(inner[0]),
-            "log": lambda: math.log(abs(inner[0])),
+            "entry": lambda: real(world.values[names[atom.name], indices]),
+            "number": lambda: real(indices[0]),
+            "delta": lambda: real(indices[0] == indices[1]),
+            "exp": lambda: mpmath.exp(bounded(inner[0])),
+            "log": lambda: mpmath.log(abs(inner[0])),
             "abs": lambda: abs(inner[0]),
             "base": lambda: inner[0],
-            "power": lambda: inner[0] ** round(inner[1], 9),
+            "power": lambda: inner[0] ** mpmath.nint(inner[1]),
         }[atom.kind]()
 
-    terms = [float(c) * math.prod(factor(atom) ** float(e) for atom, e in m) for m, c in poly.items()]
+    terms = [real(c) * mpmath.fprod(factor(atom) ** real(e) for atom, e in m) for m, c in poly.items()]
     return sum(terms), sum(map(abs, terms))
 
 
+@mpmath.workdps(60)
 def compare_normal_forms(seed, count):
     random = Random(seed)
     problem = parser.parse_problem(parser.split(PROBLEM)[0])
-    sampler = Refuter(problem).sampler
+    sampler = Refuter(problem, problem.givens).sampler
     worlds = [sampler.world({"g": g, "n": n}, 2, []) for g, n in [(1, 1), (3, 2), (2, 3)]]
     compared = 0
     for number in range(count):
@@ -214,14 +221,41 @@ def compare_normal_forms(seed, count):
                         node, {symbol: Fraction(at[index]) for symbol, index in bindings.items()}
                     )
                     value, size = value_of(poly, world, problem.names, at)
-                    if math.isfinite(size):
-                        assert abs(value - numbers.approximately(exact)) <= 1e-6 * (1 + size), text(node)
+                    assert abs(value - real(numbers.approximately(exact))) <= 1e-15 * (1 + size), text(node)
             compared += 1
     return compared
 
 
 def test_the_normal_form_of_a_random_expression_has_its_value():
     assert compare_normal_forms(seed=0, count=300) > 240
+
+
+LOOSE_PROBLEM = PROBLEM.replace("given p[k] > 0", "given p[k] >= 0\ngiven p[h] > 0\ngiven z[k] <= z[h]")
+
+
+def compare_random_claims(seed, count):
+    """Claims about signs, where a denominator may well vanish. Returns how many were proved."""
+    random = Random(seed)
+    problem = parser.parse_problem(parser.split(LOOSE_PROBLEM)[0])
+    refuter, proved = Refuter(problem, problem.givens), 0
+    refuter.budget.per_step = 4000
+    for _ in range(count):
+        session = Session(problem)
+        session.assume_givens()
+        session.budget.per_step = 3000
+        left, right = (random_expression(random, random.choice([1, 2]), random.random() < 0.6) for _ in "ab")
+        claim = random.choice([f"{left} > 0", f"{left} >= 0", f"{left} + {right} >= {left}", f"{left} != 0"])
+        (step,) = parser.parse_proof(statements(f"have: {claim}"), problem)[0].steps
+        with suppress(NotProved):
+            session.prove(step, "")
+            proved += 1
+            refuter.budget.used = 0
+            assert refuter.counterexample(step) is None, claim
+    return proved
+
+
+def test_no_random_claim_is_both_proved_and_refuted():
+    assert compare_random_claims(seed=0, count=60) > 15
 
 
 def _calls(path):

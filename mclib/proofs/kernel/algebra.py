@@ -289,7 +289,7 @@ class Algebra(Ring):
                     if index in bound and index not in value.parts and value.values.within(index.values):
                         others = tuple(other for other in bound if other != index)
                         return self.total(others, self.substitute({monomial: 1}, {index: value}))
-        factors = [{tuple(f for f in monomial if f[0].parts.isdisjoint(bound)): 1}]
+        factors: list[Poly] = [{tuple(f for f in monomial if f[0].parts.isdisjoint(bound)): 1}]
         for group in _connected(bound, monomial):
             body = tuple(f for f in monomial if not f[0].parts.isdisjoint(group))
             factors.append(self._connected_sum(group, body) if body else self.length(group[0].values))
@@ -321,9 +321,9 @@ class Algebra(Ring):
 
     def _by_class(self, label: Index, others: tuple[Index, ...], body: Monomial) -> Poly | None:
         """sum_i(f(y[i])) as sum_k(N[k]*f(k)), if the count N[k] then cancels."""
-        if written_out(label.values) or any(a.kind == "delta" and label in a.indices for a, _ in body):
-            return None
-        if not self.rewrites and not any(a.kind in ("sum", "base") and label in a.parts for a, _ in body):
+        kinds = {atom.kind for atom, _ in body if label in atom.parts}
+        may_cancel = kinds & {"sum", "base"} or (self.rewrites and "delta" not in kinds)
+        if written_out(label.values) or not may_cancel:
             return None
         index = self.fresh(label.values)
         try:
@@ -336,18 +336,6 @@ class Algebra(Ring):
             return None
         simpler = self._summed_first(label.args, next(iter(grouped)))
         return None if simpler is None else self.total((*others, index), simpler)
-
-    def defined(self, poly: Poly) -> bool:
-        """Whether all the denominators and logarithms in `poly` are known to be nonzero."""
-        inner = [poly, *(p for atom in deep_atoms(poly) for p in atom.polys)]
-        return all(
-            atom.kind != "power"
-            and (atom.kind != "log" or self.holds(atom.inner, "!="))
-            and (e > 0 or atom.kind == "exp" or self.holds(contents(atom), "!="))
-            for p in inner
-            for monomial in p
-            for atom, e in monomial
-        )
 
     def as_one_sum(self, poly: Poly, index: Index) -> Poly:
         """A summand whose sum over `index`, which `poly` must not mention, is `poly`."""
@@ -384,7 +372,7 @@ def _is_size(factor: tuple[Atom, Rational]) -> bool:
 
 def _connected(bound: tuple[Index, ...], monomial: Monomial) -> list[tuple[Index, ...]]:
     """The bound indices, in groups that no factor links."""
-    groups = [(index,) for index in bound]
+    groups: list[tuple[Index, ...]] = [(index,) for index in bound]
     for atom, _ in monomial:
         linked = [group for group in groups if not atom.parts.isdisjoint(group)]
         if len(linked) > 1:

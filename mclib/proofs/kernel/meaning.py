@@ -1,4 +1,4 @@
-"""The normal form of a term. Each denominator, logarithm and root is proved defined before anything cancels."""
+"""The normal form of a term. Every part is proved to be defined before anything cancels."""
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction

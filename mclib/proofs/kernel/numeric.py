@@ -2,7 +2,7 @@
 
 from mpmath import libmp
 
-from mclib.proofs.kernel.terms import Atom, Poly, Rational, as_constant, deep_atoms
+from mclib.proofs.kernel.terms import Atom, Poly, Rational, as_constant, deep_atoms, magnitude
 from mclib.proofs.limits import Budget
 
 _BITS = 256
@@ -48,7 +48,7 @@ def _factor(atom: Atom, exponent: Rational) -> _Interval:
         if any(libmp.mpf_gt(libmp.mpf_abs(end), libmp.from_int(10**9)) for end in value):
             raise OverflowError
         return libmp.mpi_exp(value, _BITS)
-    if abs(exponent) > 10**9:
+    if magnitude(exponent) > 10**9:
         raise OverflowError
     return libmp.libmpi.mpi_pow_int(_away_from_zero(value), int(exponent), _BITS)
 

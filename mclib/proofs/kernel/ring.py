@@ -2,7 +2,8 @@
 
 One invariant makes cancelling safe: whatever stands in a denominator or a logarithm has been proved
 nonzero for all values of its indices. `Kernel` asks for that proof before it calls `power` with a
-negative exponent or `log`, and substituting for an index preserves it.
+negative exponent or `log`, and substituting for an index variable preserves it. Any other substitution
+is checked with `defined`.
 """
 
 from collections.abc import Callable, Iterable, Mapping
@@ -19,6 +20,7 @@ from mclib.proofs.kernel.terms import (
     Rational,
     atoms,
     constant,
+    deep_atoms,
     exact,
     leading,
     linear,
@@ -107,9 +109,30 @@ class Ring:
     def _under_indicator(self, delta: Atom, exponent: Rational, rest: Monomial) -> Poly | None:
         """[a = b]^2 is [a = b], and beside it b may be replaced by a."""
         keep, drop = delta.indices
-        if keep.values.within(drop.values) and any(drop in atom.parts for atom, _ in rest):
-            return self.times(single(delta), self.substitute({rest: 1}, {drop: keep}))
+        for factor in rest if keep.values.within(drop.values) else ():
+            if drop in factor[0].parts and (new := self._replaced(factor, drop, keep)) is not None:
+                return self.times(self.tidy(merged(merged(rest, (factor,), -1), ((delta, 1),))), new)
         return None if exponent == 1 else self.tidy(merged(rest, ((delta, 1),)))
+
+    def _replaced(self, factor: tuple[Atom, Rational], old: Index, new: Index) -> Poly | None:
+        """`factor` with `new` for `old`, if that stays defined: 1/N[y[i]] is, but 1/N[k] may not be."""
+        try:
+            result = self.substitute({(factor,): 1}, {old: new})
+        except DivisionByZero:
+            return None
+        return result if old.kind == "var" or self.defined(result) else None
+
+    def defined(self, poly: Poly) -> bool:
+        """Whether all the denominators and logarithms in `poly` are known to be nonzero."""
+        inner = [poly, *(p for atom in deep_atoms(poly) for p in atom.polys)]
+        return all(
+            atom.kind != "power"
+            and (atom.kind != "log" or self.holds(atom.inner, "!="))
+            and (e > 0 or atom.kind == "exp" or self.holds(contents(atom), "!="))
+            for p in inner
+            for monomial in p
+            for atom, e in monomial
+        )
 
     def _whole_part(self, atom: Atom, exponent: Rational, rest: Monomial) -> Poly | None:
         """|x|^(3/2) is x*|x|^(1/2) when x >= 0, and |x|^2 is x^2 always."""
@@ -140,7 +163,7 @@ class Ring:
         if any(atom.kind in ("abs", "delta") for atom in atoms(divisor)):
             return None  # these have rules of their own, with which division need not end
         quotient = merged(rest, pivot, -1)
-        terms = [(1, merged(quotient, ((base, exponent + 1),)))]
+        terms: list[tuple[Rational, Monomial]] = [(1, merged(quotient, ((base, exponent + 1),)))]
         remainder = merged(quotient, ((base, exponent),))
         terms += [(-c, merged(remainder, monomial)) for monomial, c in divisor.items() if monomial != pivot]
         return linear((ratio(c, divisor[pivot]), self.tidy(monomial)) for c, monomial in terms)

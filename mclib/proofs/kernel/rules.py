@@ -1,4 +1,4 @@
-"""The rules of inference. A `Fact` is made only here and in `lemmas`, so a search can only derive true ones."""
+"""The rules of inference. A `Fact` is made only here and in `lemmas`, so a search derives only true ones."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass

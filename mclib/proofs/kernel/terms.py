@@ -164,6 +164,10 @@ def exact(value: Rational) -> Rational:
     return value.numerator if value.denominator == 1 else value
 
 
+def magnitude(value: Rational) -> Rational:
+    return value if value >= 0 else -value
+
+
 def ratio(a: Rational, b: Rational) -> Rational:
     return exact(Fraction(a) / b)
 

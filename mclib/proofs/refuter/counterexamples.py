@@ -8,11 +8,13 @@ from itertools import chain, islice
 from mclib.proofs.limits import REFUTER_STEP_WORK, REFUTER_WORK, Budget, OutOfWork
 from mclib.proofs.printing import text
 from mclib.proofs.refuter.numbers import Undefined, Unknown, show, sign
-from mclib.proofs.refuter.sampling import Sampler
+from mclib.proofs.refuter.sampling import LITERAL_STYLE, Sampler
 from mclib.proofs.refuter.worlds import Locals, World
 from mclib.proofs.syntax import Node, Problem, Step, Symbol, free_indices
 
 _WORLDS = 160
+_MAX_STYLES = 60
+_EXAMPLE_ROUNDS = 4
 _QUICK_WORLDS = 12
 _AIMED_WORLDS = 8
 _OPPOSITE = {"=": "!=", "<=": ">", "<": ">=", ">=": "<", ">": "<=", "!=": "="}
@@ -20,19 +22,20 @@ _ZERO = Node("num", text="0")
 
 
 class Refuter:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, givens: list[Step]) -> None:
         self.budget = Budget(REFUTER_WORK, REFUTER_STEP_WORK)
-        self.sampler = Sampler(problem, self.budget)
-        self._numbers = _numbers(*(side for given in problem.givens for side in (given.left, given.right)))
+        self.sampler = Sampler(problem, givens, self.budget)
+        self._numbers = _numbers(*(side for given in givens for side in (given.left, given.right)))
         self._worlds: list[World] = []
         self._plan: list[tuple[dict[str, int], int]] | None = None
 
     def has_example(self) -> bool:
         """Whether some world satisfies the givens. If none does, anything would follow from them."""
-        self.budget.next_step()
-        with suppress(OutOfWork):
-            return not self.sampler.givens or next(self._examples(), None) is not None
-        return False
+        for _ in range(_EXAMPLE_ROUNDS if self.sampler.givens else 0):
+            self.budget.next_step()
+            with suppress(OutOfWork):
+                return next(self._examples(), None) is not None
+        return not self.sampler.givens
 
     def counterexample(self, step: Step, quick: bool = False) -> str | None:
         """How the step fails, as the end of a sentence about it; None if no failure turns up."""
@@ -59,7 +62,7 @@ class Refuter:
         """Worlds made once for all the steps: a few of each size, smallest first, and then more of each."""
         if self._plan is None:
             sizes = self.sampler.sizes(self._numbers)
-            styles = max(3, _WORLDS // max(len(sizes), 1)) if self.sampler.variables else 1
+            styles = min(_MAX_STYLES, max(8, _WORLDS // max(len(sizes), 1))) if self.sampler.variables else 1
             rounds = [range(start, min(start + 4, styles)) for start in range(0, styles, 4)]
             self._plan = [(size, style) for batch in rounds for size in sizes for style in batch][::-1]
         yield from list(self._worlds)
@@ -79,13 +82,13 @@ class Refuter:
         if step.relation != "=":
             aims.append(Step(step.left, _OPPOSITE[step.relation], step.right, step.line))
         sizes = self.sampler.sizes(mentioned)
-        for size in sizes:
-            if world := self.sampler.world(size, 8, mentioned):
-                yield world
         for attempt in range(_AIMED_WORLDS if sizes and self.sampler.variables else 0):
             for aim in aims:
                 if world := self.sampler.world(sizes[attempt % len(sizes)], attempt, mentioned, aim):
                     yield world
+        for size in sizes:
+            if world := self.sampler.world(size, LITERAL_STYLE, mentioned):
+                yield world
 
 
 def _reachable(*nodes: Node) -> list[Node]:
@@ -108,9 +111,9 @@ def _hazards(*nodes: Node) -> Iterator[tuple[Node, str]]:
         if node.op in ("div", "log", "sqrt", "pow"):
             part = node.args[node.op == "div"]
             symbols = [inner.sym for inner in part.walk() if inner.symbol]
-            if symbols and all(symbol.kind != "param" for symbol in symbols):
-                if node.op != "pow" or node.args[1].op != "num":
-                    yield part, {"div": "=", "sqrt": "<"}.get(node.op, "<=")
+            is_safe = node.op == "pow" and node.args[1].op == "num"
+            if symbols and not is_safe and all(symbol.kind != "param" for symbol in symbols):
+                yield part, {"div": "=", "sqrt": "<"}.get(node.op, "<=")
 
 
 def _failure(world: World, step: Step) -> tuple[Locals, Undefined | None] | None:

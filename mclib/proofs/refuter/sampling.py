@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
-from itertools import islice, product
+from itertools import cycle, islice, product
 from random import Random
 from typing import TypeVar
 
@@ -21,25 +21,27 @@ _POOLS = [
         "0 1",
         "1 2 -1 0 3 -2 1/2",
         "1/2 1/3 1/4 2/3 3/4 1/5",
+        "0",
         "1",
         "-1 -2 -1/2 -3 1",
         "1 2 5 10 1/10 1/100 100 7/3",
         "-20 -5 -7/5 -1/10 1/20 9/10 11/10 4 20",
     )
 ]
-_LARGEST_SIZE = 60
+LITERAL_STYLE = len(_POOLS)  # draws values around the numbers that the text mentions
+_LARGEST_SIZE = 200
 _LARGEST_SIMPLIFIED = 24
 
 
 class Sampler:
-    def __init__(self, problem: Problem, budget: Budget) -> None:
-        self.problem, self.budget = problem, budget
+    def __init__(self, problem: Problem, givens: list[Step], budget: Budget) -> None:
+        self.budget = budget
         symbols = list(problem.names.values())
         self.size_names = [symbol.name for symbol in symbols if symbol.kind == "size"]
         self.variables = [symbol for symbol in symbols if symbol.kind == "var"]
         self.named = [symbol for symbol in symbols if symbol.kind in ("var", "let")]
         # Equations last: rescaling a vector to sum to 1 keeps its signs.
-        self.givens = sorted(problem.givens, key=lambda given: given.relation == "=")
+        self.givens = sorted(givens, key=lambda given: given.relation == "=")
         self._random = Random(0)
 
     def _pick(self, options: list[T]) -> T:
@@ -56,7 +58,7 @@ class Sampler:
             for size in sorted({4, 5, 7, *near[:8]})
             for raised, other in [
                 (range(count), 0),
-                *(([n], other) for n in range(count) for other in (1, 2)),
+                *(([n], other) for n in range(count) for other in (1, 2, 3)),
             ]
         ]
         chosen = [dict(zip(self.size_names, sizes, strict=True)) for sizes in dict.fromkeys(small + larger)]
@@ -84,6 +86,10 @@ class Sampler:
             pool = pools[style] if style < len(pools) else self._pick(pools)
             cells = [(variable, at) for at in world.subscripts(variable.shape)]
             world.assign({cell: self._draw(world, variable, pool) for cell in cells})
+            if variable.values and style % 4 == 1:  # every class as often as can be
+                world.assign(
+                    dict(zip(cells, map(Fraction, cycle(world.members(variable.values))), strict=False))
+                )
         if style % 4 == 3 and style > 4:
             self._copy_a_vector(world)
         constraints = [*self.givens, *([also] if also else [])]

@@ -260,7 +260,7 @@ class Citations:
                         start = replace(at, scope=tuple(dict.fromkeys((*at.scope, *other.scope))))
                         prover = self.prover
                         yield lemmas.convex_min(
-                            prover.meaning, prover.unfolder, start, other.args[0], prover.learn
+                            prover.meaning, prover.unfolder, start, other.args[0], prover.knowledge.learn
                         )
 
     def _point(self, call: Call) -> object:

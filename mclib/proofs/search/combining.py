@@ -1,13 +1,14 @@
 """A goal as a combination of known facts, each instantiated, scaled, and perhaps summed.
 
-Matching the goal's terms against the facts' terms proposes the multiples; linear programming picks among them.
+Matching terms proposes the multiples, and linear programming picks among them.
 """
 
 from collections.abc import Iterator
 
 from mclib.proofs.kernel.rules import Fact
 from mclib.proofs.kernel.terms import Index, Monomial, Poly, linear, merged, parts, plus, variables
-from mclib.proofs.search.signs import Signs, names_for
+from mclib.proofs.search.bounds import names_for
+from mclib.proofs.search.signs import Signs
 from mclib.proofs.search.simplex import combination
 
 _MAX_CANDIDATES = 220
@@ -19,7 +20,7 @@ def combine(signs: Signs, goal: Poly, relation: str, facts: list[Fact], rounds: 
     """`goal relation 0` from `facts`. Each round also matches the terms that the last one brought in."""
     usable = [f for f in facts if (f.relation == "=" if relation == "=" else f.relation != "!=")]
     if relation != "=":
-        usable += signs.evident_bounds(goal)
+        usable += signs.bounds.of(goal)
     search = _Search(signs, goal, relation, usable)
     frontier = [(m, c > 0) for m, c in goal.items()]
     seen = set(frontier)
@@ -66,7 +67,7 @@ class _Search:
 
     def extend(self, frontier: list[tuple[Monomial, bool]]) -> list[Fact]:
         """Add multiples of facts that contain a term of `frontier`, with its sign."""
-        matches = []
+        matches: list[tuple[int, tuple[Index, ...], Fact, Poly]] = []
         grouped: dict[tuple, list[Poly]] = {}
         for monomial, positive in frontier:
             for bound, body in self._views(monomial):

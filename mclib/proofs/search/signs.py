@@ -23,6 +23,7 @@ from mclib.proofs.kernel.terms import (
     deep_atoms,
     leading,
     linear,
+    magnitude,
     merged,
     minus,
     parts,
@@ -34,6 +35,7 @@ from mclib.proofs.kernel.terms import (
     variables,
 )
 from mclib.proofs.limits import Budget
+from mclib.proofs.search.bounds import Bounds, names_for
 
 Signed = tuple[int, Fact]  # 1 or -1, and a fact about that multiple of something
 _MAX_DEPTH = 9
@@ -43,14 +45,6 @@ def stronger(a: Fact | None, b: Fact | None) -> Fact | None:
     return b if a is None or (b is not None and b.relation == ">" and a.relation != ">") else a
 
 
-def names_for(atom: Atom, taken: list[Index]) -> tuple[Index, ...]:
-    """Standard names under which to open a sum."""
-    names: list[Index] = []
-    for index in atom.bound:
-        names.append(unused(index.values, [*taken, *names]))
-    return tuple(names)
-
-
 class Signs:
     def __init__(self, budget: Budget, finds_squares: bool) -> None:
         self.budget = budget
@@ -58,6 +52,7 @@ class Signs:
         self.algebra = self.kernel.algebra
         self.algebra.finds_squares = finds_squares
         self.facts: list[Fact] = []
+        self.bounds = Bounds(self)
         self.one = self.kernel.numeric(ONE)
         self._found: dict[frozenset, Fact | None] = {}
         self._instances: dict[tuple, Fact] = {}
@@ -68,12 +63,14 @@ class Signs:
     def forget(self) -> None:
         self._found.clear()
         self._instances.clear()
+        self.bounds.forget()
 
     def add(self, fact: Fact) -> None:
         if as_constant(fact.poly) is None and not any(
             known.poly == fact.poly and known.gives(fact.relation) for known in self.facts
         ):
             self.facts.append(fact)
+            self.bounds.forget()
             self._found = {key: f for key, f in self._found.items() if f and f.relation != ">="}
 
     def instances(self, fact: Fact, terms: list[Index]) -> Iterator[Fact]:
@@ -224,16 +221,16 @@ class Signs:
                 and monomial[0][0].kind not in ("exp", "abs", "delta", "base")
             ):
                 fact = self._atom(monomial[0][0], 1 if coefficient > 0 else -1)
-                return fact and self.kernel.combine([(abs(coefficient), fact)])
+                return fact and self.kernel.combine([(magnitude(coefficient), fact)])
             signed = self.monomial(monomial)
             if signed is None or signed[0] * coefficient < 0:
                 return None
-            return self.kernel.combine([(abs(coefficient), signed[1])])
+            return self.kernel.combine([(magnitude(coefficient), signed[1])])
         terms = []
         for monomial, coefficient in poly.items():
             if not (fact := self.nonnegative({monomial: 1 if coefficient > 0 else -1})):
                 return None
-            terms.append((abs(coefficient), fact))
+            terms.append((magnitude(coefficient), fact))
         return self.kernel.combine(terms)
 
     def _atom(self, atom: Atom, sign: int) -> Fact | None:
@@ -266,34 +263,11 @@ class Signs:
         value = self.holds({positive: 1}, ">")
         return weight and mass and value and self.kernel.weighted_total(names, weight, mass, value)
 
-    def evident_bounds(self, poly: Poly) -> Iterator[Fact]:
-        """What the sums and integers in `poly` are known to exceed."""
-        for atom in atoms(poly):
-            if atom.kind == "number":
-                yield from self.kernel.in_range(atom.indices[0])
-            elif atom.kind == "sum" and (bound := self.term_bound(atom)):
-                yield bound
-
-    def term_bound(self, atom: Atom) -> Fact | None:
-        """That a sum of terms that are not negative is at least any one of them."""
-        key = ("term", atom)
-        if key not in self._instances:
-            names = names_for(atom, sorted(atom.parts))
-            term = self.nonnegative(self.algebra.opened(atom, names))
-            if term is None:
-                return None
-            gaps = []
-            for index in names:
-                gaps.append((1, self.kernel.term_of_sum(index, term)))
-                term = self.kernel.total((index,), term)
-            self._instances[key] = self.kernel.combine(gaps)
-        return self._instances[key]
-
     def _known(self, poly: Poly) -> Fact | None:
         """`poly` as a multiple of one known fact, plus terms that are not negative."""
         best, terms = None, parts(poly)
         kinds = {(atom.kind, atom.name) for atom in atoms(poly)}
-        for fact in [*self.facts, *self.evident_bounds(poly)]:
+        for fact in [*self.facts, *self.bounds.of(poly)]:
             if fact.relation == "!=" or not any((a.kind, a.name) in kinds for a in atoms(fact.poly)):
                 continue
             for instance in self.instances(fact, terms):
@@ -311,7 +285,7 @@ class Signs:
         if self._chained >= 2 or len(rest) > size + 1:
             return None
         with self._chaining():
-            return self._termwise(rest) if len(rest) > 1 else self.nonnegative(rest)
+            return self._termwise(rest) if len(rest) >= max(size, 2) else self.nonnegative(rest)
 
     def _numeric(self, poly: Poly) -> Fact | None:
         if any(atom.kind not in ("exp", "log", "abs", "base") for atom in deep_atoms(poly)):
@@ -337,7 +311,7 @@ class Signs:
         signed = self.monomial(monomial)
         if signed is None or signed[0] * coefficient < 0:
             return None
-        return self.kernel.combine([(abs(coefficient), signed[1])])
+        return self.kernel.combine([(magnitude(coefficient), signed[1])])
 
     def _under_sum(self, poly: Poly) -> Fact | None:
         """Several sums over one range, as one sum with a summand that is not negative."""
@@ -384,7 +358,7 @@ class Signs:
         """a*x^2 + b*x + c with no real root."""
         if len(poly) != 3 or () not in poly or len(atoms(poly)) != 1:
             return None
-        _, x, x_squared = sorted(poly, key=lambda monomial: sum(abs(e) for _, e in monomial))
+        _, x, x_squared = sorted(poly, key=lambda monomial: sum(magnitude(e) for _, e in monomial))
         a, b = poly[x_squared], poly[x]
         least = poly[()] - ratio(b * b, 4 * a)
         if merged(x, x) != x_squared or a < 0 or least <= 0:

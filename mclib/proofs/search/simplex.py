@@ -1,14 +1,14 @@
 """Exact linear programming: a polynomial as a combination of facts."""
 
 from collections import Counter
-from collections.abc import Hashable
 from fractions import Fraction
 
 from mclib.proofs.kernel.rules import Fact
-from mclib.proofs.kernel.terms import Poly, Rational, ratio
+from mclib.proofs.kernel.terms import Monomial, Poly, Rational, ratio
 from mclib.proofs.limits import Budget
 
-Column = dict[Hashable, Rational]
+RowName = Monomial | str
+Column = dict[RowName, Rational]
 
 
 def combination(
@@ -17,7 +17,7 @@ def combination(
     """Weights with which the facts add up to `goal`; with `strict`, a strict fact must take part."""
     signed = [(sign, fact) for fact in facts for sign in ((1, -1) if fact.relation == "=" else (1,))]
     columns: list[Column] = [{m: sign * c for m, c in fact.poly.items()} for sign, fact in signed]
-    target: Column = {m: c for m, c in goal.items()}  # noqa: C416 (widens the type of the keys)
+    target: Column = dict(goal.items())
     if strict:
         # Let the goal be scaled too, and ask for strict weights that add up to 1.
         for column, (_, fact) in zip(columns, signed, strict=True):
@@ -58,7 +58,7 @@ def _nonnegative_solution(
     alive = _useful(columns, target, budget)
     if alive is None:
         return None
-    table: dict[Hashable, dict[int, Fraction]] = {name: {} for name in target}
+    table: dict[RowName, dict[int, Fraction]] = {name: {} for name in target}
     for n in alive:
         for name, value in columns[n].items():
             table.setdefault(name, {})[n] = Fraction(-value if target.get(name, 0) < 0 else value)
@@ -66,7 +66,7 @@ def _nonnegative_solution(
     rows = list(table.values())
     cost: dict[int, Fraction] = {}
     for name, row in table.items():
-        row[right] = Fraction(abs(target.get(name, 0)))
+        row[right] = abs(Fraction(target.get(name, 0)))
         _subtract(cost, row, Fraction(-1))
     basis = [len(columns) + n for n in range(len(rows))]
     while cost.get(right):

@@ -4,7 +4,7 @@ from fractions import Fraction
 
 from mclib.proofs.kernel.meaning import Meaning
 from mclib.proofs.kernel.rules import Fact
-from mclib.proofs.kernel.terms import Poly, as_constant, leading, minus, ratio, scaled
+from mclib.proofs.kernel.terms import Poly, as_constant, leading, magnitude, minus, ratio, scaled
 from mclib.proofs.kernel.unfolding import Term
 from mclib.proofs.search.signs import Signed, Signs
 from mclib.proofs.search.structure import TRANSPARENT
@@ -106,7 +106,7 @@ class WrittenSigns:
                 weight = multiple_of(poly, twin)
                 signed = (
                     1 if weight > 0 else -1,
-                    self.kernel.combine([(abs(weight), self.kernel.square(twin))]),
+                    self.kernel.combine([(magnitude(weight), self.kernel.square(twin))]),
                 )
             sign, result = sign * signed[0], self.kernel.times(result, signed[1])
         return None if unpaired else (sign, result)

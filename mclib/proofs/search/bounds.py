@@ -1,0 +1,62 @@
+"""What a sum or an integer is known to lie above or below, with no fact about it given."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from mclib.proofs.kernel.rules import Fact
+from mclib.proofs.kernel.terms import ONE, Atom, Index, Poly, atoms, minus, single, unused
+
+if TYPE_CHECKING:
+    from mclib.proofs.search.signs import Signs
+
+
+def names_for(atom: Atom, taken: list[Index]) -> tuple[Index, ...]:
+    """Standard names under which to open a sum."""
+    names: list[Index] = []
+    for index in atom.bound:
+        names.append(unused(index.values, [*taken, *names]))
+    return tuple(names)
+
+
+class Bounds:
+    def __init__(self, signs: Signs) -> None:
+        self.signs, self.kernel, self.algebra = signs, signs.kernel, signs.algebra
+        self._found: dict[Atom, list[Fact]] = {}
+
+    def forget(self) -> None:
+        self._found.clear()
+
+    def of(self, poly: Poly) -> Iterator[Fact]:
+        for atom in atoms(poly):
+            if not self._found.get(atom) and atom.kind in ("number", "sum"):
+                found = self.kernel.in_range(atom.indices[0]) if atom.kind == "number" else self._of_sum(atom)
+                self._found[atom] = list(found)
+            yield from self._found.get(atom, ())
+
+    def _of_sum(self, atom: Atom) -> Iterator[Fact]:
+        """A sum of terms >= 0 is at least each term, and grows when an indicator is left out."""
+        kernel, names = self.kernel, names_for(atom, sorted(atom.parts))
+        term = self.signs.nonnegative(self.algebra.opened(atom, names))
+        if term is None:
+            return
+        gaps, inner = [], term
+        for index in names:
+            gaps.append((1, kernel.term_of_sum(index, inner)))
+            inner = kernel.total((index,), inner)
+        yield self._others(names, term, atom) or kernel.combine(gaps)
+        for delta in (a for a in atoms(term.poly) if a.kind == "delta" and len(term.poly) == 1):
+            rest = {tuple(f for f in m if f[0] != delta): c for m, c in term.poly.items()}
+            factors = self.signs.nonnegative(minus(ONE, single(delta))), self.signs.nonnegative(rest)
+            if factors[0] and factors[1]:
+                yield kernel.total(names, kernel.times(factors[0], factors[1]))
+
+    def _others(self, names: tuple[Index, ...], term: Fact, atom: Atom) -> Fact | None:
+        """With two or more positive terms, the sum is strictly above each."""
+        if len(names) > 1 or term.relation != ">":
+            return None
+        several = self.signs.holds(minus(self.algebra.length(names[0].values), ONE), ">")
+        one = unused(names[0].values, [*atom.parts, *names])
+        weight = several and self.signs.nonnegative(minus(ONE, self.algebra.delta(one, names[0])))
+        return weight and several and self.kernel.weighted_total(names, weight, several, term)

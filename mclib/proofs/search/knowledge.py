@@ -1,0 +1,123 @@
+"""Keeping proved facts in the forms in which later steps will look for them."""
+
+from collections.abc import Iterator
+from contextlib import suppress
+from itertools import permutations
+
+from mclib.proofs.kernel.meaning import MaybeUndefined, Meaning
+from mclib.proofs.kernel.ring import contents
+from mclib.proofs.kernel.rules import Fact, Refused
+from mclib.proofs.kernel.terms import Atom, Poly, atoms, minus, scaled, single
+from mclib.proofs.kernel.unfolding import Term
+from mclib.proofs.limits import STEP_WORK
+from mclib.proofs.search.combining import combine
+from mclib.proofs.search.signs import Signs
+from mclib.proofs.search.structure import subterms
+from mclib.proofs.search.written import WrittenSigns
+
+_MAY_HAVE_SIGN = ("pow", "mul", "log", "sum", "sqrt")
+_SOLVE_FOR = {"entry": 0, "sum": 1, "log": 2, "prod": 2, "delta": 3}  # kinds of atom, the preferred first
+_MAX_FACTORED_TERMS = 30
+
+
+class Knowledge:
+    def __init__(self, signs: Signs, meaning: Meaning, written: WrittenSigns) -> None:
+        self.signs, self.meaning, self.written = signs, meaning, written
+        self.kernel, self.algebra, self.budget = signs.kernel, signs.algebra, signs.budget
+        self._hints: list[Fact] = []
+        self._unread: list[Term] = []
+
+    def learn(self, fact: Fact) -> None:
+        self.written.forget()
+        integers = [atom.indices[0] for atom in atoms(fact.poly) if atom.kind == "number"]
+        if len(integers) == len(fact.poly) == 2:
+            for pair in permutations(integers):
+                with suppress(Refused):
+                    self.learn(self.kernel.indicator(fact, *pair))
+        if fact.relation == "=" and (self.algebra.is_zero(fact.poly) or self._as_rewrite(fact)):
+            return
+        for consequence in (fact, self._cancelled(fact), *self._consequences(fact)):
+            self.signs.add(consequence)
+        if fact.gives(">=") and len(fact.poly) > 1:
+            self._learn_signs(fact.poly)
+        self.meaning.forget()
+
+    def _as_rewrite(self, equation: Fact) -> bool:
+        """Solve an equation for one of its atoms if that can be done, and restate all that is known."""
+
+        def preference(atom: Atom) -> tuple:
+            return _SOLVE_FOR[atom.kind], ((atom, 1),) not in equation.poly, len(atom.bound)
+
+        for atom in sorted((a for a in atoms(equation.poly)[::-1] if a.kind in _SOLVE_FOR), key=preference):
+            bounds = list(self.signs.bounds.of(single(atom))) if atom.kind == "sum" else []
+            try:
+                displaced = self.kernel.rewrite_with(equation, atom)
+            except Refused:
+                continue
+            self.signs.forget()
+            known = [self.kernel.refreshed(fact) for fact in (*self.signs.facts, *bounds)]
+            self._hints = [self.kernel.refreshed(hint) for hint in self._hints]
+            self.signs.facts = []
+            for fact in known:
+                if fact.relation != "=":
+                    self.signs.add(fact)
+                    self.signs.add(self._cancelled(fact))
+            self.signs.forget()
+            self.meaning.forget()
+            for fact in (*displaced, *(fact for fact in known if fact.relation == "=")):
+                self.learn(self.kernel.refreshed(fact))
+            return True
+        return False
+
+    def _cancelled(self, fact: Fact) -> Fact:
+        """`fact` without its denominators and its factors of known sign."""
+        if len(fact.poly) > _MAX_FACTORED_TERMS:
+            return fact
+        for signed in [self.signs.monomial((factor,)) for factor in self.algebra.factor(fact.poly)[1]]:
+            if signed and signed[1].relation == ">":
+                fact = self.kernel.times(fact, self.kernel.power(signed[1], -1))
+        return fact
+
+    def _consequences(self, fact: Fact) -> Iterator[Fact]:
+        """That the factors of a nonzero product are nonzero, and a bound on an exponential in logarithms."""
+        if fact.gives("!=") and len(fact.poly) <= _MAX_FACTORED_TERMS:
+            for atom, exponent in self.algebra.factor(fact.poly)[1]:
+                if exponent > 0 and atom.kind != "exp" and not self.signs.nonzero(contents(atom)):
+                    yield self.kernel.factor_of(fact, atom)
+        if len(fact.poly) == 2 and any(atom.kind == "exp" for atom in atoms(fact.poly)):
+            above = {m: c for m, c in fact.poly.items() if c > 0}
+            a, b = (self.signs.holds(side, ">") for side in (above, minus(above, fact.poly)))
+            if a and b:
+                yield self.kernel.through_log(fact, a, b)
+
+    def _learn_signs(self, poly: Poly) -> None:
+        """The sign of a variable is needed often, so work it out once from the facts together."""
+        for atom in atoms(poly):
+            if atom.kind == "entry" and not self.signs.signed(single(atom)):
+                for sign, relation in ((1, ">"), (1, ">="), (-1, ">"), (-1, ">=")):
+                    if fact := combine(self.signs, scaled(single(atom), sign), relation, self.signs.facts, 2):
+                        self.signs.add(fact)
+                        break
+
+    def notice(self, term: Term) -> None:
+        """Let later steps use the squares, and other terms of known sign, that are written in `term`."""
+        self._unread.append(term)
+
+    def hints(self) -> list[Fact]:
+        """The signs of the terms noticed so far, where their normal form would hide them."""
+        terms = [term for term in subterms(*self._unread, derivatives=False) if term.op in _MAY_HAVE_SIGN]
+        self._unread.clear()
+        with self.budget.portion(STEP_WORK // 4):
+            for term in sorted(terms, key=lambda term: term.op == "pow")[::-1]:  # the latest powers first
+                with self.budget.portion(STEP_WORK // 20), suppress(Refused, MaybeUndefined):
+                    self._read(term)
+        return self._hints[::-1]
+
+    def _read(self, term: Term) -> None:
+        signed = self.written.of(term) if len(self.meaning.of(term)) > 1 else None
+        if signed is None or any(hint.poly == signed[1].poly for hint in self._hints):
+            return
+        if not self.signs.holds(signed[1].poly, signed[1].relation):
+            self._hints.append(signed[1])
+            if term.op == "sum" and (summand := self.written.of(term.args[0])):
+                self._hints.append(self.kernel.term_of_sum(term.indices[0], summand[1]))
