@@ -1,5 +1,6 @@
 """From what a submission's cells did to its scores, its notes and the reasons for a review."""
 
+import re
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -13,6 +14,12 @@ from .repair.plan import Plan
 from .running.reports import CellRun
 from .scoring import limit_lines, score_test
 from .submission import Submission
+from .template import Group
+
+_NOT_PYTHON = ("SyntaxError", "IndentationError", "TabError")
+_BELOW_THE_STUB = re.compile(
+    r"^([ \t]*)raise NotImplementedError\(\)[ \t]*\n(?:[ \t]*(?:#.*)?\n)*\1[^\s#]", re.MULTILINE
+)
 
 
 @dataclass
@@ -86,11 +93,21 @@ def _score_tests(plan: Plan, runs: Runs, graded: Graded) -> tuple[str, ...]:
                 if finding.needs_review:
                     text = f"The proof `{group.name}` is undecided: the checker cannot tell if it holds."
                     plan.concerns.append(Concern(text, (key,)))
-        if any(template.key(test) in lost for test in group.tests) and (name := plan.redefined_below(group)):
-            plan.notes.append(
-                f"`{name}` is defined again below its test, which saw only the earlier version."
-            )
+        if any(template.key(test) in lost for test in group.tests):
+            _explain_loss(plan, group, runs)
     return tuple(lost)
+
+
+def _explain_loss(plan: Plan, group: Group, runs: Runs) -> None:
+    """Ways in which work that may be right never reached its test."""
+    if name := plan.redefined_below(group):
+        plan.notes.append(f"`{name}` is defined again below its test, which saw only the earlier version.")
+    for item in plan.answer_to(group):
+        if item in runs and any(error["ename"] in _NOT_PYTHON for error in runs[item].errors):
+            plan.notes.append(f"Cell {_name(plan, item)} has a syntax error, so none of it was run.")
+        elif item in runs and item.answered and _BELOW_THE_STUB.search(item.source):
+            text = f"In `{group.name}`, there is code below a `raise NotImplementedError()` that was left in."
+            plan.doubt(text, group)
 
 
 def _report_incidents(plan: Plan, runs: Runs, lost: tuple[str, ...], options: Options) -> None:

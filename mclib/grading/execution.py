@@ -41,8 +41,9 @@ def execute(
         for plan in submission.plans:
             runs = _run(plan, plan.items, launcher, student, judge, options)
             made = _made(scratch / "work", files)
-            if plan.as_submitted and _lost_points(runs):
-                _keep_better(runs, _run(plan, plan.as_submitted, launcher, student, judge, options))
+            for order in plan.alternatives:
+                if _lost_points(runs):
+                    _keep_better(runs, _run(plan, order, launcher, student, judge, options))
             execution.runs.append(runs)
             execution.made = made
     return execution
@@ -110,8 +111,8 @@ def _lost_points(runs: Runs) -> bool:
     return any(earned < possible for earned, possible in map(_test_points, runs, runs.values()))
 
 
-def _keep_better(runs: Runs, as_submitted: Runs) -> None:
+def _keep_better(runs: Runs, other: Runs) -> None:
     """This is what guarantees that no repair lowers a score."""
-    for item, run in as_submitted.items():
+    for item, run in other.items():
         if item in runs and _test_points(item, run) > _test_points(item, runs[item]):
             runs[item] = run

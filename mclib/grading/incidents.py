@@ -3,7 +3,7 @@
 from .options import Options
 
 # After one of these, lost points may be the doing of the grader's machine, so a person should look.
-DOUBTFUL = {"path", "network", "module", "overtime"}
+DOUBTFUL = {"path", "absent", "pool", "network", "module", "overtime"}
 # Other limits, or other installed packages, could give another result.
 CIRCUMSTANTIAL = DOUBTFUL | {"timeout", "memory", "disk", "files", "processes", "judge"}
 
@@ -16,7 +16,7 @@ def describe(kind: str, detail: str, options: Options) -> str:
         "timeout": f"ran past the time limit of {options.timeout:g} s, and was stopped",
         "overtime": "could not be run, because the notebook had used up its total time",
         "ended": f"ended or crashed Python ({detail}); the other cells were run without it",
-        "exit": "called `exit()`, which failed; the rest was run",
+        "exit": "called `exit()`, and stopped there; the other cells were run",
         "memory": f"ran out of memory (the limit is {limits.memory_mb} MB), and was stopped",
         "disk": f"wrote more than {limits.disk_mb} MB to disk, and was stopped",
         "files": f"made more than {limits.files} files, and was stopped",
@@ -27,7 +27,8 @@ def describe(kind: str, detail: str, options: Options) -> str:
         "command": f"has a shell command{quoted}, which was not run",
         "path": f"used a path outside the submission's folder{quoted}, which was refused",
         "absent": f"looked for a file that is not there{quoted}",
+        "pool": "uses `multiprocessing`, which works only where the sheet itself uses it",
         "network": "tried to use the network or another part of the system, which was refused",
-        "module": f"imports a package that the grader does not have{quoted}",
+        "module": f"imports a module that could not be found{quoted}",
         "judge": f"could not be judged, because the check itself failed{quoted}",
     }[kind]

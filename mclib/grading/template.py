@@ -12,7 +12,7 @@ SKIPPED = "skip-execution"
 
 Role = Literal["answer", "test", "locked", "task", "plain"]
 
-_HEADING = re.compile(r"^#{1,6}\s+(.+?)\s*(?:\([\d.]+ (?:points?|pts?|marks?)\))?\s*$", re.MULTILINE)
+_HEADING = re.compile(r"^#{2,6}\s+(.+?)\s*(?:\([\d.]+ (?:points?|pts?|marks?)\))?\s*$", re.MULTILINE)
 
 
 @dataclass(frozen=True, eq=False)

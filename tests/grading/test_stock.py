@@ -126,7 +126,7 @@ def test_a_course_with_its_own_settings_gets_stocks_rows(configured):
         "late": (0, 49),
         "prompt": (36.5, 49),
     }
-    assert "b.ipynb was not found" in " ".join(graded["late"].notes)
+    assert "no usable b.ipynb" in " ".join(graded["late"].notes)
 
 
 def test_formgrader_can_show_what_was_graded(configured):
@@ -221,6 +221,14 @@ def test_a_notebook_without_points_neither_has_to_be_handed_in_nor_stands_in_for
     Copy(course, "hw", answers={"square": SQUARE}).submit("a")
     Copy(course, "hw", "notes").submit("b", **{"hw.ipynb": "%PDF"})
     assert [(r.status, r.score) for r in grade(course, "hw").results] == [("graded", 2), ("failed", None)]
+
+
+def test_two_notebooks_pasted_into_one_are_both_graded(tmp_path):
+    course = make_course(tmp_path, {"hw": {"a": ps1()[2:5], "b": [ps1()[1], *ps1()[9:]]}})
+    both = Copy(course, "hw", "a", {"square": SQUARE})
+    both.cells += Copy(course, "hw", "b", {"largest": "largest = 3"}).cells
+    both.submit("a")
+    assert [(r.status, r.score) for r in grade(course, "hw").results] == [("review", 6)]
 
 
 def test_another_language_is_refused(tmp_path):

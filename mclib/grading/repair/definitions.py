@@ -136,7 +136,7 @@ class _Supplier:
             name in self.owners
             and len({self._defining(item.source, name) for item in hidden[-1:] + below}) > 1
         )
-        if hidden:
+        if hidden and not (below and guess):
             self._borrow(hidden[-1].source, name, limit)
             text = f"The sheet's empty `{name}` came after the answer and would have replaced it."
         elif below and name in self.owners:

@@ -2,7 +2,7 @@
 
 import contextlib
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
 from mclib.grading.files import Files
@@ -63,9 +63,24 @@ class Finder:
         for template, documents in candidates.items():
             if documents:
                 self._choose(template, documents, rejected, found)
-            else:
-                found.problems[template.name] = _why_not(template, rejected)
+        for template in self._templates:
+            if template.name not in found.documents and not self._split_off(template, found):
+                found.problems[template.name] = _why_not(template, rejected, alone=len(self._templates) == 1)
         return found
+
+    def _split_off(self, template: Template, found: Found) -> bool:
+        """Find a notebook that was pasted into another."""
+        for host in self._templates:
+            document = found.documents.get(host.name)
+            distinct = self._lines[template] - self._lines[host]
+            if document and _share(distinct, lines_of(cell.source for cell in document.cells)) >= _CLOSELY:
+                found.documents[host.name] = _without(document, template, host)
+                found.documents[template.name] = _without(document, host, template)
+                found.doubts.append(
+                    f"`{document.name}` holds {template.name}.ipynb too, and was graded as both."
+                )
+                return True
+        return False
 
     def _identify(self, document: Document) -> Template | str:
         lines = lines_of(cell.source for cell in document.cells)
@@ -147,7 +162,16 @@ def _work(document: Document, template: Template) -> frozenset[str]:
     return frozenset(work)
 
 
-def _why_not(template: Template, rejected: dict[str, str]) -> str:
-    likely = [name for name in rejected if template.name.lower() in name.lower() or ".ipynb" in name.lower()]
-    reasons = [f"`{name}` {rejected[name]}" for name in (likely or list(rejected))[:3]]
-    return f"{template.name}.ipynb was not found: {'; '.join(reasons) or 'no such file was handed in'}."
+def _without(document: Document, other: Template, own: Template) -> Document:
+    ids = other.by_id.keys() - own.by_id.keys()
+    texts = {cell.released for cell in other.cells} - {cell.released for cell in own.cells}
+    cells = (cell for cell in document.cells if cell.grade_id not in ids and cell.source not in texts)
+    return replace(document, cells=tuple(cells))
+
+
+def _why_not(template: Template, rejected: dict[str, str], *, alone: bool) -> str:
+    """Blame the files that were most likely meant to be this notebook."""
+    named = [name for name in rejected if template.name.lower() in name.lower()]
+    notebooks = [name for name in rejected if name.lower().endswith((".ipynb", ".pdf", ".zip", ".html"))]
+    reasons = [f"`{name}` {rejected[name]}" for name in (named or notebooks or [*rejected] * alone)[:3]]
+    return f"There is no usable {template.name}.ipynb: {'; '.join(reasons) or 'no such file was handed in'}."

@@ -17,11 +17,11 @@ from .reading import StudentCell
 
 @dataclass
 class Plan:
-    """`as_submitted` is the order with nothing moved. It is set only where the repair differs from it."""
+    """`alternatives` are other orders worth a try if points are lost. The first moves nothing at all."""
 
     template: Template
     items: list[Item] = field(default_factory=list)
-    as_submitted: list[Item] | None = None
+    alternatives: list[list[Item]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     concerns: list[Concern] = field(default_factory=list)
 
@@ -36,7 +36,7 @@ class Plan:
         names = {name for cell in group.answers for name in wanted.names.get(cell, ())}
         last = max(position for position, item in enumerate(self.items) if item.cell in group.tests)
         later = [
-            item for item in self.items[last:] if item.cell is None and item.is_code and not item.answers
+            item for item in self.items[last:] if item.cell is None and item.is_code and not item.borrowed
         ]
         return min((name for item in later for name in wanted.defined_by(item.source) & names), default=None)
 
@@ -65,14 +65,14 @@ def repair(template: Template, cells: Sequence[StudentCell]) -> Plan:
     anchors = in_order(items)
     _describe(plan, cells, positions, anchors)
     plan.items = arrange(template, items, absent, anchors, late=True)
-    untouched = arrange(template, items, absent, set(positions), late=False)
+    others = [arrange(template, items, absent, kept, late=False) for kept in (set(positions), anchors)]
     for move in supply_definitions(template, plan.items, spares):
         if move.guess:
             plan.doubt(move.text, move.group)
         elif move.text not in plan.notes:
             plan.notes.append(move.text)
-    if [item for item in plan.items if item.is_code] != [item for item in untouched if item.is_code]:
-        plan.as_submitted = untouched
+    orders = dict.fromkeys(tuple(item for item in order if item.is_code) for order in (plan.items, *others))
+    plan.alternatives = [list(order) for order in orders][1:]
     _gather_manual_answers(plan)
     return plan
 
@@ -94,9 +94,11 @@ def _rejoin(cells: Sequence[StudentCell]) -> tuple[list[StudentCell], list[str]]
 
 
 def _is_cut(first: str, second: str) -> bool:
-    has_code = any(line.partition("#")[0].strip() for line in first.splitlines())
-    ends_a_function = second.lstrip("\n")[:1].isspace() and re.search(r"\breturn\b", second)
-    return has_code and (not statements(first) or bool(ends_a_function and "def " not in second))
+    if not statements(first):
+        return any(line.partition("#")[0].strip() for line in first.splitlines())
+    indented = second.lstrip("\n")[:1].isspace()
+    returns = bool(re.search(r"\breturn\b", second)) and "def " not in second
+    return statements(first)[-1].deferred and indented and returns
 
 
 def _items(
@@ -110,7 +112,7 @@ def _items(
         if known and known.fixed:
             items.append(_from_sheet(known))
             if known.type == "code" and (code := _added_code(cell, known)):
-                spares.append(Spare(code, f"the read-only cell `{known.id}`"))
+                spares.append(Spare(code, f"the read-only cell `{known.id}`", guess=known.role == "test"))
         elif known and known.role == "answer":
             items.append(_answer(cell, known))
         elif known is None and original and original.role == "test" and _repeats(cell, original):
@@ -187,7 +189,10 @@ def _describe(
     ours = {cell.metadata.get("nbgrader", {}).get("grade_id") for cell in plan.template.cells}
     foreign = (name for name in counts if name not in ours)
     plan.note(foreign, "Not ids of this sheet, so run as ordinary cells")
-    lost = [cell for cell in known.values() if cell not in found]
+    released = any(cell.earlier is not None for cell in known.values())
+    new = [cell for cell in known.values() if cell not in found and released and cell.earlier is None]
+    plan.note((cell.id for cell in new), "Added to the sheet after its release")
+    lost = [cell for cell in known.values() if cell not in found and cell not in new]
     plan.note((cell.id for cell in lost if cell.fixed), "Not in the notebook, so taken from the sheet")
     plan.note((cell.id for cell in lost if not cell.fixed), "Answer cells that were deleted")
     edited = [c.id for c, theirs in found.items() if not (theirs.intact or is_untouched(theirs.source, c))]
@@ -246,7 +251,8 @@ def _gather_text(plan: Plan, item: Item, cell: SheetCell) -> None:
         if own.type == "markdown":
             plan.items.remove(own)
     for own in _beside(plan.items, item, 1):
-        own.answers.add(cell)
+        if item.answered and own.type == "markdown":
+            own.answers.add(cell)
 
 
 def _gather_code(plan: Plan, item: Item, cell: SheetCell) -> None:

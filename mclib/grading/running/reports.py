@@ -10,7 +10,19 @@ from .wire import Message
 
 Output = dict[str, Any]
 
-INCIDENTS = ("input", "exit", "install", "command", "path", "absent", "network", "module", "memory", "output")
+INCIDENTS = (
+    "input",
+    "exit",
+    "install",
+    "command",
+    "path",
+    "absent",
+    "pool",
+    "network",
+    "module",
+    "memory",
+    "output",
+)
 _TEXT_TYPES = ("text/plain", "text/markdown", "text/latex", "text/html", "image/svg+xml")
 _IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif")
 

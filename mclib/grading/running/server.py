@@ -23,7 +23,7 @@ from mclib.grading.files import remove_tree
 from . import warm
 from .confine import adopt_orphans, available_protection
 from .shell import Shell, make_shell
-from .wire import Broken, Channel, Message, over_pipes
+from .wire import Broken, Channel, Message, Pipes
 from .worker import serve
 
 
@@ -62,14 +62,13 @@ def fork_server(descriptor: int) -> None:
 
 def single_worker() -> NoReturn:
     """Talks over what were its standard input and output."""
-    channel = Channel(over_pipes(os.dup(0), os.dup(1)))
+    channel = Channel(Pipes(os.dup(0), os.dup(1)))
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
     try:
         start = channel.receive()
         threading.Thread(target=_end_with, args=(start["grader"],), daemon=True).start()
         serve(channel, _prepare(start), forked=False)
-        channel.receive()  # lets the last message leave
     finally:
         os._exit(0)
 

@@ -172,7 +172,10 @@ class _Judge:
         elif reply.trouble or (run.errors and all(finding["passed"] for finding in run.findings)):
             if reply.trouble:
                 run.fail("JudgeError", "the check could not be finished")
-            run.incidents["judge"] = run.errors[0]["ename"]
+            name, text = run.errors[0]["ename"], run.errors[0]["evalue"]
+            # Any other message might quote a hidden case.
+            hint = f": {text}; only cells tagged mclib-judged run in the judge" if name == "NameError" else ""
+            run.incidents["judge"] = name + hint
         return run
 
     def _ready(self) -> Process:

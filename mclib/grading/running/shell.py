@@ -60,6 +60,7 @@ class Shell(InteractiveShell):
     def attach(self) -> None:
         """Take over this process's streams, warnings and prompts."""
         self._streams = sys.stdout, sys.stderr = Stream("stdout", self), Stream("stderr", self)
+        self.db = {}  # `%cd` would save its history outside the scratch folder
         warnings.showwarning = self._show_warning
         builtins.input = getpass.getpass = self._refuse_input
 
@@ -109,7 +110,7 @@ class Shell(InteractiveShell):
             failed = await super().run_code(code_obj, result, async_=async_)
         finally:
             self._depth -= 1
-        fatal = isinstance(result.error_in_exec, KeyboardInterrupt | MemoryError)
+        fatal = isinstance(result.error_in_exec, KeyboardInterrupt | MemoryError | SystemExit)
         return failed and (fatal or not (self._own and self._refused))
 
     def showtraceback(self, exc_tuple: Any = None, *_: Any, **__: Any) -> None:
@@ -141,7 +142,7 @@ class Shell(InteractiveShell):
         return super().run_cell_magic(magic_name, line, cell)
 
     def ask_exit(self) -> NoReturn:
-        self._refuse("exit")
+        self.incidents["exit"] = ""
         raise SystemExit("exit() would end the notebook")
 
     def enable_gui(self, gui: str | None = None) -> None:
@@ -208,6 +209,8 @@ class Shell(InteractiveShell):
         elif isinstance(error, ModuleNotFoundError):
             self.incidents.setdefault("module", error.name or text)
             self._refused |= (error.name or "").startswith("google")  # Colab's own package
+        elif isinstance(error, PermissionError) and _raised_in(error).startswith("multiprocessing"):
+            self.incidents["pool"] = ""
         elif isinstance(error, OSError) and (
             kinds & _NO_NETWORK or (error.errno in _REFUSED_CALL and not error.filename)
         ):
@@ -218,6 +221,11 @@ class Shell(InteractiveShell):
             self.incidents.setdefault("absent", str(error.filename or text))
         elif "unable to open database file" in text:
             self._refuse("path", "a database")
+
+
+def _raised_in(error: BaseException) -> str:
+    modules = [frame.f_globals.get("__name__", "") for frame, _ in traceback.walk_tb(error.__traceback__)]
+    return modules[-1] if modules else ""
 
 
 def make_shell() -> Shell:

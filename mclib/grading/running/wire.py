@@ -20,8 +20,8 @@ class Broken(Exception):
 
 
 class Channel:
-    def __init__(self, connection: socket.socket) -> None:
-        self.socket = connection
+    def __init__(self, connection: "socket.socket | Pipes") -> None:
+        self.socket: Any = connection
         self._received = bytearray()
 
     def send(self, message: Message, timeout: float | None = None) -> None:
@@ -72,8 +72,32 @@ class Channel:
         return message
 
 
+class Pipes:
+    """A fresh worker's end. Its writes are done when they return, so none is lost if it dies next."""
+
+    def __init__(self, read: int, write: int) -> None:
+        self._read, self._write = read, write
+
+    def settimeout(self, timeout: float | None) -> None:
+        """A worker always waits."""
+
+    def recv(self, size: int) -> bytes:
+        return os.read(self._read, size)
+
+    def sendall(self, data: bytes) -> None:
+        rest = memoryview(data)
+        while rest:
+            rest = rest[os.write(self._write, rest) :]
+
+    def close(self) -> None:
+        for descriptor in (self._read, self._write):
+            with contextlib.suppress(OSError):
+                os.close(descriptor)
+        self._read = self._write = -1
+
+
 def over_pipes(read: int, write: int) -> socket.socket:
-    """A socket that stands for two pipes. Windows can neither pass on a socket nor wait on a pipe."""
+    """The grader's end, as a socket. Windows can neither pass on a socket nor wait on a pipe."""
     near, far = socket.socketpair()
 
     def incoming() -> None:

@@ -105,6 +105,27 @@ CELLS = {
         lambda c: c.write("setup", "\n".join([c.text("setup"), *RIGHT.values()])).delete(*RIGHT),
         *("graded", 10, "taken from the read-only cell"),
     ),
+    "corrected-just-below": (
+        lambda c: c.write("square", WRONG).add(SQUARE, after="square-test"),
+        "graded",
+        8,
+        "again",
+    ),
+    "below-a-kept-stub": (lambda c: c.write("square", f"{STUB}\n    return x * x"), "review", 5, "left in"),
+    "no-break-spaces": (
+        lambda c: c.write("total", TOTAL.replace("    ", "\xa0" * 4)),
+        "graded",
+        6,
+        "syntax error",
+    ),
+    "a-try-above-and-the-answer-below": (
+        lambda c: c.write("square", STUB).add(WRONG, before="square").add(SQUARE),
+        *("review", 10, "more than one way"),
+    ),
+    "test-moved-and-name-reused": (
+        lambda c: c.add("largest = 0", after="largest").move("largest-test", 0),
+        *("graded", 10, "Moved"),
+    ),
     "stub-then-copy": (lambda c: c.write("square", STUB).duplicate("square", SQUARE), "graded", 10, "Copied"),
     "copy-then-stub": (lambda c: c.duplicate("square", STUB), "graded", 10, "would have replaced"),
     "test-copied": (lambda c: c.duplicate("total-test"), "graded", 10, "Copied or split"),
@@ -131,7 +152,7 @@ CELLS = {
     ),
     "answer-in-test": (
         lambda c: c.write("square", STUB).write("square-test", f"{SQUARE}\nassert square(3) == 9"),
-        *("graded", 10, "`square` was taken from"),
+        *("review", 10, "`square` was taken from"),
     ),
     "answer-merged-with-test": (
         lambda c: c.write("total", f"{TOTAL}\n{c.text('total-test')}").delete("total-test"),

@@ -74,6 +74,12 @@ def test_text_far_from_a_blank_answer_asks_for_a_person(course, repaired):
     assert [concern.cells for concern in plan.concerns] == [("essay/why",)]
 
 
+def test_a_scratch_cell_is_no_written_answer(course, repaired):
+    plan = repaired(Copy(course, "essay").add("1", after="why"))
+    assert plan.answer_to(plan.template.groups[0]) == [item(plan, "why")]
+    assert not item(plan, "why").answered
+
+
 def test_code_that_is_marked_by_hand_is_found_in_another_cell(course, repaired):
     assert item(repaired(Copy(course, "essay").add("def draw():\n    print('U')")), "draw").answered
     assert not item(repaired(Copy(course, "essay")), "draw").answered
@@ -81,7 +87,7 @@ def test_code_that_is_marked_by_hand_is_found_in_another_cell(course, repaired):
 
 def test_one_tasks_answer_is_not_taken_for_anothers(course, repaired):
     plan = repaired(Copy(course, "essay", answers={"two": "result = 1"}))
-    assert (plan.notes, plan.as_submitted) == ([], None)
+    assert (plan.notes, plan.alternatives) == ([], [])
 
 
 def test_a_reused_name_is_found_below_its_own_test(course, repaired):

@@ -23,6 +23,7 @@ SLEEP = "import time\nfor _ in range(300):\n    time.sleep(0.1)"
 STUBBORN = "import time\nfor _ in range(300):\n  try:\n    time.sleep(0.1)\n  except BaseException:\n    pass"
 HOG = "hog = []\nfor _ in range(300):\n    hog.append(bytearray(2**20))"
 NOISY = "def square(x):\n    {}\n    return x * x"
+DOUBTFUL = {"forgotten-file"}
 SLOW = {"endless", "stubborn", "stubborn-in-a-test"}
 ALWAYS = ("stubborn", "os-exit", "input", "pip")
 
@@ -36,7 +37,7 @@ CASES = {
         7,
         "time",
     ),
-    "exit": ("square", f"exit()\n{SQUARE}", 10, "`exit()`"),
+    "exit": ("square", f"{SQUARE}\nexit()\nsquare = None", 10, "`exit()`"),
     "sys-exit": ("square", f"{SQUARE}\nimport sys\nsys.exit(1)", 10, None),
     "os-exit": ("square", f"{SQUARE}\nimport os\nos.mkdir('once')\nos._exit(3)", 10, "exit status 3"),
     "exit-in-a-test": (
@@ -53,6 +54,7 @@ CASES = {
     "path": ("square", f"data = np.loadtxt('/Users/synthetic/data.csv')\n{SQUARE}", 10, "path outside"),
     "windows-path": ("square", f"open(r'C:\\Users\\synthetic\\data.csv')\n{SQUARE}", 10, "path outside"),
     "forgotten-file": ("largest", "largest = int(open('mine.txt').read())", 6, "not there (`mine.txt`)"),
+    "cd": ("square", f"%cd /content/drive\n{SQUARE}", 10, None),
     "long-line": ("square", f"print('x' * 20_000_000)\n{SQUARE}", 10, "too much output"),
     "many-lines": ("square", NOISY.format("print('x\\n' * 2000)"), 10, "too much output"),
     "warning": ("square", NOISY.format("np.log(0); __import__('warnings').warn('careful')"), 10, None),
@@ -149,7 +151,9 @@ def fresh(tmp_path_factory):
 
 def assert_right(result):
     *_, score, note = CASES[result.id]
-    assert (result.status, result.score) == ("graded", score), result.notes
+    assert (result.status, result.score) == ("review" if result.id in DOUBTFUL else "graded", score), (
+        result.notes
+    )
     assert note in " ".join(result.notes) if note else result.notes == ()
 
 
