@@ -27,7 +27,7 @@ def zero_one_loss(y: ArrayLike, prediction: ArrayLike) -> Floats:
 
 
 def brier_score(y: ArrayLike, prediction: ArrayLike) -> Floats:
-    r"""The Brier score :math:`\sum_k ([y = k] - \pi_k)^2`, between 0 and 2.
+    r"""The Brier score :math:`\sum_k ([y = k] - \pi_k)^2`.
 
     `prediction` has shape (n, g), and each row is a probability distribution.
 

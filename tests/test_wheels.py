@@ -22,7 +22,8 @@ def run(*command, **options):
 def test_the_full_wheel_holds_the_course_and_makes_a_class(tmp_path):
     (wheel,) = WheelBuilder(str(_sources.root())).build(directory=str(tmp_path), versions=["standard"])
     zipfile.ZipFile(wheel).extractall(tmp_path / "installed")
-    elsewhere = {"cwd": tmp_path, "env": os.environ | {"PYTHONPATH": str(tmp_path / "installed")}}
+    not_activated = {"PYTHONPATH": str(tmp_path / "installed"), "PATH": os.defpath}
+    elsewhere = {"cwd": tmp_path, "env": os.environ | not_activated}
     root = run(sys.executable, "-c", "from mclib._sources import root; print(root())", **elsewhere).strip()
     assert root == str(tmp_path / "installed" / "mclib" / "_course")
     run(sys.executable, "-m", "mclib.cli", "init", "class", **elsewhere)

@@ -1,5 +1,6 @@
 """The `mclib` command. Each command is thin: it parses, calls one function below it, and prints."""
 
+import io
 import sys
 
 import typer
@@ -36,6 +37,8 @@ def main() -> None:
     # jsonschema, which nbformat imports, spends seconds building this optional package's grammars for a
     # format that no notebook uses. It carries on without them if the import fails.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows cannot hold every name
     try:
         app(prog_name="mclib")
     except (CourseError, OSError) as error:

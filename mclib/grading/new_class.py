@@ -12,7 +12,8 @@ from nbgrader.converters import GenerateAssignment
 from nbgrader.coursedir import CourseDirectory
 
 from mclib._errors import CourseError
-from mclib.grading.sheets import sheet_names, source_notebook
+from mclib.grading.course import from_directory
+from mclib.grading.sheets import sheet_names, site_address, source_notebook
 from mclib.grading.stubs import RELEASE_STEPS
 from mclib.grading.wheel import build_student_wheel
 
@@ -42,8 +43,7 @@ def init(folder: Path, book_url: str | None = None, sheets: Sequence[str] | None
         raise CourseError(
             f"{folder} already holds a class ({', '.join(taken)}), so nothing was changed. Name a new folder."
         )
-    if book_url is not None and not re.fullmatch(r"https?://[^\s()<>]+", book_url):
-        raise CourseError(f"The book's address must look like https://example.org/course/, not {book_url!r}.")
+    book_url = None if book_url is None else site_address(book_url)
     names = list(sheets or sheet_names())
     course_id = re.sub(r"[^A-Za-z0-9_]+", "-", folder.resolve().name).strip("-") or "class"
     # Built elsewhere and then moved: a failure leaves no half class, and nbgrader never meets a
@@ -67,4 +67,8 @@ def init(folder: Path, book_url: str | None = None, sheets: Sequence[str] | None
 
 def _release(root: Path, course_id: str, name: str) -> None:
     course = CourseDirectory(root=str(root), course_id=course_id, assignment_id=name)
+    with from_directory(
+        course
+    ).gradebook() as gradebook:  # nbgrader alone cannot make one unless it is on PATH
+        gradebook.add_assignment(name)
     GenerateAssignment(course, preprocessors=RELEASE_STEPS, log=logging.getLogger(__name__)).start()

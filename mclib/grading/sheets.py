@@ -24,6 +24,13 @@ def sheet_names() -> list[str]:
     return sorted(path.stem for path in (_sources.root() / "solutions").glob("[0-9]*.md"))
 
 
+def site_address(url: str) -> str:
+    """The address that a user gave for the published site, checked, and ending in a slash."""
+    if not re.fullmatch(r"https?://[\w.:-]+(/[\w.~%+@/-]*)?", url):
+        raise CourseError(f"{url!r} is not the address of a site. Write it like https://example.org/course/.")
+    return url.rstrip("/") + "/"
+
+
 def source_notebook(name: str, book_url: str | None = None) -> NotebookNode:
     """The sheet with its solutions and hidden tests. Without the book's address, links to it become words."""
     notebook = _read(name)

@@ -62,7 +62,7 @@ def test_an_existing_class_is_left_alone(folder):
 
 
 def test_a_failure_leaves_no_half_class(tmp_path):
-    with pytest.raises(CourseError, match="address must look like"):
+    with pytest.raises(CourseError, match="not the address of a site"):
         init(tmp_path / "class", book_url="example.org")
     with pytest.raises(CourseError, match="no sheet 'nine'"):
         init(tmp_path / "class", sheets=["nine"])

@@ -27,7 +27,7 @@ def _descent_step() -> dict[str, Any]:
     x, l2, limits = np.round(length - 4, 1), 0.05, [[-4.5, 2.5], [-1.5, 4.5]]
     objective = mclib.LogisticObjective(x[:, None], y, l2)
     best = mclib.newton(objective)
-    w0, w1 = (np.linspace(*ends, 50) for ends in limits)
+    w0, w1 = (np.linspace(low, high, 50) for low, high in limits)
     surface = contour_generator(w0, w1, [[objective.value([a, b]) for a in w0] for b in w1])
     levels = best.values[-1] + 0.012 * np.arange(1, 14) ** 2
     return {
@@ -36,7 +36,7 @@ def _descent_step() -> dict[str, Any]:
         "l2": l2,
         "limits": limits,
         "best": best.weights[-1].tolist(),
-        "contours": [np.round(line, 2).tolist() for level in levels for line in surface.lines(level)],
+        "contours": [np.asarray(line).round(2).tolist() for level in levels for line in surface.lines(level)],
     }
 
 

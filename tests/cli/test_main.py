@@ -1,0 +1,23 @@
+import os
+import subprocess
+import sys
+
+
+def mclib(*arguments, **options):
+    return subprocess.run([sys.executable, "-m", "mclib.cli", *arguments], capture_output=True, **options)
+
+
+def test_output_survives_an_encoding_that_lacks_a_letter(tmp_path):
+    (tmp_path / "π.proof").write_text(
+        "var x\ngoal: x + x = 2*x\nproof\nshow: x + x = 2*x\n", encoding="utf-8"
+    )
+    done = mclib("prove", "π.proof", cwd=tmp_path, env=os.environ | {"PYTHONIOENCODING": "cp1252"})
+    assert done.returncode == 0, done.stderr
+    assert rb"\u03c0.proof" in done.stdout
+
+
+def test_a_users_mistake_gets_one_line_and_no_traceback(tmp_path):
+    (tmp_path / "[class]").touch()
+    done = mclib("init", "[class]", cwd=tmp_path, text=True)
+    assert (done.returncode, done.stdout) == (2, "")
+    assert done.stderr == "Error: [class] is a file. Name a new folder for the class.\n"
