@@ -1,7 +1,6 @@
 """`mclib grade`."""
 
 import json
-import re
 import sys
 from collections import Counter
 from contextlib import redirect_stdout
@@ -67,7 +66,9 @@ def _say(text: str) -> None:
 
 def _printable(text: str) -> str:
     """A file name or a note can hold a student's text, which must not steer the terminal."""
-    return re.sub(r"[\x00-\x1f\x7f-\x9f\ud800-\udfff]", " ", text)
+    from mclib.lms.names import printable
+
+    return printable(text)
 
 
 def _list(results: "list[Result]") -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 from .autograded import notebook_json
 from .execution import Execution, Runs
-from .incidents import CIRCUMSTANTIAL, DOUBTFUL, describe
+from .incidents import describe, is_circumstantial, is_doubtful
 from .options import Options
 from .records import CellFinding, Concern
 from .repair.placing import Item
@@ -47,7 +47,7 @@ def assess(submission: Submission, execution: Execution, options: Options) -> Gr
         for run in runs.values():
             if limit_lines(run.outputs, options.max_lines):
                 run.incidents["output"] = ""
-            graded.circumstantial |= bool(CIRCUMSTANTIAL & run.incidents.keys())
+            graded.circumstantial |= any(is_circumstantial(*incident) for incident in run.incidents.items())
         _report_incidents(plan, runs, lost, options)
         graded.notebooks[plan.template.name] = notebook_json(plan, runs)
         prefix = f"{plan.template.name}: " if several else ""
@@ -125,7 +125,7 @@ def _report_incidents(plan: Plan, runs: Runs, lost: tuple[str, ...], options: Op
         if kind == "judge":
             keys = tuple(plan.template.key(item.cell) for item in (first, *others) if item.cell)
             plan.concerns.append(Concern(text, keys))
-        elif kind in DOUBTFUL and lost:
+        elif lost and any(is_doubtful(kind, runs[item].incidents[kind]) for item in (first, *others)):
             plan.concerns.append(Concern(text, lost))
         else:
             plan.notes.append(text)

@@ -29,6 +29,7 @@ from .state import State
 __all__ = ["Course", "open_course"]
 
 CONFIG = "nbgrader_config.py"
+LOCK = ".mclib.lock"
 
 
 @dataclass(frozen=True, eq=False)
@@ -146,7 +147,7 @@ def open_course(folder: Path | str = ".") -> Course:
 def from_directory(directory: CourseDirectory) -> Course:
     """The course that a running nbgrader application, or one of its plugins, has already configured."""
     root = Path(directory.root)
-    lock = FileLock(root / ".mclib.lock", is_singleton=True)
+    lock = FileLock(root / LOCK, is_singleton=True)
     return Course(directory, directory.config, State(root / "mclib.db"), lock)
 
 

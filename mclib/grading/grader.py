@@ -5,6 +5,7 @@ on the processes that run the notebooks.
 """
 
 import contextlib
+import errno
 import math
 import os
 import re
@@ -13,6 +14,8 @@ from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
 from itertools import islice
 from pathlib import Path
+
+from sqlalchemy.exc import DatabaseError
 
 import mclib
 from mclib._errors import CourseError
@@ -29,10 +32,11 @@ from .records import Record, load_record, save_tasks
 from .register import register
 from .repair.code import imported_modules
 from .repair.finding import Finder
-from .results import Result, class_results, submission_digest
+from .results import Result, class_results
 from .running.confine import available_protection
 from .running.launcher import Launcher, Sandbox
 from .running.libraries import worth_loading
+from .staleness import source_digest, submission_digest
 from .submission import Submission, prepare
 
 __all__ = ["Change", "Run", "grade"]
@@ -78,6 +82,7 @@ def grade(
         options = read_options(course, timeout)
         for name in options.unused:
             say(f"`Autograde.{name}` is set, but only `nbgrader autograde` runs it.")
+        source = source_digest(course, sheet)
         assignment = load_assignment(course, sheet)
         with course.gradebook() as gradebook:
             run = Run(sheet_changes=register(gradebook, assignment))
@@ -90,6 +95,7 @@ def grade(
                     say(warning)
                 grader.grade(sandbox, jobs or _cores(), progress or (lambda done, total: None))
             grader.recorder.feedback.refresh(skip=set(run.graded))
+        course.state.put(f"source/{sheet}", source)
         run.results = class_results(course, sheet)
     return run
 
@@ -107,7 +113,9 @@ class _Grader:
         )
         self.sheet = assignment.name
         self.recorder = Recorder(course, assignment, book, options)
-        self.sheet_hash = digest(assignment.digest, _checks(assignment), options.ignored_stderr)
+        self.sheet_hash = digest(
+            assignment.digest, mclib.__version__, _checks(assignment), options.ignored_stderr
+        )
         # The limits are part of a result only for those who ran into one.
         self.strict_hash = digest(self.sheet_hash, options.digest)
 
@@ -170,15 +178,16 @@ class _Grader:
             return
         try:
             graded = assess(job.submission, future.result(), self.options)
-        except CourseError:
+            record = replace(job.record, sheet=self.strict_hash) if graded.circumstantial else job.record
+            self.run.changes += self.recorder.store(job.student, record, job.before, job.submission, graded)
+        except (CourseError, DatabaseError):
             raise
         except Exception as error:  # one submission never stops the class; the next run tries it again
-            self.recorder.store_failure(
-                job.student, replace(job.record, sheet=""), job.before, [_unexpected(error)]
-            )
-            return
-        record = replace(job.record, sheet=self.strict_hash) if graded.circumstantial else job.record
-        self.run.changes += self.recorder.store(job.student, record, job.before, job.submission, graded)
+            if isinstance(error, OSError) and error.errno == errno.ENOSPC:
+                raise
+            self.book.db.rollback()
+            again = replace(job.record, sheet="")
+            self.recorder.store_failure(job.student, again, job.before, [_unexpected(error)])
 
 
 def _checks(assignment: Assignment) -> str:

@@ -2,10 +2,15 @@
 
 from .options import Options
 
-# After one of these, lost points may be the doing of the grader's machine, so a person should look.
-DOUBTFUL = {"path", "absent", "pool", "network", "module", "overtime"}
-# Other limits, or other installed packages, could give another result.
-CIRCUMSTANTIAL = DOUBTFUL | {"timeout", "memory", "disk", "files", "processes", "judge"}
+
+def is_doubtful(kind: str, detail: str) -> bool:
+    """Points lost after this may be the machine's doing. It sends SIGKILL when it is short of memory."""
+    return kind in ("path", "absent", "pool", "network", "module", "overtime") or "SIGKILL" in detail
+
+
+def is_circumstantial(kind: str, detail: str) -> bool:
+    """Other limits, or other installed packages, could give another result."""
+    return is_doubtful(kind, detail) or kind in ("timeout", "memory", "disk", "files", "processes", "judge")
 
 
 def describe(kind: str, detail: str, options: Options) -> str:

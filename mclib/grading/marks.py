@@ -19,6 +19,7 @@ class Mark:
     manual: float | None = None
     extra: float | None = None
     unchecked: bool = False  # nbgrader's `needs_manual_grade`
+    points: float = 0.0
 
     @property
     def score(self) -> float:
@@ -55,7 +56,9 @@ class SheetBook:
 
     def marks(self, submission: SubmittedAssignment | None) -> dict[str, Mark]:
         return {
-            key: Mark(row.auto_score, row.manual_score, row.extra_credit, row.needs_manual_grade)
+            key: Mark(
+                row.auto_score, row.manual_score, row.extra_credit, row.needs_manual_grade, self.points[key]
+            )
             for key, row in self._rows(_GRADES, self._graded, submission).items()
         }
 

@@ -12,7 +12,7 @@ from pathlib import Path
 from . import late
 from .assessment import Graded
 from .assignment import Assignment
-from .course import Course
+from .course import LOCK, Course
 from .feedback.writer import FeedbackWriter
 from .files import copy_files, remove_tree
 from .marks import Mark, SheetBook
@@ -112,6 +112,9 @@ class Recorder:
             for path in (*above, folder, *filter(Path.is_dir, folder.rglob("*"))):
                 with contextlib.suppress(PermissionError):
                     path.chmod(path.stat().st_mode | 0o2770)
+            for path in (self.course.state.path, self.course.root / LOCK):
+                with contextlib.suppress(OSError):
+                    path.chmod(path.stat().st_mode | 0o660)
 
 
 def _marked_answers(before: Record, marks: dict[str, Mark]) -> dict[str, str]:

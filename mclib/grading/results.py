@@ -16,9 +16,10 @@ from mclib._errors import CourseError
 
 from . import late
 from .course import Course
-from .files import digest, digest_files, list_files
+from .files import digest
 from .marks import Mark, SheetBook
 from .records import CellFinding, Concern, Record, Task, load_record, load_tasks
+from .staleness import source_digest, stock_result_is_current, submission_digest
 
 __all__ = ["CellFinding", "Concern", "Result", "Status", "TaskScore", "class_results", "settle"]
 
@@ -34,7 +35,7 @@ class TaskScore(Task):
 class Result:
     """`score` is final, after the late penalty, and None unless the status is graded or review.
 
-    `stale` says that `mclib grade` has not seen the submission as it is now; the status is then failed.
+    `stale` says that `mclib grade` has not seen the files as they are now; the status is then failed.
     """
 
     id: str
@@ -66,6 +67,8 @@ def class_results(course: Course, sheet: str) -> list[Result]:
         rule = late.rule_for(course, sheet)
         people = gradebook.db.execute(select(Student.id, Student.first_name, Student.last_name))
         names = {id: " ".join(filter(None, parts)) for id, *parts in people}
+        graded_with = course.state.get(f"source/{sheet}")
+        edited = graded_with and course.source(sheet).is_dir() and graded_with != source_digest(course, sheet)
         results = []
         expected = course.state.get(f"class/{sheet}", names)  # `mclib collect` knows who is in the class now
         everyone = {*expected, *book.students(), *course.submitters(sheet)}
@@ -78,6 +81,9 @@ def class_results(course: Course, sheet: str) -> list[Result]:
                 tuple(TaskScore(**vars(task)) for task in tasks),
             )
             result = _result(course, sheet, book, rule, blank)
+            if edited and result.score is not None:
+                note = f"The sheet has changed since it was graded. Run `mclib grade {sheet}`."
+                result = replace(blank, status="failed", notes=(note,), stale=True)
             collected = course.state.get(f"notes/{sheet}/{student}", [])  # by `mclib collect`
             results.append(replace(result, notes=(*result.notes, *collected)))
         gradebook.db.commit()
@@ -108,13 +114,6 @@ def open_concerns(
     return tuple(concern for concern in concerns if _identity(concern, record) not in accepted)
 
 
-def submission_digest(course: Course, sheet: str, student: str) -> str:
-    """The time is left out: it changes the penalty, which is worked out afresh, and never the marks."""
-    files = list_files(course.submitted(student, sheet), course.directory.ignore)
-    files.pop(late.TIMESTAMP, None)
-    return digest_files(files)
-
-
 def _result(course: Course, sheet: str, book: SheetBook, rule: late.Rule, blank: Result) -> Result:
     student = blank.id
     submission = book.find(student)
@@ -123,7 +122,9 @@ def _result(course: Course, sheet: str, book: SheetBook, rule: late.Rule, blank:
     if submission is None and not handed_in:
         return replace(blank, notes=("Nothing was submitted.",))
     if record is None and submission is not None and course.autograded(student, sheet).is_dir():
-        return _scored(course, sheet, book, rule, blank, submission, Record())  # by `nbgrader autograde`
+        if stock_result_is_current(course, sheet, student):
+            return _scored(course, sheet, book, rule, blank, submission, Record())
+        record = Record(complete=True)  # of some other submission
     if not handed_in and (record is None or record.failed or not record.complete):
         return replace(blank, notes=("Nothing was submitted.",))
     if record is None or not record.complete:
@@ -183,12 +184,15 @@ def _concerns(record: Record, marks: Mapping[str, Mark]) -> list[Concern]:
                 f"The answer changed after `{name}` was marked by hand. The mark of {mark.manual:g} stands."
             )
             found.append(Concern(text, (key,)))
+        elif mark.manual is not None and mark.manual > mark.points:
+            text = f"The mark of {mark.manual:g} on `{name}` is more than its {mark.points:g} points."
+            found.append(Concern(text, (key,)))
     return found
 
 
 def _identity(concern: Concern, record: Record) -> str:
-    """A concern about no particular cell is about all of the answers."""
-    return digest(concern.text, [record.answers.get(key) for key in concern.cells] or record.answers)
+    """Never its wording, which may change. A concern about no cell is about the submission as a whole."""
+    return digest({key: record.answers.get(key) for key in concern.cells} or record.submission)
 
 
 def _a_task_for_each_cell(book: SheetBook) -> tuple[Task, ...]:

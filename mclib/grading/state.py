@@ -1,4 +1,9 @@
-"""The sidecar, `mclib.db`: what nbgrader's gradebook has no place for, as JSON under string keys."""
+"""The sidecar, `mclib.db`: what nbgrader's gradebook has no place for, as JSON under string keys.
+
+Keys for each student: `graded/`, `settled/`, `collected/` and `notes/`, followed by `<sheet>/<student>`.
+For each sheet: `tasks/`, `source/`, `class/`, `late/`, `roster/` and `column/`. For the course: `students`
+and `timezone`. The fields of the dataclasses stored under them are the format: a new one needs a new VERSION.
+"""
 
 import json
 import sqlite3

@@ -71,7 +71,10 @@ def judged(tmp_path_factory):
         Copy(course, "hw", answers=RIGHT | {"double": source}).submit(student)
     Copy(course, "hw", answers=RIGHT | {"double": WRONG}).submit("shadows", **{"sympy.py": "exit()"})
     Copy(course, "hw", answers={"halve": RIGHT["halve"]}).add(RIGHT["double"]).strip().submit("below")
-    return course, results(course, "hw", timeout=3)
+    course.directory.student_id_exclude = "too-slow"
+    graded = results(course, "hw", timeout=60)
+    course.directory.student_id_exclude = ",".join(graded)
+    return course, graded | results(course, "hw", timeout=2)
 
 
 @pytest.mark.parametrize(

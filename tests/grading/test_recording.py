@@ -120,7 +120,9 @@ def test_tests_can_be_fixed_added_and_removed_after_grading(course):
     write_source(
         course, "hw", "hw", [*sheet("assert square(4) == 16"), check("more", "assert square(0) == 0", 1)]
     )
+    assert standing(course)["a"] == ("failed", None)  # until it is graded with the new tests
     run = grade(course, "hw")
+    assert run.results[0].notes == ("Added to the sheet after its release: `more`.",)
     assert run.sheet_changes == ["`square-test` of hw was changed.", "`more` of hw was added."]
     assert Change("b", "hw/square-test", 2, 0) in run.changes
     assert [(r.status, r.score, r.max_score) for r in run.results] == [("graded", 5.5, 6), ("review", 0, 6)]
@@ -143,7 +145,28 @@ def test_marks_given_under_stock_nbgrader_are_taken_over(tmp_path):
     stock(Autograde, course, "hw")
     mark(course, "hw", "a", "why", 1)
     assert standing(course) == {"a": ("graded", 3)}
+    submit(course, "a", square=f"{SQUARE}  # again")
+    assert standing(course) == {"a": ("failed", None)}
     assert results(course, "hw")["a"].status == "graded"
+
+
+def test_a_mark_above_the_points_is_pointed_out(course):
+    mark(course, "hw", "a", "why", 30)
+    assert standing(course)["a"] == ("review", 32)
+
+
+def test_a_submission_that_cannot_be_stored_does_not_stop_the_class(course, monkeypatch):
+    def copy(files, folder):
+        if "a" in folder.parts[-2:]:
+            raise OSError("The name is too long")
+        folder.mkdir(parents=True)
+
+    with monkeypatch.context() as patch:
+        patch.setattr(recording, "copy_files", copy)
+        grade(course, "hw", force=True)
+    assert standing(course) == {"a": ("failed", None), "b": ("review", 2)}
+    assert grade(course, "hw").graded == ["a"]
+    assert standing(course)["a"] == ("graded", 4.5)
 
 
 @pytest.mark.parametrize(

@@ -23,6 +23,13 @@ _MAX_TEX = 2_000
 _MAX_TEXT = 30_000  # characters of one cell that are formatted; a longer one is shown plain, and cut
 _PASTED_IMAGE = re.compile(r"data:image/(png|jpeg|gif);base64,[A-Za-z0-9+/=]*")
 _MACRO = re.compile(r"\\(re)?new(command|environment)|\\[gex]?def|\\let|\\Declare")
+_REWRITES = {
+    r"\\(begin|end)\{(aligned|align|split|eqnarray\*?)\}": r"\\\1{align*}",
+    r"\\(begin|end)\{(gathered|gather\*?)\}": r"\\\1{matrix}",
+    r"\\(begin|end)\{equation\*?\}": "",
+    r"\\operatorname\*": r"\\operatorname",
+    r"(\\operatorname\{\w*)\\[,;: ]": r"\1",
+}
 _MATH_TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mstyle", "mpadded", "mphantom", "menclose"),
     *("msub", "msup", "msubsup", "munder", "mover", "munderover", "mfrac", "msqrt", "mroot"),
@@ -87,7 +94,7 @@ def maths(tex: str, display: bool) -> str:
     except Exception:
         return f"<code>{escape(tex)}</code>"
     for element in root.iter():
-        element.text = html.unescape(element.text or "")
+        element.text = re.sub(r"\\([_%&#${}])", r"\1", html.unescape(element.text or ""))
         element.attrib = {name: value for name, value in element.items() if name in _MATH_ATTRIBUTES}
     return ElementTree.tostring(root, encoding="unicode", short_empty_elements=False)
 
@@ -102,12 +109,10 @@ def image_address(bundle: Mapping[str, Any]) -> str | None:
 
 
 def _supported(tex: str) -> str:
-    """The converter knows `align*`, but not its twins."""
-    return re.sub(
-        r"\\(begin|end)\{(aligned|align|eqnarray\*?)\}",
-        r"\\\1{align*}",
-        re.sub(r"\\(begin|end)\{equation\*?\}", "", tex),
-    )
+    """The converter knows these by other names, or not at all."""
+    for pattern, replacement in _REWRITES.items():
+        tex = re.sub(pattern, replacement, tex)
+    return tex
 
 
 @lru_cache(maxsize=256)

@@ -5,6 +5,7 @@ import shutil
 from collections.abc import Callable, Container
 from dataclasses import replace
 from functools import cache
+from pathlib import Path
 from typing import Any
 
 from nbgrader.api import SubmittedAssignment
@@ -53,7 +54,7 @@ class FeedbackWriter:
             if not record or record.failed or not record.complete or not (row := self._book.find(student)):
                 continue
             marking = self._marking(student, row, record)
-            paths = list(course.autograded(student, sheet).glob("*.ipynb"))
+            paths = list(filter(Path.is_file, course.autograded(student, sheet).glob("*.ipynb")))
             pages = [course.feedback(student, sheet) / f"{path.stem}.html" for path in paths]
             if paths and (digest(marking) != record.feedback or not all(page.exists() for page in pages)):
                 self._write(student, marking, {path.stem: json.loads(path.read_bytes()) for path in paths})

@@ -66,7 +66,14 @@ def read_documents(name: str, path: Path) -> list[Document]:
                 data += file.read()
     except OSError as error:
         raise Unreadable(f"cannot be opened ({error.strerror})") from error
-    zipped = [read_document(f"{name}/{inner}", content) for inner, content in _unzipped(data)]
+    zipped, trouble = [], None
+    for inner, content in _unzipped(data):
+        try:
+            zipped.append(read_document(f"{name}/{inner}", content))
+        except Unreadable as error:
+            trouble = Unreadable(f"holds `{inner}`, which {error}")
+    if trouble and not zipped:
+        raise trouble
     return zipped or [read_document(name, data)]
 
 
@@ -128,6 +135,9 @@ def _unzipped(data: bytes) -> Iterator[tuple[str, bytes]]:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             room = MAX_BYTES
             for name in [name for name in archive.namelist() if _is_notebook(name)][:_MAX_ZIPPED]:
+                # The other methods cannot be unpacked in bounded pieces.
+                if archive.getinfo(name).compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+                    raise Unreadable("is a zip archive with an unusual kind of compression")
                 with archive.open(name) as file:
                     content = file.read(room + 1)
                 room -= len(content)

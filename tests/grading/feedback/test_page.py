@@ -99,3 +99,8 @@ def test_in_a_browser_it_runs_and_fetches_nothing(course, browser):
 @pytest.mark.parametrize("tex", [r"\frac{", r"\newcommand{\a}{\a\a}\a", "{" * 1500, "x" * 3000])
 def test_mathematics_that_cannot_be_typeset_is_shown_as_typed(tex):
     assert markup.maths(tex, False).startswith("<code>")
+
+
+def test_notation_that_students_write_is_typeset():
+    typeset = markup.maths(r"\begin{aligned} y &= \operatorname*{arg\,max}_k \text{a\_b} \end{aligned}", True)
+    assert BeautifulSoup(typeset, "html.parser").text == "y=argmaxka_b"

@@ -233,7 +233,12 @@ FILES = {
         },
         *("graded", 10, "by its content"),
     ),
-    "zipped": (lambda c, **_: {"ps1.zip": zipped({"a/ps1.ipynb": c.encoded()})}, "graded", 10, "ps1.zip"),
+    "zipped": (
+        lambda c, **_: {"ps1.zip": zipped({"Untitled.ipynb": "", "a/ps1.ipynb": c.encoded()})},
+        "graded",
+        10,
+        "ps1.zip",
+    ),
     "beside-the-blank": (
         lambda c, blank, **_: {"ps1.ipynb": blank.encoded(), "ps1 (1).ipynb": c.encoded()},
         *("graded", 10, "left aside"),
