@@ -76,10 +76,11 @@ def _gives(session: Session, proof: tuple[Statement, ...], goal: Step, bindings:
                     session, session.span(show, start, stop, choice), goal, bindings
                 ):
                     return True
-            if _reads_as_goal(session, proof, shown, choice, goal, bindings) and session.prover.step(
-                gap, relation, []
-            ):
-                return True
+            if _reads_as_goal(session, proof, shown, choice, goal, bindings):
+                with suppress(Refused):
+                    wanted = session.prover.meaning.of(gap)
+                    session.kernel.restate(session.prover.step(gap, relation, []), wanted, relation)
+                    return True
     return False
 
 
@@ -171,7 +172,7 @@ def _starts_at(
         # A chain that already starts from a finished result derives nothing.
         if _forbidden(start, allowed) or session.likeness.same_shape(start, choice, expression, bindings):
             gap = difference(session.term(start, choice), wanted)
-            if session.prover.side_condition(gap, "="):
+            if session.prover.meaning.shown(gap, "="):
                 return True
     return False
 

@@ -157,7 +157,8 @@ class Sampler:
     ) -> str:
         cell = self._pick(cells)
         variable = cell[0]
-        if variable.values is None and (step.relation == "=" or self._random.random() < 0.2):
+        to_boundary = variable.values is None and (step.relation == "=" or self._random.random() < 0.25)
+        if to_boundary:
             own = [c for c in cells if c[0] is variable]
             start = {c: world.values[c] for c in own}
             moves: list[Callable[[Real], dict[Cell, Real]]] = [
@@ -174,8 +175,9 @@ class Sampler:
         before = numbers.approximately(world.values[cell])
         for attempt in range(10):
             candidate = self._draw(world, variable, self._pick(pools))
-            if variable.values is None and attempt % 3 == 2:
-                candidate = before + candidate / self._pick([1, 10, 1000])
+            if variable.values is None and (attempt % 3 == 2 or (to_boundary and step.relation != "=")):
+                # Just past the boundary, since another given may be close on that side.
+                candidate = before + candidate / self._pick([1, 10, 10, 1000, 10**6, 10**9])
             world.assign({cell: candidate})
             if _holds(world, step, local) or (step.relation == "=" and variable.values is None):
                 break

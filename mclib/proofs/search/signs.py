@@ -55,6 +55,7 @@ class Signs:
         self.bounds = Bounds(self)
         self.one = self.kernel.numeric(ONE)
         self._found: dict[frozenset, Fact | None] = {}
+        self._failed: dict[frozenset, int] = {}  # how much chaining was already used up when it failed
         self._instances: dict[tuple, Fact] = {}
         self._free: dict[Fact, list[Index]] = {}
         self._depth = 0
@@ -62,6 +63,7 @@ class Signs:
 
     def forget(self) -> None:
         self._found.clear()
+        self._failed.clear()
         self._instances.clear()
         self.bounds.forget()
 
@@ -71,6 +73,7 @@ class Signs:
         ):
             self.facts.append(fact)
             self.bounds.forget()
+            self._failed.clear()
             self._found = {key: f for key, f in self._found.items() if f and f.relation != ">="}
 
     def instances(self, fact: Fact, terms: list[Index]) -> Iterator[Fact]:
@@ -112,7 +115,7 @@ class Signs:
         key = frozenset(poly.items())
         if key in self._found:
             return self._found[key]
-        if self._depth >= _MAX_DEPTH:
+        if self._depth >= _MAX_DEPTH or self._chained >= self._failed.get(key, _MAX_DEPTH):
             return None
         self._found[key] = best = None
         self._depth += 1
@@ -139,8 +142,10 @@ class Signs:
         finally:
             self._depth -= 1
             self._found.pop(key, None)
-        if best or not self._chained:
+        if best:
             self._found[key] = best
+        else:
+            self._failed[key] = self._chained
         return best
 
     def nonzero(self, poly: Poly) -> Fact | None:
