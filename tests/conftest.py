@@ -1,4 +1,4 @@
-"""Fixtures for tests that read the built site in a real browser."""
+"""The environment of all tests, and fixtures for those that read the built site in a real browser."""
 
 import os
 import subprocess
@@ -9,6 +9,9 @@ import pytest
 from filelock import FileLock
 
 from tests.site.serving import serve
+
+# Stock nbgrader looks for `alembic` and the kernel's `python` on PATH, and `make test` activates nothing.
+os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 
 
 @pytest.fixture(scope="session")

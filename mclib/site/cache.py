@@ -7,6 +7,7 @@ from __future__ import annotations
 
 import hashlib
 import os
+import re
 import shutil
 import time
 from collections.abc import Callable, Iterable, Iterator
@@ -19,6 +20,7 @@ from mclib._errors import CourseError
 
 PACKAGE = Path(__file__).resolve().parents[1]
 _UNUSED_SECONDS = 7 * 24 * 3600
+_ENTRY = re.compile(r"[0-9a-f]{16}(\.partial)?")  # named by `digest`
 
 
 def folder(kind: str) -> Path:
@@ -52,8 +54,9 @@ def entry(kind: str, key: str, make: Callable[[Path], object]) -> Path:
 
 
 def _forget_unused(parent: Path) -> None:
+    """MCLIB_CACHE may name a folder that holds the user's own things too, so only our entries go."""
     for path in parent.iterdir():
-        if path.is_dir() and time.time() - path.stat().st_mtime > _UNUSED_SECONDS:
+        if _ENTRY.fullmatch(path.name) and time.time() - path.stat().st_mtime > _UNUSED_SECONDS:
             shutil.rmtree(path, ignore_errors=True)
 
 

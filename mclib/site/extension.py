@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 from importlib.metadata import version
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 
@@ -129,8 +128,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     maths.setup(app)
     proof_blocks.setup(app)
     sheet_blocks.setup(app)
-    if find_spec("mclib.site.explore"):
-        app.setup_extension("mclib.site.explore")
+    app.setup_extension("mclib.site.explore")
     app.connect("config-inited", _configure)
     app.connect("builder-inited", _keep_manifest, priority=1)
     app.connect("builder-inited", _prepare)

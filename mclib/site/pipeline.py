@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-import re
 import shutil
 from collections.abc import Callable
 from importlib.metadata import distributions
@@ -13,6 +12,7 @@ from filelock import FileLock
 
 from mclib import _sources
 from mclib._errors import CourseError
+from mclib.grading.sheets import site_address
 from mclib.site import cache, chromium, pdf, publish
 from mclib.site.book import build_book
 from mclib.site.tools import Unavailable
@@ -33,7 +33,7 @@ def build(
     """
     out = Path(out)
     if url is not None:
-        url = _site_address(url)
+        url = site_address(url)
     publish.read_manifest(out)  # refuse a wrong folder before the work, not after
     source = _sources.root()
     work = cache.entry("site", cache.digest([str(source)]), lambda folder: None)
@@ -49,12 +49,6 @@ def build(
                 record.write_text(key, encoding="utf-8")
         publish.publish(work / "html", out)
     return left_out
-
-
-def _site_address(url: str) -> str:
-    if not re.fullmatch(r"https?://[\w.:-]+(/[\w.~%+@/-]*)?", url):
-        raise CourseError(f"{url!r} is not the address of a site. Write it like https://example.org/course/.")
-    return url.rstrip("/") + "/"
 
 
 def _inputs_key(source: Path, url: str | None) -> str:
