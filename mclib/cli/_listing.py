@@ -55,7 +55,6 @@ def notes(lines: Sequence[str]) -> None:
 def _print(text: Text, indent: int) -> None:
     """Wrapped for a person; one line an item for a file or a pipe."""
     out = Console(highlight=False)
-    text = Text(text.plain.encode(out.encoding, "replace").decode(out.encoding), text.style, spans=text.spans)
     if out.is_terminal and indent:
         out.print(Padding(text, (0, 0, 0, indent), expand=False))
     else:

@@ -37,6 +37,7 @@ def deadline(
 ) -> None:
     """Set or show a sheet's deadline, late policy and extensions."""
     from mclib.grading.course import open_course
+    from mclib.grading.late import rule_for
     from mclib.lms import deadlines, ledger
 
     if student is None and handed_in is not None:
@@ -55,21 +56,14 @@ def deadline(
         if student is not None and handed_in is not None:
             deadlines.state_time(opened, sheet, student, handed_in)
             say(f"Noted when {student} handed in: {handed_in}.")
-        _show(sheet, deadlines.load_deadline(opened, sheet))
+        _show(sheet, deadlines.load_deadline(opened, sheet), rule_for(opened, sheet).describe())
 
 
-def _show(sheet: str, deadline: "Deadline") -> None:
-    from mclib.grading.times import show_duration, show_time
+def _show(sheet: str, deadline: "Deadline", penalty: str) -> None:
+    from mclib.grading.times import show_time
 
-    due, zone, policy = deadline.due, deadline.zone, deadline.policy
+    due, zone = deadline.due, deadline.zone
     say(f"{sheet} is due {show_time(due, zone)}." if due else f"{sheet} has no deadline.")
     say(f"The course's time zone is {zone}." if zone else "The course has no time zone yet.")
-    after = f"After {show_duration(policy.grace)} of grace, each" if policy.grace else "Each"
-    if policy.per_day is None:
-        say("Late work loses nothing unless the course has a late plugin. --per-day sets a penalty.")
-    else:
-        say(f"{after} started day since the deadline costs {policy.per_day:g}% of the score.")
-    if due:
-        section(
-            "Extensions", [[id, show_time(policy.due_for(id, due), zone)] for id in sorted(policy.extensions)]
-        )
+    say(penalty)
+    section("Extensions", [[id, show_time(time, zone)] for id, time in sorted(deadline.extensions.items())])

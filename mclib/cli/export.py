@@ -58,7 +58,10 @@ def _show(exported: "Exported", sheet: str) -> None:
     say(f"Grades:   {exported.grades} ({exported.written} written)")
     if exported.feedback:
         say(f"Feedback: {exported.feedback}")
-    rows = [[r.id, "" if r.name == r.id else r.name, r.status] for r, _ in exported.left_out]
+    rows = [
+        [r.id, "" if r.name == r.id else r.name, "to be graded" if r.stale else r.status]
+        for r, _ in exported.left_out
+    ]
     section("No grade written", rows, [[reason] for _, reason in exported.left_out])
     lines = list(exported.notes)
     if any(result.status == "review" for result, _ in exported.left_out):

@@ -74,6 +74,18 @@ class Rule:
         total = sum(filter(None, penalties))
         return Lateness(seconds, total, trouble or (self._note(seconds, total) if seconds else None))
 
+    def describe(self) -> str:
+        after = f"After {show_duration(self.policy.grace)} of grace, " if self.policy.grace else ""
+        if self.policy.per_day is not None:
+            cost = f"each started day since the deadline costs {self.policy.per_day:g}% of the score."
+        elif type(self.plugin) is not LateSubmissionPlugin:
+            cost = f"the course's late plugin, {type(self.plugin).__name__}, sets the penalty."
+        elif self.plugin.penalty_method == "zero":
+            cost = "late work scores 0, by the course's `penalty_method`."
+        else:
+            return "Late work loses nothing. --per-day sets a penalty."
+        return after + cost if after else cost[0].upper() + cost[1:]
+
     def _refresh_time(self, submission: SubmittedAssignment) -> str | None:
         folder = self.course.submitted(submission.student_id, self.sheet)
         try:

@@ -64,7 +64,11 @@ def _task(result: Result, name: str | None) -> TaskScore:
     if name is None:
         found = tasks_in_question(result)
     else:
-        found = [task for task in result.tasks if name in (task.name, f"{task.notebook}/{task.name}")]
+        found = [task for task in result.tasks if name in (task.name, f"{task.notebook}/{task.name}")] or [
+            task
+            for task in result.tasks
+            if any(name in (id, f"{task.notebook}/{id}") for id in task.grade_ids)
+        ]
     if len(found) == 1:
         return found[0]
     tasks = found or result.tasks

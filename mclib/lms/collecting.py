@@ -14,6 +14,7 @@ from mclib.grading.files import digest_files
 from mclib.grading.times import find_zone, instants, parse_time
 from mclib.lms import ledger
 from mclib.lms.attempt import Attempt, Expected, Sorted
+from mclib.lms.contents import check_is_work_on_sheet, has_notebook
 from mclib.lms.deadlines import Deadline, load_deadline
 from mclib.lms.download import Unpacker
 from mclib.lms.files import arrange
@@ -24,7 +25,7 @@ from mclib.lms.people import People
 from mclib.lms.register import Register
 from mclib.lms.rename import rename_student
 from mclib.lms.roster import Roster, load_roster
-from mclib.lms.store import Change, Shelf
+from mclib.lms.store import Change, Shelf, passing_over
 
 
 @dataclass(frozen=True)
@@ -64,7 +65,9 @@ def collect(
         register = Register(course, sheet)
         people = People(register.enrol(roster.people).values() if roster else register.everyone())
         unpacker = Unpacker(Path(scratch))
-        download_sorted = _without_test_student(sort_download(download, unpacker, people, expected), roster)
+        download_sorted = sort_download(download, unpacker, people, expected)
+        check_is_work_on_sheet(download, download_sorted, expected, course.source(sheet))
+        download_sorted = _without_test_student(course, download_sorted, roster)
         joined = join(download_sorted.attempts, people)
         _check_fit(download, download_sorted, joined, roster)
 
@@ -107,8 +110,10 @@ def _check_outside(course: Course, sheet: str, download: Path) -> None:
         )
 
 
-def _without_test_student(download: Sorted, roster: Roster | None) -> Sorted:
-    tests = [a for a in download.attempts if roster and a.kind == "canvas" and a.who in roster.test_students]
+def _without_test_student(course: Course, download: Sorted, roster: Roster | None) -> Sorted:
+    rosters = [roster] if roster else [ledger.remembered_roster(course, sheet) for sheet in course.sheets()]
+    ids = {id for each in rosters if each for id in each.test_students}
+    tests = [attempt for attempt in download.attempts if attempt.kind == "canvas" and attempt.who in ids]
     left_out = [(a.reply + file.name, "it is from Canvas's test student") for a in tests for file in a.files]
     attempts = tuple(attempt for attempt in download.attempts if attempt not in tests)
     return Sorted(download.layout, attempts, (*download.unplaced, *left_out))
@@ -162,7 +167,7 @@ def _with_roster_facts(attempt: Attempt, submitted: str, status: str, zone: tzin
         except ValueError as error:
             notes.append(f"The roster's time {submitted!r} was not used: {error}.")
     if re.match(r"(?i)draft|entwurf|brouillon|borrador|bozza", status):
-        notes.append(f"The worksheet calls this submission a draft: {status}")
+        notes.append(f"{ledger.DRAFT}: {status}")
     return replace(attempt, time=time, notes=tuple(notes))
 
 
@@ -218,13 +223,16 @@ class _Placer:
     def place(self, student: str, attempts: list[Attempt]) -> Found:
         course, sheet, zone = self.register.course, self.expected.sheet, self.deadline.zone
         shelf = Shelf(course, sheet, student)
-        *others, (record, files) = (self._read(student, each) for each in _in_order(attempts, zone))
-        for other in others:
+        read = [self._read(student, each) for each in _in_order(attempts, zone)]
+        latest = max(range(len(read)), key=lambda index: (has_notebook(read[index][1]), index))
+        record, files = read.pop(latest)
+        for other in read:
             shelf.keep(*other)
-        if not _has_notebook(files) and any(_has_notebook(own) for _, own in others):
-            note = "The latest attempt has no notebook. An earlier one has, and is kept in attempts/."
-            record = replace(record, notes=[*record.notes, note])
+        if latest < len(read):
+            record = passing_over(record)
         change, record = shelf.take(record, files, self.records.get(student))
+        notes = dict.fromkeys([*record.notes, *shelf.left_behind(self.expected.notebooks)])
+        record = replace(record, notes=list(notes))
         ledger.save_collected(course, sheet, student, record, zone)
         try:
             time = late.read_timestamp(shelf.submitted, zone)
@@ -238,7 +246,7 @@ class _Placer:
         arranged = arrange(attempt, self.expected, self.unpacker)
         self.refused += [(f"{name} (from {student})", why) for name, why in arranged.refused]
         notes = [*attempt.notes, *arranged.notes]
-        if not _has_notebook(arranged.files):
+        if not has_notebook(arranged.files):
             notes.append(f"No file is named as a notebook: {', '.join(list(arranged.files)[:5]) or 'none'}.")
         record = Collected(
             attempt.kind,
@@ -256,19 +264,14 @@ class _Placer:
 def _in_order(attempts: list[Attempt], zone: tzinfo | None) -> list[Attempt]:
     """Oldest first. Attempts that nothing orders are one attempt: choosing between them would be a guess."""
 
-    def age(attempt: Attempt) -> tuple[bool, datetime, int]:
-        only_a_receipt = [file.name for file in attempt.files] == ["blackboard-receipt.txt"]
+    def age(attempt: Attempt) -> tuple[datetime, int]:
         time = instants(attempt.time, zone or UTC)[0] if attempt.time else datetime.min
-        return not only_a_receipt, time, max(attempt.uploads, default=0)
+        return time, max(attempt.uploads, default=0)
 
-    merged: dict[tuple[bool, datetime, int], Attempt] = {}
+    merged: dict[tuple[datetime, int], Attempt] = {}
     for attempt in attempts:
         if twin := merged.get(age(attempt)):
             note = f"Both {twin.who!r} and {attempt.who!r} were taken to be this student's."
             attempt = replace(twin, files=twin.files + attempt.files, notes=(*twin.notes, note))
         merged[age(attempt)] = attempt
     return [merged[key] for key in sorted(merged)]
-
-
-def _has_notebook(files: dict[str, Path]) -> bool:
-    return any(".ipynb" in name.casefold() for name in files)

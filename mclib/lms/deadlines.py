@@ -24,27 +24,38 @@ class Deadline:
     due: datetime | None  # naive UTC
     zone: tzinfo | None
     policy: late.Policy
+    extensions: dict[str, datetime]  # the policy's, and those given in nbgrader
 
     def seconds_late(self, student: str, time: datetime | None) -> float:
         if self.due is None or time is None:
             return 0.0
-        return max(0.0, (time - self.policy.due_for(student, self.due)).total_seconds())
+        return max(0.0, (time - self.extensions.get(student, self.due)).total_seconds())
 
 
 def load_deadline(course: Course, sheet: str) -> Deadline:
     with course.gradebook() as gradebook:
         try:
-            due = gradebook.find_assignment(sheet).duedate
+            assignment = gradebook.find_assignment(sheet)
         except MissingEntry:
-            due = None
-    return Deadline(due, late.course_zone(course), late.load_policy(course, sheet))
+            due, granted = None, {}
+        else:
+            due = assignment.duedate
+            granted = {each.student_id: each.extension for each in assignment.submissions if each.extension}
+    policy = late.load_policy(course, sheet)
+    extensions = {}
+    if due is not None:
+        extensions = {id: due + extra for id, extra in granted.items()}
+        extensions |= {id: policy.due_for(id, due) for id in policy.extensions}
+    return Deadline(due, late.course_zone(course), policy, extensions)
 
 
 def set_deadline(
     course: Course, sheet: str, due: str | None, grace: str | None = None, per_day: float | None = None
 ) -> None:
-    """Change what is given, and keep the rest. A `due` of `none` removes the deadline."""
+    """Change what is given, and keep the rest. A `due` of `none` removes the deadline and its policy."""
     policy = late.load_policy(course, sheet)
+    if due is not None and due.casefold() == "none":
+        policy = late.Policy(extensions=policy.extensions)
     if grace is not None:
         policy = replace(policy, grace=0.0 if grace == "0" else _duration(grace))
     if per_day is not None:

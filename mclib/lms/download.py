@@ -102,7 +102,7 @@ class Unpacker:
             for name in sorted(files + links):
                 path = Path(parent, name)
                 parts = tuple(_text(os.fsencode(part)) for part in path.relative_to(folder).parts)
-                if not _is_litter(parts):
+                if not is_litter(parts):
                     entries.append(_on_disk(parts, path))
             if len(entries) > MAX_DOWNLOAD_FILES:
                 raise ArchiveError(f"holds more files than the limit of {MAX_DOWNLOAD_FILES}")
@@ -124,7 +124,7 @@ class Unpacker:
                 if name.startswith("/") or ".." in parts or re.match(r"[A-Za-z]:/", name):
                     where = f" (in {'/'.join(into)}.zip)" if into else ""
                     self.escaping.append((name + where, "it was refused, as its path leaves the folder"))
-                elif parts and not name.endswith("/") and not _is_litter(parts):
+                elif parts and not name.endswith("/") and not is_litter(parts):
                     entries.append(self._member(archive, info, into + parts))
             return entries
 
@@ -155,7 +155,7 @@ def names_in(entry: Entry) -> list[Entry]:
             paths = [tuple(_member_name(info).split("/")) for info in archive.infolist() if not info.is_dir()]
     except _UNREADABLE:
         return []
-    return [Entry(parts, None) for parts in paths if not _is_litter(parts)]
+    return [Entry(parts, None) for parts in paths if not is_litter(parts)]
 
 
 def _on_disk(parts: tuple[str, ...], path: Path) -> Entry:
@@ -178,7 +178,7 @@ def _refusal(parts: tuple[str, ...], mode: int, size: int) -> str:
     return ""
 
 
-def _is_litter(parts: tuple[str, ...]) -> bool:
+def is_litter(parts: tuple[str, ...]) -> bool:
     return not _LITTER.isdisjoint(parts) or parts[-1].startswith("._")
 
 

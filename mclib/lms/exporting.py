@@ -68,6 +68,7 @@ def export(
         results = graded_results(course, sheet)
         final = [r for r in results if r.status == "graded" or (r.status == "review" and include_review)]
         records = ledger.load_collected(course, sheet)
+        addressed = final
         if to == "csv":
             filled = _Filled(_table(results, final), frozenset(result.id for result in final), {})
         else:
@@ -75,11 +76,15 @@ def export(
             others = [other for other in course.sheets() if other != sheet]
             chosen = column or _remembered_column(course, sheet, roster)
             target = find_grade_column(roster, sheet, others, chosen)
-            filled = _fill(roster, target, _rows(course, sheet, roster, records), results, final, scale)
+            rows = _rows(course, sheet, roster, records)
+            filled = _fill(roster, target, rows, results, final, scale)
+            anonymous = [id for id, record in records.items() if record.kind == "anonymous"]
+            in_course = {*rows.values(), *anonymous}
+            addressed = [result for result in final if result.id in in_course]
             ledger.remember_roster(course, sheet, roster)
             if column:
                 course.state.put(f"column/{sheet}", target.title)
-        pages, unaddressed = _feedback_pages(final, records, to)
+        pages, unaddressed = _feedback_pages(addressed, records, to)
         out.mkdir(parents=True, exist_ok=True)
         grades.write_bytes(filled.data)
         _write_zip(feedback, pages)
@@ -103,8 +108,9 @@ def graded_results(course: Course, sheet: str) -> list[Result]:
     results = class_results(course, sheet)
     if not any(result.status != "missing" for result in results):
         raise CourseError(f"Nothing has been collected for {sheet}. Run `mclib collect {sheet} DOWNLOAD`.")
-    if all(result.stale or result.status == "missing" for result in results):
-        raise CourseError(f"The submissions for {sheet} have not been graded. Run `mclib grade {sheet}`.")
+    if any(r.stale for r in results) and all(r.score is None for r in results):
+        why = next(result.notes[0] for result in results if result.stale)
+        raise CourseError(f"No submission for {sheet} has a current score. {why}")
     refresh_feedback(course, sheet)
     return results
 
@@ -204,6 +210,9 @@ def _warnings(written: Sequence[Result], records: Mapping[str, Collected]) -> li
     untimed = [r.id for r in written if r.id in records and records[r.id].marked_late and not r.timestamp]
     if untimed:
         notes.append(f"Late in Canvas, with no time and so no penalty from mclib: {', '.join(untimed)}.")
+    for start in (ledger.DRAFT, ledger.PASSED_OVER):
+        if ids := [r.id for r in written if any(note.startswith(start) for note in r.notes)]:
+            notes.append(f"{start}, yet a grade was written, for: {', '.join(ids)}.")
     return notes
 
 

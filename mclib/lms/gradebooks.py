@@ -75,7 +75,7 @@ def _canvas_column(roster: Roster, sheet: str, others: Sequence[str], wanted: st
         titles = {index: _title_words(match["title"]) for index, match in found.items()}
         fits = [index for index, title in titles.items() if title == _title_words(sheet)]
         fits = fits or [index for index, title in titles.items() if _names(title, sheet)]
-        if not fits and len(found) == 1:
+        if not fits and len(found) == 1 and not _is_graded(roster, min(found)):
             fits = [index for index, title in titles.items() if not any(_names(title, o) for o in others)]
     if len(fits) == 1:
         return fits[0]
@@ -86,6 +86,11 @@ def _canvas_column(roster: Roster, sheet: str, others: Sequence[str], wanted: st
     raise CourseError(
         f"{problem} in {roster.file_name}. Give --column with its title or its number:{choices}"
     )
+
+
+def _is_graded(roster: Roster, index: int) -> bool:
+    """As last week's column is, in an export made before this assignment was published."""
+    return 2 * sum(read_number(row.text(index)) is not None for row in roster.rows) >= len(roster.rows)
 
 
 def _title_words(title: str) -> list[str]:

@@ -10,6 +10,10 @@ from mclib.grading.course import Course
 from mclib.grading.times import instants
 from mclib.lms.roster import Roster, read_roster
 
+# How the notes begin that `export` repeats, because the grade may be of the wrong work.
+DRAFT = "The worksheet calls this submission a draft"
+PASSED_OVER = "A later attempt has no notebook"
+
 
 @dataclass(frozen=True)
 class Collected:

@@ -51,11 +51,15 @@ class Register:
         return [self._with_known_ids(Person(self.students[id].name, {}), id) for id in lasting]
 
     def expected(self) -> list[str]:
-        """Who should hand in this sheet, for want of a roster. A participant of another sheet is nobody."""
+        """Who should hand in this sheet, for want of its roster.
+
+        Those who only handed in another sheet count until there is a roster. Its participants never do.
+        """
+        had_roster = bool(self.course.state.names("roster/"))
         return [
             id
             for id, known in self.students.items()
-            if not known.provisional or any("/" not in kind for kind in known.ids)
+            if not known.provisional or (not had_roster and any("/" not in kind for kind in known.ids))
         ]
 
     def enrol(self, people: Iterable[Person]) -> dict[Person, Person]:

@@ -86,10 +86,13 @@ def _person(columns: Columns, row: Row, where: str) -> Person:
 
 
 def _is_test_student(person: Person) -> bool:
-    """Canvas's Student View: no student record, and a random login. Its name is translated."""
-    login = person.ids.get("login", "")
-    looks_it = "teststudent" in spellings(person.name) or re.fullmatch(r"[0-9a-f]{40}", login)
-    return "canvas" in person.ids and "id" not in person.ids and bool(looks_it)
+    """Canvas's Student View. Any one sign may be absent (the name is translated), or a real student's."""
+    signs = (
+        "teststudent" in spellings(person.name),
+        re.fullmatch(r"[0-9a-f]{40}", person.ids.get("login", "")) is not None,
+        "id" not in person.ids,
+    )
+    return "canvas" in person.ids and sum(signs) >= 2
 
 
 def _is_remark(columns: Columns, row: Row, person: Person) -> bool:

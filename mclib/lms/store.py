@@ -9,9 +9,11 @@ from typing import Literal
 
 from mclib.grading import late
 from mclib.grading.course import Course
-from mclib.grading.files import copy_files, digest_files, list_files, remove_tree
+from mclib.grading.files import copy_files, digest_files, remove_tree
 from mclib.grading.times import instants
-from mclib.lms.ledger import Collected, attempts_folder
+from mclib.lms.contents import has_notebook
+from mclib.lms.download import is_litter
+from mclib.lms.ledger import PASSED_OVER, Collected, attempts_folder
 
 Change = Literal["new", "updated", "unchanged", "older"]
 
@@ -44,9 +46,16 @@ class Shelf:
             # The same files in an older download must not turn back the platform's clock.
             from_the_past = new.kind != "label" and self._is_older(new, old)
             return "unchanged" if present else "new", old if from_the_past else _same_again(new, old)
+        brings, holds = has_notebook(files), has_notebook(_files(self.submitted))
         if old and present and self._is_older(new, old):
+            if holds or not brings:
+                self.keep(new, files)
+                return "older", old
+            new = passing_over(new)
+        elif holds and not brings:
             self.keep(new, files)
-            return "older", old
+            placed_by_hand = Collected(new.kind, new.who, _content(self.submitted), new.reply)
+            return "unchanged", passing_over(old or placed_by_hand)
         if old and new.time and new.time in (old.time, old.outdated_time) and new.kind == "participant":
             note = "The files are newer than the worksheet, so their time is unknown. Download it again."
             new = replace(new, time=None, outdated_time=new.time, notes=[*new.notes, note])
@@ -62,6 +71,18 @@ class Shelf:
         """Keep an attempt that is not to be graded, once."""
         if not any(self.attempts.glob(f"*{record.content[:8]}")):
             self._write(files, self.attempts / _label(record, record.content))
+
+    def left_behind(self, notebooks: tuple[str, ...]) -> list[str]:
+        """Notes on the sheet's notebooks that only an earlier attempt has, as when they came one by one."""
+        present = [name for name in _files(self.submitted) if ".ipynb" in name.casefold()]
+        lacking = [name for name in notebooks if name not in present] if len(present) < len(notebooks) else []
+        kept = {name: path for f in sorted(self.attempts.glob("*")) for name, path in _files(f).items()}
+        return [
+            f"The latest attempt lacks {name}, but an earlier one has it. To have it graded, copy "
+            f"{kept[name].relative_to(self.course.root).as_posix()} to the student's folder in submitted/."
+            for name in lacking
+            if name in kept
+        ]
 
     def _is_older(self, new: Collected, old: Collected) -> bool:
         if new.time and old.time and new.time != old.time:
@@ -90,15 +111,32 @@ class Shelf:
         shutil.move(draft, folder)
 
 
+def passing_over(record: Collected) -> Collected:
+    note = f"{PASSED_OVER}, so it is kept in attempts/ and an earlier one counts."
+    return record if note in record.notes else replace(record, notes=[*record.notes, note])
+
+
 def _same_again(new: Collected, old: Collected) -> Collected:
     if new.time and new.time == old.outdated_time:
         return old
+    if any(note.startswith(PASSED_OVER) for note in old.notes):
+        new = passing_over(new)
     time = new.time or old.time
     return replace(new, time=time, stated_time=old.stated_time, stamp=old.stamp, earlier=old.earlier)
 
 
+def _files(folder: Path) -> dict[str, Path]:
+    """Filtered as a download is, so that a folder has the hash of the attempt that it came from."""
+    paths = {path.relative_to(folder): path for path in sorted(folder.rglob("*")) if not path.is_symlink()}
+    return {
+        name.as_posix(): path
+        for name, path in paths.items()
+        if path.is_file() and not is_litter(name.parts) and name.parts != (late.TIMESTAMP,)
+    }
+
+
 def _content(folder: Path) -> str:
-    return digest_files({name: path for name, path in list_files(folder).items() if name != late.TIMESTAMP})
+    return digest_files(_files(folder))
 
 
 def _label(record: Collected | None, content: str) -> str:

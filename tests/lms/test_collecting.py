@@ -5,8 +5,9 @@ from datetime import datetime
 
 import pytest
 
+from mclib._errors import CourseError
 from mclib.grading import late
-from tests.lms.samples import CANVAS, MOODLE, run, tree
+from tests.lms.samples import CANVAS, MOODLE, notebook, run, tree
 
 ALPHA = "alpha@example.org"
 IN_MOODLE = "Synthétic Alpha_11_assignsubmission_file/ps1.ipynb"
@@ -35,9 +36,61 @@ def test_the_latest_attempt_is_taken_and_the_others_are_kept(course, collect):
     assert tree(course.root).keys() == before.keys()
 
 
-def test_a_latest_attempt_without_a_notebook_is_pointed_out(collect):
-    files = {blackboard("2026-11-01-10-00-00"): "A", blackboard("2026-11-01-10-05-00", "data.csv"): "1"}
-    assert "An earlier one has" in collect(files).found[0].record.notes[-1]
+WORK, EXTRA = {blackboard("2026-11-01-10-00-00"): "A"}, {blackboard("2026-11-02-10-00-00", "notes.pdf"): "P"}
+
+
+@pytest.mark.parametrize("downloads", [[WORK | EXTRA], [WORK, EXTRA, EXTRA, WORK], [EXTRA, WORK, EXTRA]])
+def test_an_attempt_without_a_notebook_does_not_replace_one(course, collect, downloads):
+    found = [collect(files, timezone="UTC").found[0] for files in downloads][-1]
+    assert tree(course.submitted("alpha", "ps1"))["ps1.ipynb"] == b"A"
+    assert (found.time.day, found.other_attempts) == (1, 1)
+    assert b"P" in tree(course.root / "attempts").values()
+    assert [note.split(",")[0] for note in found.record.notes] == ["A later attempt has no notebook"]
+
+
+def test_a_notebook_under_another_ending_is_an_attempt_like_any_other(course, collect):
+    collect({"a_101_5_ps1.ipynb": "old"})
+    collect({"a_101_9_ps1.json": notebook()})
+    assert tree(course.submitted("101", "ps1")) == {"ps1.json": notebook()}
+
+
+def test_a_notebook_that_only_an_earlier_attempt_has_is_pointed_out(course, collect):
+    (course.source("ps1") / "more.ipynb").write_bytes(notebook())
+    found = collect(WORK | {blackboard("2026-11-01-10-02-00", "more.ipynb"): "B"}).found[0]
+    (path,) = tree(course.root / "attempts")
+    assert [f"copy attempts/{path} to" in note for note in found.record.notes] == [True]
+
+
+def test_an_attempt_with_the_student_wheel_is_kept_once(course, collect):
+    first = {"a_101_5_ps1.ipynb": "old", "a_101_6_multiclass_course_student-1.0-py3-none-any.whl": "W"}
+    for files in (first, {"a_101_9_ps1.ipynb": "new"}, first):
+        collect(files)
+    assert kept(course) == [b"old"]
+
+
+def test_the_roster_in_place_of_the_download_is_refused(course, collect, save):
+    collect({"a_101_5_ps1.ipynb": "A"}, CANVAS)
+    with pytest.raises(CourseError, match=r"no notebook in alpha\.xls"):
+        collect(save(CANVAS, "alpha.xls"))
+    assert tree(course.root / "submitted") == {"alpha/ps1/ps1.ipynb": b"A"}
+
+
+def test_another_assignments_download_is_refused_but_not_a_class_with_accidents(course, collect):
+    other = notebook().replace(b'"grade_id": "', b'"grade_id": "other-')
+    files = {f"s_{id}_{id}0_work.ipynb": other for id in (101, 102, 103)}
+    with pytest.raises(CourseError, match="another assignment's download: in 3 of its 3"):
+        collect(files, CANVAS)
+    assert not (course.root / "submitted").exists()
+    assert len(collect(files | {"s_104_9_work.ipynb": notebook(), "s_105_8_work.pdf": "%PDF"}).found) == 5
+
+
+def test_those_whom_no_roster_named_are_not_missing_from_the_next_sheet(collect):
+    roster = CANVAS.replace("999,,", "999,00999,")
+    files = {"a_101_5_ps1.ipynb": "A", "dropped_399_6_ps1.ipynb": "B", "studenttest_999_7_ps1.ipynb": "T"}
+    assert [found.id for found in collect(files, roster).found] == ["399", "alpha"]
+    second = collect({"a_101_8_ps2.ipynb": "A", "studenttest_999_9_ps2.ipynb": "T"}, sheet="ps2")
+    assert [found.id for found in second.found] == ["alpha"]
+    assert [id for id, _ in second.missing] == ["absent", "twin_a", "twin_b"]
 
 
 @pytest.mark.parametrize(

@@ -4,12 +4,13 @@ from datetime import datetime
 
 import pytest
 
+from mclib import lms
 from mclib._errors import CourseError
 from mclib.grading import late
 from mclib.grading.course import open_course
 from mclib.grading.results import class_results
 from mclib.grading.review import decide
-from tests.lms.samples import run
+from tests.lms.samples import HANDED_IN, run
 
 
 @pytest.fixture
@@ -75,6 +76,24 @@ def test_without_a_policy_the_courses_own_plugin_decides(graded):
     assert "cannot be read" in alpha(course).notes[0]
     with pytest.raises(CourseError, match="last night"):
         late.read_timestamp(stamp.parent)
+
+
+def test_the_penalty_that_holds_is_shown_and_none_gives_it_back_to_the_course(graded, deadline):
+    assert "Late work loses nothing." in deadline()
+    with (graded.root / "nbgrader_config.py").open("a", encoding="utf-8") as config:
+        config.write('c.LateSubmissionPlugin.penalty_method = "zero"\n')
+    assert "After 15 min of grace, each started day" in deadline("--grace", "15m", "--per-day", "10")
+    assert "Late work scores 0" in deadline("none")
+
+
+def test_collect_honours_an_extension_given_in_nbgrader(graded, deadline, save):
+    deadline("2026-11-02 12:00", "--timezone", "UTC")
+    deadline("--student", "alpha", "--handed-in", "2026-11-03 13:00")
+    with graded.gradebook() as gradebook:
+        gradebook.grant_extension("ps1", "alpha", days=1)
+    found = lms.collect(graded, "ps1", save(HANDED_IN)).found[0]
+    assert found.seconds_late == alpha(graded).seconds_late == 3600
+    assert "alpha 2026-11-03 12:00" in " ".join(deadline().split())
 
 
 @pytest.mark.parametrize(

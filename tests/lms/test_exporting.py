@@ -86,6 +86,7 @@ def test_a_student_who_is_not_in_the_file_is_listed_with_their_score(export):
     assert [reason for result, reason in exported.left_out if result.id == "alpha"] == [
         "Scored 10. Not in roster-0.csv."
     ]
+    assert names(exported) == ["twinsynthetic_LATE_102_501_ps1.html"]
 
 
 def test_an_unclear_column_is_asked_for_once(export):
@@ -110,6 +111,29 @@ def test_the_wrong_kind_of_file_or_nothing_to_export_is_an_error(export, course,
 def test_a_resubmission_is_not_given_its_predecessors_grade(graded, export, save):
     lms.collect(graded, "ps1", save({"alphasynthétic_101_600_ps1.ipynb": notebook(a="a = 0")}))
     assert column(export(), "ps1 (71)") == ["", "4.00", "", ""]
+    output = run("export", "ps1", "--to", "csv", "--out", graded.root / "out", "--course", graded.root)[1]
+    assert "alpha Synthétic Alpha to be graded" in " ".join(output.split())
+
+
+def test_no_grade_is_exported_after_a_test_has_changed(graded, export):
+    source = graded.source("ps1") / "ps1.ipynb"
+    source.write_bytes(source.read_bytes().replace(b"assert b == 2", b"assert b > 1"))
+    with pytest.raises(CourseError, match=r"The sheet has changed.*mclib grade ps1"):
+        export()
+
+
+def test_a_later_upload_without_a_notebook_leaves_the_grade_and_is_named(graded, export, save):
+    lms.collect(graded, "ps1", save({"alphasynthétic_101_600_notes.pdf": "%PDF"}))
+    exported = export()
+    assert exported.grades.read_bytes() == FILLED.encode()
+    assert "A later attempt has no notebook, yet a grade was written, for: alpha." in exported.notes
+
+
+def test_the_only_column_is_not_overwritten_if_it_is_another_assignments(export):
+    roster = CANVAS.replace("ps1 (71)", "Notes")
+    with pytest.raises(CourseError, match=r"--column.*\n  Quiz \(70\)"):
+        export(roster)
+    assert column(export(roster, column="Quiz"), "Quiz (70)")[0] == "5.00"
 
 
 def test_a_score_that_needs_review_is_held_back_unless_asked_for(graded, export):
@@ -167,6 +191,10 @@ def test_moodle_from_download_to_upload_with_a_deadline(course, save, tmp_path):
         assert archive.namelist() == [name.replace(".ipynb", ".html") for name in files]
         assert "8.75" in archive.read(archive.namelist()[1]).decode()
     assert len(class_results(course, "ps1")) == 3
+
+    lms.collect(course, "ps1", save(files), save(MOODLE_GERMAN.replace("Abgegeben", "Entwurf", 1)))
+    notes = lms.export(course, "ps1", "moodle", tmp_path / "out").notes
+    assert notes[-1].endswith("a draft, yet a grade was written, for: alpha@example.org.")
 
     another_assignments = save(MOODLE.replace("Participant 1", "Participant 5"))
     with pytest.raises(CourseError, match="number 51 here, but 11 in the download"):

@@ -38,6 +38,11 @@ def test_a_mark_on_another_task_settles_nothing(review):
     assert review("twin_a", "--task", "a", "--points", "0")[1].startswith("twin_a: review, 0 of 10")
 
 
+@pytest.mark.parametrize("name", ["b-test", "ps1/b-test"])
+def test_a_task_can_be_named_by_its_test(review, name):
+    assert review("twin_a", "--task", name, "--points", "1") == (0, "twin_a: graded, 5 of 10\n")
+
+
 def test_what_cannot_be_decided_is_refused(review):
     for arguments, cause in [
         (["twin_a", "--points", "7"], "worth 6 points"),
