@@ -73,17 +73,16 @@ def _line_text(text: str, line: int | None) -> str | None:
 
 
 def _prepared(problem: Problem) -> tuple[Session, Refuter]:
-    session, refuter = Session(problem), Refuter(problem, problem.givens)
+    session = Session(problem)
     session.assume_givens()
-    # Intervals cannot confirm an equation that holds identically, so the refuter is spared those.
+    # Intervals cannot confirm an equation that follows from the others, so the refuter is spared those.
+    refuter = Refuter(problem, [given for given in problem.givens if given not in session.implied])
     if not refuter.has_example():
-        refuter = Refuter(problem, [given for given in problem.givens if given not in session.implied])
-        if not session.implied or not refuter.has_example():
-            raise Invalid(
-                "No values were found that satisfy all the givens. They may contradict each other, "
-                "and then anything would follow from them.",
-                problem.givens[-1].line,
-            )
+        raise Invalid(
+            "No values were found that satisfy all the givens. They may contradict each other, "
+            "and then anything would follow from them.",
+            problem.givens[-1].line,
+        )
     return session, refuter
 
 

@@ -110,11 +110,23 @@ def _reads_as_goal(
 ) -> bool:
     likeness = session.likeness
     ends = product(*(_equal_to(session, proof, side, choice) for side in (shown.left, shown.right)))
-    for (left, right), folded in product(islice(ends, 36), (True, False)):
+    for (left, right), folded in product(islice(ends, 36), (False, True)):
         own = likeness.gap(left, right, choice, folded)
         wanted = likeness.gap(goal.left, goal.right, bindings, folded)
         shapes = shape(own, session.budget), shape(wanted, session.budget)
-        if shape_ratio(*shapes) or likeness.multiple(own, wanted):
+        if shape_ratio(*shapes):
+            return True
+        if not folded:
+            polys = (
+                (likeness.multiplied_out(own), likeness.multiplied_out(wanted))
+                if goal.relation == "="
+                else ({}, {})
+            )
+            only_unfolds = bool(polys[1]) and not polys[0]
+            found = quotient(likeness.meaning.algebra, *polys) if len(polys[1]) > 1 else None
+            if found and all(atom.kind != "base" for atom, _ in found[1]):
+                return True
+        if not only_unfolds and likeness.multiple(own, wanted):
             return True
         if not shapes[0] and not shapes[1]:
             # The goal only reorders its terms, so it takes one of its sides to recognise it.

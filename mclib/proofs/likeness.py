@@ -5,6 +5,7 @@ chain arrives at the goal, the two are compared with less and less algebra.
 """
 
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 
 from mclib.proofs.kernel.meaning import Meaning
@@ -13,6 +14,7 @@ from mclib.proofs.kernel.rules import Kernel
 from mclib.proofs.kernel.terms import Monomial, Poly, Rational, leading, merged, ratio
 from mclib.proofs.kernel.unfolding import Array, Bindings, Term, Unfolder, difference
 from mclib.proofs.limits import Budget
+from mclib.proofs.search.structure import subterms
 from mclib.proofs.syntax import Node
 
 Shape = dict[str, Fraction]  # a sum of products, none multiplied out; "" stands for 1
@@ -119,10 +121,29 @@ class Likeness:
             self.shape(a, a_bindings, folded) == self.shape(b, b_bindings, folded) for folded in (True, False)
         )
 
+    def multiplied_out(self, term: Term) -> Poly:
+        """With sums and products multiplied out, but no long denominator cancelled."""
+        return self.meaning.of(self._without_cancelling(term))
+
+    def _without_cancelling(self, term: Term) -> Term:
+        """`term` with functions, derivatives and long denominators as unknowns, so that nothing cancels."""
+        self.budget.spend(2)
+        if term.op == "guard":
+            return Term("entry", name=_spelled(shape(term, self.budget)))
+        args = tuple(map(self._without_cancelling, term.args))
+        if term.op in ("log", "exp", "sqrt"):
+            return Term("entry", args, name=term.op)
+        if term.op == "div" and any(part.op in ("add", "sum") for part in subterms(args[1])):
+            return Term("mul", (args[0], Term("entry", args[1:], name="1/")))
+        return replace(term, args=args)
+
     def multiple(self, a: Term, b: Term) -> bool:
         """Whether one is a multiple of the other by algebra, and neither is 0."""
         with suppress(DivisionByZero):
             polys = self.meaning.of(a), self.meaning.of(b)
             found = quotient(self.meaning.algebra, *polys)
-            return found is not None and (len(polys[1]) > 1 or not found[1])
+            if found is None or len(polys[1]) > 1:
+                return found is not None
+            # Any two single terms have a quotient, so here `a` must hold `b` as a factor.
+            return not found[1] or (() not in polys[1] and all(e > 0 for _, e in found[1]))
         return False

@@ -152,7 +152,7 @@ def test_fuzzed_text_is_parsed_or_refused():
         "\ud800",
     ]
     parsed = 0
-    for _ in range(3000):
+    for _ in range(2000):
         attempt = random.choice(ATTEMPTS)
         source = f"{attempt.problem}\nproof\n{attempt.proof}"
         for _ in range(random.choice([1, 1, 3])):

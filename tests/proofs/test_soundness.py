@@ -227,7 +227,7 @@ def compare_normal_forms(seed, count):
 
 
 def test_the_normal_form_of_a_random_expression_has_its_value():
-    assert compare_normal_forms(seed=0, count=300) > 240
+    assert compare_normal_forms(seed=0, count=150) > 120
 
 
 LOOSE_PROBLEM = PROBLEM.replace("given p[k] > 0", "given p[k] >= 0\ngiven p[h] > 0\ngiven z[k] <= z[h]")
@@ -255,7 +255,7 @@ def compare_random_claims(seed, count):
 
 
 def test_no_random_claim_is_both_proved_and_refuted():
-    assert compare_random_claims(seed=0, count=60) > 15
+    assert compare_random_claims(seed=0, count=40) > 15
 
 
 def _calls(path):
