@@ -2,14 +2,12 @@
 
 from __future__ import annotations
 
-import html
 import json
 import re
 import subprocess
 from pathlib import Path
 
-from latex2mathml.converter import convert
-
+from mclib.grading.mathml import convert, to_html
 from mclib.site import tools
 
 _SCRIPT = Path(__file__).parent / "scripts" / "typeset.cjs"
@@ -51,22 +49,7 @@ class KaTeX:
 
 def mathml(tex: str, display: bool = False) -> str:
     """Typeset with the browser's own MathML: plainer than KaTeX, but it needs neither Node nor a CDN."""
-    # latex2mathml knows these by other names, or not at all.
-    tex = re.sub(r"\\(begin|end)\{(aligned|split)\}", r"\\\1{align*}", tex)
-    tex = re.sub(r"\\(begin|end)\{(gathered|gather\*?)\}", r"\\\1{matrix}", tex)
-    tex = re.sub(r"\\(begin|end)\{equation\*?\}", "", tex)
-    tex = re.sub(r"\\operatorname\*?\{([^{}]*)\}", _operator, tex)
     try:
-        markup = convert(tex, display="block" if display else "inline")
-    except Exception as error:  # its errors share no base class
+        return to_html(convert(tex, display))
+    except Exception as error:
         raise BadTeX(f"{type(error).__name__} {error}") from error
-    return re.sub(r"(<(mtext|mo)\b[^>/]*>)(.*?)(?=</\2>)", _text, markup)
-
-
-def _text(match: re.Match[str]) -> str:
-    """latex2mathml copies text as it stands: with TeX's escapes, and without HTML's."""
-    return match[1] + html.escape(re.sub(r"\\([_%&#${}])", r"\1", html.unescape(match[3])))
-
-
-def _operator(match: re.Match[str]) -> str:
-    return r"\operatorname{" + re.sub(r"\\[,;: ]", "", match[1]) + "}"

@@ -1,14 +1,11 @@
 """Markdown, mathematics and code as HTML that can neither run nor fetch anything."""
 
-import html
 import re
 from collections.abc import Mapping
 from functools import lru_cache
 from typing import Any
-from xml.etree import ElementTree
 
 import nh3
-from latex2mathml.converter import convert_to_element
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 from mdit_py_plugins.amsmath import amsmath_plugin
@@ -17,19 +14,14 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from mclib.grading import mathml
+
 IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif")
 
 _MAX_TEX = 2_000
 _MAX_TEXT = 30_000  # characters of one cell that are formatted; a longer one is shown plain, and cut
 _PASTED_IMAGE = re.compile(r"data:image/(png|jpeg|gif);base64,[A-Za-z0-9+/=]*")
 _MACRO = re.compile(r"\\(re)?new(command|environment)|\\[gex]?def|\\let|\\Declare")
-_REWRITES = {
-    r"\\(begin|end)\{(aligned|align|split|eqnarray\*?)\}": r"\\\1{align*}",
-    r"\\(begin|end)\{(gathered|gather\*?)\}": r"\\\1{matrix}",
-    r"\\(begin|end)\{equation\*?\}": "",
-    r"\\operatorname\*": r"\\operatorname",
-    r"(\\operatorname\{\w*)\\[,;: ]": r"\1",
-}
 _MATH_TAGS = {
     *("math", "mrow", "mi", "mn", "mo", "mtext", "mspace", "mstyle", "mpadded", "mphantom", "menclose"),
     *("msub", "msup", "msubsup", "munder", "mover", "munderover", "mfrac", "msqrt", "mroot"),
@@ -90,13 +82,12 @@ def maths(tex: str, display: bool) -> str:
     try:
         if len(tex) > _MAX_TEX or _MACRO.search(tex):  # a macro can expand without bound
             raise ValueError(tex)
-        root = convert_to_element(_supported(tex), display="block" if display else "inline")
+        root = mathml.convert(tex, display)
     except Exception:
         return f"<code>{escape(tex)}</code>"
     for element in root.iter():
-        element.text = re.sub(r"\\([_%&#${}])", r"\1", html.unescape(element.text or ""))
         element.attrib = {name: value for name, value in element.items() if name in _MATH_ATTRIBUTES}
-    return ElementTree.tostring(root, encoding="unicode", short_empty_elements=False)
+    return mathml.to_html(root)
 
 
 def image_address(bundle: Mapping[str, Any]) -> str | None:
@@ -106,13 +97,6 @@ def image_address(bundle: Mapping[str, Any]) -> str | None:
         ):
             return address
     return None
-
-
-def _supported(tex: str) -> str:
-    """The converter knows these by other names, or not at all."""
-    for pattern, replacement in _REWRITES.items():
-        tex = re.sub(pattern, replacement, tex)
-    return tex
 
 
 @lru_cache(maxsize=256)
