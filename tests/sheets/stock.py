@@ -1,21 +1,14 @@
 """Drive nbgrader's own commands on a class folder."""
 
-import os
 import subprocess
 import sys
-from pathlib import Path
 
 import nbformat
 from nbgrader.api import Gradebook
 
 
 def run(course, *arguments):
-    # nbgrader's kernel starts `python` from the PATH.
-    path = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
-    command = [sys.executable, "-m", *arguments]
-    done = subprocess.run(
-        command, cwd=course, env=os.environ | {"PATH": path}, capture_output=True, text=True
-    )
+    done = subprocess.run([sys.executable, "-m", *arguments], cwd=course, capture_output=True, text=True)
     assert done.returncode == 0, done.stderr
 
 
