@@ -14,7 +14,7 @@ from mclib.proofs.limits import PROOF_WORK, STEP_WORK, Budget, Invalid, OutOfWor
 from mclib.proofs.printing import text
 from mclib.proofs.search.citing import Citations, Context
 from mclib.proofs.search.prover import Prover
-from mclib.proofs.search.structure import subterms
+from mclib.proofs.search.structure import core, subterms
 from mclib.proofs.syntax import LEMMAS, Node, Problem, Statement, Step, Symbol, free_indices
 
 # Each of these ends a search without a result. None of them can leave a false fact behind.
@@ -159,7 +159,11 @@ class Session:
 
     def _context(self, step: Step, bindings: Bindings) -> Context:
         own = self.likeness.gap(step.left, step.right, bindings, folded=False)
-        poly = self.prover.meaning.of(self.gap(step, bindings))
+        polys = [self.prover.meaning.of(self.gap(step, bindings))]
+        sides = [self.term(side, bindings) for side in (step.left, step.right)]
+        if any(core(side).op == "exp" for side in sides):  # perhaps the goal, with exp put around both sides
+            with suppress(MaybeUndefined):
+                polys.append(self.prover.meaning.of(difference(*(Term("log", (side,)) for side in sides))))
         indices = [value for value in bindings.values() if isinstance(value, Index)]
         terms, equivalent, restates, is_goal = [], False, False, False
         written = shape(self.likeness.gap(step.left, step.right, bindings, folded=True), self.budget)
@@ -172,9 +176,11 @@ class Session:
                 is_goal |= bool(shape_ratio(written, shape(posed, self.budget)))
                 with suppress(MaybeUndefined):
                     term = self.gap(goal, choice)
-                    equivalent |= bool(quotient(self.prover.algebra, poly, self.prover.meaning.of(term)))
+                    wanted = self.prover.meaning.of(term)
+                    equivalent |= any(quotient(self.prover.algebra, poly, wanted) for poly in polys)
                     terms.append(term)
-        return Context(terms, equivalent or restates, restates, is_goal, self._own_terms(), self._derivatives)
+        named, plain = self._own_terms(), self.likeness.meaning.of
+        return Context(terms, equivalent or restates, restates, is_goal, named, plain, self._derivatives)
 
     def _own_terms(self) -> list[Term]:
         """The student's definitions, as far as they are defined."""

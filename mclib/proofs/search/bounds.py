@@ -34,6 +34,19 @@ class Bounds:
                 found = self.kernel.in_range(atom.indices[0]) if atom.kind == "number" else self._of_sum(atom)
                 self._found[atom] = list(found)
             yield from self._found.get(atom, ())
+            if atom.kind == "sum" and len(atom.bound) == 1 and self._found[atom]:
+                for delta in (other for other in atoms(poly) if other.kind == "delta"):
+                    yield from self._two_terms(atom, *delta.indices)
+
+    def _two_terms(self, atom: Atom, a: Index, b: Index) -> Iterator[Fact]:
+        """A sum of terms >= 0 is at least its terms at `a` and `b` together, where those differ."""
+        (name,) = names_for(atom, sorted({*atom.parts, *a.parts, *b.parts}))
+        if a.values.within(name.values) and b.values.within(name.values):
+            term = self.signs.nonnegative(self.algebra.opened(atom, (name,)))
+            apart = self.signs.nonnegative(minus(ONE, self.algebra.delta(name, a)))
+            if term and apart:
+                rest = self.kernel.term_of_sum(name, self.kernel.times(apart, term))
+                yield self.kernel.instance(rest, {name: b})
 
     def _of_sum(self, atom: Atom) -> Iterator[Fact]:
         """A sum of terms >= 0 is at least each term, and grows when an indicator is left out."""

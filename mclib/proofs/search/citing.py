@@ -3,9 +3,10 @@
 The student must write that out. So in a step that only restates the goal, a lemma is tried only on an
 argument that the goal does not already hold, or where both sides of the lemma stand in the step. In the
 goal as it is written, even that counts only if the student has named the argument with a `let`.
+An argument is taken as it stands: to use its reciprocal, the step must show the bound that this gives.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from itertools import combinations, islice, permutations
@@ -37,6 +38,7 @@ class Context:
     restates_goal: bool  # and even without them
     is_goal: bool  # and even as it is written
     named: list[Term]  # the student's own definitions
+    without_givens: Callable[[Term], Poly]
     derivatives: list[Term]  # those that `have` lines worked out
 
 
@@ -83,7 +85,7 @@ class Citations:
         return any(self._outline(argument) not in self.in_goal for argument in arguments)
 
     def _is_written(self, poly: Poly, function: str | None = None) -> bool:
-        if self.context.is_goal and not any((c := p.term.args[0].call) and c.symbol.own for p in self.places):
+        if self.context.is_goal and not any(_is_named(place.term.args[0]) for place in self.places):
             return False
         if function:
             return any(self._function(t) == function and self.of(t.args[0]) == poly for t in self.written)
@@ -127,12 +129,30 @@ class Citations:
                     positive = self._positive(form)
                     bound = plus(ONE, self.of(argument)) if op == "exp" else minus(positive.poly, ONE)
                     verbatim = self._is_written(bound) and self._is_written(self.of(argument), op)
-                    need(says_more or verbatim or self._is_new(argument))
+                    need(verbatim or any(self._brings_in(*use, inverted=form is not x) for use in uses))
                     fact = lemmas.log_bound(self.kernel, positive)
                     yield fact
                     for _, _, place in uses:
                         if weight := self.prover.written.of(place.weight()):
                             yield self.kernel.total(place.bound, self.kernel.times(weight[1], fact))
+
+    def _brings_in(self, op: str, argument: Term, place: Place, inverted: bool) -> bool:
+        """Whether the step says that the bound on the logarithm is meant at this argument."""
+        is_new = self._is_new(argument)
+        if self.context.restates_goal and not is_new:
+            return False
+        if not self.context.equivalent or op == "exp" or place.term.op != "log":
+            return True
+        if is_new and place.term.args[0] is argument and (not inverted or _is_named(argument)):
+            return True
+        bound = difference(number(1), reciprocal(argument)) if inverted else difference(argument, number(1))
+        weighted = Term("mul", (place.weight(), bound))
+        if any(self._is_written(self.of(term)) for term in (bound, weighted)):
+            return True
+        # Once summed, the bound may be 0 by the givens, and look like any other padding. Its terms tell.
+        plain = self.context.without_givens
+        step = plain(self.gap)
+        return any(m and c * step.get(m, 0) < 0 for m, c in plain(_summed(weighted, place.bound)).items())
 
     @contextmanager
     def _attempt(self) -> Iterator[None]:
@@ -165,9 +185,7 @@ class Citations:
             for size in range(min(len(factors), 4)):
                 for chosen in islice(combinations(range(len(factors)), size), 10):
                     weight = Term("mul", (number(1), *(factors[n] for n in chosen)))
-                    mass = weight
-                    for index in terms[0].bound:
-                        mass = Term("sum", (mass,), (index,))
+                    mass = _summed(weight, terms[0].bound)
                     value = Term("mul", (mass, *(f for n, f in enumerate(factors) if n not in chosen)))
                     if not size or self.of(mass) == ONE:
                         yield [_Point(terms[0].bound, weight, value)]
@@ -192,15 +210,32 @@ class Citations:
             yield function, points, implied or self._is_new(*(point.value for point in points))
         if function == "log":
             for points in self._means([(place.moved(place.term, reciprocal(x)), x) for place, x in located]):
-                yield "xlogx", points, self._is_new(*(point.value for point in points))
+                is_new = self._is_new(*(point.value for point in points))
+                shown = (_is_named(point.value) or self._has_value_as_factor(point) for point in points)
+                yield "xlogx", points, is_new and (implied or all(shown))
             yield from ((function, points, implied) for points in self._means(list(self._quotients())))
         in_goal = [shape(t, self.prover.budget) for t in subterms(*self.context.goal) if self._function(t)]
         for place, x in located:
+            if not self._is_new(x) and not any(term.op == "sum" for term in subterms(x, written=True)):
+                continue  # a mean that only a definition of the problem spells out
             if implied or shape(place.term, self.prover.budget) not in in_goal:
                 for points in self._means_inside(x):
-                    yield from (
-                        (f, points, True) for f in ([function, "xlogx"] if function == "log" else [function])
-                    )
+                    yield function, points, True
+                    if function == "log":
+                        yield "xlogx", points, implied
+
+    def _has_value_as_factor(self, point: _Point) -> bool:
+        """Whether x*log(x) was written as such, so that the weight is not the checker's own idea."""
+        factors = [factor for factor in _factors(point.weight) if factor.op != "num"][:8]
+        products = (Term("mul", chosen) for size in (1, 2, 3, 4) for chosen in combinations(factors, size))
+        return any(multiple_of(self.of(product), self.of(point.value)) for product in products)
+
+    def _shows_sum(self, function: str, points: list[_Point]) -> bool:
+        """Whether the step holds the sum that the lemma brings in. A log(1) alone is padding for 0."""
+        plain = self.context.without_givens
+        terms = [p.weight if function == "xlogx" else Term("mul", (p.weight, p.value)) for p in points]
+        total = plus(*(plain(_summed(term, p.bound)) for term, p in zip(terms, points, strict=True)))
+        return any(multiple_of(plain(term), total) for term in self.written)
 
     def _jensen(self) -> Iterator[Fact]:
         for written_as in ("log", "exp", "square"):
@@ -209,9 +244,12 @@ class Citations:
                     weighted = self._weighted(points, positive=written_as == "log")
                     mass = lemmas.mass(self.kernel, weighted)
                     total = self.kernel.restate(self.prover.signs.holds(mass, ">"), mass)
-                    need(
-                        brought_in or self._is_written(lemmas.mean(self.kernel, weighted, total), written_as)
-                    )
+                    if not brought_in:
+                        mean = lemmas.mean(self.kernel, weighted, total)
+                        need(self._is_written(mean, written_as))
+                        if self.context.equivalent:
+                            need(function != "xlogx" or mass == ONE)
+                            need(mean != ONE or self._shows_sum(function, points))
                     yield lemmas.jensen(self.kernel, function, weighted, total)
 
     def _gibbs(self) -> Iterator[Fact]:
@@ -227,11 +265,7 @@ class Citations:
 
     def _gibbs_at(self, points: list[_Point], reading: str) -> Fact:
         """Gibbs' inequality, where the argument of the logarithm is read as `reading`."""
-        sums = []
-        for point in points:
-            sums.append(point.weight)
-            for index in point.bound:
-                sums[-1] = Term("sum", (sums[-1],), (index,))
+        sums = [_summed(point.weight, point.bound) for point in points]
         read = []
         for point in points:
             a, x = Term("div", (point.weight, Term("add", tuple(sums)))), point.value
@@ -239,7 +273,13 @@ class Citations:
                 reading
             ]
             both_written = all(self._is_written(self.of(term), "log") for term in (a, b))
-            need(both_written or not self.context.equivalent or self._is_new(x))
+            crossed = Term("mul", (a, Term("log", (x,))))
+            need(
+                both_written
+                or not self.context.equivalent
+                or self._is_new(x)
+                or (reading == "b" and self._is_written(self.of(x), "log") and self._is_new(crossed))
+            )
             read.append(Weighted(point.bound, self._positive(a), self.of(b), self._positive(b)))
         return lemmas.gibbs(self.kernel, read)
 
@@ -269,6 +309,17 @@ class Citations:
 
     def _differ(self, a: Call, b: Call) -> bool:
         return self._point(a) != self._point(b)
+
+
+def _is_named(term: Term) -> bool:
+    """Whether the term is a definition of the student's own."""
+    return term.call is not None and term.call.symbol.own
+
+
+def _summed(term: Term, bound: tuple[Index, ...]) -> Term:
+    for index in bound:
+        term = Term("sum", (term,), (index,))
+    return term
 
 
 def _factors(term: Term) -> list[Term]:

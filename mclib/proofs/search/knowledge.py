@@ -12,12 +12,20 @@ from mclib.proofs.kernel.unfolding import Term
 from mclib.proofs.limits import STEP_WORK
 from mclib.proofs.search.combining import combine
 from mclib.proofs.search.signs import Signs
-from mclib.proofs.search.structure import subterms
+from mclib.proofs.search.structure import core, subterms
 from mclib.proofs.search.written import WrittenSigns
 
 _MAY_HAVE_SIGN = ("pow", "mul", "log", "sum", "sqrt")
 _SOLVE_FOR = {"entry": 0, "sum": 1, "log": 2, "prod": 2, "delta": 3}  # kinds of atom, the preferred first
 _MAX_FACTORED_TERMS = 30
+
+
+def _squared_parts(term: Term) -> list[Term]:
+    """Whoever writes (a + b)^2 may go on to drop a^2 or b^2."""
+    if term.op != "pow" or term.args[1].op != "num" or term.args[1].value != 2:
+        return []
+    base = core(term.args[0])
+    return [Term("pow", (part, term.args[1])) for part in base.args if base.op == "add"]
 
 
 class Knowledge:
@@ -107,6 +115,7 @@ class Knowledge:
         """The signs of the terms noticed so far, where their normal form would hide them."""
         terms = [term for term in subterms(*self._unread, derivatives=False) if term.op in _MAY_HAVE_SIGN]
         self._unread.clear()
+        terms = [*(square for term in terms for square in _squared_parts(term)), *terms]
         with self.budget.portion(STEP_WORK // 4):
             for term in sorted(terms, key=lambda term: term.op == "pow")[::-1]:  # the latest powers first
                 with self.budget.portion(STEP_WORK // 20), suppress(Refused, MaybeUndefined):
