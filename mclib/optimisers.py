@@ -88,8 +88,8 @@ def newton(
         gradient = objective.gradient(w)
         step = objective.newton_step(w, gradient)
         promised = -float(np.vdot(gradient, step))
-        # The small constant ends the search where the objective itself tends to 0.
-        negligible = tolerance * (abs(values[-1]) + 1e-3)
+        # The second term ends the search where the objective itself tends to 0.
+        negligible = tolerance * (values[-1] + values[0] / 1000)
         length = 1.0
         while (value := objective.value(w + length * step)) > values[-1] - length * promised / 8 + negligible:
             length /= 2

@@ -57,6 +57,12 @@ def test_ridge_equals_scikit_learns():
     assert_allclose(ours.predict(X), theirs.predict(X))
 
 
+@pytest.mark.parametrize("unit", [0, 1e-12, 1e15])
+def test_an_exact_fit_converges_whatever_the_unit_of_the_targets(unit):
+    model = LinearRegression().fit(IRIS.X, unit * (IRIS.X @ [1, 2, 3, 4] + 5))
+    assert_allclose(model.coef_, unit * np.array([1, 2, 3, 4]))
+
+
 def test_anes96_equals_statas_fit():
     survey = datasets.anes96.load_pandas().data
     X, y = survey[["logpopul", "selfLR", "age", "educ", "income"]], survey["PID"]
