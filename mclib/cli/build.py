@@ -14,6 +14,10 @@ def build(
         str | None,
         typer.Option(help="Where the site will be served, so that downloaded sheets can link to the book."),
     ] = None,
+    course: Annotated[
+        Path | None,
+        typer.Option(metavar="DIR", help="A class folder. Its released sheets replace the book's own."),
+    ] = None,
 ) -> None:
     """Build the static site: the book, the sheets, the browser lab and the PDF."""
     from mclib import site
@@ -21,7 +25,7 @@ def build(
     def say(text: str) -> None:
         console.print(text, markup=False, highlight=False, soft_wrap=True)
 
-    for part in site.build(out, url=url, progress=say):
+    for part in site.build(out, url=url, course=course, progress=say):
         say(f"Left out {part}.")
     say(f'To read it, run: python -m http.server --bind 127.0.0.1 --directory "{out}"')
     print(out / "index.html")

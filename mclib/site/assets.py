@@ -10,15 +10,23 @@ from pathlib import Path
 _FAMILIES = ("source-serif-4", "source-sans-3", "jetbrains-mono")
 _FACES = ("400", "400-italic", "600")
 _SCRIPTS = ("latin", "latin-ext", "greek")
+# Each package's script, and the name under which pages load it.
+_LIBRARIES = {
+    "katex": ("dist/katex.min.js", "katex.min.js"),
+    "minisearch": ("dist/umd/index.js", "minisearch.js"),
+    "localforage": ("dist/localforage.min.js", "localforage.js"),
+    "js-md5": ("build/md5.modern.min.mjs", "md5.js"),
+}
 _OLDER_FORMATS = re.compile(r", ?url\([^)]*\) format\(.(?:woff|truetype).\)")
 
 
 def copy_vendor(node_modules: Path, target: Path) -> None:
-    """Fill `target` with KaTeX, the text fonts, and one `vendor.css` that declares them all."""
+    """Fill `target` with the scripts, the fonts, and one `vendor.css` that declares the fonts."""
     (target / "fonts").mkdir(parents=True, exist_ok=True)
+    for name, (script, served) in _LIBRARIES.items():
+        shutil.copyfile(node_modules / name / script, target / served)
+        shutil.copyfile(next((node_modules / name).glob("LICENSE*")), target / f"LICENSE-{name}.txt")
     katex = node_modules / "katex"
-    shutil.copyfile(katex / "dist" / "katex.min.js", target / "katex.min.js")
-    shutil.copyfile(katex / "LICENSE", target / "LICENSE-katex.txt")
     for font in (katex / "dist" / "fonts").glob("*.woff2"):
         shutil.copyfile(font, target / "fonts" / font.name)
     rules = [(katex / "dist" / "katex.min.css").read_text(encoding="utf-8")]

@@ -3,22 +3,22 @@
 from __future__ import annotations
 
 import zipfile
+from collections.abc import Iterable
 from pathlib import Path
 
 import nbformat
 
-from mclib.grading.sheets import sheet_names, student_notebook
+from mclib.site.sheets import Sheet
 
 
-def write_downloads(folder: Path, wheel: Path, book_url: str | None) -> None:
+def write_downloads(folder: Path, wheel: Path, sheets: Iterable[Sheet]) -> None:
     folder.mkdir(parents=True, exist_ok=True)
-    for sheet in sheet_names():
-        files = {
-            f"{sheet}.ipynb": nbformat.writes(student_notebook(sheet, book_url)).encode(),
-            wheel.name: wheel.read_bytes(),
-        }
-        with zipfile.ZipFile(folder / f"{sheet}.zip", "w") as archive:
+    for sheet in sheets:
+        files = {name: nbformat.writes(notebook).encode() for name, notebook in sheet.notebooks.items()}
+        files |= {name: path.read_bytes() for name, path in (sheet.files | {wheel.name: wheel}).items()}
+        with zipfile.ZipFile(folder / f"{sheet.name}.zip", "w") as archive:
             for name, content in files.items():
-                member = zipfile.ZipInfo(f"{sheet}/{name}")  # undated, so the same sheet gives the same zip
+                # Undated, so that the same sheet gives the same zip.
+                member = zipfile.ZipInfo(f"{sheet.name}/{name}")
                 member.external_attr = 0o644 << 16
                 archive.writestr(member, content, zipfile.ZIP_DEFLATED)

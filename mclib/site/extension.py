@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import shutil
 from importlib.metadata import version
 from pathlib import Path
 from typing import Any
@@ -19,10 +20,14 @@ from mclib.site import (
     lab,
     markup,
     maths,
+    narrow,
     pdf,
+    progress,
     proof_blocks,
     publish,
+    search,
     sheet_blocks,
+    sheets,
     tools,
 )
 from mclib.site.figures import TwinFigures
@@ -33,30 +38,42 @@ logger = logging.getLogger(__name__)
 
 # The theme styles these extensions' markup itself, in both colour modes.
 _REPLACED_STYLES = ("pygments", "basic", "mystnb", "proof", "exercise")
+_KERNEL_SETTINGS = """\
+import os, sys
+sys.path.append(os.path.join(os.environ["IPYTHONDIR"], "extension"))
+c.IPKernelApp.extensions = ["_mclib_narrow"]
+c.IPKernelApp.log_level = "ERROR"
+"""
 
 
 def _configure(app: Sphinx, config: Config) -> None:
     config.html_math_renderer = "mclib"
+    config.html_show_search_summary = False  # Sphinx's excerpts flatten a formula into a false one
     config.html_additional_pages["index"] = "redirect.html"
     # The cache of executed pages knows only their cells, so each version of the library gets its own.
-    key = cache.digest([cache.library_digest(), *map(version, ("numpy", "sympy", "matplotlib"))])
+    key = cache.digest(
+        [cache.library_digest(), Path(narrow.__file__), *map(version, ("numpy", "sympy", "matplotlib"))]
+    )
     config.nb_execution_cache_path = str(cache.entry("executed", key, lambda folder: None))
 
 
 def _isolate_kernels(app: Sphinx) -> None:
-    """Keep the user's IPython profile out of the book, and the kernels' notices out of the terminal."""
+    """Give the kernels a profile of our own: quiet, and with the extension that draws figures for phones."""
 
     def make_profile(folder: Path) -> None:
         (folder / "profile_default").mkdir()
         settings = folder / "profile_default" / "ipython_kernel_config.py"
-        settings.write_text("c.IPKernelApp.log_level = 'ERROR'", encoding="utf-8")
+        settings.write_text(_KERNEL_SETTINGS, encoding="utf-8")
+        (folder / "extension").mkdir()
+        shutil.copyfile(narrow.__file__, folder / "extension" / "_mclib_narrow.py")
 
     def restore(app: Sphinx, error: Exception | None) -> None:
         del os.environ["IPYTHONDIR"]
         os.environ.update(before)
 
+    key = cache.digest([_KERNEL_SETTINGS, Path(narrow.__file__)])
     before = {name: value for name, value in os.environ.items() if name == "IPYTHONDIR"}
-    os.environ["IPYTHONDIR"] = str(cache.entry("ipython", "quiet", make_profile))
+    os.environ["IPYTHONDIR"] = str(cache.entry("ipython", key, make_profile))
     app.connect("build-finished", restore)
 
 
@@ -71,12 +88,19 @@ def _keep_manifest(app: Sphinx) -> None:
     )
 
 
+def _sheets(app: Sphinx, book_url: str | None) -> dict[str, sheets.Sheet]:
+    course = app.config.mclib_course
+    return sheets.class_sheets(Path(course)) if course else sheets.book_sheets(book_url)
+
+
 def _prepare(app: Sphinx) -> None:
+    parts = parts_of(app)
+    parts.sheets = _sheets(app, sheets.BOOK_URL)
     if app.builder.format != "html":
         return
-    parts = parts_of(app)
     with parts.optional(
-        "KaTeX and the book's fonts (formulas are plain MathML), the lab, and proofs in the page"
+        "KaTeX and the book's fonts (formulas are plain MathML), the search's definitions and excerpts, "
+        "the lab, and proofs in the page"
     ):
         node_modules = tools.node_modules()
         katex = KaTeX(node_modules)
@@ -99,6 +123,11 @@ def _fill_page(app: Sphinx, page: str, template: str, context: dict[str, Any], d
     context["has_vendor"] = parts.node_modules is not None
     context["has_lab"] = parts.lab is not None
     context["pdf_name"] = pdf.FILE_NAME if app.config.mclib_pdf else None
+    context["author"] = app.config.author
+    if page != "search":  # it would rewrite the text of the interactive figures, and of the site's title
+        context["script_files"] = [
+            js for js in context["script_files"] if "sphinx_highlight" not in str(js.filename)
+        ]
     context["css_files"] = [
         css for css in context["css_files"] if Path(css.filename).name.split(".")[0] not in _REPLACED_STYLES
     ]
@@ -112,9 +141,10 @@ def _finish(app: Sphinx, error: Exception | None) -> None:
         assets.copy_vendor(parts.node_modules, out / "_static" / "vendor")
     if app.config.mclib_handouts:
         wheel = build_student_wheel(out / "downloads")
-        downloads.write_downloads(out / "downloads", wheel, app.config.html_baseurl or None)
+        handouts = _sheets(app, app.config.html_baseurl or None)
+        downloads.write_downloads(out / "downloads", wheel, handouts.values())
         if parts.lab:
-            lab.write_lab(out / "lab", parts.lab, wheel)
+            lab.write_lab(out / "lab", parts.lab, wheel, parts.sheets.values())
     (out / ".nojekyll").touch()  # or GitHub Pages drops the folders that start with an underscore
     for line in parts.left_out:
         logger.info("Left out %s", line)
@@ -122,12 +152,15 @@ def _finish(app: Sphinx, error: Exception | None) -> None:
 
 def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("mclib_handouts", True, "html")
+    app.add_config_value("mclib_course", "", "html")
     app.add_config_value("mclib_pdf", False, "html")
     app.add_html_theme("course", str(Path(__file__).parent / "theme"))
     app.add_transform(TwinFigures)
     maths.setup(app)
     proof_blocks.setup(app)
     sheet_blocks.setup(app)
+    progress.setup(app)
+    search.setup(app)
     app.setup_extension("mclib.site.explore")
     app.connect("config-inited", _configure)
     app.connect("builder-inited", _keep_manifest, priority=1)

@@ -1,7 +1,8 @@
-"""Give each computed figure a twin for dark mode, and a size, so that the page does not jump as it loads."""
+"""Give each computed figure a size, so that the page does not jump, and twins for dark mode and phones."""
 
 from __future__ import annotations
 
+import base64
 import re
 from pathlib import Path
 from typing import Any
@@ -10,6 +11,7 @@ from docutils import nodes
 from sphinx.transforms import SphinxTransform
 
 from mclib.plots.style import DARK
+from mclib.site.narrow import MARK
 
 _SIZE = re.compile(r'<svg[^>]*? width="([\d.]+)pt" height="([\d.]+)pt"')
 _COLOUR = re.compile(r"#[0-9a-f]{6}\b")
@@ -32,20 +34,32 @@ class TwinFigures(SphinxTransform):
 
     def _twin(self, image: nodes.image) -> None:
         path = Path(self.env.relfn2path(image["uri"])[1])
-        svg = path.read_text(encoding="utf-8")
-        if size := _SIZE.search(svg):
-            image["width"], image["height"] = (f"{float(n) * _PIXELS_PER_POINT:.0f}" for n in size.groups())
-        dark = dark_twin(svg)
-        if dark == svg:
+        wide, _, rest = path.read_text(encoding="utf-8").partition(f"<!--{MARK}")
+        if dark_twin(wide) == wide:
+            _measure(image, wide)
             image["classes"].append("on-white")  # not in the book's colours
             return
-        path.with_suffix(".dark.svg").write_text(dark, encoding="utf-8")
-        image["loading"] = "lazy"  # a browser then fetches only the twin that it shows
-        twin = image.deepcopy()
-        twin["uri"] = image["uri"].removesuffix(".svg") + ".dark.svg"
-        image["classes"].append("only-light")
-        twin["classes"].append("only-dark")
-        image.parent.insert(image.parent.index(image) + 1, twin)
+        drawings = {".wide": (wide, [])}
+        if rest:
+            layout, _, code = rest.removesuffix("-->").partition(":")
+            narrow = base64.b64decode(code).decode()
+            drawings = {".wide": (wide, ["only-wide"]), ".narrow": (narrow, ["only-narrow", layout])}
+        twins = []
+        for name, (svg, classes) in drawings.items():
+            for ending, mode, text in ((name, "light", svg), (f"{name}.dark", "dark", dark_twin(svg))):
+                path.with_suffix(f"{ending}.svg").write_text(text, encoding="utf-8")
+                twin = image.deepcopy()
+                twin["uri"] = f"{image['uri'].removesuffix('.svg')}{ending}.svg"
+                twin["classes"] += [f"only-{mode}", *classes]
+                twin["loading"] = "lazy"  # a browser then fetches only the twin that it shows
+                twins.append(_measure(twin, text))
+        image.parent.replace(image, twins)
+
+
+def _measure(image: nodes.image, svg: str) -> nodes.image:
+    if size := _SIZE.search(svg):
+        image["width"], image["height"] = (f"{float(n) * _PIXELS_PER_POINT:.0f}" for n in size.groups())
+    return image
 
 
 def _is_svg_output(node: nodes.Node) -> bool:

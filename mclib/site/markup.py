@@ -30,6 +30,12 @@ def repair(body: str) -> str:
     return body
 
 
+def page_title(app: Sphinx, page: str) -> str:
+    """Return a page's title as plain text, with its number."""
+    number = ".".join(map(str, app.env.toc_secnumbers.get(page, {}).get("", ())))
+    return f"{number} {app.env.titles[page].astext()}".strip()
+
+
 def fold_dropdowns(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     """Turn each admonition of class `dropdown` into a `<details>`, which folds with no script."""
     if app.builder.format != "html":

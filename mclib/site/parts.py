@@ -6,21 +6,25 @@ import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from pathlib import Path
+from typing import Any
 from weakref import WeakKeyDictionary
 
 from sphinx.application import Sphinx
 
+from mclib.site.sheets import Sheet
 from mclib.site.tools import Unavailable
 from mclib.site.typeset import mathml
 
 
 @dataclass
 class Parts:
-    """What this machine could provide for one build."""
+    """What one build holds, and what this machine could provide for it."""
 
     typeset: Callable[[str, bool], str] = mathml
     node_modules: Path | None = None
     lab: Path | None = None
+    sheets: dict[str, Sheet] = field(default_factory=dict)
+    passages: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
 
     @contextlib.contextmanager

@@ -86,5 +86,5 @@ def _bind(front: PdfReader, body: PdfReader, book: dict[str, Any]) -> PdfWriter:
         chapter = parent or bookmark
     pdf.set_page_label(0, offset - 1, PageLabelStyle.LOWERCASE_ROMAN)
     pdf.set_page_label(offset, len(pdf.pages) - 1, PageLabelStyle.DECIMAL, start=1)
-    pdf.add_metadata({"/Title": book["title"]})
+    pdf.add_metadata({"/Title": book["title"], "/Author": book["author"]})
     return pdf

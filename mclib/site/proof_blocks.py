@@ -15,6 +15,7 @@ from sphinx.util.docutils import SphinxDirective
 from sphinx.util.typing import OptionSpec
 
 from mclib import proofs
+from mclib.site import cache
 from mclib.site.maths import typeset_at
 from mclib.site.parts import parts_of
 
@@ -103,6 +104,8 @@ class TryProof(_ProofDirective):
             logger.warning("this problem is invalid: %s", alone.message, location=node)
             return []
         template = _EDITOR if parts_of(self.env.app).lab else _ON_PAPER
+        node["editor"] = template is _EDITOR
+        node["ids"].append(f"proof-{cache.digest([problem, starter])[:8]}")  # a reader's progress goes by it
         markup = template.format(
             typeset=proofs.typeset_problem(problem).to_html(
                 functools.partial(typeset_at, self.env.app, node)

@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-import re
-from dataclasses import dataclass
+from urllib.parse import quote
 
 from docutils import nodes
 from sphinx import addnodes
@@ -12,30 +11,22 @@ from sphinx.util import logging
 from sphinx.util.docutils import ReferenceRole, SphinxDirective
 from sphinx.util.osutil import relative_uri
 
-from mclib.grading.sheets import sheet_names, source_notebook
+from mclib.grading.sheets import sheet_names
+from mclib.site.lab.contents import lab_path
 from mclib.site.parts import parts_of
+from mclib.site.sheets import Sheet, Task
 
 logger = logging.getLogger(__name__)
 
-_HEADING = re.compile(r"### Task (?P<number>\d+): (?P<title>.+) \((?P<points>[\d.]+) points?\)")
+
+def lab_link(sheet: Sheet, notebook: str) -> str:
+    """Return the address, from the site's root, that opens one of a sheet's notebooks in the lab."""
+    return f"lab/notebooks/index.html?path={quote(lab_path(sheet, notebook))}"
 
 
-@dataclass(frozen=True)
-class Task:
-    number: int
-    title: str
-    points: float
-
-
-def tasks_of(sheet: str) -> dict[str, Task]:
-    """Return a sheet's tasks by name, from their headings; none if there is no such sheet."""
-    tasks = {}
-    for cell in source_notebook(sheet).cells if sheet in sheet_names() else []:
-        name = cell.metadata.get("nbgrader", {}).get("grade_id", "")
-        if name.endswith("-statement") and (heading := _HEADING.match(cell.source.lstrip())):
-            task = Task(int(heading["number"]), heading["title"], float(heading["points"]))
-            tasks[name.removesuffix("-statement")] = task
-    return tasks
+def _tasks(app: Sphinx, sheet: str) -> dict[str, Task]:
+    sheets = parts_of(app).sheets
+    return sheets[sheet].tasks if sheet in sheets else {}
 
 
 def _label(sheet: str, task: str) -> str:
@@ -50,19 +41,23 @@ def _points(points: float) -> str:
     return f"{points:g} point{'' if points == 1 else 's'}"
 
 
-class Sheet(SphinxDirective):
+class SheetBlock(SphinxDirective):
     required_arguments = 1
 
     def run(self) -> list[nodes.Node]:
         sheet = self.arguments[0]
-        tasks = tasks_of(sheet)
+        tasks = _tasks(self.env.app, sheet)
+        if not tasks and self.config.mclib_course and sheet in sheet_names():
+            absent = nodes.paragraph("", f"{_title(sheet)} has not been handed out in this class.")
+            return [nodes.container("", absent, classes=["sheet"])]
         if not tasks:
             logger.warning("solutions/ has no sheet `%s` with tasks", sheet, location=self.get_location())
             return []
         total = f"{len(tasks)} tasks, {_points(sum(task.points for task in tasks.values()))}"
         title = nodes.paragraph("", f"{_title(sheet)} ", nodes.inline("", total), classes=["sheet-title"])
         items = nodes.enumerated_list("", *(self._item(sheet, name, task) for name, task in tasks.items()))
-        return [nodes.container("", title, self._links(sheet), items, classes=["sheet"])]
+        links = self._links(parts_of(self.env.app).sheets[sheet])
+        return [nodes.container("", title, links, items, classes=["sheet"], sheet=sheet)]
 
     def _item(self, sheet: str, name: str, task: Task) -> nodes.list_item:
         title, _ = self.state.inline_text(task.title, self.lineno)
@@ -72,10 +67,12 @@ class Sheet(SphinxDirective):
         self.state.document.note_explicit_target(item)
         return item
 
-    def _links(self, sheet: str) -> nodes.paragraph:
-        offers = {"Download the notebook (zip)": f"downloads/{sheet}.zip"}
-        if parts_of(self.env.app).lab:
-            offers = {"Open in your browser": f"lab/notebooks/index.html?path={sheet}.ipynb"} | offers
+    def _links(self, sheet: Sheet) -> nodes.paragraph:
+        offers = {}
+        for name in sheet.notebooks if parts_of(self.env.app).lab else []:
+            which = f" {name}" if len(sheet.notebooks) > 1 else ""
+            offers[f"Open{which} in your browser"] = lab_link(sheet, name)
+        offers["Download the notebook (zip)"] = f"downloads/{sheet.name}.zip"
         links = [
             nodes.reference("", text, refuri=relative_uri(self.env.docname, target), classes=["button"])
             for text, target in offers.items()
@@ -87,7 +84,10 @@ class Sheet(SphinxDirective):
 class TaskRole(ReferenceRole):
     def run(self) -> tuple[list[nodes.Node], list[nodes.system_message]]:
         sheet, _, name = self.target.partition("/")
-        tasks = tasks_of(sheet)
+        tasks = _tasks(self.env.app, sheet)
+        if name not in tasks and self.config.mclib_course and sheet in sheet_names():
+            words = self.title if self.has_explicit_title else f"a task of {_title(sheet)}"
+            return [nodes.Text(f"{words} (not set in this class)")], []
         if name not in tasks:
             known = ", ".join(tasks) or "none"
             logger.warning(
@@ -110,5 +110,5 @@ class TaskRole(ReferenceRole):
 
 
 def setup(app: Sphinx) -> None:
-    app.add_directive("sheet", Sheet)
+    app.add_directive("sheet", SheetBlock)
     app.add_role("task", TaskRole())

@@ -43,16 +43,21 @@ def program(name: str) -> str:
     return path
 
 
-def node_modules() -> Path:
-    """Return the folder of the packages that `package-lock.json` pins, installing them on first use."""
+def node_modules(for_tests: bool = False) -> Path:
+    """Return the folder of the packages that `package-lock.json` pins, installing them on first use.
+
+    A build gets none of the development packages.
+    """
     program("node")
     manifests = [_sources.root() / name for name in ("package.json", "package-lock.json")]
-    install = functools.partial(_install, manifests)
-    return cache.entry("npm", cache.digest(manifests), install) / "node_modules"
+    # The linter's program is an optional package, which the tests do not need either.
+    choice = ["--include=dev" if for_tests else "--omit=dev", "--omit=optional"]
+    install = functools.partial(_install, manifests, choice)
+    return cache.entry("npm", cache.digest([*manifests, *choice]), install) / "node_modules"
 
 
-def _install(manifests: list[Path], folder: Path) -> None:
+def _install(manifests: list[Path], choice: list[str], folder: Path) -> None:
     for manifest in manifests:
         shutil.copyfile(manifest, folder / manifest.name)
-    options = ["--ignore-scripts", "--include=dev", "--no-audit", "--no-fund", "--fetch-retries=1"]
+    options = ["--ignore-scripts", *choice, "--no-audit", "--no-fund", "--fetch-retries=1"]
     run("fetching the npm packages", [program("npm"), "ci", *options, "--loglevel=error"], folder)

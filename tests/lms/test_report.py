@@ -99,7 +99,7 @@ def test_the_page_is_accessible_fits_and_asks_for_nothing(browser, tmp_path, wid
     page.on("request", lambda request: requests.append(request.url))
     page.goto(path.as_uri())
     page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
-    page.evaluate((tools.node_modules() / "axe-core" / "axe.min.js").read_text(encoding="utf-8"))
+    page.evaluate((tools.node_modules(for_tests=True) / "axe-core" / "axe.min.js").read_text(encoding="utf-8"))
     assert [violation["id"] for violation in page.evaluate("axe.run({preload: false})")["violations"]] == []
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert requests == [path.as_uri()]

@@ -1,28 +1,44 @@
 """A plain static host on loopback, and a browser page that records what goes wrong."""
 
 import contextlib
-import functools
 import threading
 from dataclasses import dataclass, field
+from fnmatch import fnmatch
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
+from urllib.parse import urlsplit
 
-from playwright.sync_api import Page
+from playwright.sync_api import Page, expect
 
 SUB_PATH = "/course/"
-PATIENCE = 600_000  # milliseconds; a test waits for a state, and must not fail because the machine is busy
+PATIENCE = 30_000  # milliseconds, for anything that a page does by itself
+START = 120_000  # for Python to start, or a sheet to run, on a busy machine
+expect.set_options(timeout=PATIENCE)
 
 
-@dataclass(frozen=True)
+@dataclass
 class Site:
+    """A test may change the rest. A file in `overlay` hides the site's, and one in `broken` stops halfway."""
+
     url: str
     folder: Path
+    overlay: Path | None = None
+    broken: str = ""  # a pattern
 
 
 class _UnderSubPath(SimpleHTTPRequestHandler):
     def translate_path(self, path):
         inside = path.removeprefix(SUB_PATH) if path.startswith(SUB_PATH) else "outside-the-site"
-        return super().translate_path(f"/{inside}")
+        for folder in filter(None, (self.server.site.overlay, self.server.site.folder)):
+            self.directory = str(folder)
+            if Path(found := super().translate_path(f"/{inside}")).is_file():
+                break
+        return found
+
+    def copyfile(self, source, target):
+        content = source.read()
+        is_broken = fnmatch(urlsplit(self.path).path, self.server.site.broken)
+        target.write(content[: len(content) // 2] if is_broken else content)
 
     def handle(self):
         with contextlib.suppress(ConnectionError):  # a closed page drops its downloads
@@ -38,10 +54,13 @@ class _Server(ThreadingHTTPServer):
 
 @contextlib.contextmanager
 def serve(folder):
-    with _Server(("127.0.0.1", 0), functools.partial(_UnderSubPath, directory=folder)) as server:
+    with _Server(("127.0.0.1", 0), _UnderSubPath) as server:
+        server.site = Site(f"http://127.0.0.1:{server.server_port}{SUB_PATH}", folder)
         threading.Thread(target=server.serve_forever, daemon=True).start()
-        yield Site(f"http://127.0.0.1:{server.server_port}{SUB_PATH}", folder)
-        server.shutdown()
+        try:
+            yield server.site
+        finally:
+            server.shutdown()
 
 
 @dataclass

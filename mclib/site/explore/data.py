@@ -24,17 +24,20 @@ def _sigmoid_iris() -> dict[str, Any]:
 
 def _descent_step() -> dict[str, Any]:
     length, y = _two_species("petal length (cm)")
-    x, l2, limits = np.round(length - 4, 1), 0.05, [[-4.5, 2.5], [-1.5, 4.5]]
+    x, l2 = np.round(length - 4, 1), 0.05
+    # From any start within reach, and with any step size on the slider, the path stays inside the limits.
+    reach, limits = [[-4.5, 2.5], [-1.5, 4.5]], [[-5, 3.5], [-2, 8]]
     objective = mclib.LogisticObjective(x[:, None], y, l2)
     best = mclib.newton(objective)
     w0, w1 = (np.linspace(low, high, 50) for low, high in limits)
     surface = contour_generator(w0, w1, [[objective.value([a, b]) for a in w0] for b in w1])
-    levels = best.values[-1] + 0.012 * np.arange(1, 14) ** 2
+    levels = best.values[-1] + 0.012 * np.arange(1, 18) ** 2
     return {
         "x": x.tolist(),
         "y": y.tolist(),
         "l2": l2,
         "limits": limits,
+        "reach": reach,
         "best": best.weights[-1].tolist(),
         "contours": [np.asarray(line).round(2).tolist() for level in levels for line in surface.lines(level)],
     }

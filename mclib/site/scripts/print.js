@@ -41,8 +41,11 @@ function forPaper(article) {
     source.querySelector("summary").textContent = "Complete this proof on the website, or with mclib prove";
     source.querySelector("pre").append(`\n\nproof\n${editor.querySelector("textarea").value}`);
   }
+  for (const caption of article.querySelectorAll("figure:has(.mc-explore) .caption-text")) {
+    caption.prepend(element("em", {}, "This is a still of a figure that you can move on the website. There: "));
+  }
   const screenOnly = [
-    ".only-dark, .headerlink, .katex-mathml, .toctree-wrapper, .proof-source:not([open]), details.above-input",
+    ".only-dark, .only-narrow, .headerlink, .katex-mathml, .toctree-wrapper, .proof-source:not([open]), details.above-input",
     ".try-proof-editor, .try-proof-actions, .try-proof-result",
   ];
   for (const node of article.querySelectorAll(screenOnly.join())) node.remove();
@@ -65,7 +68,7 @@ function describe({ html, id }) {
 async function loadAssets(pages) {
   const from = (selector) => [...pages.values()].flatMap(({ html }) => [...html.querySelectorAll(selector)]);
   const styles = from("link[rel=stylesheet]").map(({ href }) => [href, element("link", { rel: "stylesheet", href })]);
-  const scripts = from("script[src]:not([src*='try-proof'])").map(({ src, type }) => [
+  const scripts = from("script[src]:not([src*='try-proof'], [src*='practice'])").map(({ src, type }) => [
     src,
     element("script", { src, type }),
   ]);
@@ -106,16 +109,18 @@ async function joinPages({ first, url, style }) {
   document.head.append(element("style", {}, style));
   document.body.append(main);
   await settle();
-  return { title: pages.values().next().value.html.title, url, contents };
+  const { html } = pages.values().next().value;
+  return { title: html.title, author: html.querySelector("meta[name=author]").content, url, contents };
 }
 
-async function showFrontMatter({ title, url, contents }) {
+async function showFrontMatter({ title, author, url, contents }) {
   const cover = element(
     "div",
     { className: "cover" },
     element("img", { src: "_static/logo.svg", alt: "" }),
     element("h1", {}, title),
     element("p", {}, "A course with computed figures, machine-checked proofs and graded exercises"),
+    element("p", {}, author),
     element("p", {}, url ?? ""),
   );
   const list = element("div", { className: "printed-contents" }, element("h1", {}, "Contents"));
@@ -127,3 +132,5 @@ async function showFrontMatter({ title, url, contents }) {
   document.body.replaceChildren(cover, list);
   await settle();
 }
+
+Object.assign(globalThis, { joinPages, showFrontMatter }); // pdf.py calls these

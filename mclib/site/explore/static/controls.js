@@ -1,7 +1,11 @@
 // The frame of an interactive figure and its HTML controls. Sliders and buttons are the browser's own,
 // so they work by keyboard, by touch and with a screen reader.
 
-const mcControls = (() => {
+globalThis.mcControls = (() => {
+  const ROUND_NUMBERS = [-3, -2, -1, 0, 1, 2].flatMap((power) =>
+    [1, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9].map((digits) => Number(`${digits}e${power}`)),
+  );
+
   function element(parent, tag, className = "", text = "") {
     const child = parent.appendChild(document.createElement(tag));
     if (className) child.className = className;
@@ -49,7 +53,9 @@ const mcControls = (() => {
     }
 
     say(sentence) {
-      this.watch((state) => (this.status.textContent = sentence(state)));
+      this.watch((state) => {
+        this.status.textContent = sentence(state);
+      });
     }
 
     button(text, changes) {
@@ -59,9 +65,10 @@ const mcControls = (() => {
       return button;
     }
 
-    // On a log scale, `step` is a step of the decimal logarithm.
-    slider(text, key, { min, max, step, log = false, digits = 1 }) {
-      const [place, value] = log ? [Math.log10, (at) => Number((10 ** at).toPrecision(2))] : [Number, Number];
+    // On a log scale there is no `step`: the slider stops at round numbers, such as a caption would name.
+    slider(text, key, { min, max, step = 1, log = false, digits = 1 }) {
+      const stops = log ? ROUND_NUMBERS.filter((number) => min <= number && number <= max) : [];
+      const [place, value] = log ? [(number) => stops.indexOf(number), (at) => stops[at]] : [Number, Number];
       const row = element(this.side, "label", "mc-row");
       element(row, "span", "", text);
       const input = Object.assign(element(row, "input"), { type: "range", min: place(min), max: place(max), step });
@@ -75,14 +82,15 @@ const mcControls = (() => {
       });
     }
 
-    bar(text, colour, { value, max, tick, digits = 3 }) {
+    // `max` is the largest finite value, or a function from the state to it. `scale` spreads out the small ones.
+    bar(text, colour, { value, max, tick, scale = Number, digits = 3 }) {
       const row = element(this.side, "div", `mc-row mc-bar mc-colour-${colour}`);
       element(row, "span", "", text);
       const track = element(row, "span", "mc-track");
       const [fill, mark] = [element(track, "span", "mc-fill"), tick && element(track, "span", "mc-tick")];
       const shown = element(row, "span", "mc-number");
-      const share = (amount) => `${100 * Math.min(1, amount / max)}%`;
       this.watch((state) => {
+        const share = (amount) => `${100 * scale(Math.min(1, amount / (typeof max === "function" ? max(state) : max)))}%`;
         fill.style.width = share(value(state));
         if (tick) mark.style.left = share(tick(state));
         shown.textContent = format(value(state), digits);

@@ -20,8 +20,9 @@ customElements.define("mc-cost-decision", class extends mcControls.Figure {
         this.slider(`True ${k + 1}, decide ${j + 1}`, `c${k}${j}`, { min: 0, max: 10, step: 0.5 });
       }
     }
-    this.heading("Expected cost at p");
-    for (const j of classes) this.bar(`Decide ${j + 1}`, j, { max: 4, value: (state) => expected(state, j) });
+    this.heading("Expected cost at p; a full bar is the dearest mistake");
+    const dearest = (state) => Math.max(1, ...classes.flatMap((k) => classes.map((j) => cost(state, k, j))));
+    for (const j of classes) this.bar(`Decide ${j + 1}`, j, { max: dearest, value: (state) => expected(state, j) });
     this.say((state) => {
       const costs = classes.map((j) => expected(state, j));
       const best = classes.filter((j) => costs[j] - Math.min(...costs) < 1e-9).map((j) => j + 1);

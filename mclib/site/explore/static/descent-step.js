@@ -9,7 +9,7 @@ customElements.define("mc-descent-step", class extends mcControls.Figure {
 
   build() {
     const STEPS = 25;
-    const { limits, best, contours } = this.given;
+    const { limits, reach, best, contours } = this.given;
     const objective = (w) => mcMaths.logisticObjective(this.given, w);
     let path, values;
     this.watch(({ alpha, start }) => {
@@ -24,8 +24,8 @@ customElements.define("mc-descent-step", class extends mcControls.Figure {
     const plane = new mcDrawing.Plane(this, this.stage, {
       height: 296,
       label: "The path of descent over the contours of the objective",
-      x: { label: "intercept w₀", limits: limits[0], ticks: [-4, -2, 0, 2] },
-      y: { label: "slope w₁", limits: limits[1], ticks: [0, 2, 4] },
+      x: { label: "intercept w₀", limits: limits[0], reach: reach[0], ticks: [-4, -2, 0, 2] },
+      y: { label: "slope w₁", limits: limits[1], reach: reach[1], ticks: [0, 2, 4, 6] },
     });
     for (const line of contours) plane.shape("polyline", "mc-contour", line);
     plane.shape("polyline", "mc-line mc-colour-0", () => path);
@@ -33,12 +33,12 @@ customElements.define("mc-descent-step", class extends mcControls.Figure {
     plane.marker("mc-goal", 6, best);
     plane.handle("start", "The start", { symbol: "start" });
 
-    this.slider("Step size α", "alpha", { min: 0.1, max: 16, step: 0.05, log: true, digits: 2 });
+    this.slider("Step size α", "alpha", { min: 0.1, max: 10, log: true, digits: 2 });
     const progress = new mcDrawing.Plane(this, this.side, {
       height: 220,
       label: "The objective after each step",
       x: { label: "step", limits: [0, STEPS], ticks: [0, 5, 10, 15, 20, 25] },
-      y: { label: "objective", limits: [0, 2.5], ticks: [0, 1, 2] },
+      y: { label: "objective", limits: [0, 4], ticks: [0, 1, 2, 3, 4] },
     });
     progress.shape("polyline", "mc-guide", [[0, objective(best)], [STEPS, objective(best)]]);
     progress.shape("polyline", "mc-line mc-colour-0", () => values.map((value, t) => [t, value]));

@@ -1,6 +1,6 @@
 // The SVG side of the figures: a plane with axes, the simplex of three classes, and points to drag.
 
-const mcDrawing = (() => {
+globalThis.mcDrawing = (() => {
   const WIDTH = 340;
   const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, 1], ArrowDown: [0, -1] };
   const clamp = (value, low, high) => Math.min(high, Math.max(low, value));
@@ -21,6 +21,7 @@ const mcDrawing = (() => {
   class Canvas {
     constructor(figure, parent, height, label) {
       this.figure = figure;
+      this.handles = [];
       this.svg = draw(parent, "svg", { viewBox: `0 0 ${WIDTH} ${height}`, role: "group", "aria-label": label });
       this.layer = draw(this.svg, "g", { "aria-hidden": true });
     }
@@ -45,20 +46,40 @@ const mcDrawing = (() => {
       else this.figure.watch((state) => show(source(state)));
     }
 
+    placeOf({ clientX, clientY }) {
+      const { x, y } = new DOMPoint(clientX, clientY).matrixTransform(this.svg.getScreenCTM().inverse());
+      return [x, y];
+    }
+
     handle(key, name, { symbol, className = "", radius = 7, offset = [0, -13] }) {
       const node = draw(this.svg, "g", { class: `mc-handle ${className}`, tabindex: 0, role: "application" });
       node.setAttribute("aria-roledescription", "point to move with the arrow keys");
       draw(node, "circle", { class: "mc-reach", r: 22 });
       draw(node, "circle", { class: "mc-grip", r: radius });
+      draw(node, "circle", { class: "mc-by-name", cx: offset[0], cy: offset[1] - 5, r: 14 });
       draw(node, "text", { x: offset[0], y: offset[1], "aria-hidden": true }, symbol);
       const move = (point) => this.figure.change({ [key]: point });
       // Browsers ignore `touch-action` inside an SVG, and the rest of the drawing should still scroll the page.
       node.addEventListener("touchstart", (event) => event.preventDefault(), { passive: false });
-      node.addEventListener("pointerdown", (event) => node.setPointerCapture(event.pointerId));
+      // Two points may lie on each other. The one whose outline or name is nearest is taken, by that very spot.
+      const fromCentre = (event) => this.placeOf(event).map((value, i) => value - this.toScreen(this.figure.state[key])[i]);
+      const handle = {
+        distance(event) {
+          const [x, y] = fromCentre(event);
+          return Math.min(Math.abs(Math.hypot(x, y) - radius), Math.hypot(x - offset[0], y - offset[1] + 5) / 2);
+        },
+        take(event) {
+          handle.grip = fromCentre(event);
+          node.setPointerCapture(event.pointerId);
+        },
+      };
+      this.handles.push(handle);
+      node.addEventListener("pointerdown", (event) => {
+        this.handles.toSorted((a, b) => a.distance(event) - b.distance(event))[0].take(event);
+      });
       node.addEventListener("pointermove", (event) => {
         if (!node.hasPointerCapture(event.pointerId)) return;
-        const { x, y } = new DOMPoint(event.clientX, event.clientY).matrixTransform(this.svg.getScreenCTM().inverse());
-        move(this.fromScreen([x, y]));
+        move(this.fromScreen(this.placeOf(event).map((value, i) => value - handle.grip[i])));
       });
       node.addEventListener("keydown", (event) => {
         if (!(event.key in ARROWS)) return;
@@ -72,6 +93,7 @@ const mcDrawing = (() => {
     }
   }
 
+  // An axis has `limits`, and may have a smaller `reach` within which a point can be dragged.
   class Plane extends Canvas {
     constructor(figure, parent, { height, label, x, y }) {
       super(figure, parent, height, label);
@@ -103,7 +125,7 @@ const mcDrawing = (() => {
     }
 
     inside(point) {
-      return point.map((value, i) => clamp(Math.round(10 * value) / 10, ...this.axes[i].limits));
+      return point.map((value, i) => clamp(Math.round(10 * value) / 10, ...(this.axes[i].reach ?? this.axes[i].limits)));
     }
   }
 
@@ -113,7 +135,7 @@ const mcDrawing = (() => {
     static BOX = { left: 28, side: 284, bottom: 282, height: 246 };
 
     // The triangle is coloured by the decision j with the least expected `cost(state, k, j)`.
-    constructor(figure, label, cost = (state, k, j) => Number(k !== j)) {
+    constructor(figure, label, cost = (_state, k, j) => Number(k !== j)) {
       super(figure, figure.stage, 312, label);
       Simplex.CORNERS.forEach((corner, j) => {
         const region = (state) => Simplex.region(j, (k, decision) => cost(state, k, decision));

@@ -1,6 +1,6 @@
 // The few formulas that the figures recompute as the reader moves things. Tests compare them with mclib.
 
-const mcMaths = (() => {
+globalThis.mcMaths = (() => {
   const sum = (values) => values.reduce((a, b) => a + b, 0);
   const mean = (values) => sum(values) / values.length;
   const argmax = (values) => values.indexOf(Math.max(...values));

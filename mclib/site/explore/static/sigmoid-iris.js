@@ -19,7 +19,7 @@ customElements.define("mc-sigmoid-iris", class extends mcControls.Figure {
     });
     plane.shape("polyline", "mc-guide", [[0, 0.5], [3, 0.5]]);
     const counts = new Map();
-    x.forEach((width, i) => counts.set(`${width},${y[i]}`, (counts.get(`${width},${y[i]}`) ?? 0) + 1));
+    for (const place of x.map((width, i) => `${width},${y[i]}`)) counts.set(place, (counts.get(place) ?? 0) + 1);
     for (const [place, count] of counts) {
       const [width, label] = place.split(",").map(Number);
       const gap = (state) => [[width, label], [width, mcMaths.sigmoid(score(state, width))]];
@@ -32,10 +32,13 @@ customElements.define("mc-sigmoid-iris", class extends mcControls.Figure {
     plane.text("versicolor", plane.toScreen([2.3, -0.02]), { class: "mc-name mc-colour-1" });
 
     this.heading(`Score = w₀ + w₁ · (petal width − ${format(centre, 3)})`);
-    this.slider("Intercept w₀", "w0", { min: -8, max: 8, step: 0.1 });
-    this.slider("Slope w₁", "w1", { min: -10, max: 40, step: 0.1 });
+    const [intercepts, slopes] = [[-8, 8], [-10, 40]];
+    this.slider("Intercept w₀", "w0", { min: intercepts[0], max: intercepts[1], step: 0.1 });
+    this.slider("Slope w₁", "w1", { min: slopes[0], max: slopes[1], step: 0.1 });
     const risk = (w) => mcMaths.logisticObjective({ x: x.map((width) => width - centre), y }, w);
-    this.bar("Mean log-loss", "plain", { max: 1, value: ({ w0, w1 }) => risk([w0, w1]), tick: () => risk(best) });
+    const max = Math.max(...intercepts.flatMap((w0) => slopes.map((w1) => risk([w0, w1])))); // the risk is convex
+    const value = ({ w0, w1 }) => risk([w0, w1]);
+    this.bar("Mean log-loss", "plain", { max, value, tick: () => risk(best), scale: Math.sqrt });
     this.say((state) => {
       const wrong = x.filter((width, i) => Number(score(state, width) > 0) !== y[i]).length;
       return `Cutting at probability 0.5 gets ${wrong} of the ${x.length} flowers wrong.`;

@@ -18,14 +18,16 @@ customElements.define("mc-softmax-temperature", class extends mcControls.Figure 
     simplex.marker("mc-dot", 6, probabilities);
 
     for (const k of classes) this.slider(`Score ${k + 1}`, `z${k}`, { min: -LIMIT, max: LIMIT, step: 0.1 });
-    this.slider("Temperature T", "temperature", { min: 0.1, max: 10, step: 0.05, log: true, digits: 2 });
+    this.slider("Temperature T", "temperature", { min: 0.1, max: 10, log: true, digits: 2 });
     this.heading("Softmax of the scores divided by T");
     for (const k of classes) this.bar(`Class ${k + 1}`, k, { max: 1, value: (state) => probabilities(state)[k] });
     this.say((state) => `The probabilities are ${mcControls.tuple(probabilities(state))}.`);
     for (const [text, shift] of [["Add 1 to every score", 1], ["Subtract 1", -1]]) {
       const shifted = (state) => scores(state).map((z) => z + shift);
       const button = this.button(text, (state) => Object.fromEntries(shifted(state).map((z, k) => [`z${k}`, z])));
-      this.watch((state) => (button.disabled = shifted(state).some((z) => Math.abs(z) > LIMIT + 1e-9)));
+      this.watch((state) => {
+        button.disabled = shifted(state).some((z) => Math.abs(z) > LIMIT + 1e-9);
+      });
     }
   }
 });

@@ -3,6 +3,7 @@
   const all = (selector, root = document) => [...root.querySelectorAll(selector)];
   const overflows = (box) => box.scrollWidth > box.clientWidth + 1;
   const FORMULAS = ".formula, .mc-proof-math";
+  const SMALLEST_OUTPUT = 10; // pixels
 
   // Shrinks a formula that is a little too wide, and breaks a wider one at its operators.
   // What still overflows scrolls, by keyboard too.
@@ -17,6 +18,16 @@
     for (const box of formulas.filter((box) => overflows(box) && needed(box) < 0.84)) box.classList.add("broken");
     const shrunk = formulas.filter(overflows).map((box) => [box, needed(box)]);
     for (const [box, scale] of shrunk) box.style.fontSize = `${Math.max(smallest, scale)}em`;
+    const outputs = all(".cell_output pre");
+    for (const box of outputs) {
+      box.style.fontSize = "";
+      box.classList.remove("broken");
+    }
+    const sized = (box) => [box, needed(box) * Number.parseFloat(getComputedStyle(box).fontSize)];
+    for (const [box, pixels] of outputs.filter(overflows).map(sized)) {
+      if (pixels >= SMALLEST_OUTPUT) box.style.fontSize = `${pixels}px`;
+      else box.classList.add("broken");
+    }
     const boxes = all(`${FORMULAS}, pre, .table-scroll`).map((box) => [box, overflows(box)]);
     for (const [box, scrolls] of boxes) {
       if (scrolls) box.tabIndex = 0;

@@ -7,14 +7,15 @@
   let queue = Promise.resolve(); // the editors of a page share the worker, and take turns
 
   function loadKatex() {
-    return (katexLoaded ??= new Promise((onload, reject) => {
+    katexLoaded ??= new Promise((onload, reject) => {
       const onerror = () => {
         katexLoaded = null;
         reject(new Error("a file did not load"));
       };
       const src = new URL("vendor/katex.min.js", STATIC);
       document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-    }));
+    });
+    return katexLoaded;
   }
 
   function ask(problem, proof, onProgress) {
@@ -45,11 +46,16 @@
       this.result = this.querySelector(".try-proof-result");
       this.key = `multiclass-course:proof:${location.pathname}:${this.dataset.problem}:${this.input.defaultValue}`;
       try {
-        this.input.value = localStorage.getItem(this.key) ?? this.input.value;
+        this.input.value = localStorage.getItem(this.key) ?? this.earlierDraft() ?? this.input.value;
       } catch {
-        // Storage is blocked, so the draft lasts until the page is left.
+        // Storage is blocked. The reader is told at the first edit.
       }
       this.numberLines();
+      addEventListener("storage", ({ key, newValue }) => {
+        if (key !== this.key || newValue === null) return;
+        this.input.value = newValue; // from another tab, which the next keystroke here would overwrite
+        this.edited();
+      });
       this.input.addEventListener("input", () => this.edited());
       this.input.addEventListener("keydown", (event) => {
         if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey || event.shiftKey)) return;
@@ -58,6 +64,14 @@
       });
       this.querySelector("[name=check]").addEventListener("click", () => this.check());
       this.querySelector("[name=reset]").addEventListener("click", () => this.reset());
+    }
+
+    // A draft that began from a starting text which the book has since corrected.
+    earlierDraft() {
+      const sameProblem = `multiclass-course:proof:${location.pathname}:${this.dataset.problem}:`;
+      const inUse = [...document.querySelectorAll("try-proof textarea")].map((box) => sameProblem + box.defaultValue);
+      const key = Object.keys(localStorage).find((key) => key.startsWith(sameProblem) && !inUse.includes(key));
+      return key && localStorage.getItem(key);
     }
 
     numberLines(faulty) {
@@ -75,7 +89,7 @@
       try {
         localStorage.setItem(this.key, this.input.value);
       } catch {
-        // As above.
+        this.show("Your text is not being saved, because this browser’s storage is blocked or full.");
       }
     }
 
@@ -114,9 +128,11 @@
       try {
         const [report] = await Promise.all([answer, loadKatex()]);
         this.mark(report);
+        const isDone = report.verdict === "proved" && (report.credit ?? 1) === 1;
+        mcPractice.record(this.closest(".proof-block").id, isDone ? "done" : "tried");
         if (proof !== this.input.value) this.edited();
       } catch (error) {
-        this.show(`The checker stopped (${error.message}). Your text is safe; try again.`);
+        this.show(`The checker stopped (${error.message}). Your text is safe; press Check to try again.`);
       }
       this.busy = false;
     }

@@ -1,0 +1,104 @@
+"""The lab's files: the sheets, each stamped with its version, and the lists by which the lab finds them."""
+
+from __future__ import annotations
+
+import copy
+import json
+import re
+import zipfile
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import asdict
+from datetime import UTC, datetime
+from pathlib import Path, PurePosixPath
+from typing import Any
+
+import nbformat
+from nbformat import NotebookNode
+
+from mclib._errors import CourseError
+from mclib.site import cache
+from mclib.site.sheets import Sheet, tasks_of
+
+_STAMP = "mclib_lab"  # the key in a notebook's metadata; theme/static/work/notebook.js reads it
+
+
+def lab_path(sheet: Sheet, name: str) -> str:
+    """Return where a sheet's file stands in the lab. Only a notebook of another name needs a folder."""
+    return name if list(sheet.notebooks) == [f"{sheet.name}.ipynb"] else f"{sheet.name}/{name}"
+
+
+def write_contents(lab: Path, sheets: Iterable[Sheet], wheel: Path) -> None:
+    """Write `files/`, Jupyter's listing of each folder in it, and `sheets.json`."""
+    files: dict[str, tuple[bytes, float]] = {}
+    stamps = []
+    for sheet in sheets:
+        contents = {name: path.read_bytes() for name, path in sheet.files.items()}
+        for name, notebook in sheet.notebooks.items():
+            stamps.append(_stamp(lab_path(sheet, name), notebook, sheet, wheel))
+            contents[name] = _for_the_lab(notebook, stamps[-1])
+        for name, content in contents.items():
+            if files.setdefault(lab_path(sheet, name), (content, sheet.modified))[0] != content:
+                raise CourseError(
+                    f"The sheet {sheet.name} and another hand out different files named {name}. "
+                    "The lab keeps them in one folder, so rename one of them."
+                )
+    listings: dict[PurePosixPath, dict[str, Any]] = defaultdict(dict, {PurePosixPath(): {}})
+    for name, (content, modified) in files.items():
+        _write(lab / "files" / name, content)
+        path = PurePosixPath(name)
+        kind = "notebook" if path.suffix == ".ipynb" else "file"
+        listings[path.parent][path.name] = _model(path, kind, modified, len(content))
+        for folder in path.parents[:-1]:
+            listings[folder.parent][folder.name] = _model(folder, "directory", modified, None)
+    for folder, models in listings.items():
+        listing = json.dumps({"content": list(models.values())})
+        _write(lab / "api" / "contents" / folder / "all.json", listing.encode())
+    _write(lab / "sheets.json", json.dumps(stamps).encode())
+
+
+def _stamp(path: str, notebook: NotebookNode, sheet: Sheet, wheel: Path) -> dict[str, Any]:
+    cells = [[cell.cell_type, cell.source, cell.metadata] for cell in notebook.cells]
+    return {
+        "sheet": path,
+        "version": cache.digest([json.dumps(cells, sort_keys=True)]),
+        "checks": cache.digest([*_checking_code(notebook, wheel), *sheet.files.values()]),
+        "tasks": [asdict(task) for task in tasks_of(notebook)],
+    }
+
+
+def _checking_code(notebook: NotebookNode, wheel: Path) -> list[str]:
+    """The modules that decide this notebook's checks. Another sheet's tasks are not among them."""
+    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
+    imported = set(re.findall(r"\w+", " ".join(re.findall(r"mclib\.tasks\.sheets\b.*", code))))
+
+    def decides(name: str) -> bool:
+        if own := re.match(r"mclib/tasks/sheets/(\w+)", name):
+            return own[1] in imported or (own[1].startswith("_") and own[1] != "__init__")
+        return name.startswith(("mclib/tasks/", "mclib/proofs/"))
+
+    with zipfile.ZipFile(wheel) as archive:
+        return [str(archive.getinfo(name).CRC) for name in sorted(archive.namelist()) if decides(name)]
+
+
+def _for_the_lab(notebook: NotebookNode, stamp: dict[str, Any]) -> bytes:
+    notebook = copy.deepcopy(notebook)
+    notebook.metadata[_STAMP] = stamp
+    for cell in notebook.cells:
+        # Here there is nothing to install, but a download still needs the cell.
+        if cell.metadata.get("nbgrader", {}).get("grade_id") == "install":
+            cell.metadata["jupyter"] = {"source_hidden": True}
+    return nbformat.writes(notebook).encode()
+
+
+def _model(path: PurePosixPath, kind: str, modified: float, size: int | None) -> dict[str, Any]:
+    """Describe a file or folder as Jupyter's contents API does."""
+    blank = dict.fromkeys(("content", "format", "mimetype"))
+    dates = dict.fromkeys(("created", "last_modified"), datetime.fromtimestamp(modified, UTC).isoformat())
+    names = {"name": path.name, "path": str(path)}
+    return {**names, "type": kind, "writable": True, "size": size, **blank, **dates}
+
+
+def _write(path: Path, content: bytes) -> None:
+    path.parent.mkdir(parents=True, exist_ok=True)
+    path.write_bytes(content)

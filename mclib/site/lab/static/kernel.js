@@ -1,0 +1,62 @@
+// Runs in the kernel's worker, where JupyterLite takes it for Pyodide itself.
+import { startPython } from "../../../_static/python.js";
+
+const POLL = 250; // milliseconds
+const SIGINT = 2;
+
+// A busy worker hears no message, and shared memory needs headers that a plain host does not send.
+// But it can ask whether a blob's address still leads anywhere, and the page can revoke that address.
+function exists(address) {
+  try {
+    const request = new XMLHttpRequest();
+    request.open("GET", address, false);
+    request.send();
+    return request.status === 200;
+  } catch {
+    return false;
+  }
+}
+
+let [address, nextPoll] = [undefined, 0];
+
+const stop = {
+  arm() {
+    stop.disarm();
+    address = URL.createObjectURL(new Blob(["running"]));
+    nextPoll = Date.now() + POLL;
+    return address;
+  },
+  disarm() {
+    if (address) URL.revokeObjectURL(address);
+    address = undefined;
+  },
+  // True once for each press of Stop.
+  pressed() {
+    if (!address || Date.now() < nextPoll) return false;
+    const isPressed = !exists(address);
+    nextPoll = Date.now() + POLL;
+    if (isPressed) address = undefined;
+    return isPressed;
+  },
+};
+
+export async function loadPyodide(options) {
+  const extension = fetch(new URL("in_kernel.py", import.meta.url), { cache: "no-cache" });
+  const python = await startPython(options);
+  if (!(await extension).ok) throw new Error("the download of Python broke off");
+  python.FS.writeFile(`${python.runPython("import site; site.getsitepackages()[0]")}/_mclib_lab.py`, await (await extension).text());
+  python.FS.mkdirTree("/etc/ipython");
+  python.FS.writeFile("/etc/ipython/ipython_config.py", "c.InteractiveShellApp.extensions = ['_mclib_lab']");
+  // Where a blob cannot be read at all, every cell would seem stopped. The page then offers a restart.
+  if (!exists(stop.arm())) stop.pressed = () => false;
+  stop.disarm();
+  python.registerJsModule("_mclib_stop", stop);
+  // Pyodide documents a typed array here, and reads only its first entry.
+  python.setInterruptBuffer({
+    get 0() {
+      return stop.pressed() ? SIGINT : 0;
+    },
+    set 0(_) {},
+  });
+  return python;
+}

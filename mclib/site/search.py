@@ -1,0 +1,145 @@
+"""What the search page looks through: the book as short passages, each with the place that it links to.
+
+A passage's text is a list in which words and TeX alternate, so that an excerpt can typeset a formula whole.
+theme/static/search.js ranks the passages, and finds the one that defines a term.
+"""
+
+from __future__ import annotations
+
+import json
+import posixpath
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from docutils import nodes
+from sphinx import addnodes
+from sphinx.application import Sphinx
+from sphinx_exercise.nodes import solution_node
+
+from mclib.site.markup import page_title
+from mclib.site.parts import parts_of
+
+_OTHER_NAMES = Path("chapters", "other-names.txt")
+_LONGEST_FORMULA = 200  # characters of TeX that an excerpt has room for
+_WHOLE = (nodes.paragraph, nodes.row, nodes.caption, nodes.literal_block, addnodes.desc_signature)
+
+
+def _pieces(node: nodes.Node) -> Iterator[str | tuple[str]]:
+    """Words as strings, and each formula in a tuple."""
+    if isinstance(node, nodes.math | nodes.math_block):
+        tex = node.astext()
+        fits = len(tex) <= _LONGEST_FORMULA and not re.search(r"\\\\|\\tag|\\label", tex)
+        yield from (" ", (tex,) if fits else "…", " ") if isinstance(node, nodes.math_block) else [(tex,)]
+    elif isinstance(node, nodes.Text):
+        yield node.astext()
+    elif not isinstance(node, nodes.raw):
+        for position, child in enumerate(node.children):
+            if position and isinstance(
+                child, nodes.entry | nodes.term | nodes.definition | addnodes.desc_parameter
+            ):
+                yield {"entry": " · ", "definition": ": "}.get(child.tagname, ", ")
+            yield from _pieces(child)
+
+
+def _text(blocks: list[nodes.Element]) -> list[str]:
+    text = [""]
+    for piece in (piece for block in blocks for piece in (*_pieces(block), " ")):
+        if isinstance(piece, tuple):
+            text += [piece[0], ""]
+        else:
+            text[-1] = re.sub(r"\s+", " ", text[-1] + piece)
+    return text
+
+
+def _runs(node: nodes.Element) -> Iterator[list[nodes.Element]]:
+    """The blocks of each passage. A sentence runs on through a displayed formula."""
+    run: list[nodes.Element] = []
+    for child in node.children:
+        if not isinstance(child, nodes.Element) or isinstance(child, nodes.Invisible):
+            continue
+        goes_on = run and isinstance(run[-1], nodes.math_block) and child.astext()[:1].islower()
+        if run and (isinstance(child, nodes.math_block) or (goes_on and isinstance(child, nodes.paragraph))):
+            run.append(child)
+            continue
+        if run:
+            yield run
+        run = []
+        if isinstance(child, _WHOLE) or _is_glossary_entry(child):
+            run = [child]
+        elif not _is_left_out(child):
+            yield from _runs(child)
+    if run:
+        yield run
+
+
+def _is_glossary_entry(node: nodes.Element) -> bool:
+    return isinstance(node, nodes.definition_list_item) and "glossary" in node.parent["classes"]
+
+
+def _is_left_out(node: nodes.Element) -> bool:
+    """An excerpt must not give an answer away, and lists of pages and cells' outputs say nothing new."""
+    return isinstance(node, solution_node) or bool({"toctree-wrapper", "cell_output"} & set(node["classes"]))
+
+
+def _around(node: nodes.Element, kind: Any) -> nodes.Element | None:
+    while node is not None and not isinstance(node, kind):
+        node = node.parent
+    return node
+
+
+def _passage(run: list[nodes.Element], page: str, position: int) -> dict[str, Any]:
+    first = run[0]
+    section, box = _around(first, nodes.section), _around(first, nodes.Admonition)
+    while section is not None and not isinstance(section[0], nodes.title):  # a box's content is a section too
+        section = _around(section.parent, nodes.section)
+    passage: dict[str, Any] = {"page": page, "text": _text(run)}
+    if section is not None and not isinstance(section.parent, nodes.document):
+        passage["section"] = _text([section[0]])
+    if _is_glossary_entry(first):
+        terms = list(first.findall(nodes.term))
+        links = [link.get("refuri", "") for link in first.findall(nodes.reference)]
+        passage["names"] = [term.astext() for term in terms]
+        passage["see"] = [posixpath.normpath(posixpath.join(posixpath.dirname(page), link)) for link in links]
+        return passage | {"anchor": terms[0]["ids"][0]}
+    if bold := [strong.astext() for block in run for strong in block.findall(nodes.strong)]:
+        passage["bold"] = bold
+    if box is not None and box["ids"]:
+        return passage | {"anchor": box["ids"][0], "box": box.get("realtype", box.get("type", "box"))}
+    if not first["ids"]:
+        first["ids"].append(f"passage-{position}")
+    return passage | {"anchor": first["ids"][0]}
+
+
+def _collect(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+    if app.builder.format == "html" and parts_of(app).node_modules:
+        page = app.builder.get_target_uri(docname)
+        runs = [run for run in _runs(doctree) if run[0].astext().strip()]
+        parts_of(app).passages[docname] = [_passage(run, page, number) for number, run in enumerate(runs, 1)]
+
+
+def _other_names(source: Path) -> list[list[str]]:
+    path = source / _OTHER_NAMES
+    lines = path.read_text(encoding="utf-8-sig").splitlines() if path.exists() else []
+    return [[name.strip() for name in line.split(",")] for line in lines if line.partition("#")[0].strip()]
+
+
+def _write(app: Sphinx, error: Exception | None) -> None:
+    passages = parts_of(app).passages
+    if error or not passages:
+        return
+    pages = [page for page in app.env.collect_relations() if page in passages]
+    book = {
+        "titles": {app.builder.get_target_uri(page): page_title(app, page) for page in pages},
+        "passages": [passage for page in pages for passage in passages[page]],
+        "otherNames": _other_names(Path(app.srcdir)),
+    }
+    # A script, since a page opened from the disk may not fetch.
+    text = f"const mcBook = {json.dumps(book, ensure_ascii=False, separators=(',', ':'))};"
+    Path(app.outdir, "_static", "passages.js").write_text(text, encoding="utf-8")
+
+
+def setup(app: Sphinx) -> None:
+    app.connect("doctree-resolved", _collect, priority=400)  # before the folded boxes are rebuilt
+    app.connect("build-finished", _write)

@@ -1,0 +1,122 @@
+// The two ways in which notebooks are joined. Neither changes its arguments.
+import { CHECKED, differs, digest, givenOf, gradeId, isLocked, stampOf, text } from "./notebook.js";
+
+// `cells`, with each of `extra` put after the cell that it followed in `from`. `placeOf` names a cell's heir.
+function weave(cells, extra, from, placeOf) {
+  const woven = [...cells];
+  let after = -1;
+  for (const cell of from) {
+    if (placeOf(cell)) after = woven.indexOf(placeOf(cell));
+    if (extra.has(cell)) woven.splice(++after, 0, extra.get(cell));
+  }
+  return woven;
+}
+
+// Two copies of one notebook, each with the digests of the cells that it started from. A change in either is kept.
+// Where both changed a cell, `ours` wins and `clash` is true.
+export function combine(ours, ourBase, theirs, theirBase) {
+  const byId = (cells) => new Map(cells.map((cell) => [cell.id, cell]));
+  const others = byId(theirs.cells);
+  let clash = false;
+  const cells = ours.cells.flatMap((cell) => {
+    const other = others.get(cell.id);
+    if (!other) return cell.id in theirBase && !differs(cell, ourBase) ? [] : [cell];
+    if (text(other) === text(cell)) return [other.outputs?.length && !cell.outputs?.length ? other : cell];
+    if (!differs(other, theirBase)) return [cell];
+    if (!differs(cell, ourBase)) return [other];
+    clash = true;
+    return [cell];
+  });
+  const kept = byId(cells);
+  const added = theirs.cells.filter((cell) => !kept.has(cell.id) && differs(cell, theirBase));
+  const extra = new Map(added.map((cell) => [cell, cell]));
+  return { notebook: { ...ours, cells: weave(cells, extra, theirs.cells, (cell) => kept.get(cell.id)) }, clash };
+}
+
+// Each published cell's counterpart in the student's notebook. A plain cell has no lasting id, and goes by its text.
+function pair(mine, given, published) {
+  const free = new Set(mine.cells);
+  const pairs = new Map();
+  for (const cell of published.cells) {
+    const matches = [...free].filter((own) =>
+      gradeId(cell)
+        ? gradeId(own) === gradeId(cell)
+        : !gradeId(own) && (given[own.id] ?? digest(text(own))) === digest(text(cell)),
+    );
+    const match = matches.find((own) => own.id === cell.id) ?? matches[0];
+    if (free.delete(match)) pairs.set(cell, match);
+  }
+  return pairs;
+}
+
+function describe(cell, what, stamp, before = "", after = "") {
+  const task = stamp?.tasks.find(({ cells }) => cells.includes(gradeId(cell)));
+  const opening = text(cell).trim().split("\n")[0].replace(/^#+ */, "").slice(0, 60);
+  const only = (these, those) => these.split("\n").filter((line) => line.trim() && !those.split("\n").includes(line));
+  return {
+    where: task ? `Task ${task.number}: ${task.title}` : `“${opening}”`,
+    what,
+    removed: only(before, after),
+    added: only(after, before),
+  };
+}
+
+function changeOf(cell, own, isEdited, stamp) {
+  if (!own) return describe(cell, "is new", stamp);
+  const [now, then] = [cell, own].map((version) => version.metadata.nbgrader ?? {});
+  if (now.points !== then.points && now.grade) return describe(cell, `has a part that is now worth ${now.points}`, stamp);
+  if (isLocked(cell)) {
+    const what = now.grade ? "has a new check" : "has new text";
+    return text(cell) === text(own) ? undefined : describe(cell, what, stamp, text(own), text(cell));
+  }
+  if (now.checksum === then.checksum) return undefined;
+  if (isEdited) return describe(cell, "has new starting code. Your answer is as you left it, so compare them", stamp, "", text(cell));
+  return describe(cell, "has new starting code", stamp, text(own), text(cell));
+}
+
+// The published sheet with the student's answers and own cells in it, and a list of what changed.
+export function correct(mine, published) {
+  const [given, stamp] = [givenOf(mine), stampOf(published)];
+  const pairs = pair(mine, given, published);
+  const isEdited = (own) => differs(own, given);
+  const heirs = new Map();
+  const news = [];
+  const cells = published.cells.map((cell) => {
+    const own = pairs.get(cell);
+    news.push(changeOf(cell, own, own && isEdited(own), stamp));
+    if (!own) return cell;
+    const stays = text(own) === text(cell) || (isEdited(own) && !isLocked(cell));
+    const marks = Object.entries(own.metadata).filter(([key]) => key === CHECKED || key === "trusted");
+    heirs.set(own, stays ? { ...own, id: cell.id, metadata: { ...cell.metadata, ...Object.fromEntries(marks) } } : cell);
+    return heirs.get(own);
+  });
+
+  // Whatever else the student wrote stays too, as an ordinary cell if the sheet has no place for it any more.
+  const [ids, names] = [cells.map((cell) => cell.id), cells.filter((cell) => !isLocked(cell)).map(gradeId)];
+  const extra = new Map();
+  for (const own of mine.cells) {
+    if (heirs.has(own) && text(heirs.get(own)) === text(own)) continue;
+    if (isEdited(own)) {
+      const belongs = !gradeId(own) || names.includes(gradeId(own));
+      const id = ids.includes(own.id) ? digest(own.id + stamp.version) : own.id;
+      extra.set(own, { ...own, id, metadata: belongs ? own.metadata : {} });
+    }
+    if (!heirs.has(own) && own.id in given && !cells.some((cell) => gradeId(cell) && gradeId(cell) === gradeId(own))) {
+      const task = stampOf(mine)?.tasks.find(({ cells }) => cells.includes(gradeId(own)));
+      const isGone = task && !stamp.tasks.some(({ name }) => name === task.name);
+      news.push(describe(own, isGone || !task ? "was taken out" : "has lost a cell", stampOf(mine)));
+    }
+  }
+  if (stampOf(mine) && stampOf(mine).checks !== stamp.checks) {
+    news.push({ where: "The code of the checks", what: "has changed. Run your checks again", removed: [], added: [] });
+  }
+  const distinct = new Map(news.filter(Boolean).map((change) => [JSON.stringify(change), change]));
+  return {
+    notebook: {
+      ...mine,
+      metadata: { ...mine.metadata, ...published.metadata },
+      cells: weave(cells, extra, mine.cells, (own) => heirs.get(own)),
+    },
+    news: [...distinct.values()],
+  };
+}
