@@ -19,10 +19,10 @@ from mclib.site.sheets import Sheet, tasks_of, title_of
 
 @dataclass
 class Chapter:
-    """`pages` and `sheets` are what theme/progress.html shows of each."""
+    """`items` and `sheets` are what theme/progress.html shows of each."""
 
     title: str
-    pages: list[dict[str, Any]] = field(default_factory=list)
+    items: list[dict[str, str]] = field(default_factory=list)
     sheets: list[dict[str, Any]] = field(default_factory=list)
 
 
@@ -45,7 +45,7 @@ def _items(app: Sphinx, page: str, doctree: nodes.document) -> Iterator[dict[str
             anchor, after = node["label"], _following(node)
             name = f"Exercise {'.'.join(map(str, numbers.get(anchor, ())))}".strip()
             if _is_editor(after):
-                posed[id(after)] = name, anchor
+                posed[id(after)] = f"{name}, a proof", anchor
             elif isinstance(after, solution_node):
                 yield {"kind": "practice", "id": anchor, "anchor": anchor, "name": name}
         elif _is_editor(node):
@@ -72,15 +72,15 @@ def _chapters(app: Sphinx) -> list[Chapter]:
         if parent in (None, app.config.root_doc):
             chapters.append(Chapter(page_title(app, page)))
         doctree = app.env.get_doctree(page)
-        if items := list(_items(app, page, doctree)):
-            chapters[-1].pages.append({"name": page, "title": page_title(app, page), "items": items})
+        place = {"page": page, "where": page_title(app, page)}
+        chapters[-1].items += [item | place for item in _items(app, page, doctree)]
         for block in doctree.findall(nodes.container):
             if block.get("sheet") in unplaced:
                 chapters[-1].sheets += _describe(unplaced.pop(block["sheet"]))
     chapters.append(
         Chapter("More sheets", [], [one for sheet in unplaced.values() for one in _describe(sheet)])
     )
-    return [chapter for chapter in chapters if chapter.pages or chapter.sheets]
+    return [chapter for chapter in chapters if chapter.items or chapter.sheets]
 
 
 def _collect(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:

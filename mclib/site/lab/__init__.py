@@ -65,7 +65,8 @@ _SETTINGS = {
     "@jupyterlab/docmanager-extension:plugin": {"autosaveInterval": 2},
     "@jupyterlab/apputils-extension:themes": {"adaptive-theme": True},
     # Every cell stays in the page, so that the browser's search finds it.
-    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none"},
+    # The limit on outputs is the kernel's, which says where it cuts.
+    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none", "maxNumberOutputs": 0},
     "@jupyterlab/notebook-extension:panel": {
         # A phone shows only the first few.
         "toolbar": [

@@ -1,9 +1,15 @@
 """The lab's IPython extension, run in the browser: Stop, a limit on output, advice on missing packages."""
 
+import asyncio
+import inspect
+import signal
 import sys
 import time
+import traceback
 from collections import deque
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from functools import partial
+from types import FrameType, TracebackType
 from typing import Any
 
 import _mclib_stop as stop
@@ -13,26 +19,34 @@ _MAX_LINES = 1_000
 _MAX_CHARACTERS = 100_000
 _MAX_DISPLAYED = 5_000_000  # characters of pictures, tables and formulas
 _LINES_PER_DISPLAY = 10  # a page takes much longer to draw one
+_FRAME_SECONDS, _LINE_SECONDS = 0.2, 0.003  # what a slow page takes to draw them
 _CUT = "\n[The output is too long, so it is cut here. If the cell does not end, press Stop (■).]\n"
 _ELSEWHERE = (
     "The browser lab has NumPy, SymPy, mclib (without mclib.plots) and Python's standard library, "
     "and the sheets need no more. To use another package, press Download and open the notebook in "
     "JupyterLab or Colab."
 )
+_sleep = inspect.unwrap(time.sleep)  # Pyodide's own hands control to the event loop
 
 
 class Output:
-    """What one cell shows. Text goes out by the line, and past the limit only the last lines are kept."""
+    """What one cell shows. Text goes out by the line, and past the limit only the last lines are kept.
+
+    An animation clears its output again and again. Each of its frames has the whole limit, and a frame that
+    comes before the page can have drawn the last is held back, and shown only if none follows it.
+    """
 
     def __init__(self, send: Callable[[LiteStream, str], None]) -> None:
         self._send = send
         self._stream: LiteStream = None
         self._unsent = ""
+        self._held: list[Callable[[], None]] | None = None
+        self._updates: dict[str, Callable[[], None]] = {}
+        self._busy_until = 0.0
         self.start()
 
     def start(self) -> None:
         self._lines = self._characters = self._displayed = 0
-        self._started = time.monotonic()
         self._tail: deque[str] | None = None
 
     def write(self, stream: LiteStream, text: str) -> int:
@@ -51,8 +65,7 @@ class Output:
         if text and self._tail is None:
             room = text[: _MAX_CHARACTERS - self._characters]
             shown = "".join(room.splitlines(keepends=True)[: _MAX_LINES - self._lines])
-            self._send(self._stream, shown)
-            self._lines += max(1, shown.count("\n"))
+            self._show(partial(self._send, self._stream, shown), max(1, shown.count("\n")))
             self._characters += len(shown)
             text = text[len(shown) :]
             if text:
@@ -60,31 +73,57 @@ class Output:
         if text and self._tail is not None:
             self._tail.append(text[-1_000:])
 
-    def allows(self, size: int) -> bool:
-        """Count a display of `size` characters, and say whether there is room for it."""
+    def display(self, publish: Callable[[], None], size: int) -> None:
         self.flush()
-        self._lines = min(_MAX_LINES, self._lines + _LINES_PER_DISPLAY)
         self._displayed += size
-        if self._tail is None and (self._lines == _MAX_LINES or self._displayed > _MAX_DISPLAYED):
+        if self._tail is None and (self._lines >= _MAX_LINES or self._displayed > _MAX_DISPLAYED):
             self._cut()
-        return self._tail is None
+        if self._tail is None:
+            self._show(publish, _LINES_PER_DISPLAY)
 
-    def allows_clearing(self) -> bool:
-        """An animation clears its output again and again. It gets new room twice a second."""
-        if time.monotonic() - self._started > 0.5:
-            self.start()
-        return self.allows(0)
+    def update(self, publish: Callable[[], None], name: str) -> None:
+        self._updates[name] = publish
+        if time.monotonic() > self._busy_until:
+            self._busy_until = time.monotonic() + _FRAME_SECONDS * len(self._updates)
+            self._show_updates()
+
+    def clear(self, clear: Callable[[], None]) -> None:
+        self._unsent = ""
+        self.start()
+        self._held = [] if time.monotonic() < self._busy_until else None
+        if self._held is None:
+            self._busy_until = time.monotonic() + _FRAME_SECONDS
+        self._show(clear, 0)
 
     def end(self) -> None:
         self.flush()
         if self._tail:
-            last = "".join(self._tail).splitlines()[-5:]
-            self._send(sys.modules["pyodide_kernel"].stdout_stream, "\n".join(["[It ends:]", *last, ""]))
+            self._say("\n".join(["[It ends:]", *"".join(self._tail).splitlines()[-5:], ""]))
+        held, self._held = self._held or [], None
+        for show in held:
+            show()
+        self._show_updates()
+        self._busy_until = 0
+
+    def _show(self, show: Callable[[], None], lines: int) -> None:
+        self._lines = min(_MAX_LINES, self._lines + lines)
+        if self._held is None:
+            self._busy_until += lines * _LINE_SECONDS
+            show()
+        else:
+            self._held.append(show)
+
+    def _show_updates(self) -> None:
+        while self._updates:
+            self._updates.popitem()[1]()
+
+    def _say(self, text: str) -> None:
+        # Not on stderr, for which nbgrader would take a test's points.
+        self._show(partial(self._send, sys.modules["pyodide_kernel"].stdout_stream, text), 0)
 
     def _cut(self) -> None:
         self._tail = deque(maxlen=5)
-        # Not on stderr, for which nbgrader would take a test's points.
-        self._send(sys.modules["pyodide_kernel"].stdout_stream, _CUT)
+        self._say(_CUT)
 
 
 def _shortened(bundle: dict[str, Any]) -> dict[str, Any]:
@@ -93,66 +132,104 @@ def _shortened(bundle: dict[str, Any]) -> dict[str, Any]:
     return bundle if len(shown) == len(plain) else bundle | {"text/plain": shown + _CUT}
 
 
-def _limit_output(shell: Any) -> Output:
+def _limit_output(shell: Any) -> None:
     output = Output(LiteStream.write)
     LiteStream.write = lambda stream, text: output.write(stream, text)
     LiteStream.flush = lambda stream: output.flush()
-    publish, clear, result = (
-        shell.display_pub.publish,
-        shell.display_pub.clear_output,
-        shell.displayhook.write_format_data,
-    )
+    publish, clear = shell.display_pub.publish, shell.display_pub.clear_output
+    result, run = shell.displayhook.write_format_data, shell.kernel.run
 
     def publish_within_limit(data: dict[str, Any], *arguments: Any, **options: Any) -> None:
         data = _shortened(data)
-        # An update replaces what it showed before, as a frame of an animation does.
-        if output.allows_clearing() if options.get("update") else output.allows(len(str(data))):
-            publish(data, *arguments, **options)
+        show = partial(publish, data, *arguments, **options)
+        if options.get("update"):
+            output.update(show, str(options.get("transient")))
+        else:
+            output.display(show, len(str(data)))
 
-    shell.display_pub.publish = publish_within_limit
-    shell.display_pub.clear_output = lambda wait=False: clear(wait) if output.allows_clearing() else None
-    shell.displayhook.write_format_data = lambda data, metadata=None: result(_shortened(data), metadata)
-    return output
-
-
-def _interruptible(sleep: Callable[[float], None]) -> Callable[[float], None]:
-    def sleep_unless_stopped(seconds: float) -> None:
-        end = time.monotonic() + seconds
-        while not stop.pressed():
-            sleep(min(seconds, 0.1))
-            if (seconds := end - time.monotonic()) <= 0:
-                return
-        raise KeyboardInterrupt
-
-    return sleep_unless_stopped
-
-
-def load_ipython_extension(shell: Any) -> None:
-    announce, run, show_traceback = shell.display_pub.publish, shell.kernel.run, shell.showtraceback
-    output = _limit_output(shell)
-
-    def arm(info: object) -> None:
-        # As an update of a display that does not exist, the address reaches the page and shows nothing.
-        announce({"application/x-mclib-stop": stop.arm()}, {}, transient={"display_id": "stop"}, update=True)
-
-    async def run_watched(code: str) -> Any:
+    async def run_within_limit(code: str) -> Any:
         output.start()
         try:
             return await run(code)
         finally:
-            stop.disarm()
             output.end()
 
-    def show_with_advice(*arguments: Any, **options: Any) -> None:
-        stop.disarm()
+    shell.display_pub.publish = publish_within_limit
+    shell.display_pub.clear_output = lambda wait=False: output.clear(partial(clear, wait))
+    shell.displayhook.write_format_data = lambda data, metadata=None: result(_shortened(data), metadata)
+    shell.kernel.run = run_within_limit
+
+
+def _sleep_in_slices(seconds: float) -> None:
+    """Python hears no signal while it sleeps, so this asks for one in between."""
+    end = time.monotonic() + seconds
+    _sleep(min(seconds, 0.1))
+    while (left := end - time.monotonic()) > 0:
+        _sleep(min(left, 0.1))
+        if stop.pressed():
+            signal.raise_signal(signal.SIGINT)
+
+
+def _allow_stop(shell: Any) -> None:
+    announce, run = shell.display_pub.publish, shell.kernel.run
+    task: asyncio.Task[Any] | None = None
+
+    async def run_stoppably(code: str) -> Any:
+        nonlocal task
+        task = asyncio.current_task()
+        # As an update of a display that does not exist, the address reaches the page and shows nothing.
+        announce({"application/x-mclib-stop": stop.arm()}, {}, transient={"display_id": "stop"}, update=True)
+        try:
+            return await run(code)
+        finally:
+            stop.disarm()
+
+    def interrupt(number: int, frame: FrameType | None) -> None:
+        """Outside the cell's own code the error would end the kernel. The signal then comes again."""
+        callers = [caller for caller, _ in traceback.walk_stack(frame)]
+        if any(caller.f_globals is shell.user_ns for caller in callers):
+            stop.disarm()
+            raise KeyboardInterrupt
+        if task and any(step.f_globals is shell.user_ns for step in _awaiting(task.get_coro())):
+            stop.disarm()
+            task.cancel()
+
+    shell.kernel.run = run_stoppably
+    signal.signal(signal.SIGINT, interrupt)
+    time.sleep = _sleep_in_slices  # type: ignore[assignment]
+
+
+def _awaiting(coroutine: Any) -> Iterator[FrameType]:
+    while getattr(coroutine, "cr_frame", None):
+        yield coroutine.cr_frame
+        coroutine = coroutine.cr_await
+
+
+def _explain_errors(shell: Any) -> None:
+    show_traceback = shell.showtraceback
+
+    def show_plainly(*arguments: Any, **options: Any) -> None:
         error = sys.exception()
-        if error and (
-            isinstance(error, ModuleNotFoundError) or type(error).__name__ == "PiplitePyPIDisabled"
-        ):
+        is_missing = isinstance(error, ModuleNotFoundError) or type(error).__name__ == "PiplitePyPIDisabled"
+        if error and is_missing:
             error.add_note(_ELSEWHERE)
+        if error and (is_missing or isinstance(error, KeyboardInterrupt)):
+            _end_in_the_notebook(error.__traceback__, shell.user_ns)
         show_traceback(*arguments, **options)
 
-    shell.events.register("pre_run_cell", arm)
-    shell.events.register("post_execute", stop.disarm)
-    shell.kernel.run, shell.showtraceback = run_watched, show_with_advice
-    time.sleep = _interruptible(time.sleep)  # type: ignore[assignment]
+    shell.showtraceback = show_plainly
+
+
+def _end_in_the_notebook(step: TracebackType | None, namespace: dict[str, Any]) -> None:
+    """Drop the frames below the student's last line."""
+    last = None
+    while step:
+        last, step = step if step.tb_frame.f_globals is namespace else last, step.tb_next
+    if last:
+        last.tb_next = None
+
+
+def load_ipython_extension(shell: Any) -> None:
+    _allow_stop(shell)
+    _limit_output(shell)
+    _explain_errors(shell)

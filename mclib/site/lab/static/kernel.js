@@ -30,12 +30,11 @@ const stop = {
     if (address) URL.revokeObjectURL(address);
     address = undefined;
   },
-  // True once for each press of Stop.
+  // From a press of Stop until `disarm`, this is true at every poll.
   pressed() {
     if (!address || Date.now() < nextPoll) return false;
     const isPressed = !exists(address);
     nextPoll = Date.now() + POLL;
-    if (isPressed) address = undefined;
     return isPressed;
   },
 };

@@ -12,6 +12,11 @@
     return;
   }
 
+  // A browser may reuse its copy of a file for days without asking, and would then miss a newly released sheet.
+  const fetchAsUsual = window.fetch.bind(window);
+  window.fetch = (address, options) =>
+    fetchAsUsual(address, /(jupyter-lite|all)\.json|\/lab\/files\//.test(address) ? { ...options, cache: "no-cache" } : options);
+
   function brokeOff() {
     const text = "The download of the lab broke off. Check your connection. Your saved work is safe.";
     clearTimeout(slow);

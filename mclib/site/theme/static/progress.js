@@ -94,12 +94,11 @@
           : "This browser blocks storage for this site, so nothing can be kept. Allow site data (cookies) in its settings.";
     });
   }
-  if (lab && !(await navigator.storage?.persisted?.())) {
-    note.role = "note";
-    note.textContent =
-      "This browser does not promise to keep your work, and Safari clears it after a week without a visit. " +
-      "Save all work to a file now and then. That file also takes it to another browser.";
-  }
+  if (lab) {
+    const risk = "This browser does not promise to keep your work, and Safari clears it after a week without a visit. ";
+    const advice = "Save it all to a file now and then. That file also takes it to another browser.";
+    note.textContent = ((await navigator.storage?.persisted?.()) ? "This browser has agreed to keep your work. " : risk) + advice;
+  } else note.textContent ||= "Clearing this browser’s site data clears the record.";
   await refresh();
   document.addEventListener("visibilitychange", () => document.hidden || refresh());
   addEventListener("pageshow", ({ persisted }) => persisted && refresh());
