@@ -91,7 +91,7 @@ def make_class(folder: Path, sheet: str, students: int) -> None:
     if sheet == GENERAL:
         answers = _general_course(folder)
     else:
-        from mclib.grading.new_class import init  # a child's peak memory starts at its parent's
+        from mclib.course.new_class import init  # a child's peak memory starts at its parent's
 
         init(folder, sheets=[sheet])
         answers = _course_answers(sheet)

@@ -14,7 +14,7 @@ from pathlib import Path
 
 os.environ.update(MPLBACKEND="module://matplotlib_inline.backend_inline", OPENBLAS_NUM_THREADS="1")
 
-from mclib.grading.running.shell import make_shell
+from mclib.grading.sandbox.child.shell import make_shell
 
 
 def run(path: str) -> None:

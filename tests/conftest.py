@@ -10,6 +10,8 @@ from filelock import FileLock
 
 from tests.site.serving import serve
 
+pytest_plugins = ["tests.lms.fixtures"]
+
 # Stock nbgrader looks for `alembic` and the kernel's `python` on PATH, and `make test` activates nothing.
 os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])
 

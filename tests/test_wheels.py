@@ -9,8 +9,8 @@ import zipfile
 from hatchling.builders.wheel import WheelBuilder
 
 from mclib import _sources
-from mclib.grading.sheets import sheet_names, source_notebook
-from mclib.grading.wheel import build_student_wheel
+from mclib.course.sheets import sheet_names, source_notebook
+from mclib.course.wheel import build_student_wheel
 
 
 def run(*command, **options):

@@ -7,13 +7,16 @@ from pathlib import Path
 
 from mclib import lms
 from mclib._demo.canvas import CLASS, write_download
-from mclib.grading import grader, new_class
-from mclib.grading.course import open_course
-from mclib.grading.files import digest_files, remove_tree
-from mclib.grading.results import Result
-from mclib.lms.deadlines import set_deadline
+from mclib.classroom.deadlines import set_deadline
+from mclib.classroom.hand_ins import change_zone
+from mclib.classroom.opening import open_classroom
+from mclib.classroom.results import Result
+from mclib.course import new_class
+from mclib.files.trees import digest_files, remove_tree
+from mclib.grading import grader
 from mclib.lms.exporting import Exported
-from mclib.lms.ledger import change_zone
+from mclib.pages.publishing import publish
+from mclib.pages.report.page import write_report
 
 SHEET = "03-losses"
 _SEAL = ".mclib-demo"  # a hash of the class as the demo left it
@@ -35,19 +38,20 @@ def run_week(parent: Path, say: Callable[[str], object]) -> Week:
     try:
         say(f"Making a class of {len(CLASS)} synthetic students")
         new_class.init(folder)
-        course = open_course(folder)
-        change_zone(course, "Europe/Berlin")
-        set_deadline(course, SHEET, "2026-11-02 23:59", grace="15m", per_day=10)
-        release = course.release(SHEET) / f"{SHEET}.ipynb"
+        classroom = open_classroom(folder)
+        change_zone(classroom, "Europe/Berlin")
+        set_deadline(classroom, SHEET, "2026-11-02 23:59", grace="15m", per_day=10)
+        release = classroom.release(SHEET) / f"{SHEET}.ipynb"
         submissions, gradebook = write_download(release, folder / "downloads", CLASS)
         say(f"mclib collect {SHEET} downloads/{submissions.name} --roster downloads/{gradebook.name}")
-        lms.collect(course, SHEET, submissions, gradebook)
+        lms.collect(classroom, SHEET, submissions, gradebook)
         say(f"mclib grade {SHEET}")
-        results = list(grader.grade(course, SHEET, say=say).results)
+        grader.grade(classroom, SHEET, say=say)
+        results = publish(classroom, SHEET)
         say(f"mclib report {SHEET}")
-        report = lms.write_report(course, SHEET)
+        report = write_report(classroom, SHEET, results)
         say(f"mclib export {SHEET} --to canvas --out upload")
-        exported = lms.export(course, SHEET, "canvas", folder / "upload")
+        exported = lms.export(classroom, SHEET, "canvas", folder / "upload")
     finally:
         (folder / _SEAL).write_text(_contents(folder), encoding="utf-8")
     return Week(folder, results, report, exported)

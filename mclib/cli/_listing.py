@@ -1,13 +1,20 @@
 """What the commands on a class share. In their lists nothing is cut off, and no text is taken for markup."""
 
+import shlex
 from collections.abc import Iterable, Sequence
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from rich.cells import cell_len
 from rich.console import Console
 from rich.padding import Padding
 from rich.text import Text
+
+from mclib.cli._shared import console
+from mclib.files.text import printable
+
+if TYPE_CHECKING:
+    from mclib.classroom.results import Result
 
 SheetArgument = Annotated[str, typer.Argument(metavar="SHEET", help="The sheet, such as 03-losses.")]
 ZoneOption = Annotated[
@@ -19,19 +26,48 @@ _STYLES = {"graded": "green", "review": "yellow", "failed": "red", "missing": "d
 
 
 def say(text: str, style: str = "", indent: int = 0) -> None:
-    from mclib.lms.names import printable
-
     _print(Text(printable(text), style), indent)
+
+
+def tell(text: str) -> None:
+    """Progress and warnings, on stderr."""
+    console.print(printable(text), markup=False, emoji=False, soft_wrap=True)
+
+
+def score_rows(results: "Sequence[Result]") -> list[list[str]]:
+    return [[r.id, r.status, "" if r.score is None else f"{r.score:g} / {r.max_score:g}"] for r in results]
+
+
+def how_to_settle(sheet: str, results: "Sequence[Result]") -> list[str]:
+    """One line for each cause that holds students whose own work may be blameless."""
+    from mclib.classroom.records import Doubt
+
+    held: dict[tuple[Doubt, str], set[str]] = {}
+    for result in results:
+        for concern in (each for each in result.concerns if each.doubt.is_class_wide):
+            test = concern.cells[0] if concern.doubt is Doubt.SOLUTION_FAILS else ""
+            held.setdefault((concern.doubt, test), set()).add(result.id)
+    command, lines = f"mclib review {shlex.quote(sheet)} --all", []
+    for (doubt, test), students in held.items():
+        advice = {
+            Doubt.SOLUTION_FAILS: f"your own solution does not pass `{test}`. Mend the sheet and grade "
+            f"again, or run `{command} --task {shlex.quote(test)}` with --points N or --accept",
+            Doubt.OLDER_SHEET: f"an older version of the sheet. `{command} --accept` lets their scores stand",
+            Doubt.LOST_RECORDS: "mclib.db and the gradebook are from different moments. Restore both from "
+            f"one backup, or check the deadline and your marks and run `{command} --accept`",
+        }
+        lines.append(f"{len(students)} held for review: {advice[doubt]}.")
+    return lines
 
 
 def section(title: str, rows: Sequence[Sequence[str]], details: Sequence[Iterable[str]] = ()) -> None:
     """A heading and aligned rows, each with its details beneath it. Nothing, if there are no rows."""
-    from mclib.lms.names import printable
-
     if not rows:
         return
-    print()
-    say(f"{title} ({len(rows)})", "bold")
+    if title:
+        print()
+        say(f"{title} ({len(rows)})", "bold")
+    indent = 2 if title else 0
     rows = [[printable(cell) for cell in row] for row in rows]
     widths = [min(36, max(map(cell_len, column))) for column in zip(*rows, strict=True)]
     for row, lines in zip(rows, details or [()] * len(rows), strict=True):
@@ -40,9 +76,9 @@ def section(title: str, rows: Sequence[Sequence[str]], details: Sequence[Iterabl
             if width:
                 line.append(cell, _STYLES.get(cell, "")).append(" " * (max(0, width - cell_len(cell)) + 2))
         line.rstrip()
-        _print(line, 2)
+        _print(line, indent)
         for detail in lines:
-            say(detail, "dim", indent=6)
+            say(detail, "dim", indent + 4)
 
 
 def notes(lines: Sequence[str]) -> None:

@@ -9,7 +9,7 @@ from mclib.cli._listing import SheetArgument, ZoneOption, notes, say, section
 from mclib.cli._shared import CourseOption
 
 if TYPE_CHECKING:
-    from mclib.lms.collecting import Collection, Found
+    from mclib.lms.collecting import Collected, Collection
 
 
 def collect(
@@ -29,18 +29,18 @@ def collect(
 ) -> None:
     """Sort a download of submissions into submitted/, and say who is missing or late."""
     from mclib import lms
-    from mclib.grading.course import open_course
+    from mclib.classroom.opening import open_classroom
 
-    _show(lms.collect(open_course(course), sheet, download, roster, timezone))
+    _show(lms.collect(open_classroom(course), sheet, download, roster, timezone))
     notes([f"Next: mclib grade {sheet}"])
 
 
 def _show(collection: "Collection") -> None:
-    from mclib.grading.times import show_duration
+    from mclib.classroom.times import show_duration
 
     found = collection.found
     roster = f", joined to {collection.roster}" if collection.roster else ""
-    say(f"A {collection.layout} download{roster}.")
+    say(f"A {collection.platform.name} download{roster}.")
     rows = [[each.id, _name(each.id, each.name), each.change, _time(each, collection)] for each in found]
     section("Found", rows, [_details(each, collection) for each in found])
     late = [
@@ -62,16 +62,18 @@ def _name(id: str, name: str) -> str:
     return "" if name == id else name
 
 
-def _time(found: "Found", collection: "Collection") -> str:
-    from mclib.grading.times import show_time
+def _time(found: "Collected", collection: "Collection") -> str:
+    from mclib.classroom.times import show_time
 
     return (
         show_time(found.time, collection.zone) if found.time else (found.record.time or "").replace("T", " ")
     )
 
 
-def _details(found: "Found", collection: "Collection") -> list[str]:
-    lines = list(found.record.all_notes(collection.zone))
+def _details(found: "Collected", collection: "Collection") -> list[str]:
+    from mclib.classroom.hand_ins import notes_on, remarks_on
+
+    lines = [*remarks_on(found.record), *notes_on(found.record, collection.zone)]
     if found.change == "older":
         lines.append(
             "This download's attempt is older than the one collected before, which stays. To go back to it, "

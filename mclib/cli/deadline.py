@@ -10,7 +10,7 @@ from mclib.cli._listing import SheetArgument, ZoneOption, say, section
 from mclib.cli._shared import CourseOption
 
 if TYPE_CHECKING:
-    from mclib.lms.deadlines import Deadline
+    from mclib.classroom.lateness import Deadline
 
 
 def deadline(
@@ -36,34 +36,45 @@ def deadline(
     course: CourseOption = Path(),
 ) -> None:
     """Set or show a sheet's deadline, late policy and extensions."""
-    from mclib.grading.course import open_course
-    from mclib.grading.late import rule_for
-    from mclib.lms import deadlines, ledger
+    from mclib.classroom import deadlines
+    from mclib.classroom.hand_ins import change_zone
+    from mclib.classroom.lateness import load_deadline
+    from mclib.classroom.opening import open_classroom
+    from mclib.classroom.students import Register
+    from mclib.pages.publishing import publish
 
     if student is None and handed_in is not None:
         raise CourseError("--handed-in is about one student. Add --student ID.")
     if student is not None and (grace is not None or per_day is not None):
         raise CourseError("--grace and --per-day hold for the whole class. Leave out --student.")
-    opened = open_course(course)
-    opened.require_sheet(sheet)
-    with opened.lock():
+    classroom = open_classroom(course)
+    classroom.require_sheet(sheet)
+    with classroom.lock():
+        student = None if student is None else Register(classroom, sheet).find(student)
+        changing = any(each is not None for each in (due, grace, per_day))
         if timezone:
-            ledger.change_zone(opened, timezone)
-        if student is None:
-            deadlines.set_deadline(opened, sheet, due, grace, per_day)
-        elif due is not None:
-            deadlines.extend(opened, sheet, student, due)
-        if student is not None and handed_in is not None:
-            deadlines.state_time(opened, sheet, student, handed_in)
+            change_zone(classroom, timezone)
+        if not student and changing:
+            deadlines.set_deadline(classroom, sheet, due, grace, per_day)
+        if student and due is not None:
+            deadlines.extend(classroom, sheet, student, due)
+        if student and handed_in is not None:
+            deadlines.state_time(classroom, sheet, student, handed_in)
             say(f"Noted when {student} handed in: {handed_in}.")
-        _show(sheet, deadlines.load_deadline(opened, sheet), rule_for(opened, sheet).describe())
+        if changing or timezone or handed_in:
+            publish(classroom, sheet)
+        with classroom.book(sheet) as book:
+            _show(sheet, load_deadline(classroom, book))
 
 
-def _show(sheet: str, deadline: "Deadline", penalty: str) -> None:
-    from mclib.grading.times import show_time
+def _show(sheet: str, deadline: "Deadline") -> None:
+    from mclib.classroom.times import show_duration, show_time
 
     due, zone = deadline.due, deadline.zone
     say(f"{sheet} is due {show_time(due, zone)}." if due else f"{sheet} has no deadline.")
     say(f"The course's time zone is {zone}." if zone else "The course has no time zone yet.")
-    say(penalty)
+    cost = deadline.cost or "late work loses nothing. --per-day sets a penalty."
+    if deadline.cost and deadline.policy.grace:
+        cost = f"after {show_duration(deadline.policy.grace)} of grace, {cost}"
+    say(cost[0].upper() + cost[1:])
     section("Extensions", [[id, show_time(time, zone)] for id, time in sorted(deadline.extensions.items())])

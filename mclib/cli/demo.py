@@ -7,8 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 
 from mclib._errors import CourseError
-from mclib.cli._listing import notes, say, section
-from mclib.cli._shared import console
+from mclib.cli._listing import notes, say, score_rows, section, tell
 
 if TYPE_CHECKING:
     from mclib._demo import Week
@@ -20,13 +19,10 @@ def demo(
     """Build the site, grade a synthetic class, and say what to open."""
     from mclib import _demo, site
 
-    def progress(text: str) -> None:
-        console.print(text, markup=False, emoji=False, soft_wrap=True)
-
     if folder.exists() and not folder.is_dir():
         raise CourseError(f"{folder} is a file. Name a folder for the demo.")
-    left_out = site.build(folder / "site", progress=progress)
-    week = _demo.run_week(folder, progress)
+    left_out = site.build(folder / "site", progress=tell)
+    week = _demo.run_week(folder, tell)
     _show(week, _demo.SHEET)
     notes([f"The site is without {part}." for part in left_out])
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable
@@ -49,14 +45,10 @@ def demo(
 
 
 def _show(week: "Week", sheet: str) -> None:
-    rows = [
-        [
-            result.id,
-            result.status,
-            "" if result.score is None else f"{result.score:2g} / {result.max_score:g}",
-        ]
-        for result in week.results
-    ]
-    section(f"Scores of the synthetic class on {sheet}", rows, [result.notes[:1] for result in week.results])
+    section(
+        f"Scores of the synthetic class on {sheet}",
+        score_rows(week.results),
+        [result.notes[:1] for result in week.results],
+    )
     written, blank = week.exported.written, len(week.exported.left_out)
     notes([f"Grades in the file for Canvas: {written}. Left blank (missing, failed or to review): {blank}."])

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mclib.cli._listing import SheetArgument, notes, say, section
+from mclib.cli._listing import SheetArgument, how_to_settle, notes, say, section
 from mclib.cli._shared import CourseOption
 
 if TYPE_CHECKING:
@@ -38,11 +38,11 @@ def export(
 ) -> None:
     """Write grades and feedback, ready to upload."""
     from mclib import lms
-    from mclib.grading.course import open_course
+    from mclib.classroom.opening import open_classroom
 
-    opened = open_course(course)
+    classroom = open_classroom(course)
     exported = lms.export(
-        opened,
+        classroom,
         sheet,
         to.value,
         out,
@@ -58,14 +58,11 @@ def _show(exported: "Exported", sheet: str) -> None:
     say(f"Grades:   {exported.grades} ({exported.written} written)")
     if exported.feedback:
         say(f"Feedback: {exported.feedback}")
-    rows = [
-        [r.id, "" if r.name == r.id else r.name, "to be graded" if r.stale else r.status]
-        for r, _ in exported.left_out
-    ]
+    rows = [[r.id, "" if r.name == r.id else r.name, r.status] for r, _ in exported.left_out]
     section("No grade written", rows, [[reason] for _, reason in exported.left_out])
     lines = list(exported.notes)
     if any(result.status == "review" for result, _ in exported.left_out):
         lines.append(
             f"Settle the reviews with `mclib review {sheet}` and export again, or pass --include-review."
         )
-    notes(lines)
+    notes([*lines, *how_to_settle(sheet, [result for result, _ in exported.left_out])])

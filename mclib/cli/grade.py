@@ -9,13 +9,12 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from mclib.cli._listing import how_to_settle, score_rows, section, tell
 from mclib.cli._shared import CourseOption, console
 
 if TYPE_CHECKING:
+    from mclib.classroom.results import Result
     from mclib.grading.grader import Run
-    from mclib.grading.results import Result
-
-_COLOURS = {"graded": "green", "review": "yellow", "failed": "red", "missing": "bright_black"}
 
 
 def grade(
@@ -34,63 +33,53 @@ def grade(
     """Grade a sheet and write the feedback. Safe to interrupt; a second run grades only what changed."""
     from rich.progress import BarColumn, MofNCompleteColumn, Progress, TimeRemainingColumn
 
+    from mclib.classroom.opening import open_classroom
     from mclib.grading import grader
-    from mclib.grading.course import open_course
+    from mclib.pages.publishing import publish
 
     columns = ("Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(elapsed_when_finished=True))
     with Progress(*columns, console=console, refresh_per_second=4, redirect_stdout=False) as bar:
         task = bar.add_task("", visible=False)
         # A course's configuration and plugins may print, and stdout is for the results.
         with redirect_stdout(sys.stderr):
+            classroom = open_classroom(course)
             run = grader.grade(
-                open_course(course),
+                classroom,
                 sheet,
                 jobs=jobs,
                 timeout=timeout,
                 force=force,
                 progress=lambda done, total: bar.update(task, completed=done, total=total, visible=True),
-                say=_say,
+                say=tell,
             )
+            results = publish(classroom, sheet)
     if as_json:
         fields = ("id", "status", "score", "max_score", "notes")
-        students = [{name: getattr(result, name) for name in fields} for result in run.results]
+        students = [{name: getattr(result, name) for name in fields} for result in results]
         typer.echo(json.dumps({"students": students}, indent=2))
     else:
-        _list(run.results)
-    _summarise(run)
+        section("", score_rows(results), [() if r.status == "missing" else r.notes for r in results])
+    _summarise(sheet, run, results)
 
 
-def _say(text: str) -> None:
-    console.print(_printable(text), markup=False, emoji=False, soft_wrap=True)
+def _summarise(sheet: str, run: "Run", results: "list[Result]") -> None:
+    from mclib.classroom.results import Status
 
-
-def _printable(text: str) -> str:
-    """A file name or a note can hold a student's text, which must not steer the terminal."""
-    from mclib.lms.names import printable
-
-    return printable(text)
-
-
-def _list(results: "list[Result]") -> None:
-    width = max((len(result.id) for result in results), default=0)
-    for result in results:
-        score = "" if result.score is None else f"{result.score:>6g} / {result.max_score:g}"
-        status = typer.style(f"{result.status:7}", fg=_COLOURS[result.status])
-        typer.echo(f"{_printable(result.id):{width}}  {status}  {score}".rstrip())
-        for note in result.notes if result.status != "missing" else ():
-            typer.echo(f"    {_printable(note)}")
-
-
-def _summarise(run: "Run") -> None:
     for text in run.sheet_changes:
-        _say(f"The sheet has changed: {text}")
+        tell(f"The sheet has changed: {text}")
+    for test, how in run.solution.failures.items():
+        tell(
+            f"Your own solution {how} in the test `{test}`, so whoever loses points there is held for review."
+        )
     changes: dict[str, list[str]] = {}
     for change in run.changes:
         before, after = ("none" if score is None else f"{score:g}" for score in (change.before, change.after))
         changes.setdefault(change.student, []).append(f"{change.cell} {before} -> {after}")
     for student, cells in sorted(changes.items()):
-        _say(f"Changed for {student}: {', '.join(cells)}")
-    counts = Counter[str](result.status for result in run.results)
-    unchanged = len(run.results) - counts["missing"] - len(run.graded)
-    tally = ", ".join(f"{counts[status]} {status}" for status in _COLOURS if status in counts)
-    _say(f"{tally or 'No submissions'}. Ran {len(run.graded)}; {unchanged} had not changed.")
+        tell(f"Changed for {student}: {', '.join(cells)}")
+    counts = Counter[str](result.status for result in results)
+    unchanged = len(results) - counts["missing"] - len(run.graded)
+    tally = ", ".join(f"{counts[status]} {status}" for status in Status if status in counts)
+    tell(f"{tally or 'No submissions'}. Ran {len(run.graded)}; {unchanged} had not changed.")
+    for line in how_to_settle(sheet, results):
+        tell(line)

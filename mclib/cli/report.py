@@ -17,7 +17,9 @@ def report(
     course: CourseOption = Path(),
 ) -> None:
     """Write one page on how the class did, and print its path."""
-    from mclib import lms
-    from mclib.grading.course import open_course
+    from mclib.classroom.opening import open_classroom
+    from mclib.pages.publishing import graded_results
+    from mclib.pages.report.page import write_report
 
-    print(lms.write_report(open_course(course), sheet, out))
+    classroom = open_classroom(course)
+    print(write_report(classroom, sheet, graded_results(classroom, sheet), out))

@@ -1,5 +1,5 @@
-"""Grading a class: repair, run, judge, record, feedback.
+"""Grading a class on one sheet: find and repair each submission, run it confined, score it and record that.
 
 This file imports nothing, because the process that runs students' code imports it too.
-`mclib.grading.grader.grade` grades a sheet, and `mclib.grading.results` reads how it went.
+Start reading at `grader.grade`.
 """

@@ -1,21 +1,26 @@
 """From what a submission's cells did to its scores, its notes and the reasons for a review."""
 
 import re
+import sys
 from dataclasses import dataclass, field, replace
 from typing import Any
 
-from .autograded import notebook_json
-from .execution import Execution, Runs
-from .incidents import describe, is_circumstantial, is_doubtful
-from .options import Options
-from .records import CellFinding, Concern
-from .repair.placing import Item
-from .repair.plan import Plan
-from .running.reports import CellRun
-from .scoring import limit_lines, score_test
-from .submission import Submission
-from .template import Group
+import msgspec
 
+from mclib.classroom.records import CellFinding, Concern, Doubt
+from mclib.grading.autograded import notebook_json
+from mclib.grading.controls import SolutionRun, worked_for_its_author
+from mclib.grading.execution import Execution, Runs
+from mclib.grading.options import Options
+from mclib.grading.repair.placing import PlannedCell
+from mclib.grading.repair.plan import Plan
+from mclib.grading.sandbox.host.reports import CellRun
+from mclib.grading.sandbox.incidents import Cause, Incident
+from mclib.grading.scoring import limit_lines, score_test
+from mclib.grading.sheet import SheetCell, SheetTask
+from mclib.grading.submission import Submission
+
+_PYTHON = "{}.{}".format(*sys.version_info)
 _NOT_PYTHON = ("SyntaxError", "IndentationError", "TabError")
 _BELOW_THE_STUB = re.compile(
     r"^([ \t]*)raise NotImplementedError\(\)[ \t]*\n(?:[ \t]*(?:#.*)?\n)*\1[^\s#]", re.MULTILINE
@@ -23,8 +28,8 @@ _BELOW_THE_STUB = re.compile(
 
 
 @dataclass
-class Graded:
-    """`scores` are by cell, and None where a person has to mark."""
+class Assessment:
+    """`scores` are by cell, and None where a person has to mark. `causes` are of all that went wrong."""
 
     notebooks: dict[str, dict[str, Any]] = field(default_factory=dict)
     made: dict[str, bytes] = field(default_factory=dict)
@@ -33,105 +38,156 @@ class Graded:
     notes: list[str] = field(default_factory=list)
     concerns: list[Concern] = field(default_factory=list)
     findings: list[CellFinding] = field(default_factory=list)
-    circumstantial: bool = False  # other limits or packages might give another result
+    causes: set[Cause] = field(default_factory=set)
 
 
-def assess(submission: Submission, execution: Execution, options: Options) -> Graded:
-    graded = Graded(made=execution.made, notes=[*submission.notes], concerns=[*submission.concerns])
-    for template in submission.absent:
-        graded.scores |= {template.key(cell): 0.0 for group in template.groups for cell in group.scored}
+def assess(
+    submission: Submission, execution: Execution, solution: SolutionRun, options: Options
+) -> Assessment:
+    whole = Assessment(made=execution.made, notes=[*submission.notes], concerns=[*submission.concerns])
+    for notebook in submission.absent:
+        whole.scores |= dict.fromkeys(notebook.points, 0.0)
     several = len(submission.plans) + len(submission.absent) > 1
     for plan, runs in zip(submission.plans, execution.runs, strict=True):
-        _score_answers(plan, graded)
-        lost = _score_tests(plan, runs, graded)
+        _score_answers(plan, whole)
+        lost = _score_tests(plan, runs, whole)
         for run in runs.values():
             if limit_lines(run.outputs, options.max_lines):
-                run.incidents["output"] = ""
-            graded.circumstantial |= any(is_circumstantial(*incident) for incident in run.incidents.items())
-        _report_incidents(plan, runs, lost, options)
-        graded.notebooks[plan.template.name] = notebook_json(plan, runs)
-        prefix = f"{plan.template.name}: " if several else ""
-        graded.notes += [prefix + note for note in plan.notes]
-        graded.concerns += [Concern(prefix + concern.text, concern.cells) for concern in plan.concerns]
-    return graded
+                run.incidents[Incident.OUTPUT] = ""
+        _report_incidents(plan, runs, lost, whole, options)
+        _apply_controls(plan, runs, lost, solution, whole)
+        whole.notebooks[plan.notebook.name] = notebook_json(plan, runs)
+        prefix = f"{plan.notebook.name}: " if several else ""
+        whole.notes += [prefix + note for note in plan.notes]
+        whole.concerns += [replace(concern, text=prefix + concern.text) for concern in plan.concerns]
+    return whole
 
 
-def _score_answers(plan: Plan, graded: Graded) -> None:
+def _score_answers(plan: Plan, whole: Assessment) -> None:
     """What is marked by hand scores 0 if it is blank, and otherwise waits."""
-    template = plan.template
+    notebook = plan.notebook
     answered = {item.cell for item in plan.items if item.answered}
-    for group in template.groups:
-        elsewhere = any(item.cell is None for item in plan.answer_to(group))
-        for cell in group.answers:
+    for task in notebook.tasks:
+        elsewhere = any(item.cell is None for item in plan.answer_to(task))
+        for cell in task.answers:
             if cell.role == "answer" and cell not in answered and not elsewhere:
-                graded.unanswered.add(template.key(cell))
+                whole.unanswered.add(notebook.key(cell))
             if cell.points is not None:
-                graded.scores[template.key(cell)] = 0.0 if template.key(cell) in graded.unanswered else None
-    answers = {template.key(cell) for cell in template.cells if cell.role == "answer"}
-    if answers and answers <= graded.unanswered:
+                whole.scores[notebook.key(cell)] = 0.0 if notebook.key(cell) in whole.unanswered else None
+    answers = {notebook.key(cell) for cell in notebook.cells if cell.role == "answer"}
+    if answers and answers <= whole.unanswered:
         plan.notes.append("No answer cell was filled in. Was this the right file, and was it saved?")
 
 
-def _score_tests(plan: Plan, runs: Runs, graded: Graded) -> tuple[str, ...]:
+def _score_tests(plan: Plan, runs: Runs, whole: Assessment) -> list[SheetCell]:
     """Returns the tests that lost points."""
-    template = plan.template
+    notebook = plan.notebook
     by_cell = {item.cell: run for item, run in runs.items()}
-    lost: list[str] = []
-    for group in template.groups:
-        for test in group.tests:
-            key, run = template.key(test), by_cell.get(test, CellRun())
+    lost = []
+    for task in notebook.tasks:
+        for test in task.tests:
+            run = by_cell.get(test, CellRun())
             score = score_test(run.outputs, test.points or 0.0)
-            graded.scores[key] = score.points
+            whole.scores[notebook.key(test)] = score.points
             if score.points < (test.points or 0.0):
-                lost.append(key)
+                lost.append(test)
             if score.doubtful:
-                plan.concerns.append(Concern(f"The test `{test.id}` {score.remark}.", (key,)))
+                plan.doubt(Doubt.TEST, f"The test `{test.id}` {score.remark}.", [test])
             elif score.remark:
                 plan.notes.append(f"The test `{test.id}` {score.remark}.")
-            for finding in (CellFinding(template.name, test.id, **fields) for fields in run.findings):
-                graded.findings.append(replace(finding, task=group.name))
+            for fields in run.findings:
+                place = {"notebook": notebook.name, "grade_id": test.id, "task": task.name}
+                whole.findings.append(finding := msgspec.convert(fields | place, CellFinding))
                 if finding.needs_review:
-                    text = f"The proof `{group.name}` is undecided: the checker cannot tell if it holds."
-                    plan.concerns.append(Concern(text, (key,)))
-        if any(template.key(test) in lost for test in group.tests):
-            _explain_loss(plan, group, runs)
-    return tuple(lost)
+                    text = f"The proof `{task.name}` is undecided: the checker cannot tell if it holds."
+                    plan.doubt(Doubt.UNDECIDED, text, [test])
+        if any(test in lost for test in task.tests):
+            _explain_loss(plan, task, runs)
+        if task in plan.from_older_sheet and any(
+            whole.scores[notebook.key(c)] == 0 or c in lost for c in task.scored
+        ):
+            text = f"`{task.name}` is absent or different here: this may be an older version of the sheet."
+            plan.doubt(Doubt.OLDER_SHEET, text, task.scored)
+    return lost
 
 
-def _explain_loss(plan: Plan, group: Group, runs: Runs) -> None:
+def _explain_loss(plan: Plan, task: SheetTask, runs: Runs) -> None:
     """Ways in which work that may be right never reached its test."""
-    if name := plan.redefined_below(group):
+    if name := plan.redefined_below(task):
         plan.notes.append(f"`{name}` is defined again below its test, which saw only the earlier version.")
-    for item in plan.answer_to(group):
+    for item in plan.answer_to(task):
         if item in runs and any(error["ename"] in _NOT_PYTHON for error in runs[item].errors):
             plan.notes.append(f"Cell {_name(plan, item)} has a syntax error, so none of it was run.")
         elif item in runs and item.answered and _BELOW_THE_STUB.search(item.source):
-            text = f"In `{group.name}`, there is code below a `raise NotImplementedError()` that was left in."
-            plan.doubt(text, group)
+            text = f"In `{task.name}`, there is code below a `raise NotImplementedError()` that was left in."
+            plan.doubt(Doubt.REPAIR, text, task.scored)
 
 
-def _report_incidents(plan: Plan, runs: Runs, lost: tuple[str, ...], options: Options) -> None:
+def _apply_controls(
+    plan: Plan, runs: Runs, lost: list[SheetCell], solution: SolutionRun, whole: Assessment
+) -> None:
+    explained = {key for concern in plan.concerns for key in concern.cells}
+    for test in lost:
+        key = plan.notebook.key(test)
+        if key in solution.failures:
+            text = f"The test `{test.id}` may be wrong: the instructor's own solution does not pass it."
+            plan.doubt(Doubt.SOLUTION_FAILS, text, [test])
+            whole.causes.add(Cause.MACHINE if solution.machine_failed else Cause.ENVIRONMENT)
+        elif key not in explained and worked_for_its_author(plan, runs, test):
+            text = (
+                f"`{test.id}` lost points here, but the saved outputs show that the work ran for its author."
+            )
+            plan.doubt(Doubt.SAVED_RUN, text, [test])
+            whole.causes.add(Cause.ENVIRONMENT)
+
+
+def _report_incidents(
+    plan: Plan, runs: Runs, lost: list[SheetCell], whole: Assessment, options: Options
+) -> None:
     """One sentence for each kind, however many cells it happened in."""
-    cells: dict[str, list[Item]] = {}
+    notebook = plan.notebook
+    cells: dict[Incident, list[PlannedCell]] = {}
     for item, run in runs.items():
         for kind in run.incidents:
-            cells.setdefault(kind, []).append(item)
-    for kind, (first, *others) in cells.items():
-        secret = first.cell and first.cell.source != first.cell.released and kind not in ("ended", "judge")
-        names = ", ".join(_name(plan, item) for item in [first, *others][:4])
-        more = f" and {len(others) - 3} more" if len(others) > 3 else ""
-        what = describe(kind, "" if secret else runs[first].incidents[kind], options)
-        text = f"Each of the cells {names}{more} {what}." if others else f"Cell {names} {what}."
-        if kind == "judge":
-            keys = tuple(plan.template.key(item.cell) for item in (first, *others) if item.cell)
-            plan.concerns.append(Concern(text, keys))
-        elif lost and any(is_doubtful(kind, runs[item].incidents[kind]) for item in (first, *others)):
-            plan.concerns.append(Concern(text, lost))
-        else:
-            plan.notes.append(text)
+            # An error that the author saw too, or met in our version of Python, is no matter of versions.
+            if kind is not Incident.VERSION or not (
+                plan.python in (None, _PYTHON) or (item.saved and item.saved.failed)
+            ):
+                cells.setdefault(kind, []).append(item)
+    for kind, items in cells.items():
+        text = _sentence(plan, kind, items, runs[items[0]].incidents[kind], options)
+        met_in = {notebook.task_of.get(item.cell) for item in items if item.cell}
+        attempted = [
+            test
+            for test in lost
+            if (task := notebook.task_of[test]) in met_in
+            or f"{notebook.name}/{task.name}" not in whole.unanswered
+        ]
+        if kind is Incident.JUDGE:
+            plan.doubt(Doubt.TEST, text, [item.cell for item in items if item.cell])
+        elif attempted and kind.cause in (Cause.ENVIRONMENT, Cause.MACHINE):
+            plan.doubt(Doubt.ENVIRONMENT, text, attempted)
+        elif kind is not Incident.VERSION:
+            harmless = not attempted or kind is Incident.OUTPUT
+            plan.notes.append(
+                f"{text} This cost no points." if harmless else f"{text} This may have cost points."
+            )
+        if lost or kind is Incident.JUDGE:
+            whole.causes.add(kind.cause)
 
 
-def _name(plan: Plan, item: Item) -> str:
+def _sentence(plan: Plan, kind: Incident, items: list[PlannedCell], detail: str, options: Options) -> str:
+    cell = items[0].cell
+    # The detail of what happened in a test could quote its hidden part.
+    secret = cell and cell.role == "test" and cell.source != cell.released and not kind.error
+    quoted = f" (`{detail.replace('`', ' ')}`)" if detail and (kind is Incident.JUDGE or not secret) else ""
+    what = kind.wording.format(detail=quoted, timeout=options.timeout, limits=options.sandbox)
+    names = ", ".join(_name(plan, item) for item in items[:4])
+    more = f" and {len(items) - 4} more" if len(items) > 4 else ""
+    return f"Each of the cells {names}{more} {what}." if items[1:] else f"Cell {names} {what}."
+
+
+def _name(plan: Plan, item: PlannedCell) -> str:
     if item.cell and item.cell.id:
         return f"`{item.cell.id}`"
     start = " ".join(item.source.replace("`", " ").split())

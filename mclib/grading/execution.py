@@ -5,23 +5,22 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
-from .assignment import Assignment
-from .files import Files, copy_files, list_files, remove_tree
-from .options import Options
-from .repair.placing import Item
-from .repair.plan import Plan
-from .running.launcher import Launcher
-from .running.reports import CellRun
-from .running.session import Stage, Step, Timing, run_steps
-from .scoring import score_test, tidy_outputs
-from .submission import Submission
-from .template import SheetCell
+from mclib.files.trees import Files, copy_files, list_files, remove_tree
+from mclib.grading.options import Options
+from mclib.grading.repair.placing import PlannedCell
+from mclib.grading.repair.plan import Plan
+from mclib.grading.sandbox.host.launcher import Launcher
+from mclib.grading.sandbox.host.reports import CellRun
+from mclib.grading.sandbox.host.session import Stage, Step, Timing, run_steps
+from mclib.grading.scoring import score_test, tidy_outputs
+from mclib.grading.sheet import Sheet, SheetCell
+from mclib.grading.submission import Submission
 
 _SPARE_CELLS = 10  # a notebook's total time is that of the sheet's code cells, and this many more
 _MAX_MADE = 20 << 20  # bytes kept of the files that a submission makes
 _SHELL = re.compile(r"^\s*(\w+\s*=\s*)?(!|%%(bash|sh|script)\b|%(ls|cat|cp|mv|rm|mkdir|sx)\b)", re.MULTILINE)
 
-Runs = dict[Item, CellRun]
+Runs = dict[PlannedCell, CellRun]
 
 
 @dataclass
@@ -30,14 +29,12 @@ class Execution:
     made: dict[str, bytes] = field(default_factory=dict)  # the files that its code wrote
 
 
-def execute(
-    submission: Submission, assignment: Assignment, launcher: Launcher, options: Options
-) -> Execution:
+def execute(submission: Submission, sheet: Sheet, launcher: Launcher, options: Options) -> Execution:
     execution = Execution()
     files = {**submission.files, **submission.notebooks}
     with launcher.scratch() as scratch, launcher.scratch() as bench:
         student = Stage(scratch, lambda: _furnish(scratch, files, execution.made))
-        judge = Stage(bench, lambda: _furnish(bench, {**assignment.editable, **assignment.support}, {}))
+        judge = Stage(bench, lambda: _furnish(bench, {**sheet.editable, **sheet.support}, {}))
         for plan in submission.plans:
             runs = _run(plan, plan.items, launcher, student, judge, options)
             made = _made(scratch / "work", files)
@@ -62,7 +59,7 @@ def _made(folder: Path, given: Files) -> dict[str, bytes]:
     """No process of the submission is left, so what is listed here cannot turn into a link."""
     made, room = {}, _MAX_MADE
     taken = {*given, *(parent.as_posix() for name in given for parent in Path(name).parents)}
-    for name, path in ({} if folder.is_symlink() else list_files(folder, ["__pycache__"])).items():
+    for name, path in ({} if folder.is_symlink() else list_files(folder)).items():
         if name in taken or any(parent.as_posix() in given for parent in Path(name).parents):
             continue
         try:
@@ -75,23 +72,31 @@ def _made(folder: Path, given: Files) -> dict[str, bytes]:
 
 
 def _run(
-    plan: Plan, items: list[Item], launcher: Launcher, student: Stage, judge: Stage, options: Options
+    plan: Plan, items: list[PlannedCell], launcher: Launcher, student: Stage, judge: Stage, options: Options
 ) -> Runs:
     code = [item for item in items if item.is_code and item.source.strip()]
-    cells = sum(cell.type == "code" for cell in plan.template.cells)
+    cells = sum(cell.type == "code" for cell in plan.notebook.cells)
     timing = Timing(options.timeout, (options.timeout + 2) * (cells + _SPARE_CELLS))
     student.reset()
     runs = run_steps([_step(item) for item in code], launcher, student, judge, timing)
-    for run in runs:
+    for item, run in zip(code, runs, strict=True):
         run.outputs = tidy_outputs(run.outputs, options.ignored_stderr)
+        if (test := item.cell) and test.role == "test" and _lost_points({item: run}):
+            in_view = not test.judged and 0 < (run.line or 0) <= test.visible_lines
+            run.failed_in_view |= in_view or test.source == test.released
     return dict(zip(code, runs, strict=True))
 
 
-def _step(item: Item) -> Step:
+def _step(item: PlannedCell) -> Step:
     cell = item.cell
+    if cell and cell.judged and cell.role == "test":
+        to_compare = item.saved and not item.saved.failed and cell.released != cell.source
+        return Step(item.source, "judge", visible=cell.released if to_compare else None)
     if cell and cell.judged:
-        return Step(item.source, "judge" if cell.role == "test" else "both", commands=True)
-    return Step(item.source, own=not item.fixed, commands=item.fixed or bool(cell and _has_commands(cell)))
+        return Step(item.source, "both", commands=True)
+    # `%%timeit` would forget what an answer defines.
+    source = re.sub(r"\A\s*%%timeit\b.*", "%%time", item.source) if item.answered else item.source
+    return Step(source, own=not item.fixed, commands=item.fixed or bool(cell and _has_commands(cell)))
 
 
 @lru_cache(maxsize=1024)
@@ -100,7 +105,7 @@ def _has_commands(cell: SheetCell) -> bool:
     return bool(_SHELL.search(cell.solution or cell.source))
 
 
-def _test_points(item: Item, run: CellRun) -> tuple[float, float]:
+def _test_points(item: PlannedCell, run: CellRun) -> tuple[float, float]:
     """Earned and possible; nothing for a cell that is no test."""
     if not (item.cell and item.cell.role == "test" and item.cell.points):
         return 0.0, 0.0

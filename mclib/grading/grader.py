@@ -12,6 +12,7 @@ import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -19,52 +20,51 @@ from sqlalchemy.exc import DatabaseError
 
 import mclib
 from mclib._errors import CourseError
-
-from .assessment import assess
-from .assignment import Assignment, load_assignment
-from .course import Course
-from .execution import Execution, execute
-from .files import digest, digest_files, list_files
-from .marks import SheetBook
-from .options import Options, private_paths, read_options
-from .recording import Change, Recorder
-from .records import Record, load_record, save_tasks
-from .register import register
-from .repair.code import imported_modules
-from .repair.finding import Finder
-from .results import Result, class_results
-from .running.confine import available_protection
-from .running.launcher import Launcher, Sandbox
-from .running.libraries import worth_loading
-from .staleness import source_digest, submission_digest
-from .submission import Submission, prepare
-
-__all__ = ["Change", "Run", "grade"]
+from mclib.classroom.concerns import stock_grading
+from mclib.classroom.folder import Classroom
+from mclib.classroom.gradebook import SheetBook
+from mclib.classroom.inputs import SheetInputs, notebooks_digest
+from mclib.classroom.records import Grading
+from mclib.files.trees import digest
+from mclib.grading.assessment import Assessment, assess
+from mclib.grading.controls import SolutionRun, check_solution, solution_submission
+from mclib.grading.execution import Execution, execute
+from mclib.grading.options import Options, private_paths, read_options
+from mclib.grading.recorder import Recorder, ScoreChange
+from mclib.grading.repair.code import imported_modules
+from mclib.grading.sandbox.child.confine import available_protection
+from mclib.grading.sandbox.host.launcher import Launcher, Sandbox
+from mclib.grading.sandbox.incidents import Cause
+from mclib.grading.sandbox.libraries import worth_loading
+from mclib.grading.sheet import Sheet
+from mclib.grading.sheet_rows import register
+from mclib.grading.sheet_source import finder_for, load_sheet, require_python
+from mclib.grading.submission import Submission, prepare
 
 _SAMPLED = 10  # submissions searched for libraries that are worth loading ahead
 
 
 @dataclass
 class Run:
-    """`results` cover the whole class; `graded` are the students whom this run had to grade."""
+    """`graded` are the students whom this run had to grade."""
 
-    results: list[Result] = field(default_factory=list)
     graded: list[str] = field(default_factory=list)
-    changes: list[Change] = field(default_factory=list)
+    changes: list[ScoreChange] = field(default_factory=list)
     sheet_changes: list[str] = field(default_factory=list)
+    solution: SolutionRun = field(default_factory=SolutionRun)
 
 
 @dataclass(frozen=True)
 class _Job:
     student: str
-    record: Record
-    before: Record
+    grading: Grading
+    before: Grading
     submission: Submission
 
 
 def grade(
-    course: Course,
-    sheet: str,
+    classroom: Classroom,
+    name: str,
     *,
     jobs: int | None = None,
     timeout: float | None = None,
@@ -72,61 +72,61 @@ def grade(
     progress: Callable[[int, int], object] | None = None,
     say: Callable[[str], object] | None = None,
 ) -> Run:
-    """Grade what has changed, or with `force` everything, and bring the feedback up to date.
+    """Grade what has changed on the sheet `name`, or with `force` everything. It writes no pages.
 
     `timeout` is in seconds a cell. `progress` gets the number done and the total; `say` gets warnings.
     """
     say = say or (lambda text: None)
-    course.require_sheet(sheet)
-    with course.lock(say):
-        options = read_options(course, timeout)
-        for name in options.unused:
-            say(f"`Autograde.{name}` is set, but only `nbgrader autograde` runs it.")
-        source = source_digest(course, sheet)
-        assignment = load_assignment(course, sheet)
-        with course.gradebook() as gradebook:
-            run = Run(sheet_changes=register(gradebook, assignment))
-            save_tasks(course.state, sheet, tuple(task for t in assignment.templates for task in t.tasks))
-            grader = _Grader(course, assignment, SheetBook(gradebook, sheet), options, run)
-            run.graded = [student for student in course.submitters(sheet) if force or grader.is_due(student)]
+    classroom.require_sheet(name)
+    with classroom.lock(say):
+        options = read_options(classroom, timeout)
+        for setting in options.unused:
+            say(f"`Autograde.{setting}` is set, but only `nbgrader autograde` runs it.")
+        inputs = SheetInputs(classroom, name)  # first, so that an edit during this run shows afterwards
+        sheet = load_sheet(classroom, name)
+        require_python(sheet)
+        with classroom.gradebook() as gradebook:
+            run = Run(sheet_changes=register(gradebook, sheet))
+            tasks = tuple(outline for notebook in sheet.notebooks for outline in notebook.outlines)
+            classroom.sidecar.sheets.put(replace(classroom.sidecar.sheet(name), tasks=tasks), name)
+            grader = _Grader(classroom, sheet, inputs, SheetBook(gradebook, name), options, run)
+            run.graded = [
+                student for student in classroom.submitters(name) if force or grader.is_due(student)
+            ]
             if run.graded:
-                sandbox = _sandbox(course, assignment, options, run.graded)
+                sandbox = _sandbox(classroom, sheet, options, run.graded)
                 if warning := sandbox.protection.warning():
                     say(warning)
                 grader.grade(sandbox, jobs or _cores(), progress or (lambda done, total: None))
-            grader.recorder.feedback.refresh(skip=set(run.graded))
-        course.state.put(f"source/{sheet}", source)
-        run.results = class_results(course, sheet)
     return run
 
 
 class _Grader:
     def __init__(
-        self, course: Course, assignment: Assignment, book: SheetBook, options: Options, run: Run
+        self,
+        classroom: Classroom,
+        sheet: Sheet,
+        inputs: SheetInputs,
+        book: SheetBook,
+        options: Options,
+        run: Run,
     ) -> None:
-        self.course, self.assignment, self.book, self.options, self.run = (
-            course,
-            assignment,
-            book,
-            options,
-            run,
-        )
-        self.sheet = assignment.name
-        self.recorder = Recorder(course, assignment, book, options)
-        self.sheet_hash = digest(
-            assignment.digest, mclib.__version__, _checks(assignment), options.ignored_stderr
-        )
-        # The limits are part of a result only for those who ran into one.
-        self.strict_hash = digest(self.sheet_hash, options.digest)
+        self.classroom, self.sheet, self.inputs = classroom, sheet, inputs
+        self.book, self.options, self.run = book, options, run
+        self.recorder = Recorder(classroom, book, options.autograded_mode)
+        self.finder = finder_for(classroom, sheet)
+        # The limits and the packages are part of a result only for those who ran into them.
+        self.version = digest(mclib.__version__)
+        self.machine = digest(mclib.__version__, options.digest)
 
     def is_due(self, student: str) -> bool:
-        record = load_record(self.course.state, self.sheet, student)
-        if not (record and record.complete and record.sheet in (self.sheet_hash, self.strict_hash)):
+        grading, row = self.classroom.sidecar.gradings.get(self.sheet.name, student), self.book.find(student)
+        if grading is None or grading.try_again or grading.grader not in (self.version, self.machine):
             return True
-        if record.submission != submission_digest(self.course, self.sheet, student):
-            return True
-        kept = any(self.course.autograded(student, self.sheet).glob("*.ipynb")) and self.book.find(student)
-        return not (record.failed or kept)
+        present = self.inputs.of(student)
+        return bool(
+            self.inputs.staleness(student, present, grading, self.book.marks(row), self.book.stamp(row))
+        )
 
     def grade(self, sandbox: Sandbox, jobs: int, progress: Callable[[int, int], object]) -> None:
         done, total = 0, len(self.run.graded)
@@ -135,10 +135,14 @@ class _Grader:
         running: dict[Future[Execution], _Job] = {}
         with Launcher(sandbox) as launcher, ThreadPoolExecutor(jobs) as pool:
             try:
+                solved = solution_submission(self.sheet)
+                control = pool.submit(self._execute, solved, launcher)
+                solution = cache(lambda: check_solution(solved, control.result()))
                 while done < total:
                     # Only a few are prepared ahead, so memory does not grow with the class.
                     for job in islice(waiting, 2 * jobs - len(running)):
                         running[pool.submit(self._execute, job.submission, launcher)] = job
+                    self.run.solution = solution()
                     for future in wait(running, return_when=FIRST_COMPLETED).done:
                         self._record(running.pop(future), future)
                         done += 1
@@ -147,63 +151,80 @@ class _Grader:
                 launcher.stop()
 
     def _jobs(self) -> Iterator[_Job]:
-        course = self.course
-        others = {name: _as_released(course, name) for name in course.sheets() if name != self.sheet}
-        finder = Finder(self.assignment.templates, others)
-        setting = (self.assignment, finder, course.directory.ignore, self.options.sandbox)
         for student in self.run.graded:
-            record = Record(submission_digest(course, self.sheet, student), self.sheet_hash)
-            before = load_record(course.state, self.sheet, student)
+            grading, before = Grading(self.inputs.of(student), self.version), Grading()
             try:
-                if before is None:  # stock nbgrader may have graded it, and a person marked that
-                    answers = prepare(course.autograded(student, self.sheet), *setting).answers
-                    before = Record(complete=True, answers=answers)
+                before = self._before(student)
                 if self.options.create_students or self.book.knows(student):
-                    submission = prepare(course.submitted(student, self.sheet), *setting)
+                    submission = self._prepare(self.classroom.submitted(student, self.sheet.name))
                 else:
                     note = "The student is not in the gradebook, and `Autograde.create_student` is off."
-                    record, submission = replace(record, sheet=""), Submission(notes=[note])
+                    grading, submission = replace(grading, try_again=True), Submission(notes=[note])
+            except CourseError:
+                raise
             except Exception as error:
-                record, submission = replace(record, sheet=""), Submission(notes=[_unexpected(error)])
-            yield _Job(student, record, before or Record(), submission)
+                grading, submission = replace(grading, try_again=True), Submission(notes=[_unexpected(error)])
+            yield _Job(student, grading, before, submission)
+
+    def _before(self, student: str) -> Grading:
+        """The grading that a person's marks and comments were given under, as far as that can be told."""
+        before, row = self.classroom.sidecar.gradings.get(self.sheet.name, student), self.book.find(student)
+        folder = self.classroom.autograded(student, self.sheet.name)
+        if before and not before.complete:
+            return before
+        if before and before.stamp != self.book.stamp(row):  # one of the databases was restored
+            return Grading()
+        if before and before.notebooks == notebooks_digest(folder):
+            return before
+        # Stock nbgrader may have graded since, and a person may have marked that.
+        answers = self._prepare(folder).answers
+        if before is None:
+            return stock_grading(Grading().inputs, self.book.marks(row), answers)
+        agreed = {key: answer for key, answer in before.answers.items() if answers.get(key, answer) == answer}
+        return replace(before, answers=agreed)
+
+    def _prepare(self, folder: Path) -> Submission:
+        return prepare(folder, self.classroom.files(folder), self.sheet, self.finder, self.options.sandbox)
 
     def _execute(self, submission: Submission, launcher: Launcher) -> Execution:
-        return (
-            execute(submission, self.assignment, launcher, self.options) if submission.plans else Execution()
-        )
+        return execute(submission, self.sheet, launcher, self.options) if submission.plans else Execution()
 
     def _record(self, job: _Job, future: Future[Execution]) -> None:
         if not job.submission.plans:
-            self.recorder.store_failure(job.student, job.record, job.before, job.submission.notes)
+            self._record_failure(job, job.grading, job.submission.notes)
             return
         try:
-            graded = assess(job.submission, future.result(), self.options)
-            record = replace(job.record, sheet=self.strict_hash) if graded.circumstantial else job.record
-            self.run.changes += self.recorder.store(job.student, record, job.before, job.submission, graded)
+            found = assess(job.submission, future.result(), self.run.solution, self.options)
+            grader = self.machine if found.causes - {Cause.CODE} else self.version
+            grading = replace(
+                job.grading,
+                grader=grader,
+                try_again=Cause.MACHINE in found.causes,
+                answers=job.submission.answers,
+            )
+            self.run.changes += self.recorder.store(
+                job.student, grading, job.before, job.submission.files, found
+            )
         except (CourseError, DatabaseError):
             raise
         except Exception as error:  # one submission never stops the class; the next run tries it again
             if isinstance(error, OSError) and error.errno == errno.ENOSPC:
                 raise
             self.book.db.rollback()
-            again = replace(job.record, sheet="")
-            self.recorder.store_failure(job.student, again, job.before, [_unexpected(error)])
+            self._record_failure(job, replace(job.grading, try_again=True), [_unexpected(error)])
 
-
-def _checks(assignment: Assignment) -> str:
-    """A judged test is only a call. Its visible cases and its rules are in this package."""
-    if not any(cell.judged for template in assignment.templates for cell in template.cells):
-        return ""
-    package = Path(mclib.__file__).parent
-    return digest([digest_files(list_files(package / part, ["__pycache__"])) for part in ("tasks", "proofs")])
-
-
-def _as_released(course: Course, sheet: str) -> list[Path]:
-    return sorted(course.release(sheet).glob("*.ipynb")) or sorted(course.source(sheet).glob("*.ipynb"))
+    def _record_failure(self, job: _Job, grading: Grading, notes: list[str]) -> None:
+        """No score of an earlier attempt may pass for this one's. A person can still mark the file."""
+        answers = dict.fromkeys(self.book.points, grading.inputs.submission)
+        grading = replace(grading, failed=True, answers=answers)
+        self.recorder.store(job.student, grading, job.before, {}, Assessment(notes=notes))
 
 
 def _unexpected(error: Exception) -> str:
-    return f"The grader could not handle this submission ({type(error).__name__}: {str(error)[:200]})."
+    return (
+        f"The grader could not handle this submission ({type(error).__name__}: {str(error)[:200]}). "
+        "That is not the student's fault, and the next run tries it again."
+    )
 
 
 def _cores() -> int:
@@ -215,20 +236,23 @@ def _cores() -> int:
     return cores
 
 
-def _sandbox(course: Course, assignment: Assignment, options: Options, students: list[str]) -> Sandbox:
-    code = [cell for template in assignment.templates for cell in template.cells if cell.type == "code"]
+def _sandbox(classroom: Classroom, sheet: Sheet, options: Options, students: list[str]) -> Sandbox:
+    code = [cell for notebook in sheet.notebooks for cell in notebook.cells if cell.type == "code"]
     modules = {module for cell in code for module in imported_modules(cell.source)}
     for student in students[:_SAMPLED]:
-        for name, path in list_files(course.submitted(student, assignment.name)).items():
+        for name, path in classroom.files(classroom.submitted(student, sheet.name)).items():
             if name.endswith((".ipynb", ".py")) and os.access(path, os.R_OK):
-                with path.open(encoding="utf-8", errors="replace") as file:
-                    modules |= set(re.findall(r"(?:import|from) (\w+)", file.read(1 << 20)))
+                with path.open("rb") as file:
+                    modules |= set(
+                        map(bytes.decode, re.findall(rb"(?:import|from) (\w+)", file.read(1 << 20)))
+                    )
     return Sandbox(
         options.sandbox,
         available_protection(),
-        private_paths(course, assignment.name),
-        [course.root],
+        private_paths(classroom, sheet.name),
+        [classroom.root],
         worth_loading(modules, forking=options.sandbox.fork),
         # Their locks live in /dev/shm, which is shared with the rest of the machine.
         any(re.search(r"multiprocessing|ProcessPool", cell.source + cell.solution) for cell in code),
+        [name for name in sheet.support if name.endswith(".py")],
     )

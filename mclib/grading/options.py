@@ -9,16 +9,14 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from jupyter_core.paths import jupyter_config_path
-from nbgrader.converters import Autograde, GenerateFeedback
+from nbgrader.converters import Autograde
 from nbgrader.preprocessors import Execute, IgnorePattern, LimitOutput
-from sqlalchemy.engine import make_url
 from traitlets import TraitError
 
 from mclib._errors import CourseError
-
-from .course import CONFIG, Course
-from .files import digest
-from .running.settings import MclibSandbox
+from mclib.classroom.folder import CONFIG, CONFIG_NAMES, Classroom
+from mclib.files.trees import digest
+from mclib.grading.sandbox.settings import MclibSandbox
 
 _STEPS = ("source", "source_with_tests", "release", "submitted", "autograded", "feedback", "solution")
 _EXCHANGES = ("/usr/local/share/nbgrader/exchange", "/srv/nbgrader/exchange")  # nbgrader's defaults
@@ -33,7 +31,6 @@ class Options:
     max_lines: int
     create_students: bool
     autograded_mode: int
-    feedback_mode: int
     unused: tuple[str, ...]  # settings that only `nbgrader autograde` acts on
 
     @property
@@ -44,14 +41,13 @@ class Options:
         return digest(self.timeout, limits, sys.prefix, packages)
 
 
-def read_options(course: Course, timeout: float | None = None) -> Options:
+def read_options(classroom: Classroom, timeout: float | None = None) -> Options:
     try:
-        autograde = Autograde(course.directory, config=course.config)
-        feedback = GenerateFeedback(course.directory, config=course.config)
+        autograde = Autograde(classroom.directory, config=classroom.config)
         ignoring = IgnorePattern(parent=autograde)
         seconds = Execute(parent=autograde).timeout if timeout is None else timeout
-        sandbox = MclibSandbox(config=course.config)
-        sandbox.readable = [str(course.root / Path(path).expanduser()) for path in sandbox.readable]
+        sandbox = MclibSandbox(config=classroom.config)
+        sandbox.readable = [str(classroom.root / Path(path).expanduser()) for path in sandbox.readable]
         sandbox.fork = sandbox.fork and sys.platform == "linux"
         return Options(
             seconds if seconds and seconds > 0 else math.inf,
@@ -60,23 +56,23 @@ def read_options(course: Course, timeout: float | None = None) -> Options:
             LimitOutput(parent=autograde).max_lines,
             autograde.create_student,
             int(str(autograde.permissions), 8),
-            int(str(feedback.permissions), 8),
-            tuple(name for name in _OWN_CODE if name in course.config.Autograde),
+            tuple(name for name in _OWN_CODE if name in classroom.config.Autograde),
         )
     except (TraitError, ValueError, re.error) as error:
         raise CourseError(f"A setting in {CONFIG} is wrong: {error}") from error
 
 
-def private_paths(course: Course, sheet: str) -> list[Path]:
+def private_paths(classroom: Classroom, sheet: str) -> list[Path]:
     """The parts of a course, wherever its configuration puts them."""
-    directory = course.directory
-    paths = [course.root / CONFIG, course.state.path, course.source(sheet)]
+    directory = classroom.directory
+    paths = [classroom.sidecar.path, classroom.source(sheet)]
     for step in _STEPS:
         pattern = Path(directory.format_path(getattr(directory, f"{step}_directory"), "\0", "\0"))
         paths.append(next(path for path in (pattern, *pattern.parents) if "\0" not in str(path)))
-    url = make_url(course.database_url)
+    url = classroom.database_url
     if url.get_backend_name() == "sqlite" and url.database:
         paths.append(Path(url.database))
-    paths += map(Path, (*_EXCHANGES, course.config.Exchange.get("root", _EXCHANGES[0])))
-    paths += (Path(folder, CONFIG) for folder in jupyter_config_path())
-    return [course.root / path for path in paths if path != course.root]
+    paths += map(Path, (*_EXCHANGES, classroom.config.Exchange.get("root", _EXCHANGES[0])))
+    for folder in (str(classroom.root), *jupyter_config_path()):
+        paths += (Path(folder, name + ending) for name in CONFIG_NAMES for ending in (".py", ".json"))
+    return [classroom.root / path for path in paths if path != classroom.root]

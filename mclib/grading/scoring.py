@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 
-from .running.capture import CUT
-from .running.reports import Output
+from mclib.files.notebooks import SavedRun
+from mclib.grading.sandbox.child.capture import CUT
+from mclib.grading.sandbox.host.reports import Output
 
 _NUMPY_SCALAR = re.compile(r"(?:np|numpy)\.(?:float|u?int|longdouble)\d*\('?([^']*)'?\)|array\(([^,\[]*)\)")
 _FALSE = {"False", "np.False_", "array(False)"}
@@ -29,6 +30,13 @@ def score_test(outputs: list[Output], points: float) -> Score:
         if output["output_type"] == "execute_result":
             return _from_result(output["data"].get("text/plain", ""), points)
     return Score(points)
+
+
+def score_saved(saved: SavedRun, points: float) -> float:
+    """The points of a test as its author last ran it."""
+    return (
+        0.0 if saved.failed else points if saved.result is None else _from_result(saved.result, points).points
+    )
 
 
 def tidy_outputs(outputs: list[Output], ignored: re.Pattern[str] | None) -> list[Output]:

@@ -3,6 +3,9 @@
 from dataclasses import dataclass
 from datetime import datetime
 
+from mclib.classroom.folder import Classroom
+from mclib.classroom.people import IdKind
+from mclib.classroom.records import Remark
 from mclib.lms.download import Entry
 
 
@@ -14,10 +17,15 @@ class Expected:
     notebooks: tuple[str, ...]
     other_sheets: tuple[str, ...] = ()
 
+    @classmethod
+    def of(cls, classroom: Classroom, sheet: str) -> "Expected":
+        notebooks = tuple(sorted(path.name for path in classroom.source(sheet).glob("*.ipynb")))
+        return cls(sheet, notebooks, tuple(other for other in classroom.sheets() if other != sheet))
+
 
 @dataclass(frozen=True)
 class Attempt:
-    kind: str  # what `who` is: canvas, anonymous, participant, login, or a label (a file's or folder's name)
+    kind: IdKind  # what `who` is
     who: str
     name: str  # as the download spells it
     files: tuple[Entry, ...]  # under the names that the student gave them
@@ -25,13 +33,5 @@ class Attempt:
     uploads: tuple[int, ...] = ()  # Canvas's attachment ids, which grow with time
     marked_late: bool = False
     reply: str = ""  # how a feedback file's name must begin, for the platform to take it back
+    remarks: frozenset[Remark] = frozenset()
     notes: tuple[str, ...] = ()
-
-
-@dataclass(frozen=True)
-class Sorted:
-    """A download, sorted by student."""
-
-    layout: str
-    attempts: tuple[Attempt, ...]
-    unplaced: tuple[tuple[str, str], ...]  # a file, and why

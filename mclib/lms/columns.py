@@ -1,15 +1,12 @@
-"""Finding a class list's header row, and what each of its columns holds."""
+"""What each column of a class list holds, as far as its headers tell."""
 
 import re
-from collections.abc import Callable
+from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Literal
 
 from mclib._errors import CourseError
-from mclib.lms.names import squash
-from mclib.lms.table import Row, Table, read_number, readings
-
-Kind = Literal["canvas", "moodle", "plain"]
+from mclib.classroom.names import squash
+from mclib.lms.table import Row, Table
 
 # What a column holds, and its headers. Where a table has several of them, the first one counts.
 _HEADERS = {
@@ -30,6 +27,7 @@ _HEADERS = {
     "submitted": """last modified (submission), zuletzt geändert (abgabe), última modificación (entrega),
         dernière modification (travail remis), submitted at, submission time, date submitted, timestamp""",
     "status": "status, statut, estado, stato",
+    "due": "due date, fälligkeitsdatum, abgabetermin",
     "group": "group, gruppe, groupe, grupo, gruppo, groep",
     "grade": "grade, bewertung, note, calificación, valutazione, cijfer, nota",
     "maximum": "maximum grade, bestwertung, note maximale, calificación máxima, nota máxima",
@@ -37,43 +35,20 @@ _HEADERS = {
         la calificación puede ser cambiada""",
 }
 _ROLES = {role: [squash(header) for header in headers.split(",")] for role, headers in _HEADERS.items()}
-_IDENTIFYING = {"canvas", "id", "login", "email", "name", "last"}
+IDENTIFYING = {"canvas", "id", "login", "email", "name", "last"}
 _PARTICIPANT = re.compile(r"(\D+?) ?(\d+)")
-_PARTICIPANT_WORDS = ("participant", "teilnehmer", "partecipante", "deelnemer")
-_TITLE_ROWS = 30
 
 
 @dataclass(frozen=True)
 class Columns:
+    file_name: str
     table: Table
-    kind: Kind
     header: Row
     body: tuple[Row, ...]
-    roles: dict[str, int]
+    roles: Mapping[str, int]
 
     def get(self, row: Row, role: str) -> str:
         return row.text(self.roles.get(role))
-
-
-def find_columns(data: bytes, name: str) -> Columns:
-    """Of every delimiter and every row near the top, the reading that explains the most columns."""
-    tables = list(readings(data, name))
-    if not tables[0].rows:
-        raise CourseError(f"{name} is empty.")
-    candidates = [
-        columns
-        for table in tables
-        for index in range(min(len(table.rows), _TITLE_ROWS))
-        if (columns := _with_header(table, index))
-    ]
-    if not candidates:
-        raise CourseError(
-            f"{name} has no header row that names a student. It needs a column called id, username, email "
-            f"or name; its first row is: {', '.join(tables[0].rows[0].texts)[:200]}"
-        )
-    best = max(candidates, key=lambda columns: (len(columns.roles), len(columns.header.cells)))
-    _check_shape(best, name)
-    return best
 
 
 def participant_number(identifier: str) -> str | None:
@@ -89,7 +64,8 @@ def is_footer(row: Row) -> bool:
     return looks_it and not any("@" in text for text in row.texts)
 
 
-def _with_header(table: Table, index: int) -> Columns | None:
+def with_header(file_name: str, table: Table, index: int) -> Columns:
+    """Read a table as if its row `index` were the header."""
     header = table.rows[index]
     labels = [squash(text) for text in header.texts]
     roles = {}
@@ -103,16 +79,7 @@ def _with_header(table: Table, index: int) -> Columns | None:
         if bare:
             roles["last" if "first" in roles else "first"] = roles.pop("name")
     body = tuple(row for row in table.rows[index + 1 :] if row.texts != header.texts)
-    kind: Kind = "plain"
-    if "id" in labels and _is_canvas(labels, header):
-        kind, roles = "canvas", {role: roles[role] for role in ("name", "first", "last") if role in roles}
-        named = {"canvas": "id", "id": "sisuserid", "login": "sisloginid", "email": "email"}
-        roles |= {role: labels.index(label) for role, label in named.items() if label in labels}
-    elif worksheet := _worksheet_roles(header, body, roles):
-        kind, roles = "moodle", worksheet
-    elif not roles.keys() & _IDENTIFYING:
-        return None
-    return Columns(table, kind, header, body, roles)
+    return Columns(file_name, table, header, body, roles)
 
 
 def _loosely_named(header: Row, roles: dict[str, int]) -> dict[str, int]:
@@ -127,69 +94,20 @@ def _loosely_named(header: Row, roles: dict[str, int]) -> dict[str, int]:
     return found
 
 
-def _is_canvas(labels: list[str], header: Row) -> bool:
-    if {"sisloginid", "sisuserid"} & set(labels):
-        return True
-    has_assignment = any(re.search(r"\(\d+\)$", text) for text in header.texts)
-    return has_assignment and bool({"student", "lastname"} & set(labels))
-
-
-def _worksheet_roles(header: Row, body: tuple[Row, ...], named: dict[str, int]) -> dict[str, int] | None:
-    """Moodle translates a worksheet's headers but keeps their order, so the values tell the columns."""
-    width = len(header.cells)
-    body = tuple(row for row in body[:200] if sum(map(bool, row.texts)) > 1 and not is_footer(row))
-
-    def first(test: Callable[[list[str]], object], start: int = 0) -> int | None:
-        return next((c for c in range(start, width) if test([row.text(c) for row in body])), None)
-
-    participant = first(_are_participants)
-    if participant is None or participant_number(header.text(participant)):
-        return None
-    roles = {role: column for role, column in named.items() if column != participant}
-    maximum = first(lambda values: len(set(values)) == 1 and re.fullmatch(r"\d+[.,]\d+", values[0]), 2)
-    maximum = roles.get("maximum", maximum)
-    submitted = first(_are_times, maximum + 1) if maximum is not None else None
-    # In a language that we do not know, a worksheet shows by its two times: of submission and of grading.
-    two_times = submitted is not None and first(_are_times, submitted + 1) is not None
-    if not two_times and not squash(body[0].text(participant)).startswith(_PARTICIPANT_WORDS):
-        return None
-    found = {
-        "participant": participant,
-        "maximum": maximum,
-        "submitted": submitted,
-        "email": first(lambda values: any(re.fullmatch(r"\S+@\S+", value) for value in values)),
-    }
-    if maximum is not None and all(read_number(row.text(maximum - 1) or "0") is not None for row in body):
-        found["grade"] = maximum - 1
-    # Under blind marking there is neither a name nor an address.
-    if (found["email"] or 0) > participant + 1 and not roles.keys() & {"first", "last"}:
-        found["name"] = participant + 1
-    return {role: column for role, column in found.items() if column is not None} | roles
-
-
-def _are_participants(values: list[str]) -> bool:
-    matches = [_PARTICIPANT.fullmatch(value) for value in values]
-    return all(matches) and len({match[1].casefold() for match in matches if match}) == 1
-
-
-def _are_times(values: list[str]) -> bool:
-    return any(values) and all(value in ("", "-") or re.search(r"\d[:.]\d\d", value) for value in values)
-
-
-def _check_shape(columns: Columns, name: str) -> None:
+def check_shape(columns: Columns, *, exact: bool) -> None:
     """A row that has slipped would give one student another's id, so it stops everything."""
-    table, header = columns.table, columns.header
+    name, table, header = columns.file_name, columns.table, columns.header
     if table.open_quote and table.open_quote >= header.line:
         raise CourseError(f"{name}, line {table.open_quote}: a quotation mark opens and is never closed.")
     width = max(index for index, text in enumerate(header.texts) if text) + 1
     for row in columns.body:
-        if any(row.texts[len(header.cells) :]) or (columns.kind != "plain" and any(row.texts[width:])):
+        if any(row.texts[len(header.cells) :]) or (exact and any(row.texts[width:])):
             raise CourseError(
                 f"{name}, line {row.line}: the row has more cells than the header's {width}. If a name "
                 f"holds {table.delimiter!r}, put it in double quotes."
             )
     labels = [squash(text) for text in header.texts]
-    for role in columns.roles.keys() & _IDENTIFYING:
+    for role in columns.roles.keys() & IDENTIFYING:
         column = columns.roles[role]
         twins = [c for c, label in enumerate(labels) if label and label == labels[column]]
         if any(row.text(twin) != row.text(column) for row in columns.body for twin in twins):

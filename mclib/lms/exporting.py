@@ -4,29 +4,27 @@ import csv
 import io
 import zipfile
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mclib._errors import CourseError
-from mclib.grading.course import Course
-from mclib.grading.export_plugin import as_text
-from mclib.grading.feedback import refresh_feedback
-from mclib.grading.results import Result, class_results
-from mclib.lms import ledger
-from mclib.lms.gradebooks import GradeColumn, fill, find_grade_column, why_locked
+from mclib.classroom.folder import Classroom
+from mclib.classroom.hand_ins import WORDING
+from mclib.classroom.people import IdKind, People
+from mclib.classroom.records import HandIn, Remark
+from mclib.classroom.results import Result, Status
+from mclib.classroom.students import Register
+from mclib.files.text import spreadsheet_text
+from mclib.files.writing import replacing
+from mclib.lms.attempt import Expected
 from mclib.lms.join import contradicts
-from mclib.lms.ledger import Collected
-from mclib.lms.names import as_file_name
-from mclib.lms.people import People
-from mclib.lms.register import Register
-from mclib.lms.roster import Roster, load_roster
+from mclib.lms.platforms import PLAIN, PLATFORMS
+from mclib.lms.platforms.platform import GradeColumn, GradePlatform, Platform
+from mclib.lms.roster import Roster, load_roster, remember_roster, remembered_roster
 from mclib.lms.table import Row, read_number
+from mclib.pages.publishing import graded_results
 
-_OWN_FILE = {
-    "canvas": "Canvas's gradebook export (Grades, then Export)",
-    "moodle": "this assignment's grading worksheet (Submissions, then Download grading worksheet)",
-}
-_ID_KIND = {"canvas": "canvas", "moodle": "participant"}
+_TARGETS = {each.name.lower(): each for each in PLATFORMS if isinstance(each, GradePlatform)}
 
 
 @dataclass(frozen=True)
@@ -47,7 +45,7 @@ class _Filled:
 
 
 def export(
-    course: Course,
+    classroom: Classroom,
     sheet: str,
     to: str,
     out: Path,
@@ -58,161 +56,158 @@ def export(
     include_review: bool = False,
 ) -> Exported:
     """Write the grades and the feedback zip in `out`. `to` is canvas, moodle or csv."""
-    course.require_sheet(sheet)
+    classroom.require_sheet(sheet)
     grades, feedback = out / f"{sheet}-{to}-grades.csv", out / f"{sheet}-{to}-feedback.zip"
     if out.exists() and not out.is_dir():
         raise CourseError(f"{out} is a file. --out names a folder, for the grades and the feedback.")
     if roster_file and roster_file.resolve() == grades.resolve():
         raise CourseError(f"{roster_file} would be overwritten. Choose another folder for --out.")
-    with course.lock():
-        results = graded_results(course, sheet)
-        final = [r for r in results if r.status == "graded" or (r.status == "review" and include_review)]
-        records = ledger.load_collected(course, sheet)
-        addressed = final
-        if to == "csv":
-            filled = _Filled(_table(results, final), frozenset(result.id for result in final), {})
+    platform = None if to == "csv" else _TARGETS[to]
+    with classroom.lock():
+        hand_ins = classroom.sidecar.hand_ins.by_student(sheet)
+        # Before the results, since a newer table may state an extension.
+        upload = platform and _Upload.prepare(classroom, sheet, platform, roster_file, column, hand_ins)
+        results = graded_results(classroom, sheet)
+        settled = (Status.GRADED, Status.REVIEW) if include_review else (Status.GRADED,)
+        final = [result for result in results if result.status in settled]
+        # A failure of our own is tried again, so only the student's is worth a page.
+        addressed = final + [r for r in results if r.status is Status.FAILED and not r.grading.try_again]
+        if upload:
+            filled = upload.fill(results, final, scale)
+            anonymous = [id for id, hand_in in hand_ins.items() if hand_in.kind is IdKind.ANONYMOUS]
+            in_course = {*upload.rows.values(), *anonymous}
+            addressed = [result for result in addressed if result.id in in_course]
         else:
-            roster = _own_file(course, sheet, to, roster_file)
-            others = [other for other in course.sheets() if other != sheet]
-            chosen = column or _remembered_column(course, sheet, roster)
-            target = find_grade_column(roster, sheet, others, chosen)
-            rows = _rows(course, sheet, roster, records)
-            filled = _fill(roster, target, rows, results, final, scale)
-            anonymous = [id for id, record in records.items() if record.kind == "anonymous"]
-            in_course = {*rows.values(), *anonymous}
-            addressed = [result for result in final if result.id in in_course]
-            ledger.remember_roster(course, sheet, roster)
-            if column:
-                course.state.put(f"column/{sheet}", target.title)
-        pages, unaddressed = _feedback_pages(addressed, records, to)
-        out.mkdir(parents=True, exist_ok=True)
-        grades.write_bytes(filled.data)
-        _write_zip(feedback, pages)
+            filled = _Filled(_table(results, final), frozenset(result.id for result in final), {})
+        pages, unaddressed = _feedback_pages(addressed, hand_ins, platform or PLAIN)
+        _write(grades, filled.data, feedback, pages)
+
     left_out = [(r, _reason(r, filled.remarks.get(r.id))) for r in results if r.id not in filled.students]
-    notes = [*filled.notes, *_warnings([r for r in final if r.id in filled.students], records)]
-    if to == "canvas" and any(record.kind == "anonymous" for record in records.values()):
+    notes = [*filled.notes, *(platform.upload_notes(hand_ins.values()) if platform else ())]
+    notes += _warnings([result for result in final if result.id in filled.students], hand_ins)
+    if platform and unaddressed:
         notes.append(
-            "Canvas imports no grades while an assignment is anonymous. Enter them in SpeedGrader, or "
-            "collect a new download once the names are shown, and export again."
-        )
-    if unaddressed:
-        notes.append(
-            f"{to.capitalize()} takes feedback only for a file that it delivered, so the zip has none for "
+            f"{platform.name} takes feedback only for a file that it delivered, so the zip has none for "
             f"{', '.join(unaddressed)}. Their pages are in the class's feedback folder."
         )
     return Exported(grades, feedback if pages else None, len(filled.students), tuple(left_out), tuple(notes))
 
 
-def graded_results(course: Course, sheet: str) -> list[Result]:
-    """The class's results, with feedback pages that show the present marks."""
-    results = class_results(course, sheet)
-    if not any(result.status != "missing" for result in results):
-        raise CourseError(f"Nothing has been collected for {sheet}. Run `mclib collect {sheet} DOWNLOAD`.")
-    if any(r.stale for r in results) and all(r.score is None for r in results):
-        why = next(result.notes[0] for result in results if result.stale)
-        raise CourseError(f"No submission for {sheet} has a current score. {why}")
-    refresh_feedback(course, sheet)
-    return results
+@dataclass(frozen=True)
+class _Upload:
+    """A platform's own table, with the column to fill in and whose each row is."""
 
+    platform: GradePlatform
+    roster: Roster
+    column: GradeColumn
+    rows: dict[Row, str]
 
-def _own_file(course: Course, sheet: str, to: str, path: Path | None) -> Roster:
-    roster = load_roster(path) if path else ledger.remembered_roster(course, sheet)
-    if roster is None or roster.kind != to:
-        have = f"{roster.file_name} is not one" if roster else "none was given to `collect`"
-        raise CourseError(
-            f"--to {to} fills in {_OWN_FILE[to]}, and {have}. Pass it with --roster, or use --to csv."
+    @classmethod
+    def prepare(
+        cls,
+        classroom: Classroom,
+        sheet: str,
+        platform: GradePlatform,
+        path: Path | None,
+        title: str | None,
+        hand_ins: Mapping[str, HandIn],
+    ) -> "_Upload":
+        """The table and a chosen column are remembered, once they are found to fit."""
+        roster = load_roster(path) if path else remembered_roster(classroom, sheet)
+        if roster is None or roster.platform is not platform:
+            have = f"{roster.file_name} is not one" if roster else "none was given to `collect`"
+            raise CourseError(
+                f"--to {platform.name.lower()} fills in {platform.own_table}, and {have}. Pass it with "
+                "--roster, or use --to csv."
+            )
+        record = classroom.sidecar.sheet(sheet)
+        wanted = title or (record.column if record.column in roster.columns.header.texts else None)
+        column = platform.grade_column(roster.columns, roster.rows, Expected.of(classroom, sheet), wanted)
+        rows = _rows(classroom, sheet, roster, hand_ins)
+        remember_roster(classroom, sheet, roster, rows)
+        if title:
+            classroom.sidecar.sheets.put(replace(record, column=column.title), sheet)
+        return cls(platform, roster, column, rows)
+
+    def fill(self, results: Sequence[Result], final: Sequence[Result], scale: bool) -> _Filled:
+        roster, column, out_of = self.roster, self.column, results[0].max_score
+        factor = column.maximum / out_of if scale and column.maximum and out_of else 1.0
+        scores = {result.id: (result.score or 0.0) * factor for result in final}
+        remarks = {result.id: f"Not in {roster.file_name}." for result in results}
+        written, changed, replaced = set(), {}, []
+        for row, student in self.rows.items():
+            entry = row.text(column.index)
+            refusal = self.platform.refusal(roster.columns, column, row, scores.get(student, 0.0))
+            if student not in scores or refusal:
+                remarks[student] = refusal or (f"The file's {entry} was left as it is." if entry else "")
+                continue
+            written.add(student)
+            if read_number(entry) != read_number(shown := column.show(scores[student])):
+                changed[row] = shown
+                replaced += [f"{student} ({entry} becomes {shown})"] if entry not in ("", "-") else []
+
+        notes = [f"Filled in the column {column.title!r} of {roster.file_name}."]
+        if not column.maximum:
+            notes.append(
+                f"The file states no maximum, so scores were not scaled. They are out of {out_of:g}."
+            )
+        elif abs(column.maximum - out_of) > 1e-9:
+            done = f"scaled by {factor:.4g}; --no-scale keeps the points" if scale else "not scaled"
+            notes.append(
+                f"The sheet is out of {out_of:g} and the column out of {column.maximum:g}: "
+                f"scores were {done}."
+            )
+        if replaced:
+            notes.append(f"Replaced grades that were in the file: {', '.join(replaced)}.")
+        if roster.columns.header.line > 1:
+            notes.append("The file has lines above its header. Remove them before you upload it.")
+        return _Filled(
+            roster.columns.table.filled(column.index, changed), frozenset(written), remarks, tuple(notes)
         )
-    return roster
 
 
-def _remembered_column(course: Course, sheet: str, roster: Roster) -> str | None:
-    title = course.state.get(f"column/{sheet}")
-    return title if title in roster.columns.header.texts else None
-
-
-def _rows(course: Course, sheet: str, roster: Roster, records: Mapping[str, Collected]) -> dict[Row, str]:
+def _rows(classroom: Classroom, sheet: str, roster: Roster, records: Mapping[str, HandIn]) -> dict[Row, str]:
     """Whose each row is. The id that came with the files is believed before anything else."""
-    kind = _ID_KIND[roster.kind]
+    kind = roster.platform.id_kind
     delivered = {record.who: student for student, record in records.items() if record.kind == kind}
-    register, people = Register(course, sheet), People(roster.people)
+    register, people = Register(classroom, sheet), People(roster.people)
     unconfirmed = {id: known.name for id, known in register.students.items() if known.provisional}
     enrolled = register.enrol(roster.people)
     rows = {}
     for row, person in roster.rows.items():
         number = person.ids[kind]
-        student = delivered.get(number, enrolled[person].ids["student"])
+        student = delivered.get(number, enrolled[person].student)
         if student in records and records[student].kind == kind and records[student].who != number:
             clash = f"{student} is number {number} here, but {records[student].who} in the download"
-        elif kind == "participant" and contradicts(unconfirmed.get(student, ""), person, people):
+        elif kind is IdKind.PARTICIPANT and contradicts(unconfirmed.get(student, ""), person, people):
             clash = f"number {number} is {person.name} here, but {unconfirmed[student]} in the download"
         else:
             rows[row] = student
             continue
-        raise CourseError(f"{roster.file_name}, line {row.line}: {clash}. Pass {_OWN_FILE[roster.kind]}.")
+        raise CourseError(f"{roster.file_name}, line {row.line}: {clash}. Pass {roster.platform.own_table}.")
     return rows
 
 
-def _fill(
-    roster: Roster,
-    column: GradeColumn,
-    rows: Mapping[Row, str],
-    results: Sequence[Result],
-    final: Sequence[Result],
-    scale: bool,
-) -> _Filled:
-    out_of = results[0].max_score
-    factor = column.maximum / out_of if scale and column.maximum and out_of else 1.0
-    scores = {result.id: (result.score or 0.0) * factor for result in final}
-    remarks = {result.id: f"Not in {roster.file_name}." for result in results}
-    points, replaced = {}, []
-    for row, student in rows.items():
-        entry = row.text(column.index)
-        locked = why_locked(roster, column, row)
-        if student in scores and not locked:
-            points[row] = scores[student]
-            if entry not in ("", "-") and read_number(entry) != read_number(column.show(points[row])):
-                replaced.append(f"{student} ({entry} becomes {column.show(points[row])})")
-        else:
-            remarks[student] = locked or (f"The file's {entry} was left as it is." if entry else "")
-    notes = [f"Filled in the column {column.title!r} of {roster.file_name}."]
-    if column.maximum and abs(column.maximum - out_of) > 1e-9:
-        done = f"scaled by {factor:.4g}; --no-scale keeps the points" if scale else "not scaled"
-        notes.append(
-            f"The sheet is out of {out_of:g} and the column out of {column.maximum:g}: scores were {done}."
-        )
-    if replaced:
-        notes.append(f"Replaced grades that were in the file: {', '.join(replaced)}.")
-    if roster.kind == "canvas":
-        notes.append(
-            "Canvas imports every column. If grades have changed since, pass a new export as --roster."
-        )
-    if roster.columns.header.line > 1:
-        notes.append("The file has lines above its header. Remove them before you upload it.")
-    return _Filled(
-        fill(roster, column, points), frozenset(rows[row] for row in points), remarks, tuple(notes)
-    )
-
-
 def _reason(result: Result, remark: str | None) -> str:
-    if result.status == "review":
+    if result.status is Status.REVIEW:
         why = [f"Has {result.score:g} points so far.", *(concern.text for concern in result.concerns)]
-    elif result.status == "graded":
+    elif result.status is Status.GRADED:
         why = [f"Scored {result.score:g}."]
     else:
         why = list(result.notes)
     return " ".join(filter(None, [*why, remark]))
 
 
-def _warnings(written: Sequence[Result], records: Mapping[str, Collected]) -> list[str]:
+def _warnings(written: Sequence[Result], records: Mapping[str, HandIn]) -> list[str]:
     notes = []
-    if unsettled := [result.id for result in written if result.status == "review"]:
+    if unsettled := [result.id for result in written if result.status is Status.REVIEW]:
         notes.append(f"Written although they still need review: {', '.join(unsettled)}.")
     untimed = [r.id for r in written if r.id in records and records[r.id].marked_late and not r.timestamp]
     if untimed:
         notes.append(f"Late in Canvas, with no time and so no penalty from mclib: {', '.join(untimed)}.")
-    for start in (ledger.DRAFT, ledger.PASSED_OVER):
-        if ids := [r.id for r in written if any(note.startswith(start) for note in r.notes)]:
-            notes.append(f"{start}, yet a grade was written, for: {', '.join(ids)}.")
+    for remark in (Remark.DRAFT, Remark.PASSED_OVER):
+        if ids := [result.id for result in written if remark in result.remarks]:
+            notes.append(f"{WORDING[remark]} A grade was written all the same, for: {', '.join(ids)}.")
     return notes
 
 
@@ -228,13 +223,16 @@ def _table(results: Sequence[Result], final: Sequence[Result]) -> bytes:
     scores = {result.id: result.score for result in final}
     file = io.StringIO()
     writer = csv.writer(file)
-    writer.writerow([*map(as_text, header), "notes"])
+    writer.writerow([*map(spreadsheet_text, header), "notes"])
     for result in results:
         penalty = None if result.score is None else result.penalty
         numbers = (scores.get(result.id), result.max_score, result.raw_score, penalty)
         time = result.timestamp.isoformat(" ", "seconds") if result.timestamp else ""
         by_task = [_number(task.score) for task in result.tasks]
-        who, notes = (as_text(result.id), as_text(result.name)), as_text(" ".join(result.notes))
+        who, notes = (
+            (spreadsheet_text(result.id), spreadsheet_text(result.name)),
+            spreadsheet_text(" ".join(result.notes)),
+        )
         writer.writerow([*who, result.status, *map(_number, numbers), time, *by_task, notes])
     return file.getvalue().encode("utf-8-sig", "replace")  # without the mark, Excel garbles accents
 
@@ -244,28 +242,29 @@ def _number(points: float | None) -> str:
 
 
 def _feedback_pages(
-    results: Sequence[Result], records: Mapping[str, Collected], to: str
+    results: Sequence[Result], hand_ins: Mapping[str, HandIn], platform: Platform
 ) -> tuple[dict[str, Path], list[str]]:
     """The pages by their names in the zip, and the students for whom the platform has no address."""
-    kinds = {"canvas": ("canvas", "anonymous"), "moodle": ("participant",)}
-    pages: dict[str, Path] = {}
-    unaddressed = []
+    pages, unaddressed = {}, {}
     for result in results:
-        record = records.get(result.id)
-        if to == "csv":
-            start = f"{as_file_name(result.id)}/"
-        elif record and record.kind in kinds[to] and record.reply:
-            start = record.reply
-        else:
-            unaddressed.append(result.id)
-            continue
-        pages |= {start + page.name: page for page in result.feedback}
-    return pages, unaddressed
+        for page in result.feedback:
+            if name := platform.feedback_name(result.id, hand_ins.get(result.id), page.name):
+                pages[name] = page
+            else:
+                unaddressed[result.id] = page
+    return pages, list(unaddressed)
 
 
-def _write_zip(path: Path, pages: Mapping[str, Path]) -> None:
-    path.unlink(missing_ok=True)  # an earlier export's must not be uploaded with these grades
-    if pages:
-        with zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive:
+def _write(grades: Path, table: bytes, feedback: Path, pages: Mapping[str, Path]) -> None:
+    """Both files are replaced, or neither: an earlier export's feedback must not go out with these grades."""
+    with replacing(grades) as draft:
+        draft.write_bytes(table)
+        if not pages:
+            feedback.unlink(missing_ok=True)
+            return
+        with (
+            replacing(feedback) as zipped,
+            zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
+        ):
             for name, page in pages.items():
                 archive.write(page, name)

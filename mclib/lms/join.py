@@ -4,15 +4,10 @@ from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import dataclass
 
+from mclib.classroom.names import may_be_one_name, spellings, squash
+from mclib.classroom.people import IdKind, People, Person
 from mclib.lms.attempt import Attempt
-from mclib.lms.names import may_be_one_name, spellings, squash
-from mclib.lms.people import People, Person
-
-_TELLING = {
-    "canvas": "Canvas's gradebook export",
-    "participant": "this assignment's grading worksheet",
-    "login": "a roster with usernames",
-}
+from mclib.lms.platforms import PLATFORMS
 
 
 @dataclass(frozen=True)
@@ -30,22 +25,22 @@ def join(attempts: Sequence[Attempt], people: People) -> dict[Attempt, Joined]:
         claims[found.person].add(attempt.who)
     # Two of a platform's users are two people, even where the roster has only one of that name.
     for attempt, found in joined.items():
-        if found.by_name and attempt.kind != "label" and len(claims[found.person]) > 1:
+        if found.by_name and attempt.kind != IdKind.LABEL and len(claims[found.person]) > 1:
             joined[attempt] = Joined(doubt=_namesakes(attempt, "in the download"))
     return joined
 
 
 def _join(attempt: Attempt, people: People) -> Joined:
-    if attempt.kind == "anonymous":
+    if attempt.kind == IdKind.ANONYMOUS:
         return Joined()
-    if attempt.kind == "label":
+    if attempt.kind == IdKind.LABEL:
         found = people.called(attempt.who)
         if len(found) > 1:
-            ids = " or ".join(person.ids["student"] for person in found)
+            ids = " or ".join(person.student for person in found)
             return Joined(doubt=f"{attempt.who!r} could be {ids}. Name the file or folder by the id.")
         return Joined(found[0] if found else None)
     if found := people.with_id(attempt.who, [attempt.kind]):
-        if attempt.kind == "participant" and contradicts(attempt.name, found[0], people):
+        if attempt.kind == IdKind.PARTICIPANT and contradicts(attempt.name, found[0], people):
             return Joined(
                 doubt=f"The download calls participant {attempt.who} {attempt.name!r}, but the worksheet "
                 f"says {found[0].name!r}. Is it another assignment's worksheet, or a group's submission?",
@@ -54,13 +49,15 @@ def _join(attempt: Attempt, people: People) -> Joined:
         if len(found) == 1:
             return Joined(found[0])
     # Whoever has another id of this kind is someone else, whatever their name.
-    kinds = {"canvas": ["id"], "login": ["id", "email", "student"]}.get(attempt.kind, [])
+    kinds = {IdKind.CANVAS: [IdKind.ID], IdKind.LOGIN: [IdKind.ID, IdKind.EMAIL, IdKind.STUDENT]}.get(
+        attempt.kind, []
+    )
     by_id = [person for person in people.with_id(attempt.who, kinds) if attempt.kind not in person.ids]
     by_name = [person for person in people.with_name(attempt.name) if attempt.kind not in person.ids]
     # A roster's `id` may be the university's, and equal a classmate's Canvas id by chance.
     if len(by_id) == 1:
         agrees = by_id[0] in by_name or (not by_name and may_be_one_name(by_id[0].name, attempt.name))
-        if agrees or attempt.kind == "login":
+        if agrees or attempt.kind == IdKind.LOGIN:
             return Joined(by_id[0])
     if len(by_name) > 1:
         return Joined(doubt=_namesakes(attempt, "on the roster"))
@@ -82,7 +79,8 @@ def contradicts(name: str, person: Person, people: People) -> bool:
 
 
 def _namesakes(attempt: Attempt, where: str) -> str:
+    telling = next(platform.own_table for platform in PLATFORMS if platform.id_kind is attempt.kind)
     return (
         f"Several students {where} are called {attempt.name!r}, so this one was not joined to the roster. "
-        f"Pass {_TELLING[attempt.kind]} with --roster to tell them apart."
+        f"Pass {telling} with --roster to tell them apart."
     )

@@ -3,96 +3,145 @@
 import re
 import unicodedata
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
+from datetime import tzinfo
 from pathlib import Path
 
 from mclib._errors import CourseError
-from mclib.lms.columns import Columns, find_columns, is_footer, participant_number
-from mclib.lms.names import spellings, squash
-from mclib.lms.people import KINDS, Person, fold
-from mclib.lms.table import MAX_TABLE_MB, Row
+from mclib.classroom.folder import Classroom
+from mclib.classroom.names import squash
+from mclib.classroom.people import LASTING, IdKind, Person, fold
+from mclib.classroom.records import RosterFile
+from mclib.classroom.times import parse_time
+from mclib.files.trees import MB
+from mclib.lms.columns import Columns, check_shape, is_footer, participant_number, with_header
+from mclib.lms.platforms import PLAIN, PLATFORMS
+from mclib.lms.platforms.platform import Platform
+from mclib.lms.table import MAX_TABLE_MB, Row, readings
+
+_IDS = (IdKind.CANVAS, IdKind.PARTICIPANT, *LASTING[1:])  # the most telling first
+_TITLE_ROWS = 30
 
 
 @dataclass(frozen=True)
 class Roster:
-    file_name: str
+    platform: Platform
     data: bytes
     columns: Columns
     people: tuple[Person, ...]
     rows: dict[Row, Person]  # a student who is listed twice has two
-    test_students: frozenset[str]  # Canvas ids
+    test_students: frozenset[str]  # by the platform's id
     notes: tuple[str, ...]
 
     @property
-    def kind(self) -> str:
-        return self.columns.kind
+    def file_name(self) -> str:
+        return self.columns.file_name
 
 
 def load_roster(path: Path) -> Roster:
     try:
         with path.open("rb") as file:
-            return read_roster(file.read(MAX_TABLE_MB * 2**20 + 1), path.name)
+            return read_roster(file.read(MAX_TABLE_MB * MB + 1), path.name)
     except OSError as error:
         raise CourseError(f"Cannot read the roster {path}: {error.strerror}.") from None
 
 
+def remembered_roster(classroom: Classroom, sheet: str) -> Roster | None:
+    saved = classroom.sidecar.rosters.get(sheet)
+    return read_roster(saved.data, saved.name) if saved else None
+
+
+def remember_roster(classroom: Classroom, sheet: str, roster: Roster, students: Mapping[Row, str]) -> None:
+    """Keep the file, and the extensions that it states. `students` says whose each row is."""
+    facts = {student: roster.platform.facts(roster.columns, row) for row, student in students.items()}
+    times = {
+        student: [_stored(text, classroom.zone()) for text in each.extensions]
+        for student, each in facts.items()
+    }
+    with classroom.sidecar.transaction():
+        classroom.sidecar.rosters.put(RosterFile(roster.file_name, roster.data), sheet)
+        classroom.sidecar.platform_extensions.replace_all(
+            {id: each for id, each in times.items() if each}, sheet
+        )
+
+
+def _stored(text: str, zone: tzinfo | None) -> str | None:
+    try:
+        return parse_time(text, zone).isoformat()
+    except ValueError:
+        return None
+
+
 def read_roster(data: bytes, file_name: str) -> Roster:
-    columns = find_columns(data, file_name)
+    platform, columns = _find_header(data, file_name)
     rows: dict[Row, Person] = {}
     test_students, notes = set(), []
-    if columns.table.encoding == "cp1252":
+    if not columns.table.source.encoding.startswith("utf"):
         notes.append(f"{file_name} is not Unicode; it was read as Windows-1252.")
     for row in columns.body:
         where = f"{file_name}, line {row.line}"
         person = _person(columns, row, where)
-        if columns.kind == "canvas" and not person.ids and not rows:
-            continue  # the posting policy, and Points Possible
-        if columns.kind == "canvas" and _is_test_student(person):
-            test_students.add(person.ids["canvas"])
+        if platform is not PLAIN and not person.ids and not rows:
+            continue  # about the columns, such as Points Possible
+        if platform.is_test_student(person):
+            test_students.add(person.ids[platform.id_kind])
         elif _is_remark(columns, row, person):
             notes.append(f"{where} was skipped, as it is no student: {' '.join(row.texts).strip()}")
         else:
-            _check(columns, person, where)
+            _check(platform, columns, person, where)
             rows[row] = person
     if not rows:
         raise CourseError(f"{file_name} has a header on line {columns.header.line}, but lists no student.")
     rows = _distinct(rows, file_name)
     people = tuple(dict.fromkeys(rows.values()))
-    return Roster(file_name, data, columns, people, rows, frozenset(test_students), tuple(notes))
+    return Roster(platform, data, columns, people, rows, frozenset(test_students), tuple(notes))
+
+
+def _find_header(data: bytes, name: str) -> tuple[Platform, Columns]:
+    """Of every delimiter and every row near the top, the reading that explains the most columns."""
+    tables = list(readings(data, name))
+    if not tables[0].rows:
+        raise CourseError(f"{name} is empty.")
+    candidates = []
+    for table in tables:
+        for index in range(min(len(table.rows), _TITLE_ROWS)):
+            columns = with_header(name, table, index)
+            known = ((platform, platform.recognise(columns)) for platform in (*reversed(PLATFORMS), PLAIN))
+            candidates += [(platform, replace(columns, roles=roles)) for platform, roles in known if roles][
+                :1
+            ]
+    if not candidates:
+        raise CourseError(
+            f"{name} has no header row that names a student. It needs a column called id, username, email "
+            f"or name; its first row is: {', '.join(tables[0].rows[0].texts)[:200]}"
+        )
+    platform, columns = max(candidates, key=lambda each: (len(each[1].roles), len(each[1].header.cells)))
+    check_shape(columns, exact=platform is not PLAIN)
+    return platform, columns
 
 
 def _person(columns: Columns, row: Row, where: str) -> Person:
     ids = {}
-    for kind in KINDS:
+    for kind in _IDS:
         value = columns.get(row, kind).removeprefix("'")
         if re.fullmatch(r"\d[.,]\d+E\+\d+", value, re.IGNORECASE):
             raise CourseError(
                 f"{where}: a spreadsheet has rounded the id to {value}. Use the file as it was "
                 "downloaded, or format the column as text."
             )
-        if kind == "participant":
+        if kind is IdKind.PARTICIPANT:
             value = participant_number(value) or ""
         if value.casefold() not in ("", "-", "n/a", "#n/a", "null"):
             ids[kind] = re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", value)
-    name, first, last, group, submitted, status = (
-        unicodedata.normalize("NFC", columns.get(row, role))
-        for role in ("name", "first", "last", "group", "submitted", "status")
+    name, first, last, group = (
+        unicodedata.normalize("NFC", columns.get(row, role)) for role in ("name", "first", "last", "group")
     )
     if not (first and last) and name:
         last, comma, first = name.rpartition(", ")
         if not comma:
             first, _, last = name.rpartition(" ")
-    return Person(f"{first} {last}".strip(), ids, first, last, group, submitted.strip("-"), status)
-
-
-def _is_test_student(person: Person) -> bool:
-    """Canvas's Student View. Any one sign may be absent (the name is translated), or a real student's."""
-    signs = (
-        "teststudent" in spellings(person.name),
-        re.fullmatch(r"[0-9a-f]{40}", person.ids.get("login", "")) is not None,
-        "id" not in person.ids,
-    )
-    return "canvas" in person.ids and sum(signs) >= 2
+    return Person(f"{first} {last}".strip(), ids, first, last, group)
 
 
 def _is_remark(columns: Columns, row: Row, person: Person) -> bool:
@@ -106,14 +155,14 @@ def _is_remark(columns: Columns, row: Row, person: Person) -> bool:
     return lone and (any(" " in value for value in person.ids.values()) or ":" in filled[0])
 
 
-def _check(columns: Columns, person: Person, where: str) -> None:
-    needed = {"canvas": {"canvas"}, "moodle": {"participant"}}.get(columns.kind, set(KINDS))
+def _check(platform: Platform, columns: Columns, person: Person, where: str) -> None:
+    needed = set(_IDS) if platform is PLAIN else {platform.id_kind}
     if columns.roles.keys() & needed and not person.ids.keys() & needed:
         raise CourseError(f"{where}: {person.name or 'the row'} has no id. Add it, or remove the row.")
-    if columns.kind == "canvas" and not person.ids["canvas"].isdecimal():
+    if platform is not PLAIN and not person.ids[platform.id_kind].isdecimal():
         raise CourseError(
-            f"{where}: {person.ids['canvas']!r} is not a Canvas ID, which is a number. If a name holds a "
-            "comma, put it in double quotes."
+            f"{where}: {person.ids[platform.id_kind]!r} is not a {platform.name} ID, which is a number. "
+            "If a name holds a comma, put it in double quotes."
         )
 
 

@@ -3,13 +3,13 @@
 The `csv` module cannot say where a cell stood or how it was quoted, hence the small scanner here.
 """
 
-import codecs
-import json
 import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 
 from mclib._errors import CourseError
+from mclib.files.text import Decoded, decode
+from mclib.files.trees import MB
 
 MAX_TABLE_MB = 20
 _DELIMITERS = ",;\t|"
@@ -17,7 +17,7 @@ _BOM = "\ufeff"
 
 
 @dataclass(frozen=True)
-class Cell:
+class TableCell:
     text: str
     start: int
     end: int
@@ -26,7 +26,7 @@ class Cell:
 @dataclass(frozen=True)
 class Row:
     line: int
-    cells: tuple[Cell, ...]
+    cells: tuple[TableCell, ...]
 
     def text(self, column: int | None) -> str:
         """The cell's text; empty where the table has no such column or the row stops short."""
@@ -39,37 +39,40 @@ class Row:
 
 @dataclass(frozen=True)
 class Table:
-    source: str
-    encoding: str
+    source: Decoded
     delimiter: str
     rows: tuple[Row, ...]  # without the blank ones
     open_quote: int | None  # the line of a quotation mark that never closes
 
     def filled(self, column: int, values: Mapping[Row, str]) -> bytes:
         """The file again, with new values in one column."""
-        pieces, position = [], 0
+        source, pieces, position = self.source.text, [], 0
         for row in sorted(values, key=lambda row: row.line):
             absent = max(0, column + 1 - len(row.cells))
             last = row.cells[-1]
-            cell = Cell("", last.end, last.end) if absent else row.cells[column]
+            cell = TableCell("", last.end, last.end) if absent else row.cells[column]
             value = values[row]
-            if self.delimiter in value or self.source[cell.start : cell.end].startswith('"'):
+            if self.delimiter in value or source[cell.start : cell.end].startswith('"'):
                 value = '"' + value.replace('"', '""') + '"'
-            pieces += [self.source[position : cell.start], self.delimiter * absent, value]
+            pieces += [source[position : cell.start], self.delimiter * absent, value]
             position = cell.end
-        return "".join([*pieces, self.source[position:]]).encode(self.encoding, "surrogateescape")
+        return self.source.mark + "".join([*pieces, source[position:]]).encode(self.source.encoding)
 
 
 def readings(data: bytes, name: str) -> Iterator[Table]:
     """The table under each delimiter. Only a caller who knows the headers can tell which is right."""
-    if len(data) > MAX_TABLE_MB * 2**20:
+    if len(data) > MAX_TABLE_MB * MB:
         raise CourseError(f"{name} is larger than {MAX_TABLE_MB} MB, which is too large for a class list.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")):
         raise CourseError(f"{name} is a workbook, a zip or a PDF, not a text table. Save it as CSV.")
-    source, encoding = _decode(data, name)
+    source = decode(data)
+    if source.mark and not source.encoding.startswith("utf"):
+        raise CourseError(
+            f"{name} is damaged: it is not in the encoding that it states. Save it again as CSV."
+        )
     for delimiter in _DELIMITERS:
-        if delimiter == "," or delimiter in source:
-            yield _scan(source, encoding, delimiter)
+        if delimiter == "," or delimiter in source.text:
+            yield _scan(source, delimiter)
 
 
 def read_number(text: str) -> float | None:
@@ -78,42 +81,29 @@ def read_number(text: str) -> float | None:
     return float(re.sub(r"[., ]", "", match[1]) + "." + (match[2] or "0")) if match else None
 
 
-def _decode(data: bytes, name: str) -> tuple[str, str]:
-    """The text, with its byte-order mark, and the codec that turns it back into the same bytes."""
-    encoding = json.detect_encoding(data).removesuffix("-sig")
-    if encoding in ("utf-16", "utf-32"):
-        encoding += "-le" if data.startswith(codecs.BOM_UTF16_LE) else "-be"
-    try:
-        return data.decode(encoding), encoding
-    except UnicodeDecodeError as error:
-        if encoding != "utf-8" or data.startswith(codecs.BOM_UTF8):
-            raise CourseError(f"{name} is damaged near byte {error.start}. Save it again as CSV.") from None
-        return data.decode("cp1252", "surrogateescape"), "cp1252"
-
-
-def _scan(source: str, encoding: str, delimiter: str) -> Table:
-    mark = re.escape(delimiter)
+def _scan(decoded: Decoded, delimiter: str) -> Table:
+    source, mark = decoded.text, re.escape(delimiter)
     cell_pattern = re.compile(
         rf'(?: *"(?P<quoted>(?:[^"]|"")*+)" *|(?P<bare>[^{mark}\r\n]*))(?P<end>{mark}|\r\n?|\n|\Z)'
     )
     rows: list[Row] = []
-    cells: list[Cell] = []
+    cells: list[TableCell] = []
     line, row_start, open_quote = 1, 0, None
     for match in cell_pattern.finditer(source, len(source) - len(source.lstrip(_BOM))):
         bare = match["bare"]
         if bare is not None and bare.lstrip().startswith('"') and bare.count('"') % 2:
             open_quote = open_quote or line
         text = match["quoted"].replace('""', '"') if bare is None else bare
-        cells.append(Cell(_clean(text), match.start(), match.start("end")))
+        cells.append(TableCell(_clean(text), match.start(), match.start("end")))
         if match["end"] != delimiter:
             if any(cell.text for cell in cells):
                 rows.append(Row(line, tuple(cells)))
             line += len(re.findall(r"\r\n?|\n", source[row_start : match.end()]))
             cells, row_start = [], match.end()
-    return Table(source, encoding, delimiter, tuple(rows), open_quote)
+    return Table(decoded, delimiter, tuple(rows), open_quote)
 
 
 def _clean(text: str) -> str:
-    text = " ".join(re.sub("[\u200b\ufeff\x00\x1a\udc80-\udcff]", "", text).split())
+    text = " ".join(re.sub("[\u200b\ufeff\x00\x1a\x80-\x9f]", "", text).split())
     # ="007" is how exports keep a spreadsheet from dropping leading zeros.
     return text[2:-1] if re.fullmatch(r'="[^"]*"', text) else text

@@ -17,6 +17,7 @@ from filelock import FileLock
 from platformdirs import user_cache_path
 
 from mclib._errors import CourseError
+from mclib.files.trees import is_litter
 
 PACKAGE = Path(__file__).resolve().parents[1]
 _UNUSED_SECONDS = 7 * 24 * 3600
@@ -64,10 +65,9 @@ def files_under(*paths: Path) -> Iterator[Path]:
     """Yield the files at or below `paths` in a fixed order, without Python's and Jupyter's leavings."""
     for path in paths:
         if path.is_dir():
-            children = (
-                p for p in sorted(path.iterdir()) if p.name not in ("__pycache__", ".ipynb_checkpoints")
+            yield from files_under(
+                *(child for child in sorted(path.iterdir()) if not is_litter([child.name]))
             )
-            yield from files_under(*children)
         elif path.is_file():
             yield path
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import nbformat
 
-from mclib.grading.sheets import sheet_names, student_notebook
+from mclib.course.sheets import sheet_names, student_notebook
 
 
 def write_downloads(folder: Path, wheel: Path, book_url: str | None) -> None:

@@ -11,7 +11,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util import logging
 
-from mclib.grading.wheel import build_student_wheel
+from mclib.course.wheel import build_student_wheel
 from mclib.site import (
     assets,
     cache,

@@ -14,7 +14,7 @@ from typing import Any
 import nbformat
 from jupyter_core.paths import jupyter_path
 
-from mclib.grading.sheets import sheet_names, student_notebook
+from mclib.course.sheets import sheet_names, student_notebook
 from mclib.site import cache, pyodide, tools
 
 # Stands for the site's address in the notebooks, until scripts/lab.js sees where they are served from.

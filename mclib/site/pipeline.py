@@ -12,7 +12,7 @@ from filelock import FileLock
 
 from mclib import _sources
 from mclib._errors import CourseError
-from mclib.grading.sheets import site_address
+from mclib.course.sheets import site_address
 from mclib.site import cache, chromium, pdf, publish
 from mclib.site.book import build_book
 from mclib.site.tools import Unavailable

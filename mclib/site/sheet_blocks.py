@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from dataclasses import dataclass
 
 from docutils import nodes
@@ -12,12 +11,10 @@ from sphinx.util import logging
 from sphinx.util.docutils import ReferenceRole, SphinxDirective
 from sphinx.util.osutil import relative_uri
 
-from mclib.grading.sheets import sheet_names, source_notebook
+from mclib.course.sheets import last_heading, sheet_names, source_notebook
 from mclib.site.parts import parts_of
 
 logger = logging.getLogger(__name__)
-
-_HEADING = re.compile(r"### Task (?P<number>\d+): (?P<title>.+) \((?P<points>[\d.]+) points?\)")
 
 
 @dataclass(frozen=True)
@@ -32,9 +29,9 @@ def tasks_of(sheet: str) -> dict[str, Task]:
     tasks = {}
     for cell in source_notebook(sheet).cells if sheet in sheet_names() else []:
         name = cell.metadata.get("nbgrader", {}).get("grade_id", "")
-        if name.endswith("-statement") and (heading := _HEADING.match(cell.source.lstrip())):
-            task = Task(int(heading["number"]), heading["title"], float(heading["points"]))
-            tasks[name.removesuffix("-statement")] = task
+        if name.endswith("-statement") and (heading := last_heading(cell.source)) and heading.points:
+            number, _, title = heading.title.removeprefix("Task ").partition(": ")
+            tasks[name.removesuffix("-statement")] = Task(int(number), title, float(heading.points))
     return tasks
 
 

@@ -22,6 +22,21 @@ MAX_OBJECTS = 5_000
 # Importing a package runs these, and an import alone is not a use.
 _IMPORT_MACHINERY = ("<module>", "__getattr__")
 
+# Code that imports, shows, logs or times. Neither it nor what it calls does an answer's work.
+_BYSTANDERS = (
+    *(
+        "importlib",
+        "IPython",
+        "ipykernel",
+        "pyodide_kernel",
+        "logging",
+        "tqdm",
+        "mclib.grading",
+        "mclib.plots",
+    ),
+    *("matplotlib", "matplotlib_inline", "mpl_toolkits", "seaborn", "pandas.io.formats", "pandas.plotting"),
+)
+
 
 @contextmanager
 def watching(
@@ -82,9 +97,11 @@ def _public_name(frame: FrameType) -> str:
 
 def _called_by_answer(frame: FrameType, namespace: dict[str, Any], packages: set[str]) -> bool:
     """False for a package's calls to itself: an allowed function may use whatever it needs."""
-    caller = frame.f_back
+    caller: FrameType | None = frame
     while caller is not None and caller.f_globals is not namespace:
-        if _package(caller) in packages or _package(caller) == "importlib":
+        if _listed(str(caller.f_globals.get("__name__")), _BYSTANDERS):
+            return False
+        if caller is not frame and _package(caller) in packages:
             return False
         caller = caller.f_back
     return True

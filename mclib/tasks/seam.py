@@ -103,7 +103,9 @@ class Finding:
     needs_review: bool = False
 
 
-def perform(call: Call, namespace: dict[str, Any]) -> Outcome:
+def perform(
+    call: Call, namespace: dict[str, Any], on_error: Callable[[BaseException], object] = lambda error: None
+) -> Outcome:
     """Run a call where the answer lives. Only an interrupt gets out: no output, warning or error."""
     if call.name not in namespace:
         return Outcome(error=f"NameError: name {call.name!r} is not defined", missing=True)
@@ -124,6 +126,7 @@ def perform(call: Call, namespace: dict[str, Any]) -> Outcome:
                     answer = answer(*arguments)
             outcome = Outcome(plain(answer), plain(arguments))
         except (Exception, SystemExit) as error:
+            on_error(error)
             outcome = Outcome(error=_describe(error, namespace))
     return replace(
         outcome, printed=printed.text, warnings=tuple(warned), forbidden=tuple(sorted(used))[:_MAX_NOTES]

@@ -1,9 +1,9 @@
 """A class folder that release 1.0.0 stored must open, export and regrade to the same scores ever after.
 
-The archive is never made again. `class/` has nine synthetic students, named for what happened to them on `ps1`:
-a mark with a comment, an accepted review, a late penalty, an extension, a PDF, an unmarked answer, a later
-upload without a notebook, and a resubmission after a mark. Two also handed in that release's `03-losses`.
-`exported/` is what that release exported.
+The archive is never made again. `class/` has nine synthetic students, named for what happened to them on
+`ps1`: a mark with a comment, an accepted review, a late penalty, an extension, a PDF, an unmarked answer,
+a later upload without a notebook, and a resubmission after a mark. Two also handed in that release's
+`03-losses`. `exported/` is what that release exported.
 """
 
 import csv

@@ -10,8 +10,7 @@ import time
 import psutil
 import pytest
 
-from mclib.grading.course import open_course
-from mclib.grading.records import recorded_students
+from mclib.classroom.opening import open_classroom
 from tests.grading.classes import SQUARE, Copy, auto_scores, hand_in, make_course, page, ps1
 
 STUDENTS = [f"s{number}" for number in range(8)]
@@ -55,13 +54,13 @@ def ungraded(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def clean(ungraded, tmp_path_factory):
-    course = open_course(shutil.copytree(ungraded.root, tmp_path_factory.mktemp("clean") / "class"))
+    course = open_classroom(shutil.copytree(ungraded.root, tmp_path_factory.mktemp("clean") / "class"))
     return course, outcome(course, start(course, "--json"))
 
 
 @pytest.fixture
 def course(ungraded, tmp_path):
-    return open_course(shutil.copytree(ungraded.root, tmp_path / "class"))
+    return open_classroom(shutil.copytree(ungraded.root, tmp_path / "class"))
 
 
 def test_json_describes_the_whole_class(clean):
@@ -83,7 +82,7 @@ def test_a_second_run_lists_the_class_and_runs_nothing(clean):
 def test_killed_and_run_again_equals_one_clean_run(course, clean, tmp_path):
     (tmp_path / "temp").mkdir()
     with start(course, env=os.environ | {"TMPDIR": str(tmp_path / "temp")}) as victim:
-        while len(recorded_students(course.state, "hw")) < 2 and victim.poll() is None:
+        while len(course.sidecar.gradings.by_student("hw")) < 2 and victim.poll() is None:
             time.sleep(0.02)
         started = psutil.Process(victim.pid).children(recursive=True)
         victim.kill()

@@ -11,8 +11,8 @@ from mclib import _demo
 from mclib._demo import accidents
 from mclib._demo.answers import choose, load_bank
 from mclib._demo.canvas import CLASS
-from mclib.grading.course import open_course
-from mclib.grading.results import class_results
+from mclib.classroom.opening import open_classroom
+from mclib.classroom.results import class_results
 from tests.lms.samples import run
 
 SAMPLE = CLASS[2:16]  # every accident, in half the time
@@ -24,7 +24,7 @@ def demo(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         patch.setattr("mclib._demo.CLASS", SAMPLE)
-        patch.setattr("mclib.grading.new_class.sheet_names", lambda: [_demo.SHEET])
+        patch.setattr("mclib.course.new_class.sheet_names", lambda: [_demo.SHEET])
         patch.setattr("mclib.site.build", lambda out, progress: ["the PDF: no browser"])
         code, output = run("demo")
     assert code == 0, output
@@ -39,7 +39,7 @@ def test_the_class_has_30_students_and_the_sample_has_all_their_accidents():
 def test_each_student_gets_the_points_of_their_right_answers_whatever_the_accident(demo):
     bank = load_bank(_demo.SHEET)
     right = {each["answer"] for answers in bank.values() for each in answers if each["verdict"] == "right"}
-    results = class_results(open_course(demo[0]), _demo.SHEET)
+    results = class_results(open_classroom(demo[0]), _demo.SHEET)
     assert Counter(result.status for result in results) == {
         "graded": 10,
         "review": 1,

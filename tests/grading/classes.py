@@ -1,24 +1,22 @@
 """Small synthetic nbgrader courses, released by stock nbgrader, and students' copies to damage."""
 
 import copy
-import functools
 import json
 import logging
 from contextlib import chdir
-from unittest import mock
+from types import SimpleNamespace
 
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
-from nbgrader import api
 from nbgrader.converters import Autograde, GenerateAssignment
 
-from mclib.grading.course import open_course
-from mclib.grading.grader import grade
+from mclib.classroom.opening import open_classroom
+from mclib.grading import grader
+from mclib.pages.publishing import publish
 
 QUIET = logging.getLogger("stock")
 QUIET.addHandler(logging.NullHandler())
 QUIET.propagate = False
-_alembic_version = functools.cache(api.get_alembic_version)  # a subprocess for every new gradebook
 
 
 def sheet_cell(name, source, kind="code", tags=(), **settings):
@@ -86,7 +84,7 @@ def make_course(folder, sheets, config=""):
     """`sheets` maps each name to its cells, or to several notebooks' cells by name."""
     folder.mkdir(parents=True, exist_ok=True)
     (folder / "nbgrader_config.py").write_text(f"c = get_config()\n{config}\n", encoding="utf-8")
-    course = open_course(folder)
+    course = open_classroom(folder)
     for sheet, notebooks in sheets.items():
         for name, cells in (notebooks if isinstance(notebooks, dict) else {sheet: notebooks}).items():
             write_source(course, sheet, name, cells)
@@ -96,13 +94,9 @@ def make_course(folder, sheets, config=""):
 
 def stock(converter, course, sheet, **options):
     """Run one of nbgrader's own commands."""
-    directory = open_course(course.root).directory
+    directory = open_classroom(course.root).directory
     directory.assignment_id = sheet
-    with (
-        mock.patch.object(api, "get_alembic_version", _alembic_version),
-        chdir(course.root),
-        course.gradebook(),
-    ):
+    with chdir(course.root), course.gradebook():
         converter(directory, config=course.config, log=QUIET, **options).start()
 
 
@@ -122,6 +116,12 @@ def auto_scores(course, sheet):
 def stock_scores(course, sheet):
     stock(Autograde, course, sheet, force=True)
     return auto_scores(course, sheet)
+
+
+def grade(course, sheet, **options):
+    """What `mclib grade` does. The run that it returns also has the class's `results`."""
+    run = grader.grade(course, sheet, **options)
+    return SimpleNamespace(**vars(run), results=publish(course, sheet))
 
 
 def results(course, sheet, **options):

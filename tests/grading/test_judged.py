@@ -6,9 +6,9 @@ import tomllib
 import pytest
 
 from mclib import _sources
-from mclib.grading.course import open_course
-from mclib.grading.new_class import init
-from mclib.grading.results import class_results
+from mclib.classroom.opening import open_classroom
+from mclib.classroom.results import class_results
+from mclib.course.new_class import init
 from tests.grading.classes import (
     Copy,
     answer,
@@ -104,7 +104,7 @@ def losses(tmp_path_factory):
     """A student for each verdict, who gives such an answer wherever there is one, and else a right one."""
     folder = tmp_path_factory.mktemp("losses")
     init(folder / "ours", sheets=[SHEET])
-    course = open_course(folder / "ours")
+    course = open_classroom(folder / "ours")
     given = tomllib.loads(
         (_sources.root() / "solutions" / "answers" / f"{SHEET}.toml").read_text(encoding="utf-8")
     )
@@ -114,7 +114,7 @@ def losses(tmp_path_factory):
             for task, some in given.items()
         }
         Copy(course, SHEET, answers={task: entry["answer"] for task, entry in chosen.items()}).submit(verdict)
-    twin = open_course(shutil.copytree(course.root, folder / "stock"))
+    twin = open_classroom(shutil.copytree(course.root, folder / "stock"))
     return course, results(course, SHEET), twin
 
 

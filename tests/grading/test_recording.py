@@ -7,12 +7,14 @@ from nbformat.v4 import new_markdown_cell
 from nbgrader.converters import Autograde
 
 from mclib._errors import CourseError
-from mclib.grading import recording
-from mclib.grading.course import open_course
-from mclib.grading.feedback import refresh_feedback
-from mclib.grading.grader import Change, grade
-from mclib.grading.marks import SheetBook
-from mclib.grading.results import class_results, settle
+from mclib.classroom.folder import Classroom
+from mclib.classroom.gradebook import SheetBook
+from mclib.classroom.opening import open_classroom
+from mclib.classroom.results import class_results
+from mclib.classroom.review import Decision, decide
+from mclib.grading import recorder
+from mclib.grading.recorder import ScoreChange
+from mclib.pages.publishing import publish
 from tests.grading.classes import (
     SQUARE,
     Copy,
@@ -20,6 +22,7 @@ from tests.grading.classes import (
     auto_scores,
     check,
     function,
+    grade,
     hand_in,
     make_course,
     mark,
@@ -58,7 +61,7 @@ def original(tmp_path_factory):
 @pytest.fixture
 def course(original, tmp_path):
     """Graded once; `a` has a mark and a comment on the written answer, and `b` is waiting for one."""
-    return open_course(shutil.copytree(original.root, tmp_path / "class"))
+    return open_classroom(shutil.copytree(original.root, tmp_path / "class"))
 
 
 def standing(course):
@@ -74,16 +77,16 @@ def test_a_second_run_runs_nothing_but_shows_new_marks(course):
 
 def test_feedback_is_refreshed_without_grading(course):
     shutil.rmtree(course.feedback("b", "hw"))
-    refresh_feedback(course, "hw")
+    publish(course, "hw")
     assert "Say which signs." in page(course, "hw", "a")
     assert "Not marked yet" in page(course, "hw", "b")
 
 
 def test_a_resubmission_is_noticed_by_its_content(course):
     submit(course, "a", square="def square(x):\n    return 0")
-    assert standing(course)["a"] == ("failed", None)  # so that no stale grade is exported
+    assert standing(course)["a"] == ("ungraded", None)  # so that no stale grade is exported
     run = grade(course, "hw")
-    assert (run.graded, run.changes) == (["a"], [Change("a", "hw/square-test", 2, 0)])
+    assert (run.graded, run.changes) == (["a"], [ScoreChange("a", "hw/square-test", 2, 0)])
     assert standing(course)["a"] == ("graded", 2.5)
 
 
@@ -98,7 +101,7 @@ def test_a_mark_belongs_to_the_answer_it_was_given_for(course):
 
 
 def test_a_settled_review_stays_settled_until_the_answer_changes(course):
-    settle(course, "hw", "b")
+    decide(course, "hw", "b", Decision(accept=True))
     submit(course, "b")
     assert results(course, "hw")["b"].status == "graded"
     submit(course, "b", why="Another thought.")
@@ -110,7 +113,7 @@ def test_an_unreadable_resubmission_loses_the_score_but_not_the_marks(course):
         hand_in(course, "hw", student, {"hw.ipynb": "%PDF"})
     grade(course, "hw")
     assert standing(course) == {"a": ("failed", None), "b": ("failed", None)}
-    assert not course.feedback("a", "hw").exists()
+    assert "is a PDF" in page(course, "hw", "a")
     submit(course, "a")
     grade(course, "hw")
     assert standing(course)["a"] == ("graded", 4.5)
@@ -120,11 +123,13 @@ def test_tests_can_be_fixed_added_and_removed_after_grading(course):
     write_source(
         course, "hw", "hw", [*sheet("assert square(4) == 16"), check("more", "assert square(0) == 0", 1)]
     )
-    assert standing(course)["a"] == ("failed", None)  # until it is graded with the new tests
+    assert standing(course)["a"] == ("ungraded", None)  # until it is graded with the new tests
     run = grade(course, "hw")
-    assert run.results[0].notes == ("Added to the sheet after its release: `more`.",)
+    assert run.results[0].notes == (
+        "The notebook lacks `more`, so we took it from the sheet. This cost no points.",
+    )
     assert run.sheet_changes == ["`square-test` of hw was changed.", "`more` of hw was added."]
-    assert Change("b", "hw/square-test", 2, 0) in run.changes
+    assert ScoreChange("b", "hw/square-test", 2, 0) in run.changes
     assert [(r.status, r.score, r.max_score) for r in run.results] == [("graded", 5.5, 6), ("review", 0, 6)]
     write_source(course, "hw", "hw", sheet())
     assert [(r.score, r.max_score) for r in grade(course, "hw").results] == [(4.5, 5), (2, 5)]
@@ -146,7 +151,7 @@ def test_marks_given_under_stock_nbgrader_are_taken_over(tmp_path):
     mark(course, "hw", "a", "why", 1)
     assert standing(course) == {"a": ("graded", 3)}
     submit(course, "a", square=f"{SQUARE}  # again")
-    assert standing(course) == {"a": ("failed", None)}
+    assert standing(course) == {"a": ("ungraded", None)}
     assert results(course, "hw")["a"].status == "graded"
 
 
@@ -162,7 +167,7 @@ def test_a_submission_that_cannot_be_stored_does_not_stop_the_class(course, monk
         folder.mkdir(parents=True)
 
     with monkeypatch.context() as patch:
-        patch.setattr(recording, "copy_files", copy)
+        patch.setattr(recorder, "copy_files", copy)
         grade(course, "hw", force=True)
     assert standing(course) == {"a": ("failed", None), "b": ("review", 2)}
     assert grade(course, "hw").graded == ["a"]
@@ -170,7 +175,7 @@ def test_a_submission_that_cannot_be_stored_does_not_stop_the_class(course, monk
 
 
 @pytest.mark.parametrize(
-    ("owner", "step"), [(SheetBook, "create"), (recording, "copy_files"), (recording.Recorder, "_share")]
+    ("owner", "step"), [(SheetBook, "write_scores"), (recorder, "copy_files"), (Classroom, "share")]
 )
 def test_an_interruption_at_any_step_of_recording_changes_nothing(course, monkeypatch, owner, step):
     def interrupt(*_):
@@ -180,7 +185,7 @@ def test_an_interruption_at_any_step_of_recording_changes_nothing(course, monkey
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
         patch.setattr(owner, step, interrupt)
         grade(course, "hw")
-    assert standing(course)["a"] == ("failed", None)
+    assert standing(course)["a"] == ("ungraded", None)
     assert grade(course, "hw").graded == ["a"]
     assert standing(course)["a"] == ("review", 4.5)
     assert "No idea." in page(course, "hw", "a")

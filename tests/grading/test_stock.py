@@ -16,8 +16,7 @@ from nbgrader.plugins import CsvExportPlugin
 from traitlets.config import Config
 
 from mclib._errors import CourseError
-from mclib.grading.course import open_course
-from mclib.grading.grader import grade
+from mclib.classroom.opening import open_classroom
 from tests.grading.classes import (
     SQUARE,
     Copy,
@@ -25,6 +24,7 @@ from tests.grading.classes import (
     auto_scores,
     check,
     function,
+    grade,
     locked,
     make_course,
     ps1,
@@ -115,7 +115,7 @@ def configured(tmp_path_factory):
             student, **files, **{"timestamp.txt": f"2026-{day} 12:00:00 UTC"}
         )
     Copy(course, "lab", "b", {"sketch": "print(1)"}).submit("prompt")
-    twin = open_course(shutil.copytree(course.root, course.root.with_name("stock")))
+    twin = open_classroom(shutil.copytree(course.root, course.root.with_name("stock")))
     return course, results(course, "lab"), stock_scores(twin, "lab")
 
 
@@ -137,7 +137,7 @@ def test_formgrader_can_show_what_was_graded(configured):
         ("late", True),
         ("prompt", True),
     ]
-    twin = open_course(shutil.copytree(course.root, course.root.with_name("pages")))
+    twin = open_classroom(shutil.copytree(course.root, course.root.with_name("pages")))
     stock(GenerateFeedback, twin, "lab", force=True)  # the same templates read the same notebooks
     assert "Write tidy code." in (twin.feedback("prompt", "lab") / "a.html").read_text(encoding="utf-8")
 
@@ -177,14 +177,14 @@ def example(tmp_path):
 
 def release_with_header(course, sheet):
     """As its guide does: the header is named for that one command, and not in the configuration."""
-    headed = open_course(course.root)
+    headed = open_classroom(course.root)
     headed.config.merge(Config({"IncludeHeaderFooter": {"header": "source/header.ipynb"}}))
     stock(GenerateAssignment, headed, sheet)
 
 
 def test_nbgraders_example_course_gets_stocks_rows(example, tmp_path):
     release_with_header(example, "ps1")
-    twin = open_course(shutil.copytree(example.root, tmp_path / "stock"))
+    twin = open_classroom(shutil.copytree(example.root, tmp_path / "stock"))
     graded = results(example, "ps1")
     assert auto_scores(example, "ps1") == stock_scores(twin, "ps1")
     assert {id: result.score for id, result in graded.items()} == {"bitdiddle": 1.5, "hacker": 3}

@@ -6,7 +6,8 @@ from datetime import datetime
 import pytest
 
 from mclib._errors import CourseError
-from mclib.grading import late
+from mclib.classroom.hand_ins import notes_on, read_timestamp
+from mclib.classroom.records import Remark
 from tests.lms.samples import CANVAS, MOODLE, notebook, run, tree
 
 ALPHA = "alpha@example.org"
@@ -45,7 +46,7 @@ def test_an_attempt_without_a_notebook_does_not_replace_one(course, collect, dow
     assert tree(course.submitted("alpha", "ps1"))["ps1.ipynb"] == b"A"
     assert (found.time.day, found.other_attempts) == (1, 1)
     assert b"P" in tree(course.root / "attempts").values()
-    assert [note.split(",")[0] for note in found.record.notes] == ["A later attempt has no notebook"]
+    assert found.record.remarks == {Remark.PASSED_OVER}
 
 
 def test_a_notebook_under_another_ending_is_an_attempt_like_any_other(course, collect):
@@ -76,7 +77,12 @@ def test_the_roster_in_place_of_the_download_is_refused(course, collect, save):
 
 
 def test_another_assignments_download_is_refused_but_not_a_class_with_accidents(course, collect):
-    other = notebook().replace(b'"grade_id": "', b'"grade_id": "other-')
+    other = (
+        notebook()
+        .replace(b'"grade_id": "', b'"grade_id": "other-')
+        .replace(b"a =", b"x =")
+        .replace(b"b =", b"y =")
+    )
     files = {f"s_{id}_{id}0_work.ipynb": other for id in (101, 102, 103)}
     with pytest.raises(CourseError, match="another assignment's download: in 3 of its 3"):
         collect(files, CANVAS)
@@ -147,7 +153,7 @@ def test_a_removed_folder_is_collected_again(course, collect):
 def test_a_run_that_was_stopped_is_finished_by_the_next(course, collect, monkeypatch):
     collect({"a_101_5_ps1.ipynb": "old"})
     with monkeypatch.context() as patch, pytest.raises(ZeroDivisionError):
-        patch.setattr("mclib.lms.ledger.save_collected", lambda *_: 1 / 0)
+        patch.setattr("mclib.lms.collecting.save_hand_in", lambda *_: 1 / 0)
         collect({"a_101_9_ps1.ipynb": "new"})
     collect({"a_101_9_ps1.ipynb": "new"})
     assert (tree(course.submitted("101", "ps1")), kept(course)) == ({"ps1.ipynb": b"new"}, [b"old"])
@@ -158,7 +164,7 @@ def test_times_wait_for_a_zone(course, collect):
     assert collection.found[0].time is None
     assert "no time zone" in collection.notes[0]
     run("deadline", "ps1", "--timezone", "Europe/Berlin", "--course", course.root)
-    assert late.read_timestamp(course.submitted(ALPHA, "ps1")) == datetime(2026, 11, 2, 22, 58)
+    assert read_timestamp(course.submitted(ALPHA, "ps1")) == datetime(2026, 11, 2, 22, 58)
 
 
 def test_a_resubmission_does_not_get_the_old_worksheets_time(course, collect):
@@ -166,16 +172,16 @@ def test_a_resubmission_does_not_get_the_old_worksheets_time(course, collect):
     for _ in range(2):
         found = collect({IN_MOODLE: "new"}).found[0]
         assert found.time is None
-        assert "newer than the worksheet" in found.record.notes[0]
+        assert found.record.remarks == {Remark.OUTDATED_TIME}
     fresh = MOODLE.replace("Monday, 2 November 2026, 11:58 PM", "Friday, 6 November 2026, 8:00 AM")
     found = collect({IN_MOODLE: "new"}, fresh).found[0]
-    assert (found.time, found.record.notes) == (datetime(2026, 11, 6, 8), [])
+    assert (found.time, found.record.remarks) == (datetime(2026, 11, 6, 8), set())
 
 
 def test_the_hour_that_happens_twice_is_read_in_the_students_favour(collect):
     collection = collect({blackboard("2026-11-01-01-30-00"): "A"}, timezone="America/New_York")
     assert collection.found[0].time == datetime(2026, 11, 1, 5, 30)
-    assert "The clocks change" in collection.found[0].record.all_notes(collection.zone)[0]
+    assert "The clocks change" in notes_on(collection.found[0].record, collection.zone)[0]
 
 
 def test_nbgraders_timestamps_come_along(collect):

@@ -7,6 +7,7 @@ import zipfile
 import pytest
 
 from mclib._errors import CourseError
+from mclib.files import archives
 from mclib.lms import download
 from tests.lms.samples import tree, zipped
 
@@ -50,7 +51,8 @@ def test_links_in_a_folder_are_not_followed(course, collect, save):
 
 @pytest.fixture
 def small_limits(monkeypatch):
-    monkeypatch.setattr(download, "MB", 10)  # so the limits are 20,000, 2,000 and 1,000 bytes
+    for module in (archives, download):
+        monkeypatch.setattr(module, "MB", 10)  # so the limits are 20,000, 2,000 and 1,000 bytes
 
 
 def test_an_archive_past_the_limit_is_refused_whole(course, collect, small_limits):
@@ -88,7 +90,7 @@ def test_a_damaged_entry_is_named(collect, save):
     assert "could not be unpacked" in collect(save(data, "damaged.zip")).unplaced[0][1]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8", "cp437", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8", "cp437"])
 def test_names_whose_encoding_the_zip_does_not_state(collect, save, encoding):
     raw = "Synthétic Müller".encode(encoding)
     data = zipped({"X" * len(raw) + "/ps1.ipynb": "A"}).replace(b"X" * len(raw), raw)

@@ -6,8 +6,8 @@ import pytest
 
 from mclib import lms
 from mclib._errors import CourseError
-from mclib.grading.grader import grade
-from mclib.grading.results import class_results
+from mclib.classroom.results import class_results
+from tests.grading.classes import grade
 from tests.lms.samples import CANVAS, HANDED_IN, MOODLE, MOODLE_GERMAN, notebook, run
 
 FILLED = CANVAS.replace("4.50,,", "4.50,10.00,").replace("EX,,", "EX,4.00,")

@@ -31,7 +31,7 @@ def test_namesakes_in_the_download_are_not_joined_to_the_one_on_the_roster(colle
 
 def test_a_namesake_who_is_not_in_the_gradebook_is_somebody_else(collect):
     found = collect({"alphasynthétic_555_5_ps1.ipynb": "A"}, CANVAS).found[0]
-    assert (found.id, found.record.notes) == ("555", ["Not on the roster."])
+    assert (found.id, found.record.notes) == ("555", ("Not on the roster.",))
 
 
 def test_a_file_named_after_namesakes_goes_to_neither(collect):

@@ -83,7 +83,7 @@ def test_numbers_in_a_canvas_name_or_file_name_are_not_its_ids(course, collect):
 @pytest.mark.parametrize("pattern", ["{}_2026_11_02.ipynb", "{}/ps_1_2_final.ipynb"])
 def test_plain_names_that_look_like_canvas(collect, pattern):
     collection = collect(each(pattern))
-    assert (collection.layout, len(collection.found)) == ("plain", 3)
+    assert (collection.platform.name, len(collection.found)) == ("plain", 3)
 
 
 @pytest.mark.parametrize("odd", ["x_7_assignsubmission_file_ps1.ipynb", f"hw_x_{STAMP}_ps1.ipynb"])
@@ -112,8 +112,8 @@ def test_a_canvas_suffix_is_no_attempt(course, collect):
 def test_a_text_entry_or_a_pdf_is_collected_and_remarked_on(collect):
     collection = collect({"a_101_text.html": "sorry", "b_LATE_102_7_ps1.pdf": "%PDF"}, CANVAS)
     assert [found.record.notes for found in collection.found] == [
-        ["No file is named as a notebook: text.html."],
-        ["No file is named as a notebook: ps1.pdf."],
+        ("No file is named as a notebook: text.html.",),
+        ("No file is named as a notebook: ps1.pdf.",),
     ]
 
 

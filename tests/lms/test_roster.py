@@ -77,7 +77,7 @@ def test_an_address_that_two_students_share_identifies_neither():
 
 def test_canvas_rows_that_are_no_students_are_left_out():
     roster = read_roster(CANVAS.encode(), "grades.csv")
-    assert (roster.kind, roster.test_students, roster.notes) == ("canvas", {"999"}, ())
+    assert (roster.platform.name, roster.test_students, roster.notes) == ("Canvas", {"999"}, ())
     assert [person.ids["canvas"] for person in roster.people] == ["101", "102", "103", "104"]
     assert roster.people[0].ids == {"canvas": "101", "login": "alpha", "id": "00731"}
 
@@ -95,9 +95,13 @@ MOODLE_FINNISH = (
 def test_a_worksheet_is_read_in_any_language(worksheet):
     roster = read_roster(worksheet.encode(), "worksheet.csv")
     first = roster.people[0]
-    assert (roster.kind, roster.columns.roles["grade"], roster.columns.roles["maximum"]) == ("moodle", 4, 5)
+    assert (roster.platform.name, roster.columns.roles["grade"], roster.columns.roles["maximum"]) == (
+        "Moodle",
+        4,
+        5,
+    )
     assert (first.name, first.ids) == ("Synthétic Alpha", {"participant": "11", "email": "alpha@example.org"})
-    assert "2026" in first.submitted
+    assert "2026" in roster.platform.facts(roster.columns, next(iter(roster.rows))).submitted
 
 
 def test_ids_with_a_common_prefix_are_no_moodle_participants():

@@ -6,7 +6,7 @@ import tomllib
 from functools import cache
 
 from mclib import _sources
-from mclib.grading.sheets import sheet_names, source_notebook
+from mclib.course.sheets import sheet_names, source_notebook
 from mclib.tasks.seam import Call, Outcome, judging, perform
 
 SHEETS = sheet_names()

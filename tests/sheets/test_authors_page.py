@@ -5,7 +5,7 @@ import re
 import nbformat
 
 from mclib import _sources
-from mclib.grading.new_class import init
+from mclib.course.new_class import init
 from tests.sheets import stock
 
 SHEET = "06-extra"

@@ -10,8 +10,8 @@ import nbformat
 import pytest
 
 from mclib import _sources
-from mclib.grading.sheets import source_notebook
-from mclib.grading.wheel import build_student_wheel
+from mclib.course.sheets import source_notebook
+from mclib.course.wheel import build_student_wheel
 from tests.sheets.notebooks import SHEETS, cells
 from tests.sheets.secrets import leaks, secrets
 

@@ -8,8 +8,8 @@ import nbformat
 import pytest
 from playwright.sync_api import expect
 
-from mclib.grading.new_class import init
-from mclib.grading.sheets import source_notebook
+from mclib.course.new_class import init
+from mclib.course.sheets import source_notebook
 from tests.sheets.notebooks import SHEETS, answers, cells, task_ids
 from tests.site.serving import PATIENCE, visit
 

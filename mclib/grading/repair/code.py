@@ -7,7 +7,7 @@ import warnings
 from dataclasses import dataclass
 from functools import lru_cache
 
-from mclib.grading.template import SheetCell, Template
+from mclib.grading.sheet import SheetCell, SheetNotebook
 
 _MAX_SOURCE = 200_000
 _TIMED = re.compile(r"^([ \t]*)(?:%%(?:time|capture|prun)\b.*|%time[ \t]+)", re.MULTILINE)
@@ -77,9 +77,9 @@ class Expected:
 
 
 @lru_cache(maxsize=16)
-def expected(template: Template) -> Expected:
+def expected(notebook: SheetNotebook) -> Expected:
     names, stubs = {}, set[str]()
-    for cell in template.cells:
+    for cell in notebook.cells:
         if cell.role != "answer" or cell.type != "code":
             continue
         solution = statements(cell.solution)
@@ -88,7 +88,7 @@ def expected(template: Template) -> Expected:
         written = [statement for statement in solution if statement.text not in given]
         bound = {name for statement in written for name in statement.binds if not _is_import(statement)}
         bound |= {name for s in written if not s.deferred for name in s.uses} & _given_values(cell)
-        checks = " ".join(test.source for test in template.group_of[cell].tests)
+        checks = " ".join(test.source for test in notebook.task_of[cell].tests)
         asked = bound & set(re.findall(r"\w+", f"{cell.released} {checks}"))
         last = [statement.binds for statement in written if statement.binds][-1:]
         names[cell] = frozenset(asked or (last[0] if last else ()))

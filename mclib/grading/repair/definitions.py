@@ -6,10 +6,9 @@ Nothing moves unless a test, or the code that it relies on, would meet a stub or
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mclib.grading.template import Group, SheetCell, Template
-
-from .code import Statement, bound_names, expected, statements
-from .placing import Item
+from mclib.grading.repair.code import Statement, bound_names, expected, statements
+from mclib.grading.repair.placing import PlannedCell
+from mclib.grading.sheet import SheetCell, SheetNotebook, SheetTask
 
 _MAX_REPAIRS = 100
 _MAX_NEEDS = 500  # names followed for one task
@@ -27,30 +26,32 @@ class Spare:
 @dataclass(frozen=True)
 class Move:
     text: str
-    group: Group
+    task: SheetTask
     guess: bool = False
 
 
-def supply_definitions(template: Template, items: list[Item], spares: Sequence[Spare]) -> list[Move]:
+def supply_definitions(
+    notebook: SheetNotebook, items: list[PlannedCell], spares: Sequence[Spare]
+) -> list[Move]:
     """Changes `items`, and tells each of the student's cells which tasks rely on it."""
-    supplier = _Supplier(template, items, spares)
-    for group in template.groups:
-        supplier.serve(group)
+    supplier = _Supplier(notebook, items, spares)
+    for task in notebook.tasks:
+        supplier.serve(task)
     return supplier.moves
 
 
 class _Supplier:
-    def __init__(self, template: Template, items: list[Item], spares: Sequence[Spare]) -> None:
-        self.template, self.items, self.spares = template, items, spares
-        self.expected = expected(template)
+    def __init__(self, notebook: SheetNotebook, items: list[PlannedCell], spares: Sequence[Spare]) -> None:
+        self.notebook, self.items, self.spares = notebook, items, spares
+        self.expected = expected(notebook)
         self.item_of = {item.cell: item for item in items if item.cell}
         self.moves: list[Move] = []
 
-    def serve(self, group: Group) -> None:
-        self.group = group
-        self.owners = {name: cell for cell in group.answers for name in self.expected.names.get(cell, ())}
-        seen = set[tuple[str, Item, int]]()
-        for test in group.tests:
+    def serve(self, task: SheetTask) -> None:
+        self.task = task
+        self.owners = {name: cell for cell in task.answers for name in self.expected.names.get(cell, ())}
+        seen = set[tuple[str, PlannedCell, int]]()
+        for test in task.tests:
             limit = self.item_of[test]
             self._raise_nameless_answers(limit)
             names = {name for statement in statements(test.source) for name in statement.uses}
@@ -62,9 +63,9 @@ class _Supplier:
                     seen.add(need)
                     pending += self._meet(*need)
 
-    def _raise_nameless_answers(self, test: Item) -> None:
+    def _raise_nameless_answers(self, test: PlannedCell) -> None:
         """An answer such as `%%writefile` defines no name, so only its place can be checked."""
-        for cell in self.group.answers:
+        for cell in self.task.answers:
             answer = self.item_of[cell]
             below = (
                 self.items.index(answer) > self.items.index(test)
@@ -74,10 +75,10 @@ class _Supplier:
             if below and answer.answered and answer.is_code and not self.expected.names.get(cell):
                 self._move(answer, test)
                 self.moves.append(
-                    Move(f"The answer `{cell.id}` was below its test, and was moved up.", self.group)
+                    Move(f"The answer `{cell.id}` stood below its test, so we moved it up.", self.task)
                 )
 
-    def _meet(self, name: str, limit: Item, before: int) -> list[tuple[str, Item, int]]:
+    def _meet(self, name: str, limit: PlannedCell, before: int) -> list[tuple[str, PlannedCell, int]]:
         """Have `name` defined ahead of statement `before` of `limit`. Returns what that needs in turn."""
         above = self._definitions_above(name, limit, before)
         if not (above and self._is_real(*above[-1][:2])) and len(self.moves) < _MAX_REPAIRS:
@@ -88,11 +89,13 @@ class _Supplier:
             return []
         item, statement, index = above[-1]
         if item.cell is None and not item.borrowed:
-            item.answers.add((self.group.answers or self.group.tests)[0])
+            item.answers.add((self.task.answers or self.task.tests)[0])
         where = (limit, before) if statement.deferred else (item, index)
         return [(used, *where) for used in sorted(statement.uses)]
 
-    def _definitions_above(self, name: str, limit: Item, before: int) -> list[tuple[Item, Statement, int]]:
+    def _definitions_above(
+        self, name: str, limit: PlannedCell, before: int
+    ) -> list[tuple[PlannedCell, Statement, int]]:
         start, end = self._window(name)[0], self.items.index(limit)
         return [
             (item, statement, index)
@@ -102,7 +105,7 @@ class _Supplier:
             if name in statement.binds and (item is not limit or index < before)
         ]
 
-    def _is_real(self, item: Item, statement: Statement) -> bool:
+    def _is_real(self, item: PlannedCell, statement: Statement) -> bool:
         if item.cell and item.cell.role == "answer" and not item.answered:
             return not statement.binds & self.expected.names.get(item.cell, frozenset())
         return item.fixed or not self.expected.is_stub(statement)
@@ -112,20 +115,18 @@ class _Supplier:
         start, end = 0, len(self.items)
         owner = self.owners.get(name)
         for other, names in self.expected.names.items() if owner else ():
-            if owner and name in names and other not in self.group.answers:
+            if owner and name in names and other not in self.task.answers:
                 if other.index > owner.index:
                     later = self.items.index(self.item_of[other])
                     end = (
-                        min(end, later)
-                        if later > self.items.index(self.item_of[self.group.tests[0]])
-                        else end
+                        min(end, later) if later > self.items.index(self.item_of[self.task.tests[0]]) else end
                     )
                 elif not self.item_of[owner].answered:
-                    last = (self.template.group_of[other].tests or [other])[-1]
+                    last = (self.notebook.task_of[other].tests or [other])[-1]
                     start = max(start, self.items.index(self.item_of[last]) + 1)
         return start, end
 
-    def _supply(self, name: str, limit: Item, above: list[tuple[Item, Statement, int]]) -> bool:
+    def _supply(self, name: str, limit: PlannedCell, above: list[tuple[PlannedCell, Statement, int]]) -> bool:
         hidden = [item for item, statement, _ in above if self._is_real(item, statement) and not item.fixed]
         below = [
             item
@@ -138,14 +139,14 @@ class _Supplier:
         )
         if hidden and not (below and guess):
             self._borrow(hidden[-1].source, name, limit)
-            text = f"The sheet's empty `{name}` came after the answer and would have replaced it."
+            text = f"The sheet's empty `{name}` would have replaced the answer above it, so we kept that."
         elif below and name in self.owners:
             own_place = [item for item in below if item.cell is self.owners[name]]
             self._move((own_place or below)[-1], limit)
-            text = f"The answer that defines `{name}` was below its test, and was moved up."
+            text = f"The answer that defines `{name}` stood below its test, so we moved it up."
         elif below:
             self._borrow(below[0].source, name, limit)
-            text = f"`{name}` was used above its definition, so that was run earlier too."
+            text = f"`{name}` was used above its definition, so we ran that earlier too."
         elif spare := next((s for s in self.spares if name in self.expected.defined_by(s.source)), None):
             self._borrow(spare.source, name, limit).borrowed = name not in self.owners
             text, guess = f"`{name}` was taken from {spare.origin}.", spare.guess
@@ -153,10 +154,10 @@ class _Supplier:
             return False
         if guess and (hidden or below):
             text += " It is defined in more than one way, and one was chosen."
-        self.moves.append(Move(text, self.group, guess))
+        self.moves.append(Move(text, self.task, guess))
         return True
 
-    def _offers(self, item: Item, name: str) -> bool:
+    def _offers(self, item: PlannedCell, name: str) -> bool:
         if name not in bound_names(item.source) or (item.cell and item.cell.role == "test"):
             return False
         if (
@@ -181,11 +182,11 @@ class _Supplier:
             return "\n".join(s.text for s in binding)
         return "\n".join(s.text for s in real if name in s.binds or (name in s.uses and not s.binds))
 
-    def _borrow(self, source: str, name: str, limit: Item) -> Item:
-        item = Item("code", self._defining(source, name), borrowed=True)
+    def _borrow(self, source: str, name: str, limit: PlannedCell) -> PlannedCell:
+        item = PlannedCell("code", self._defining(source, name), borrowed=True)
         self.items.insert(self.items.index(limit), item)
         return item
 
-    def _move(self, item: Item, limit: Item) -> None:
+    def _move(self, item: PlannedCell, limit: PlannedCell) -> None:
         self.items.remove(item)
         self.items.insert(self.items.index(limit), item)

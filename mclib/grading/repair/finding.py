@@ -1,32 +1,33 @@
 """Which of a student's files is which notebook of the sheet. Content decides; the name breaks ties."""
 
-import contextlib
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path, PurePosixPath
 
-from mclib.grading.files import Files
-from mclib.grading.template import Template
-
-from .code import expected, statements
-from .reading import Document, Unreadable, read_documents
+from mclib.classroom.folder import SECRET, TIMESTAMP
+from mclib.files.notebooks import Damaged, Document, Unreadable, read_cells, read_documents
+from mclib.files.trees import Files
+from mclib.grading.repair.code import expected, statements
+from mclib.grading.repair.plan import NO_COST
+from mclib.grading.sheet import SheetNotebook
 
 Lines = frozenset[str]
 
-_BOOKKEEPING = ("timestamp.txt", "submission_secret.txt")
 _MAX_FILES = 200  # how many are opened in search of a notebook
 _RESEMBLES, _CLOSELY = 0.3, 0.7  # shares of a sheet's lines
 _BOILERPLATE = {"#YOURCODEHERE", "raiseNotImplementedError()", "YOURANSWERHERE", "importnumpyasnp"}
 
 
 @dataclass
-class Found:
+class Identified:
     """`problems` says, for each notebook that was not found, why."""
 
     documents: dict[str, Document] = field(default_factory=dict)
     problems: dict[str, str] = field(default_factory=dict)
     notes: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)
+    damaged: set[str] = field(default_factory=set)  # files that began as notebooks
+    foreign: bool = False  # there is a readable notebook that is not this sheet's
 
 
 def lines_of(sources: Iterable[str]) -> Lines:
@@ -35,87 +36,91 @@ def lines_of(sources: Iterable[str]) -> Lines:
 
 
 class Finder:
-    def __init__(self, templates: Sequence[Template], other_sheets: Mapping[str, Sequence[Path]]) -> None:
-        self._templates = templates
-        self._lines = {t: lines_of(text for cell in t.cells for text in cell.versions) for t in templates}
-        self._others: list[tuple[str, Lines]] = []
-        for sheet, paths in other_sheets.items():
-            for path in paths:
-                with contextlib.suppress(Unreadable):
-                    cells = read_documents(path.name, path)[0].cells
-                    self._others.append((sheet, lines_of(cell.source for cell in cells)))
+    def __init__(
+        self, notebooks: Sequence[SheetNotebook], other_sheets: Mapping[str, Sequence[Path]]
+    ) -> None:
+        self._notebooks = notebooks
+        self._lines = {t: lines_of(text for cell in t.cells for text in cell.versions) for t in notebooks}
+        self._others = [
+            (sheet, lines_of(cell.source for cell in read_cells(path)))
+            for sheet, paths in other_sheets.items()
+            for path in paths
+        ]
 
-    def find(self, files: Files) -> Found:
-        found = Found()
-        candidates: dict[Template, list[Document]] = {template: [] for template in self._templates}
+    def find(self, files: Files) -> Identified:
+        found = Identified()
+        candidates: dict[SheetNotebook, list[Document]] = {notebook: [] for notebook in self._notebooks}
         rejected: dict[str, str] = {}
-        names = sorted(set(files) - {*_BOOKKEEPING}, key=lambda name: (".ipynb" not in name.lower(), name))
+        names = sorted(
+            set(files) - {TIMESTAMP, SECRET}, key=lambda name: (".ipynb" not in name.lower(), name)
+        )
         for name in names[:_MAX_FILES]:
             try:
                 for document in read_documents(name, files[name]):
                     match self._identify(document):
                         case str(reason):
-                            rejected[document.name] = reason
-                        case template:
-                            candidates[template].append(document)
+                            rejected[document.name], found.foreign = reason, True
+                        case notebook:
+                            candidates[notebook].append(document)
             except Unreadable as error:
                 rejected[name] = str(error)
-        for template, documents in candidates.items():
+                found.damaged |= {name} if isinstance(error, Damaged) else set()
+        for notebook, documents in candidates.items():
             if documents:
-                self._choose(template, documents, rejected, found)
-        for template in self._templates:
-            if template.name not in found.documents and not self._split_off(template, found):
-                found.problems[template.name] = _why_not(template, rejected, alone=len(self._templates) == 1)
+                self._choose(notebook, documents, rejected, found)
+        for notebook in self._notebooks:
+            if notebook.name not in found.documents and not self._split_off(notebook, found):
+                found.problems[notebook.name] = _why_not(notebook, rejected, alone=len(self._notebooks) == 1)
         return found
 
-    def _split_off(self, template: Template, found: Found) -> bool:
+    def _split_off(self, notebook: SheetNotebook, found: Identified) -> bool:
         """Find a notebook that was pasted into another."""
-        for host in self._templates:
+        for host in self._notebooks:
             document = found.documents.get(host.name)
-            distinct = self._lines[template] - self._lines[host]
+            distinct = self._lines[notebook] - self._lines[host]
             if document and _share(distinct, lines_of(cell.source for cell in document.cells)) >= _CLOSELY:
-                found.documents[host.name] = _without(document, template, host)
-                found.documents[template.name] = _without(document, host, template)
+                found.documents[host.name] = _without(document, notebook, host)
+                found.documents[notebook.name] = _without(document, host, notebook)
                 found.doubts.append(
-                    f"`{document.name}` holds {template.name}.ipynb too, and was graded as both."
+                    f"`{document.name}` holds {notebook.name}.ipynb too, and was graded as both."
                 )
                 return True
         return False
 
-    def _identify(self, document: Document) -> Template | str:
+    def _identify(self, document: Document) -> SheetNotebook | str:
         lines = lines_of(cell.source for cell in document.cells)
         if not document.cells:
             return "is a notebook with no cells"
 
-        def fit(template: Template) -> float:
-            by_name = 0.3 if document.name == f"{template.name}.ipynb" else 0.1 * _named(template, document)
-            return _share(self._lines[template], lines) + _answered(template, document) / 2 + by_name
+        def fit(notebook: SheetNotebook) -> float:
+            by_name = 0.3 if document.name == f"{notebook.name}.ipynb" else 0.1 * _named(notebook, document)
+            return _share(self._lines[notebook], lines) + _answered(notebook, document) / 2 + by_name
 
-        template = max(self._templates, key=fit)
-        ours = self._lines[template]
+        notebook = max(self._notebooks, key=fit)
+        ours = self._lines[notebook]
         for sheet, theirs in self._others:
             if _share(theirs - ours, lines) >= 0.5 > 2 * _share(ours - theirs, lines) and ours - theirs:
                 return f"is the notebook of another sheet, {sheet}"
-        if _answered(template, document) >= (0.01 if _named(template, document) else 0.5):
-            return template
+        if _answered(notebook, document) >= (0.01 if _named(notebook, document) else 0.5):
+            return notebook
         # Sheets share their instructions and imports, so with other ids it takes much more likeness.
         ids = frozenset(cell.grade_id for cell in document.cells if cell.grade_id)
-        needed = _RESEMBLES if not ids else _RESEMBLES / 2 if _share(ids, template.by_id) > 0.6 else _CLOSELY
-        if _share(ours, lines) >= needed or (len(ours) < 5 and _share(ids, template.by_id) > 0.6):
-            return template
+        needed = _RESEMBLES if not ids else _RESEMBLES / 2 if _share(ids, notebook.by_id) > 0.6 else _CLOSELY
+        if _share(ours, lines) >= needed or (len(ours) < 5 and _share(ids, notebook.by_id) > 0.6):
+            return notebook
         return "does not belong to this sheet: it has neither its cells nor its answers"
 
     def _choose(
-        self, template: Template, documents: list[Document], rejected: dict[str, str], found: Found
+        self, notebook: SheetNotebook, documents: list[Document], rejected: dict[str, str], found: Identified
     ) -> None:
-        proper = f"{template.name}.ipynb"
-        work = {document: _work(document, template) for document in documents}
-        best = max(documents, key=lambda d: (_progress(template, d), d.name == proper, len(work[d]), d.name))
-        found.documents[template.name] = best
+        proper = f"{notebook.name}.ipynb"
+        work = {document: _work(document, notebook) for document in documents}
+        best = max(documents, key=lambda d: (_progress(notebook, d), d.name == proper, len(work[d]), d.name))
+        found.documents[notebook.name] = best
         if best.name != proper:
-            found.notes.append(f"`{best.name}` was recognised as {proper} by its content.")
+            found.notes.append(f"We recognised `{best.name}` as {proper} by its content. {NO_COST}")
         if best.mended:
-            found.notes.append(f"`{best.name}` {best.mended}.")
+            found.notes.append(f"`{best.name}` {best.mended}, but we could read it. {NO_COST}")
         for other in documents:
             if not work[other] <= work[best]:
                 found.doubts.append(
@@ -124,10 +129,10 @@ class Finder:
             elif other is not best:
                 found.notes.append(f"`{other.name}` was left aside: it adds nothing to `{best.name}`.")
         for name, reason in rejected.items():
-            if ".ipynb" in name.lower() and template.name.lower() in name.lower() and "JSON" in reason:
+            if ".ipynb" in name.lower() and notebook.name.lower() in name.lower() and name in found.damaged:
                 found.doubts.append(f"`{best.name}` was graded, because `{name}` {reason}.")
-        likeness = _share(self._lines[template], lines_of(cell.source for cell in best.cells))
-        if self._lines[template] and likeness < (_RESEMBLES / 2 if _answered(template, best) else _CLOSELY):
+        likeness = _share(self._lines[notebook], lines_of(cell.source for cell in best.cells))
+        if self._lines[notebook] and likeness < (_RESEMBLES / 2 if _answered(notebook, best) else _CLOSELY):
             found.doubts.append(f"`{best.name}` has little of the sheet in it, and may be another notebook.")
 
 
@@ -135,25 +140,25 @@ def _share(part: Lines, whole: Iterable[str]) -> float:
     return len(part.intersection(whole)) / len(part) if part else 0.0
 
 
-def _named(template: Template, document: Document) -> bool:
-    return template.name.lower() in PurePosixPath(document.name).name.lower()
+def _named(notebook: SheetNotebook, document: Document) -> bool:
+    return notebook.name.lower() in PurePosixPath(document.name).name.lower()
 
 
-def _answered(template: Template, document: Document) -> float:
+def _answered(notebook: SheetNotebook, document: Document) -> float:
     """The share of the names that the sheet asks for which the document defines."""
-    wanted = expected(template)
+    wanted = expected(notebook)
     code = [cell.source for cell in document.cells if cell.type == "code"]
     names = frozenset().union(*wanted.names.values())
     return _share(names, {name for source in code for name in wanted.defined_by(source)})
 
 
-def _progress(template: Template, document: Document) -> tuple[float, bool]:
-    return _answered(template, document), bool(_work(document, template))
+def _progress(notebook: SheetNotebook, document: Document) -> tuple[float, bool]:
+    return _answered(notebook, document), bool(_work(document, notebook))
 
 
-def _work(document: Document, template: Template) -> frozenset[str]:
+def _work(document: Document, notebook: SheetNotebook) -> frozenset[str]:
     """Whatever is not the sheet's own text."""
-    given = {text.strip() for cell in template.cells for text in cell.versions}
+    given = {text.strip() for cell in notebook.cells for text in cell.versions}
     work = set[str]()
     for cell in document.cells:
         if not cell.intact and cell.source.strip() not in given:
@@ -162,16 +167,16 @@ def _work(document: Document, template: Template) -> frozenset[str]:
     return frozenset(work)
 
 
-def _without(document: Document, other: Template, own: Template) -> Document:
+def _without(document: Document, other: SheetNotebook, own: SheetNotebook) -> Document:
     ids = other.by_id.keys() - own.by_id.keys()
     texts = {cell.released for cell in other.cells} - {cell.released for cell in own.cells}
     cells = (cell for cell in document.cells if cell.grade_id not in ids and cell.source not in texts)
     return replace(document, cells=tuple(cells))
 
 
-def _why_not(template: Template, rejected: dict[str, str], *, alone: bool) -> str:
+def _why_not(notebook: SheetNotebook, rejected: dict[str, str], *, alone: bool) -> str:
     """Blame the files that were most likely meant to be this notebook."""
-    named = [name for name in rejected if template.name.lower() in name.lower()]
+    named = [name for name in rejected if notebook.name.lower() in name.lower()]
     notebooks = [name for name in rejected if name.lower().endswith((".ipynb", ".pdf", ".zip", ".html"))]
     reasons = [f"`{name}` {rejected[name]}" for name in (named or notebooks or [*rejected] * alone)[:3]]
-    return f"There is no usable {template.name}.ipynb: {'; '.join(reasons) or 'no such file was handed in'}."
+    return f"There is no usable {notebook.name}.ipynb: {'; '.join(reasons) or 'no such file was handed in'}."

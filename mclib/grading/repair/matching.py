@@ -5,10 +5,9 @@ from collections.abc import Iterator, Sequence
 
 from rapidfuzz.fuzz import ratio
 
-from mclib.grading.template import SheetCell, Template
-
-from .code import bound_names, expected, statements, unfenced
-from .reading import StudentCell
+from mclib.files.notebooks import NotebookCell
+from mclib.grading.repair.code import bound_names, expected, statements, unfenced
+from mclib.grading.sheet import SheetCell, SheetNotebook
 
 _SIMILAR = 75  # percent
 _COMPARED = 5_000  # characters
@@ -22,18 +21,18 @@ def is_untouched(source: str, cell: SheetCell) -> bool:
     return squeeze(source) in map(squeeze, cell.versions)
 
 
-def match_cells(template: Template, cells: Sequence[StudentCell]) -> dict[SheetCell, int]:
+def match_cells(notebook: SheetNotebook, cells: Sequence[NotebookCell]) -> dict[SheetCell, int]:
     """The position in `cells` of each sheet cell that is there. No position is given twice."""
-    matcher = _Matcher(template, cells)
+    matcher = _Matcher(notebook, cells)
     for step in (matcher.by_id, matcher.by_text, matcher.by_definition, matcher.by_likeness, matcher.by_gap):
         step()
     return matcher.positions
 
 
 class _Matcher:
-    def __init__(self, template: Template, cells: Sequence[StudentCell]) -> None:
-        self.template, self.cells = template, cells
-        self.expected = expected(template)
+    def __init__(self, notebook: SheetNotebook, cells: Sequence[NotebookCell]) -> None:
+        self.notebook, self.cells = notebook, cells
+        self.expected = expected(notebook)
         self.positions: dict[SheetCell, int] = {}
         self.free = dict.fromkeys(range(len(cells)))  # an ordered set
         self.texts = [squeeze(cell.source) for cell in cells]
@@ -43,7 +42,7 @@ class _Matcher:
         copies: dict[str | None, list[int]] = {}
         for position, cell in enumerate(self.cells):
             copies.setdefault(cell.grade_id, []).append(position)
-        for wanted in self.template.by_id.values():
+        for wanted in self.notebook.by_id.values():
             positions = copies.get(wanted.id, [])
             if len(positions) > 1:
                 merit = self._work if wanted.role == "answer" else self._likeness
@@ -52,7 +51,7 @@ class _Matcher:
                 self._assign(wanted, positions[0])
 
     def by_text(self) -> None:
-        counts = Counter(squeeze(cell.released) for cell in self.template.cells)
+        counts = Counter(squeeze(cell.released) for cell in self.notebook.cells)
         for wanted in self._missing():
             texts = {squeeze(text) for text in wanted.versions}
             same = [position for position in self.free if self.texts[position] in texts]
@@ -83,8 +82,8 @@ class _Matcher:
                 if cell.type == wanted.type and (likeness := self._likeness(wanted, position)) >= _SIMILAR:
                     scored.append((-likeness, wanted.index, position))
         for _, index, position in sorted(scored):
-            if position in self.free and self.template.cells[index] not in self.positions:
-                self._assign(self.template.cells[index], position)
+            if position in self.free and self.notebook.cells[index] not in self.positions:
+                self._assign(self.notebook.cells[index], position)
 
     def by_gap(self) -> None:
         """An answer that defines nothing to know it by is what stands where it stood."""
@@ -99,7 +98,7 @@ class _Matcher:
                 self._assign(wanted, found[0])
 
     def _missing(self) -> Iterator[SheetCell]:
-        return (cell for cell in self.template.cells if cell not in self.positions)
+        return (cell for cell in self.notebook.cells if cell not in self.positions)
 
     def _assign(self, wanted: SheetCell, position: int) -> None:
         self.positions[wanted] = position
@@ -108,7 +107,7 @@ class _Matcher:
     def _gap(self, wanted: SheetCell) -> list[int]:
         """The free positions that follow the nearest earlier cell of the sheet."""
         earlier = (
-            self.positions[c] for c in reversed(self.template.cells[: wanted.index]) if c in self.positions
+            self.positions[c] for c in reversed(self.notebook.cells[: wanted.index]) if c in self.positions
         )
         position = next(earlier, -1) + 1
         gap = []
@@ -119,7 +118,7 @@ class _Matcher:
 
     def _next_is_found(self, wanted: SheetCell) -> bool:
         """Otherwise the gap holds the next answer too, and order is the better guide."""
-        following = self.template.cells[wanted.index + 1 : wanted.index + 2]
+        following = self.notebook.cells[wanted.index + 1 : wanted.index + 2]
         return all(cell in self.positions for cell in following)
 
     def _is_code(self, position: int) -> bool:

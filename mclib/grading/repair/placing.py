@@ -4,13 +4,14 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
-from mclib.grading.template import SheetCell, Template
+from mclib.files.notebooks import SavedRun
+from mclib.grading.sheet import SheetCell, SheetNotebook
 
 _WEIGHTS = {"answer": 4, "task": 2, "locked": 2, "plain": 2, "test": 1}
 
 
 @dataclass(eq=False)
-class Item:
+class PlannedCell:
     """A cell of the repaired notebook. `cell` is the sheet's cell that it is; None for the student's own."""
 
     type: str
@@ -19,6 +20,7 @@ class Item:
     runs: bool = True
     attachments: dict[str, Any] = field(default_factory=dict)
     answered: bool = False
+    saved: SavedRun | None = None  # how this very text last ran for the student
     borrowed: bool = False  # a copy of code that stands elsewhere
     answers: set[SheetCell] = field(default_factory=set)  # the first cells of the tasks it is part of
 
@@ -31,7 +33,7 @@ class Item:
         return self.type == "code" and self.runs
 
 
-def in_order(items: Sequence[Item]) -> set[SheetCell]:
+def in_order(items: Sequence[PlannedCell]) -> set[SheetCell]:
     """The heaviest set of the sheet's cells that are still in its order. The others have been moved."""
     cells = [item.cell for item in items if item.cell]
     chains: list[tuple[int, tuple[SheetCell, ...]]] = []
@@ -45,8 +47,13 @@ def in_order(items: Sequence[Item]) -> set[SheetCell]:
 
 
 def arrange(
-    template: Template, items: Sequence[Item], absent: Sequence[Item], anchors: set[SheetCell], *, late: bool
-) -> list[Item]:
+    notebook: SheetNotebook,
+    items: Sequence[PlannedCell],
+    absent: Sequence[PlannedCell],
+    anchors: set[SheetCell],
+    *,
+    late: bool,
+) -> list[PlannedCell]:
     """Leave the `anchors` and the student's work where they are, and put the rest after their forerunners.
 
     A `late` test waits until the next anchor, so that it follows any further parts of its answer.
@@ -54,8 +61,8 @@ def arrange(
     arranged = [item for item in items if not item.fixed or item.cell in anchors]
     placed = {item.cell: item for item in arranged if item.cell in anchors}
     loose = {item.cell: item for item in (*items, *absent) if item not in arranged}
-    previous: Item | None = None
-    for cell in template.cells:
+    previous: PlannedCell | None = None
+    for cell in notebook.cells:
         if cell in loose:
             position = arranged.index(previous) + 1 if previous else 0
             while late and cell.role == "test" and position < len(arranged):

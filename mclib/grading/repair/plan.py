@@ -5,88 +5,92 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from mclib.grading.records import Concern
-from mclib.grading.template import SKIPPED, Group, SheetCell, Template
+from mclib.classroom.records import Concern, Doubt
+from mclib.files.notebooks import Document, NotebookCell
+from mclib.grading.repair.code import expected, statements, unfenced
+from mclib.grading.repair.definitions import Spare, supply_definitions
+from mclib.grading.repair.matching import is_untouched, match_cells, squeeze
+from mclib.grading.repair.placing import PlannedCell, arrange, in_order
+from mclib.grading.sheet import SKIPPED, SheetCell, SheetNotebook, SheetTask
 
-from .code import expected, statements, unfenced
-from .definitions import Spare, supply_definitions
-from .matching import is_untouched, match_cells, squeeze
-from .placing import Item, arrange, in_order
-from .reading import StudentCell
+NO_COST = "This cost no points."  # a repair never lowers a score
 
 
 @dataclass
 class Plan:
     """`alternatives` are other orders worth a try if points are lost. The first moves nothing at all."""
 
-    template: Template
-    items: list[Item] = field(default_factory=list)
-    alternatives: list[list[Item]] = field(default_factory=list)
+    notebook: SheetNotebook
+    python: str | None = None  # the version that the student ran it with
+    items: list[PlannedCell] = field(default_factory=list)
+    alternatives: list[list[PlannedCell]] = field(default_factory=list)
     notes: list[str] = field(default_factory=list)
     concerns: list[Concern] = field(default_factory=list)
+    from_older_sheet: set[SheetTask] = field(default_factory=set)
 
-    def answer_to(self, group: Group) -> list[Item]:
+    def answer_to(self, task: SheetTask) -> list[PlannedCell]:
         """All that the student wrote for a task."""
-        first = (group.answers or group.tests)[0]
-        return [i for i in self.items if first in i.answers or (i.cell in group.answers and not i.fixed)]
+        first = (task.answers or task.tests)[0]
+        return [i for i in self.items if first in i.answers or (i.cell in task.answers and not i.fixed)]
 
-    def redefined_below(self, group: Group) -> str | None:
+    def redefined_below(self, task: SheetTask) -> str | None:
         """A name that a task asks for, and that a cell of the student's defines again after its tests."""
-        wanted = expected(self.template)
-        names = {name for cell in group.answers for name in wanted.names.get(cell, ())}
-        last = max(position for position, item in enumerate(self.items) if item.cell in group.tests)
+        wanted = expected(self.notebook)
+        names = {name for cell in task.answers for name in wanted.names.get(cell, ())}
+        last = max(position for position, item in enumerate(self.items) if item.cell in task.tests)
         later = [
             item for item in self.items[last:] if item.cell is None and item.is_code and not item.borrowed
         ]
         return min((name for item in later for name in wanted.defined_by(item.source) & names), default=None)
 
-    def doubt(self, text: str, group: Group) -> None:
-        self.concerns.append(Concern(text, tuple(self.template.key(cell) for cell in group.scored)))
+    def doubt(self, kind: Doubt, text: str, cells: Iterable[SheetCell]) -> None:
+        self.concerns.append(Concern(kind, text, tuple(map(self.notebook.key, cells))))
 
     def note(self, cells: Iterable[str], text: str) -> None:
+        """Say what was repaired. `text` has a place for the cells' names."""
         if names := [f"`{name[:40]}`" for name in dict.fromkeys(cells)]:
             more = f" and {len(names) - 6} more" if len(names) > 6 else ""
-            self.notes.append(f"{text}: {', '.join(names[:6])}{more}.")
+            self.notes.append(f"{text.format(', '.join(names[:6]) + more)} {NO_COST}")
 
 
-def repair(template: Template, cells: Sequence[StudentCell]) -> Plan:
-    plan = Plan(template)
-    cells, rejoined = _rejoin(cells)
-    plan.note(rejoined, "Split in the middle of a statement, and joined again")
-    positions = match_cells(template, cells)
-    items, spares = _items(template, cells, positions)
-    absent = [_from_sheet(cell) for cell in template.by_id.values() if cell not in positions]
+def repair(notebook: SheetNotebook, document: Document) -> Plan:
+    plan = Plan(notebook, document.python)
+    cells, rejoined = _rejoin(document.cells)
+    plan.note(rejoined, "A cell was split in the middle of a statement, at {}, so we joined it again.")
+    positions = match_cells(notebook, cells)
+    items, spares = _items(notebook, cells, positions)
+    absent = [_from_sheet(cell) for cell in notebook.by_id.values() if cell not in positions]
     spares += [
         Spare(cell.source, "a cell of the sheet that had been deleted")
-        for cell in template.cells
+        for cell in notebook.cells
         if cell not in positions and cell.type == "code" and not cell.fixed and cell.role != "answer"
     ]
     spares += [Spare(_given_code(item.cell), "the sheet") for item in absent if item.cell and not item.fixed]
     anchors = in_order(items)
     _describe(plan, cells, positions, anchors)
-    plan.items = arrange(template, items, absent, anchors, late=True)
-    others = [arrange(template, items, absent, kept, late=False) for kept in (set(positions), anchors)]
-    for move in supply_definitions(template, plan.items, spares):
+    plan.items = arrange(notebook, items, absent, anchors, late=True)
+    others = [arrange(notebook, items, absent, kept, late=False) for kept in (set(positions), anchors)]
+    for move in supply_definitions(notebook, plan.items, spares):
         if move.guess:
-            plan.doubt(move.text, move.group)
-        elif move.text not in plan.notes:
-            plan.notes.append(move.text)
+            plan.doubt(Doubt.REPAIR, move.text, move.task.scored)
+        elif (note := f"{move.text} {NO_COST}") not in plan.notes:
+            plan.notes.append(note)
     orders = dict.fromkeys(tuple(item for item in order if item.is_code) for order in (plan.items, *others))
     plan.alternatives = [list(order) for order in orders][1:]
     _gather_manual_answers(plan)
     return plan
 
 
-def _rejoin(cells: Sequence[StudentCell]) -> tuple[list[StudentCell], list[str]]:
+def _rejoin(cells: Sequence[NotebookCell]) -> tuple[list[NotebookCell], list[str]]:
     """Join two code cells where one is broken, and the two together are whole."""
-    joined: list[StudentCell] = []
+    joined: list[NotebookCell] = []
     names = []
     for cell in cells:
         first = joined[-1] if joined else cell
         if joined and first.type == cell.type == "code" and cell.grade_id in (None, first.grade_id):
             whole = f"{first.source.rstrip()}\n{cell.source}"
             if _is_cut(first.source, cell.source) and statements(whole):
-                joined[-1] = replace(first, source=whole, intact=False)
+                joined[-1] = replace(first, source=whole, intact=False, saved=None)
                 names.append(first.grade_id or first.source.strip().partition("\n")[0])
                 continue
         joined.append(cell)
@@ -102,15 +106,16 @@ def _is_cut(first: str, second: str) -> bool:
 
 
 def _items(
-    template: Template, cells: Sequence[StudentCell], positions: dict[SheetCell, int]
-) -> tuple[list[Item], list[Spare]]:
+    notebook: SheetNotebook, cells: Sequence[NotebookCell], positions: dict[SheetCell, int]
+) -> tuple[list[PlannedCell], list[Spare]]:
     """What the student added to a cell that comes from the sheet is kept: text as a cell, code as a spare."""
     sheet_cells = {position: cell for cell, position in positions.items()}
     items, spares, guesses = [], [], []
     for position, cell in enumerate(cells):
-        known, original = sheet_cells.get(position), template.by_id.get(cell.grade_id or "")
+        known, original = sheet_cells.get(position), notebook.by_id.get(cell.grade_id or "")
         if known and known.fixed:
             items.append(_from_sheet(known))
+            items[-1].saved = cell.saved if is_untouched(cell.source, known) else None
             if known.type == "code" and (code := _added_code(cell, known)):
                 spares.append(Spare(code, f"the read-only cell `{known.id}`", guess=known.role == "test"))
         elif known and known.role == "answer":
@@ -118,9 +123,18 @@ def _items(
         elif known is None and original and original.role == "test" and _repeats(cell, original):
             continue
         else:
-            items.append(Item(cell.type, cell.source, known, not cell.skip, cell.attachments))
+            items.append(
+                PlannedCell(
+                    cell.type,
+                    cell.source,
+                    known,
+                    SKIPPED not in cell.tags,
+                    cell.attachments,
+                    saved=cell.saved,
+                )
+            )
             if known is None and original and original.role == "answer":
-                items[-1].answers.add(template.group_of[original].answers[0])
+                items[-1].answers.add(notebook.task_of[original].answers[0])
             if cell.type != "code" and (known is None or known.type == "code"):
                 guesses.append(Spare(unfenced(cell.source), "a text cell", guess=True))
         if (
@@ -129,19 +143,21 @@ def _items(
             and known.role != "answer"
             and (text := _added_text(cell, known))
         ):
-            items.append(Item("markdown", text, attachments=cell.attachments, borrowed=not known.fixed))
+            items.append(
+                PlannedCell("markdown", text, attachments=cell.attachments, borrowed=not known.fixed)
+            )
     return items, spares + guesses
 
 
-def _from_sheet(cell: SheetCell) -> Item:
+def _from_sheet(cell: SheetCell) -> PlannedCell:
     """A deleted answer comes back as its stub, to be marked, but must not run over the student's work."""
-    return Item(cell.type, cell.source, cell, cell.fixed and not cell.tagged(SKIPPED), cell.attachments)
+    return PlannedCell(cell.type, cell.source, cell, cell.fixed and cell.runs, cell.attachments)
 
 
-def _answer(cell: StudentCell, known: SheetCell) -> Item:
+def _answer(cell: NotebookCell, known: SheetCell) -> PlannedCell:
     source = unfenced(cell.source) if known.type == "code" != cell.type else cell.source
     answered = not cell.intact and source not in known.versions
-    return Item(known.type, source, known, not known.tagged(SKIPPED), cell.attachments, answered)
+    return PlannedCell(known.type, source, known, known.runs, cell.attachments, answered, cell.saved)
 
 
 def _given_code(cell: SheetCell) -> str:
@@ -150,14 +166,14 @@ def _given_code(cell: SheetCell) -> str:
     return "\n".join(statement.text for statement in statements(cell.released) if statement in solution)
 
 
-def _added_code(cell: StudentCell, known: SheetCell) -> str:
+def _added_code(cell: NotebookCell, known: SheetCell) -> str:
     if cell.intact or cell.source in known.versions:
         return ""
     given = {statement for version in known.versions for statement in statements(version)}
     return "\n".join(statement.text for statement in statements(cell.source) if statement not in given)
 
 
-def _added_text(cell: StudentCell, known: SheetCell) -> str:
+def _added_text(cell: NotebookCell, known: SheetCell) -> str:
     if cell.intact or cell.source in known.versions:
         return ""
     given = {squeeze(line) for version in known.versions for line in version.splitlines()}
@@ -167,50 +183,63 @@ def _added_text(cell: StudentCell, known: SheetCell) -> str:
     return "\n".join(line for line in lines if not line.strip() or squeeze(line) not in given).strip()
 
 
-def _repeats(cell: StudentCell, test: SheetCell) -> bool:
+def _repeats(cell: NotebookCell, test: SheetCell) -> bool:
     """A copy or a piece of a test adds nothing to the whole test, which runs anyway."""
     return any(squeeze(cell.source) in squeeze(version) for version in test.versions)
 
 
 def _describe(
-    plan: Plan, cells: Sequence[StudentCell], positions: dict[SheetCell, int], anchors: set[SheetCell]
+    plan: Plan, cells: Sequence[NotebookCell], positions: dict[SheetCell, int], anchors: set[SheetCell]
 ) -> None:
-    known = plan.template.by_id
+    known = plan.notebook.by_id
     found = {cell: cells[positions[cell]] for cell in known.values() if cell in positions}
     counts = Counter(cell.grade_id for cell in cells if cell.grade_id)
     if found and not counts.keys() & known.keys():
-        plan.notes.append(
-            "The notebook has lost its nbgrader metadata, so its cells were matched by content."
-        )
+        text = "The notebook had lost the hidden labels of its cells, so we recognised them by their content."
+        plan.notes.append(f"{text} {NO_COST}")
     else:
         unlabelled = [cell.id for cell, theirs in found.items() if theirs.grade_id != cell.id]
-        plan.note(unlabelled, "Retyped or without nbgrader metadata, and matched by content")
-    plan.note((name for name in known if counts[name] > 1), "Copied or split, and every part was kept")
-    ours = {cell.metadata.get("nbgrader", {}).get("grade_id") for cell in plan.template.cells}
-    foreign = (name for name in counts if name not in ours)
-    plan.note(foreign, "Not ids of this sheet, so run as ordinary cells")
-    released = any(cell.earlier is not None for cell in known.values())
-    new = [cell for cell in known.values() if cell not in found and released and cell.earlier is None]
-    plan.note((cell.id for cell in new), "Added to the sheet after its release")
-    lost = [cell for cell in known.values() if cell not in found and cell not in new]
-    plan.note((cell.id for cell in lost if cell.fixed), "Not in the notebook, so taken from the sheet")
-    plan.note((cell.id for cell in lost if not cell.fixed), "Answer cells that were deleted")
-    edited = [c.id for c, theirs in found.items() if not (theirs.intact or is_untouched(theirs.source, c))]
-    plan.note((name for name in edited if known[name].fixed), "Edited, so restored from the sheet")
+        plan.note(unlabelled, "We found {} in a new cell, and recognised it by its content.")
     plan.note(
-        (c.id for c, theirs in found.items() if theirs.type != c.type), "Changed back to their cell type"
+        (name for name in known if counts[name] > 1), "We found {} copied or split, and kept every part."
     )
+    ours = {cell.metadata.get("nbgrader", {}).get("grade_id") for cell in plan.notebook.cells}
     plan.note(
-        (c.id for c in found if c.fixed and c not in anchors), "Moved, so put back in the sheet's order"
+        (name for name in counts if name not in ours),
+        "The sheet has no {}, so we ran it as an ordinary cell.",
     )
+    absent = [cell for cell in known.values() if cell not in found]
+    plan.note(
+        (cell.id for cell in absent if cell.fixed), "The notebook lacks {}, so we took it from the sheet."
+    )
+    changed = [c for c, theirs in found.items() if not is_untouched(theirs.source, c)]
+    edited = (c.id for c in changed if c.fixed and not found[c].intact)
+    plan.note(edited, "The read-only {} had been edited, so we restored it from the sheet.")
+    retyped = (c.id for c, theirs in found.items() if theirs.type != c.type)
+    plan.note(retyped, "The cell type of {} had been changed, so we changed it back.")
+    moved = (c.id for c in found if c.fixed and c not in anchors)
+    plan.note(moved, "We found {} out of place, and put it back in the sheet's order.")
+    # Code that still has its checksum, and is not the sheet's, is as an earlier release had it.
+    older = {c for c in changed if c.type == "code" and found[c].intact}
+    for task in plan.notebook.tasks:
+        deleted = [cell for cell in task.answers if cell in absent and cell.role == "answer"]
+        setup = [cell for cell in older if cell.role == "locked" and cell.index < task.cells[-1].index]
+        if (
+            setup
+            or older.intersection(task.cells)
+            or (deleted and all(test in absent for test in task.tests))
+        ):
+            plan.from_older_sheet.add(task)
+        elif deleted:
+            plan.notes.append(f"The cell for the answer `{deleted[0].id}` had been deleted.")
 
 
 def _gather_manual_answers(plan: Plan) -> None:
     """Work that stands beside its place must reach the person who marks it, and not be taken for a blank."""
-    template = plan.template
+    notebook = plan.notebook
     blank = []
-    for group in template.groups:
-        for cell in group.answers:
+    for task in notebook.tasks:
+        for cell in task.answers:
             item = next(item for item in plan.items if item.cell is cell)
             if cell.role == "task":
                 for own in _beside(plan.items, item, 1):
@@ -219,23 +248,22 @@ def _gather_manual_answers(plan: Plan) -> None:
                 _gather_text(plan, item, cell)
             elif cell.points is not None:
                 _gather_code(plan, item, cell)
-            if cell.role == "answer" and not any(i.answered or i.cell is None for i in plan.answer_to(group)):
-                blank.append((group, item))
+            if cell.role == "answer" and not any(i.answered or i.cell is None for i in plan.answer_to(task)):
+                blank.append((task, item))
     strays = [item for item in plan.items if item.cell is None and _has_work(item) and not item.answers]
-    for group, item in blank:
+    for task, item in blank:
         manual = item.cell is not None and item.cell.points is not None
         following = plan.items[plan.items.index(item) :] if manual else _beside(plan.items, item, 1)
         near = [own for own in following if own in strays]
         kind = item.type if manual else "markdown"
-        if group.scored and any(own.type == kind and not own.borrowed for own in near):
-            plan.doubt(
-                f"`{group.name}` is blank, but a cell that the student added may be its answer.", group
-            )
+        if task.scored and any(own.type == kind and not own.borrowed for own in near):
+            text = f"`{task.name}` is blank, but a cell that the student added may be its answer."
+            plan.doubt(Doubt.REPAIR, text, task.scored)
     # Text typed into a plain cell is still in that cell; the copy was only needed to find it.
     plan.items = [item for item in plan.items if not (item.borrowed and item.type == "markdown")]
 
 
-def _gather_text(plan: Plan, item: Item, cell: SheetCell) -> None:
+def _gather_text(plan: Plan, item: PlannedCell, cell: SheetCell) -> None:
     parts = [own for own in plan.items if cell in own.answers and own.type == "markdown"]
     if not item.answered:
         nearby = _beside(plan.items, item, -1) + _beside(plan.items, item, 1)
@@ -244,7 +272,7 @@ def _gather_text(plan: Plan, item: Item, cell: SheetCell) -> None:
     texts = dict.fromkeys(own.source for own in written if not is_untouched(own.source, cell))
     if parts and texts:
         if not item.answered:
-            plan.notes.append(f"The answer to `{cell.id}` was found in another cell.")
+            plan.notes.append(f"We found the answer to `{cell.id}` in another cell. {NO_COST}")
         item.source, item.answered = "\n\n".join(texts), True
         item.attachments = {name: data for own in written for name, data in own.attachments.items()}
     for own in parts:
@@ -255,8 +283,8 @@ def _gather_text(plan: Plan, item: Item, cell: SheetCell) -> None:
             own.answers.add(cell)
 
 
-def _gather_code(plan: Plan, item: Item, cell: SheetCell) -> None:
-    wanted = expected(plan.template)
+def _gather_code(plan: Plan, item: PlannedCell, cell: SheetCell) -> None:
+    wanted = expected(plan.notebook)
     own_code = [own for own in plan.items if own.cell is None and own.type == "code" and not own.borrowed]
     nearby = _beside(plan.items, item, 1) + ([] if item.answered else _beside(plan.items, item, -1))
     for own in own_code:
@@ -265,10 +293,10 @@ def _gather_code(plan: Plan, item: Item, cell: SheetCell) -> None:
             own.answers.add(cell)
             if not item.answered:
                 item.answered = True
-                plan.notes.append(f"The answer to `{cell.id}` was found in another cell.")
+                plan.notes.append(f"We found the answer to `{cell.id}` in another cell. {NO_COST}")
 
 
-def _beside(items: list[Item], item: Item, direction: int) -> list[Item]:
+def _beside(items: list[PlannedCell], item: PlannedCell, direction: int) -> list[PlannedCell]:
     """The student's own cells next to `item`, as far as the next cell of the sheet."""
     found = []
     position = items.index(item) + direction
@@ -278,10 +306,10 @@ def _beside(items: list[Item], item: Item, direction: int) -> list[Item]:
     return [own for own in found[::direction] if _has_work(own)]
 
 
-def _has_work(item: Item) -> bool:
+def _has_work(item: PlannedCell) -> bool:
     return bool(item.source.strip()) and "colab.research.google.com" not in item.source  # Colab's badge
 
 
-def _is_prose(item: Item) -> bool:
+def _is_prose(item: PlannedCell) -> bool:
     """Text, or a code cell that holds only comments or is not Python at all."""
     return item.type != "code" or all(s.text[:1] in "'\"" for s in statements(item.source))

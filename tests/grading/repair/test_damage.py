@@ -10,7 +10,7 @@ import pytest
 from nbformat.v4 import new_markdown_cell
 from nbgrader.nbgraderformat import read as read_strictly
 
-from mclib.grading.files import digest_files, list_files
+from mclib.files.trees import digest_files, list_files
 from tests.grading.classes import (
     LARGEST,
     RIGHT,

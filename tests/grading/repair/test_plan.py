@@ -3,9 +3,9 @@
 import pytest
 from nbformat.v4 import new_code_cell, new_markdown_cell
 
-from mclib.grading.assignment import load_assignment
+from mclib.files.notebooks import read_document
 from mclib.grading.repair.plan import repair
-from mclib.grading.repair.reading import read_document
+from mclib.grading.sheet_source import load_sheet
 from tests.grading.classes import Copy, answer, check, function, locked, make_course
 
 WHY = "Because the loss is convex."
@@ -34,8 +34,8 @@ def course(tmp_path_factory):
 
 @pytest.fixture(scope="module")
 def repaired(course):
-    (template,) = load_assignment(course, "essay").templates
-    return lambda copy: repair(template, read_document("essay.ipynb", copy.encoded()).cells)
+    (template,) = load_sheet(course, "essay").notebooks
+    return lambda copy: repair(template, read_document("essay.ipynb", copy.encoded()))
 
 
 def item(plan, name):

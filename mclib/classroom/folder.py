@@ -1,0 +1,154 @@
+"""A class folder: an ordinary nbgrader course, with its configuration, gradebook and lock."""
+
+import contextlib
+import glob
+import re
+from collections.abc import Callable, Iterator
+from datetime import tzinfo
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from filelock import FileLock, Timeout
+from nbgrader.api import Gradebook
+from nbgrader.converters import Autograde
+from nbgrader.coursedir import CourseDirectory
+from sqlalchemy.engine import URL, make_url
+
+from mclib._errors import CourseError
+from mclib.classroom.gradebook import SheetBook, open_gradebook
+from mclib.classroom.sidecar import Sidecar
+from mclib.classroom.times import find_zone
+from mclib.files.trees import list_files
+
+CONFIG = "nbgrader_config.py"
+CONFIG_NAMES = ("jupyter_config", "nbgrader_config")  # all that nbgrader reads, as .py and as .json
+LOCK = ".mclib.lock"
+TIMESTAMP = "timestamp.txt"
+SECRET = "submission_secret.txt"  # from nbgrader's exchange
+
+_STUDENT_WHEEL = (
+    "multiclass_course_student-*.whl"  # it travels with every sheet, and grading has no use for it
+)
+
+
+class Classroom:
+    """`directory` is nbgrader's own account of where things are. `opening.open_classroom` makes one."""
+
+    def __init__(self, directory: CourseDirectory) -> None:
+        self.directory, self.config = directory, directory.config
+        self.sidecar = Sidecar(self.root / "mclib.db")
+        self._lock = FileLock(self.root / LOCK, is_singleton=True)
+
+    @property
+    def root(self) -> Path:
+        return Path(self.directory.root)
+
+    def folder(self, step: str, student: str, sheet: str) -> Path:
+        """`step` is source, release, submitted, autograded or feedback, whatever the course calls them."""
+        return Path(self.directory.format_path(getattr(self.directory, f"{step}_directory"), student, sheet))
+
+    def source(self, sheet: str) -> Path:
+        return self.folder("source", ".", sheet)
+
+    def release(self, sheet: str) -> Path:
+        return self.folder("release", ".", sheet)
+
+    def submitted(self, student: str, sheet: str) -> Path:
+        return self.folder("submitted", student, sheet)
+
+    def autograded(self, student: str, sheet: str) -> Path:
+        return self.folder("autograded", student, sheet)
+
+    def feedback(self, student: str, sheet: str) -> Path:
+        return self.folder("feedback", student, sheet)
+
+    def attempts(self, student: str, sheet: str) -> Path:
+        return self.root / "attempts" / student / sheet
+
+    def files(self, folder: Path, *, follow_links: bool = False) -> dict[str, Path]:
+        """The files of a source or a submission that count for grading."""
+        return list_files(folder, [*self.directory.ignore, _STUDENT_WHEEL], follow_links=follow_links)
+
+    def editable(self, sheet: str) -> list[str]:
+        """The sheet's files that students change and hand in."""
+        names = Autograde(self.directory, config=self.config).exclude_overwriting.get(sheet, [])
+        return [Path(name).as_posix() for name in names]
+
+    def zone(self) -> tzinfo | None:
+        """The zone that the instructor has stated, to us or to nbgrader. The machine's own is no evidence."""
+        stated = self.sidecar.zone.get()
+        with contextlib.suppress(CourseError):
+            return find_zone(stated or self.config.Exchange.get("timezone", ""))
+        return None
+
+    def sheets(self) -> list[str]:
+        """The assignments that have a notebook in the source folder."""
+        return [name for name in _filling(self.source) if any(self.source(name).glob("*.ipynb"))]
+
+    def require_sheet(self, sheet: str) -> None:
+        known = self.sheets()
+        if sheet not in known:
+            others = f"The sheets are: {', '.join(known)}." if known else "This course has no sheets yet."
+            raise CourseError(f"There is no sheet {sheet!r}: no notebook in {self.source(sheet)}. {others}")
+
+    def submitters(self, sheet: str) -> list[str]:
+        """The students who have a folder for this sheet."""
+        return [name for name in _filling(lambda id: self.submitted(id, sheet)) if self.includes(name)]
+
+    def includes(self, student: str) -> bool:
+        """False for a student whom the configuration leaves out."""
+        excluded = [name.strip() for name in self.directory.student_id_exclude.split(",")]
+        return student not in excluded and fnmatchcase(student, self.directory.student_id)
+
+    @property
+    def database_url(self) -> URL:
+        """Built from parts: a folder's name may hold `%` or `?`. A relative path starts at the root."""
+        text = self.directory.db_url
+        if text == f"sqlite:///{self.root / 'gradebook.db'}":
+            text = "sqlite:///gradebook.db"
+        url = make_url(text)
+        if url.get_backend_name() == "sqlite" and url.database:
+            return url.set(database=str(self.root / url.database))
+        return url
+
+    def gradebook(self) -> contextlib.AbstractContextManager[Gradebook]:
+        return open_gradebook(self.database_url, self.directory.course_id)
+
+    @contextlib.contextmanager
+    def book(self, sheet: str) -> Iterator[SheetBook]:
+        with self.gradebook() as gradebook:
+            yield SheetBook(gradebook, sheet)
+
+    def share(self, folder: Path) -> None:
+        """`CourseDirectory.groupshared`: a colleague in the group must be able to write here too."""
+        if self.directory.groupshared:
+            above = [path for path in folder.parents if self.root in path.parents]
+            for path in (*above, folder, *filter(Path.is_dir, folder.rglob("*"))):
+                with contextlib.suppress(PermissionError):
+                    path.chmod(path.stat().st_mode | 0o2770)
+            for path in (self.sidecar.path, self.root / LOCK):
+                with contextlib.suppress(OSError):
+                    path.chmod(path.stat().st_mode | 0o660)
+
+    @contextlib.contextmanager
+    def lock(self, waiting: Callable[[str], object] | None = None) -> Iterator[None]:
+        """Hold the class for writing. Re-entrant; the system releases it if the process is killed."""
+        try:
+            self._lock.acquire(timeout=0)
+        except Timeout:
+            if waiting:
+                waiting("Another mclib command is working on this class. Waiting for it to finish.")
+            self._lock.acquire()
+        try:
+            yield
+        finally:
+            self._lock.release()
+
+
+def _filling(path_of: Callable[[str], Path]) -> list[str]:
+    """Every name for which `path_of(name)` is a folder."""
+    mark = "\0"
+    template = str(path_of(mark))
+    pattern = re.compile(re.escape(template).replace(mark, "(.+)"))
+    paths = glob.glob(glob.escape(template).replace(mark, "*"))  # noqa: PTH207 (the pattern is absolute)
+    return sorted({found[1] for path in paths if Path(path).is_dir() and (found := pattern.fullmatch(path))})

@@ -1,0 +1,218 @@
+"""nbgrader's gradebook, read and written in a few statements.
+
+`Gradebook` runs a five-table join and a commit for each cell, which costs more than running the cell.
+"""
+
+import contextlib
+import re
+import warnings
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from datetime import datetime, timedelta
+from functools import cache
+from typing import Any
+from unittest import mock
+
+import sqlalchemy as sql
+from alembic.script import ScriptDirectory
+from nbgrader import api, dbutil
+from nbgrader.api import (
+    Assignment,
+    Comment,
+    Grade,
+    Gradebook,
+    Student,
+    SubmittedAssignment,
+    SubmittedNotebook,
+)
+from sqlalchemy import bindparam, select
+from sqlalchemy.exc import DatabaseError, SAWarning
+
+from mclib._errors import CourseError
+
+_GRADES, _COMMENTS = Grade.__table__, Comment.__table__
+
+# Our one addition to nbgrader's tables. It travels with the rows, so we can tell which rows these are.
+_STAMPS = sql.Table(
+    "mclib_stamp",
+    sql.MetaData(),
+    sql.Column("id", sql.String(32), primary_key=True),  # of a sheet's row, or of a submission's
+    sql.Column("stamp", sql.String(32)),
+)
+
+
+@contextlib.contextmanager
+def open_gradebook(url: sql.URL, course_id: str) -> Iterator[Gradebook]:
+    warnings.filterwarnings("ignore", category=SAWarning, module="nbgrader")
+    try:
+        # For a new gradebook nbgrader would start `alembic`, which takes seconds and may not be on the PATH.
+        with mock.patch.object(api, "get_alembic_version", _schema_version):
+            gradebook = Gradebook(url, course_id)
+        with gradebook:
+            yield gradebook
+    except DatabaseError as error:
+        older = re.search(r"(?i)no such column|unknown column|column .* does not exist", str(error.orig))
+        advice = " An older nbgrader made it: back it up, and run `nbgrader db upgrade`." if older else ""
+        raise CourseError(f"The gradebook cannot be used: {error.orig}.{advice}") from error
+
+
+@cache
+def _schema_version() -> str | None:
+    return ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
+
+
+@dataclass(frozen=True)
+class Mark:
+    auto: float | None = None
+    manual: float | None = None
+    extra: float | None = None
+    flagged: bool = False  # nbgrader's `needs_manual_grade`
+    points: float = 0.0
+
+    @property
+    def score(self) -> float:
+        given = self.auto if self.manual is None else self.manual
+        return 0.0 if given is None else given + (self.extra or 0.0)
+
+
+class SheetBook:
+    """The part of the gradebook that belongs to one sheet. The caller commits."""
+
+    def __init__(self, gradebook: Gradebook, sheet: str) -> None:
+        self.db, self.sheet, self._course = gradebook.db, sheet, gradebook.course_id
+        assignment = self.db.scalar(select(Assignment).filter_by(name=sheet))
+        notebooks = assignment.notebooks if assignment else []
+        self.due: datetime | None = assignment.duedate if assignment else None
+        self._id = assignment.id if assignment else ""
+        self._stamped = sql.inspect(self.db.connection()).has_table(_STAMPS.name)
+        self._notebooks = {notebook.name: notebook.id for notebook in notebooks}
+        self._graded: dict[str, str] = {}  # a cell's row id -> its key
+        self._commented: dict[str, str] = {}
+        self.points: dict[str, float] = {}
+        for notebook in notebooks:
+            for cell in notebook.grade_cells + notebook.task_cells:
+                self._graded[cell.id] = f"{notebook.name}/{cell.name}"
+                self.points[self._graded[cell.id]] = cell.max_score
+            for cell in notebook.solution_cells + notebook.task_cells:
+                self._commented[cell.id] = f"{notebook.name}/{cell.name}"
+
+    def find(self, student: str) -> SubmittedAssignment | None:
+        query = select(SubmittedAssignment).filter_by(assignment_id=self._id, student_id=student)
+        return self.db.scalar(query)
+
+    def marks(self, submission: SubmittedAssignment | None) -> dict[str, Mark]:
+        return {
+            key: Mark(
+                row.auto_score, row.manual_score, row.extra_credit, row.needs_manual_grade, self.points[key]
+            )
+            for key, row in self._rows(_GRADES, self._graded, submission).items()
+        }
+
+    def comments(self, submission: SubmittedAssignment | None) -> dict[str, str]:
+        """What a person wrote."""
+        rows = self._rows(_COMMENTS, self._commented, submission)
+        return {key: row.manual_comment for key, row in rows.items() if row.manual_comment}
+
+    def students(self) -> list[str]:
+        return list(self.db.scalars(select(SubmittedAssignment.student_id).filter_by(assignment_id=self._id)))
+
+    def names(self) -> dict[str, str]:
+        people = self.db.execute(select(Student.id, Student.first_name, Student.last_name))
+        return {id: " ".join(filter(None, parts)) for id, *parts in people}
+
+    def extensions(self) -> dict[str, timedelta]:
+        """Those that were granted in nbgrader."""
+        query = select(SubmittedAssignment.student_id, SubmittedAssignment.extension)
+        return {id: extra for id, extra in self.db.execute(query.filter_by(assignment_id=self._id)) if extra}
+
+    def stamp(self, submission: SubmittedAssignment | None) -> str:
+        return self._stamp(submission.id) if submission else ""
+
+    def revision(self) -> int:
+        return int(self._stamp(self._id) or 0)
+
+    def set_revision(self, revision: int) -> None:
+        if not self._id:
+            self.db.add(assignment := Assignment(self.sheet, course_id=self._course))
+            self.db.flush()
+            self._id = assignment.id
+        self._set_stamp(self._id, str(revision))
+
+    def takes_comment(self, key: str) -> bool:
+        return key in self._commented.values()
+
+    def knows(self, student: str) -> bool:
+        return self.db.scalar(select(Student.id).filter_by(id=student)) is not None
+
+    def remove(self, submission: SubmittedAssignment) -> None:
+        notebooks = [notebook.id for notebook in submission.notebooks]
+        for table in (_GRADES, _COMMENTS):
+            self.db.execute(table.delete().where(table.c.notebook_id.in_(notebooks)))
+        if self._stamped:
+            self.db.execute(_STAMPS.delete().filter_by(id=submission.id))
+        for row in (*submission.notebooks, submission):
+            self.db.delete(row)
+
+    def write_scores(
+        self, student: str, scores: Mapping[str, float | None], stamp: str, unanswered: frozenset[str]
+    ) -> SubmittedAssignment:
+        """Write the grader's columns, adding the rows that are lacking. A person's entries stay."""
+        if not self.knows(student):
+            self.db.add(Student(id=student))
+        submission = self.find(student) or SubmittedAssignment(assignment_id=self._id, student_id=student)
+        present = {notebook.notebook_id for notebook in submission.notebooks}
+        submission.notebooks += [
+            SubmittedNotebook(notebook_id=id) for id in self._notebooks.values() if id not in present
+        ]
+        self.db.add(submission)
+        self.db.flush()
+        self.write(submission, {key: {"auto_score": score} for key, score in scores.items()})
+        comments = {key: "No response." if key in unanswered else None for key in self._commented.values()}
+        self._write(
+            _COMMENTS, self._commented, submission, {k: {"auto_comment": v} for k, v in comments.items()}
+        )
+        self._set_stamp(submission.id, stamp)
+        return submission
+
+    def write(self, submission: SubmittedAssignment, values: Mapping[str, dict[str, Any]]) -> None:
+        """Set some columns of some cells' grades."""
+        if values:
+            self._write(_GRADES, self._graded, submission, values)
+
+    def write_comment(self, submission: SubmittedAssignment, key: str, text: str) -> None:
+        self._write(_COMMENTS, self._commented, submission, {key: {"manual_comment": text}})
+
+    def _stamp(self, id: str) -> str:
+        return (self._stamped and self.db.scalar(select(_STAMPS.c.stamp).filter_by(id=id))) or ""
+
+    def _set_stamp(self, id: str, stamp: str) -> None:
+        _STAMPS.create(self.db.connection(), checkfirst=True)
+        self._stamped = True
+        self.db.execute(_STAMPS.delete().filter_by(id=id))
+        self.db.execute(_STAMPS.insert().values(id=id, stamp=stamp))
+
+    def _rows(
+        self, table: Any, cells: dict[str, str], submission: SubmittedAssignment | None
+    ) -> dict[str, Any]:
+        if submission is None:
+            return {}
+        # Naming the cells lets the database use its only index, so the cost does not grow with the class.
+        notebooks = [notebook.id for notebook in submission.notebooks]
+        query = select(table).where(table.c.cell_id.in_(list(cells)), table.c.notebook_id.in_(notebooks))
+        return {cells[row.cell_id]: row for row in self.db.execute(query)}
+
+    def _write(
+        self, table: Any, cells: dict[str, str], submission: SubmittedAssignment, values: Mapping[str, dict]
+    ) -> None:
+        rows = self._rows(table, cells, submission)
+        submitted = {notebook.notebook_id: notebook.id for notebook in submission.notebooks}
+        changed = [{"row": rows[key].id, **values[key]} for key in values if key in rows]
+        added = [
+            {"cell_id": id, "notebook_id": submitted[self._notebooks[key.partition("/")[0]]], **values[key]}
+            for id, key in cells.items()
+            if key in values and key not in rows
+        ]
+        if changed:
+            self.db.execute(table.update().where(table.c.id == bindparam("row")), changed)
+        if added:
+            self.db.execute(table.insert(), added)

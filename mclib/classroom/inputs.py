@@ -1,0 +1,168 @@
+"""Whether the scores in the gradebook are still those of the present files."""
+
+from enum import Enum
+from functools import cache
+from pathlib import Path
+
+import mclib
+from mclib.classroom.folder import TIMESTAMP, Classroom
+from mclib.classroom.gradebook import Mark
+from mclib.classroom.records import Grading, Inputs
+from mclib.files.notebooks import NotebookCell, read_cells
+from mclib.files.trees import digest, digest_files, list_files
+
+JUDGED = "mclib-judged"  # the tag of a cell that runs in the judge
+OWN_CELL_ID = "cell-{}"  # by its position, in the notebooks that we write to autograded/
+
+_SETTINGS = (
+    *("Autograde", "GenerateAssignment", "IgnorePattern", "IncludeHeaderFooter", "InstantiateTests"),
+    *("ClearSolutions", "ClearHiddenTests", "LockCells"),
+)
+
+
+class Staleness(Enum):
+    """Why a submission has to be graded before it has a score."""
+
+    NEVER = "Not graded yet."
+    SUBMISSION = "The submission has changed since it was graded."
+    SHEET = "The sheet has changed since it was graded."
+    CHECKS = "The checks in mclib have changed since it was graded."
+    OVERWRITTEN = (
+        "Something else has changed its scores, such as formgrader's Autograde or a restored backup."
+    )
+    UNRECORDED = "mclib.db has no record of its grading, so that file was lost or replaced."
+
+
+class SheetInputs:
+    """The present digests of one sheet. Prose is left out: mending a typing error changes no score."""
+
+    def __init__(self, classroom: Classroom, sheet: str) -> None:
+        self._classroom, self._name = classroom, sheet
+        source = classroom.source(sheet)
+        support = classroom.files(source, follow_links=True)
+        self._notebooks = {
+            name: read_cells(support.pop(name)) for name in [*support] if name.endswith(".ipynb")
+        }
+        framing = classroom.config.IncludeHeaderFooter
+        frames = [classroom.root / framing[name] for name in ("header", "footer") if framing.get(name)]
+        related = [*frames, *sorted(source.parent.glob("*.ipynb")), *_notebooks_in(classroom.release(sheet))]
+        notebooks = [*self._notebooks.items(), *((path.name, read_cells(path)) for path in related)]
+        self._exists = source.is_dir()
+        self.sheet = digest(
+            [(name, [_scoring_part(cell) for cell in cells if _counts(cell)]) for name, cells in notebooks],
+            digest_files(support | {"/autotests": classroom.root / "autotests.yml"}),
+            {name: section for name in _SETTINGS if (section := classroom.config.get(name))},
+        )
+        judged = any(JUDGED in cell.tags for _, cells in notebooks for cell in cells)
+        self.checks = _checks() if judged else ""
+
+    def of(self, student: str) -> Inputs:
+        """The time is left out: it changes the penalty, which is worked out afresh, and never the marks."""
+        files = self._classroom.files(self._classroom.submitted(student, self._name))
+        files.pop(TIMESTAMP, None)
+        return Inputs(digest_files(files), self.sheet, self.checks)
+
+    def staleness(
+        self, student: str, present: Inputs, grading: Grading | None, marks: dict[str, Mark], stamp: str
+    ) -> Staleness | None:
+        """`marks` and `stamp` are the gradebook's. With no `grading`, they may be stock nbgrader's."""
+        autograded = self._classroom.autograded(student, self._name)
+        handed_in = self._classroom.submitted(student, self._name).is_dir()
+        if grading is None:
+            return self._of_stock(student, stamp) if marks and autograded.is_dir() else Staleness.NEVER
+        if not grading.complete:
+            return Staleness.NEVER
+        if handed_in and grading.inputs.submission != present.submission:
+            return Staleness.SUBMISSION
+        if self._exists and grading.inputs.sheet != present.sheet:
+            return Staleness.SHEET
+        if self._exists and grading.inputs.checks not in (None, present.checks):
+            return Staleness.CHECKS
+        if grading.failed and not marks:
+            return None
+        written = (grading.scores, grading.points, grading.stamp)
+        found = (
+            {key: m.auto for key, m in marks.items()},
+            {key: m.points for key, m in marks.items()},
+            stamp,
+        )
+        # Archiving a class may take its folders away. The gradebook is then all there is to check.
+        intact = written == found and (not handed_in or grading.notebooks == notebooks_digest(autograded))
+        return None if intact else Staleness.OVERWRITTEN
+
+    def _of_stock(self, student: str, stamp: str) -> Staleness | None:
+        """`nbgrader autograde` leaves no digest, but its folder still holds the work and the tests."""
+        autograded = self._classroom.autograded(student, self._name)
+        if stamp or is_our_output(autograded):
+            return Staleness.UNRECORDED
+        graded = {path.name: read_cells(path) for path in _notebooks_in(autograded)}
+        submitted = self._classroom.submitted(student, self._name)
+        own = self._classroom.files(submitted)
+        for name, cells in graded.items():
+            tests = [
+                c.source for c in self._notebooks.get(name, ()) if _is_test(c) and "AUTOTEST" not in c.source
+            ]
+            if not {*map(str.strip, tests)} <= {cell.source.strip() for cell in cells}:
+                return Staleness.SHEET
+            work = _work(read_cells(own[name])) if name in own else None
+            if submitted.is_dir() and (
+                work is None or not _work(cells, answers_only=True) <= work <= _all(cells)
+            ):
+                return Staleness.SUBMISSION
+        given = self._classroom.files(self._classroom.source(self._name), follow_links=True)
+        kept = self._classroom.editable(self._name)
+        files = {
+            n: path for n, path in own.items() if not n.endswith(".ipynb") and (n not in given or n in kept)
+        }
+        files.pop(TIMESTAMP, None)
+        ungraded = own.keys() & self._notebooks.keys() - graded.keys()
+        same = digest_files(files) == digest_files({name: autograded / name for name in files})
+        return None if same and not ungraded else Staleness.SUBMISSION
+
+
+def notebooks_digest(folder: Path) -> str:
+    return digest_files({path.name: path for path in _notebooks_in(folder)})
+
+
+def is_our_output(folder: Path) -> bool:
+    """Whether `mclib grade` wrote the notebooks in a student's `autograded/` folder."""
+    ids = [
+        (cell.uid, number) for path in _notebooks_in(folder) for number, cell in enumerate(read_cells(path))
+    ]
+    return bool(ids) and all(uid == OWN_CELL_ID.format(number) for uid, number in ids)
+
+
+def _notebooks_in(folder: Path) -> list[Path]:
+    return sorted(filter(Path.is_file, folder.glob("*.ipynb")))
+
+
+def _counts(cell: NotebookCell) -> bool:
+    return cell.type == "code" or any(cell.settings.get(flag) for flag in ("solution", "grade", "task"))
+
+
+def _scoring_part(cell: NotebookCell) -> object:
+    flags = [bool(cell.settings.get(flag)) for flag in ("solution", "grade", "task", "locked")]
+    code = cell.source if cell.type == "code" else ""
+    return cell.type, cell.grade_id, flags, cell.settings.get("points"), sorted(cell.tags), code
+
+
+def _is_test(cell: NotebookCell) -> bool:
+    return cell.type == "code" and bool(cell.settings.get("grade")) and not cell.settings.get("solution")
+
+
+def _work(cells: tuple[NotebookCell, ...], *, answers_only: bool = False) -> set[str]:
+    """The text that stock nbgrader keeps as it was handed in."""
+    kept = (c for c in cells if c.settings.get("solution") or not (answers_only or c.grade_id))
+    return {cell.source for cell in kept if not cell.intact}
+
+
+def _all(cells: tuple[NotebookCell, ...]) -> set[str]:
+    return {cell.source for cell in cells}
+
+
+@cache
+def _checks() -> str:
+    """A judged test is only a call. Its visible cases and its rules are in the student's side of mclib."""
+    package = Path(mclib.__file__).parent
+    folders = [digest_files(list_files(package / part)) for part in ("tasks", "proofs")]
+    return digest(folders, digest_files({path.name: path for path in package.glob("*.py")}))

@@ -1,0 +1,203 @@
+"""How each student did on a sheet: the gradebook's marks, joined with the sidecar's records.
+
+Everything is derived when it is read, so a mark given in formgrader or a new deadline shows at once.
+"""
+
+from collections import defaultdict
+from dataclasses import dataclass, field, replace
+from datetime import datetime
+from enum import StrEnum, auto
+from pathlib import Path
+
+from mclib._errors import CourseError
+from mclib.classroom import concerns, hand_ins
+from mclib.classroom.folder import Classroom
+from mclib.classroom.gradebook import Mark, SheetBook
+from mclib.classroom.inputs import SheetInputs
+from mclib.classroom.lateness import Lateness, load_deadline
+from mclib.classroom.records import CellFinding, Concern, Doubt, Grading, Remark, Review, TaskOutline
+from mclib.classroom.revisions import lost_records
+
+
+class Status(StrEnum):
+    GRADED = auto()
+    REVIEW = auto()
+    FAILED = auto()
+    UNGRADED = auto()
+    MISSING = auto()
+
+
+@dataclass(frozen=True)
+class TaskScore(TaskOutline):
+    score: float | None = None
+    answered: bool = True
+
+
+@dataclass(frozen=True)
+class InstructorComment:
+    text: str
+    on_earlier_work: bool = False
+
+
+@dataclass(frozen=True)
+class Result:
+    """`score` is final, after the late penalty, and None unless the status is graded or review."""
+
+    id: str
+    name: str
+    status: Status
+    max_score: float
+    tasks: tuple[TaskScore, ...]
+    score: float | None = None
+    raw_score: float | None = None
+    lateness: Lateness = field(default_factory=Lateness)
+    timestamp: datetime | None = None  # naive UTC, as in the gradebook
+    concerns: tuple[Concern, ...] = ()  # the open ones
+    explanations: tuple[str, ...] = ()  # for the student and the instructor
+    private_notes: tuple[str, ...] = ()
+    remarks: frozenset[Remark] = frozenset()
+    marks: dict[str, Mark] = field(default_factory=dict)
+    comments: dict[str, InstructorComment] = field(default_factory=dict)  # by cell; "" is on the whole
+    grading: Grading = field(default_factory=Grading)
+    feedback: tuple[Path, ...] = ()
+
+    @property
+    def notes(self) -> tuple[str, ...]:
+        return (*(concern.text for concern in self.concerns), *self.explanations, *self.private_notes)
+
+    @property
+    def penalty(self) -> float:
+        return _tidy(self.lateness.penalty)
+
+    @property
+    def findings(self) -> tuple[CellFinding, ...]:
+        return self.grading.findings
+
+    @property
+    def tasks_in_question(self) -> list[TaskScore]:
+        cells = {cell for concern in self.concerns for cell in concern.cells}
+        return [task for task in self.tasks if not cells.isdisjoint(task.keys)]
+
+
+def class_results(classroom: Classroom, sheet: str) -> list[Result]:
+    """Read a result for everyone in the class and everyone who submitted, by id. Nothing is written."""
+    with classroom.lock(), classroom.book(sheet) as book:
+        return ResultReader(classroom, book).everyone()
+
+
+class ResultReader:
+    def __init__(self, classroom: Classroom, book: SheetBook) -> None:
+        self._classroom, self._book, self._sheet = classroom, book, book.sheet
+        self._record = classroom.sidecar.sheet(book.sheet)
+        self._inputs = SheetInputs(classroom, book.sheet)
+        self._deadline = load_deadline(classroom, book)
+        self._loss = lost_records(self._record, book)
+        self._names = book.names()
+        tasks = self._record.tasks
+        if {
+            key for task in tasks for key in task.keys
+        } != book.points.keys():  # only nbgrader has seen the sheet
+            cells = ((*key.partition("/"), points) for key, points in book.points.items())
+            tasks = tuple(TaskOutline(id, id, notebook, (id,), points) for notebook, _, id, points in cells)
+        self._tasks = tuple(TaskScore(**vars(task)) for task in tasks)
+
+    def everyone(self) -> list[Result]:
+        classroom = self._classroom
+        # `mclib collect` knows who is in the class now.
+        expected = (
+            classroom.sidecar.expected.by_student(self._sheet) if self._record.collected else self._names
+        )
+        students = {*expected, *self._book.students(), *classroom.submitters(self._sheet)}
+        return [self.result(student) for student in sorted(filter(classroom.includes, students))]
+
+    def result(self, student: str) -> Result:
+        classroom, book, sheet = self._classroom, self._book, self._sheet
+        total = _tidy(sum(book.points.values()))
+        result = Result(student, self._names.get(student) or student, Status.MISSING, total, self._tasks)
+        row, grading = book.find(student), classroom.sidecar.gradings.get(sheet, student)
+        marks, present = book.marks(row), self._inputs.of(student)
+        stale = self._inputs.staleness(student, present, grading, marks, book.stamp(row))
+        scored = any(mark.auto is not None or mark.manual is not None for mark in marks.values())
+        if not classroom.submitted(student, sheet).is_dir() and not scored:
+            return replace(result, explanations=("Nothing was submitted.",))
+        if stale:
+            note = f"{stale.value} Run `mclib grade {sheet}`."
+            return replace(result, status=Status.UNGRADED, private_notes=(note,))
+        grading = grading or concerns.stock_grading(present, marks)
+        review = classroom.sidecar.reviews.get(sheet, student) or Review()
+        comments = {
+            key: InstructorComment(text, grading.old_comments.get(key, ("",))[0] == text)
+            for key, text in book.comments(row).items()
+        }
+        if review.message:
+            comments[""] = InstructorComment(review.message, review.message_for != grading.inputs.submission)
+        result = replace(result, marks=marks, comments=comments, grading=grading, explanations=grading.notes)
+        result = replace(result, feedback=tuple(sorted(classroom.feedback(student, sheet).glob("*.html"))))
+        result, doubts = self._with_hand_in(result, row.timestamp if row else None)
+        bases = concerns.marked_for(grading, marks)
+        if grading.failed and bases.keys() == concerns.outdated_marks(grading, bases).keys():
+            return replace(result, status=Status.FAILED)
+        return self._scored(
+            result, [*filter(None, [self._loss]), *concerns.unsettled(grading, marks), *doubts], review
+        )
+
+    def _with_hand_in(self, result: Result, time: datetime | None) -> tuple[Result, list[Concern]]:
+        """Add the time and the remarks. An uncertain time is a doubt only where lateness costs something."""
+        zone, folder = self._deadline.zone, self._classroom.submitted(result.id, self._sheet)
+        uncertain, remarks = {}, []
+        if hand_in := self._classroom.sidecar.hand_ins.get(self._sheet, result.id):
+            uncertain = {
+                each: hand_ins.WORDING[each] for each in hand_ins.ABOUT_TIME if each in hand_in.remarks
+            }
+            remarks = hand_ins.remarks_on(hand_in)
+            result = replace(
+                result, remarks=hand_in.remarks, private_notes=(*hand_ins.notes_on(hand_in, zone),)
+            )
+        try:
+            time = hand_ins.read_timestamp(folder, zone) if folder.is_dir() else time
+        except CourseError as error:
+            time, uncertain[Remark.UNREADABLE_TIME] = None, f"{error} No late penalty was applied."
+            remarks.append(uncertain[Remark.UNREADABLE_TIME])
+        if result.id in self._deadline.unreadable_extensions and self._deadline.seconds_late(result.id, time):
+            uncertain[Remark.UNREADABLE_TIME] = "The roster states an extension whose date could not be read."
+        doubts = []
+        if self._deadline.due and self._deadline.cost:
+            doubts = [
+                Concern(Doubt.LATENESS, text, about=f"{kind} {time}") for kind, text in uncertain.items()
+            ]
+            remarks = [text for text in remarks if text not in uncertain.values()]
+        return replace(result, timestamp=time, explanations=(*result.explanations, *remarks)), doubts
+
+    def _scored(self, result: Result, doubts: list[Concern], review: Review) -> Result:
+        marks, grading = result.marks, result.grading
+        by_notebook = defaultdict[str, float](float)
+        for key, mark in marks.items():
+            by_notebook[key.partition("/")[0]] += mark.score
+        raw = sum(by_notebook.values())
+        lateness = self._deadline.lateness(result.id, result.timestamp, by_notebook)
+        waiting = tuple(concerns.unaccepted(doubts, grading, marks, review.accepted))
+        looked = (
+            "The instructor has looked at this, and let the score stand." if doubts and not waiting else None
+        )
+
+        def scored(task: TaskScore) -> TaskScore:
+            score = _tidy(sum(marks.get(key, Mark()).score for key in task.keys))
+            return replace(
+                task, score=score, answered=f"{task.notebook}/{task.name}" not in grading.unanswered
+            )
+
+        return replace(
+            result,
+            status=Status.REVIEW if waiting else Status.GRADED,
+            score=_tidy(raw - lateness.penalty),
+            raw_score=_tidy(raw),
+            lateness=lateness,
+            tasks=tuple(map(scored, result.tasks)),
+            concerns=waiting,
+            explanations=(*result.explanations, *filter(None, [lateness.note, looked])),
+        )
+
+
+def _tidy(points: float) -> float:
+    """0.1 + 0.2 points should read 0.3."""
+    return round(float(points), 6)

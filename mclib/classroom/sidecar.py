@@ -1,0 +1,144 @@
+"""The sidecar, `mclib.db`: what nbgrader's gradebook has no place for.
+
+It is one table of JSON values by topic, sheet and student. Only this module knows the topics' names.
+"""
+
+import json
+import sqlite3
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
+from dataclasses import dataclass
+from datetime import datetime
+from pathlib import Path
+from typing import Any, Generic, TypeVar
+
+import msgspec
+
+from mclib._errors import CourseError
+from mclib.classroom import records
+
+VERSION = 2  # a change to `records` that an older value does not fit needs a new one, and a migration
+
+_CREATE = """CREATE TABLE IF NOT EXISTS entries (
+    topic TEXT, sheet TEXT, student TEXT, value TEXT, PRIMARY KEY (topic, sheet, student))"""
+
+Value = TypeVar("Value")
+
+
+class Sidecar:
+    """Reading makes no file and changes none. Each write is a transaction, unless it is inside one."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        self._open: sqlite3.Connection | None = None
+        # For the course.
+        self.zone = Topic(self, "zone", str)
+        self.students = Topic(self, "student", records.Enrolled)
+        # For each sheet.
+        self.sheets = Topic(self, "sheet", records.SheetRecord)
+        self.rosters = Topic(self, "roster", records.RosterFile)
+        # For each sheet and student.
+        self.expected = Topic(self, "expected", bool)
+        self.hand_ins = Topic(self, "hand-in", records.HandIn)
+        self.extensions = Topic(self, "extension", datetime)  # naive UTC
+        self.platform_extensions = Topic(self, "platform extension", list[str | None])  # None: unreadable
+        self.gradings = Topic(self, "grading", records.Grading)
+        self.reviews = Topic(self, "review", records.Review)
+        self.published = Topic(self, "published", records.Published)
+
+    def sheet(self, name: str) -> records.SheetRecord:
+        return self.sheets.get(name) or records.SheetRecord()
+
+    def rename(self, sheet: str, old: str, new: str) -> None:
+        """Move all that is kept of a student on one sheet, whatever its topic."""
+        with self.transaction() as database:
+            query = "UPDATE OR REPLACE entries SET student = ? WHERE sheet = ? AND student = ?"
+            database.execute(query, (new, sheet, old))
+
+    def version(self) -> int:
+        """The format of the file; 0 if nothing was ever stored."""
+        if not self.path.exists():
+            return 0
+        with self._connection() as database:
+            return database.execute("PRAGMA user_version").fetchone()[0]
+
+    def read(self, query: str, *values: str) -> list[Any]:
+        if not (self._open or self.version()):
+            return []
+        with self._connection() as database:
+            return database.execute(query, values).fetchall()
+
+    @contextmanager
+    def transaction(self) -> Iterator[sqlite3.Connection]:
+        if self._open:
+            yield self._open
+            return
+        with self._connection() as database, database:
+            database.execute("BEGIN IMMEDIATE")
+            database.execute(_CREATE)
+            database.execute(f"PRAGMA user_version = {VERSION}")
+            self._open = database
+            try:
+                yield database
+            finally:
+                self._open = None
+
+    @contextmanager
+    def _connection(self) -> Iterator[sqlite3.Connection]:
+        if self._open:
+            yield self._open
+            return
+        try:
+            with closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as database:
+                (version,) = database.execute("PRAGMA user_version").fetchone()
+                if version > VERSION:
+                    raise CourseError(
+                        f"{self.path} has format {version}, and this mclib reads up to {VERSION}. "
+                        "Upgrade multiclass-course."
+                    )
+                yield database
+        except sqlite3.DatabaseError as error:
+            raise CourseError(f"{self.path} cannot be used: {error}.") from error
+
+
+@dataclass(frozen=True)
+class Topic(Generic[Value]):
+    """The values of one type. Leave out `sheet` or `student` where the topic has none."""
+
+    sidecar: Sidecar
+    name: str
+    type: type[Value]
+
+    def get(self, sheet: str = "", student: str = "") -> Value | None:
+        query = "SELECT value FROM entries WHERE topic = ? AND sheet = ? AND student = ?"
+        rows = self.sidecar.read(query, self.name, sheet, student)
+        return self._decode(rows[0][0]) if rows else None
+
+    def by_student(self, sheet: str = "") -> dict[str, Value]:
+        query = "SELECT student, value FROM entries WHERE topic = ? AND sheet = ? ORDER BY student"
+        return {student: self._decode(value) for student, value in self.sidecar.read(query, self.name, sheet)}
+
+    def put(self, value: Value | None, sheet: str = "", student: str = "") -> None:
+        """Store a value; None removes it."""
+        where = (self.name, sheet, student)
+        with self.sidecar.transaction() as database:
+            database.execute("DELETE FROM entries WHERE topic = ? AND sheet = ? AND student = ?", where)
+            if value is not None:
+                database.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", (*where, _encode(value)))
+
+    def replace_all(self, values: dict[str, Value], sheet: str = "") -> None:
+        with self.sidecar.transaction() as database:
+            database.execute("DELETE FROM entries WHERE topic = ? AND sheet = ?", (self.name, sheet))
+            for student, value in values.items():
+                self.put(value, sheet, student)
+
+    def _decode(self, value: str) -> Value:
+        try:
+            return msgspec.convert(json.loads(value), self.type)
+        except ValueError as error:
+            raise CourseError(f"{self.sidecar.path} is damaged ({self.name}: {error}).") from error
+
+
+def _encode(value: object) -> str:
+    """The standard library's JSON can hold any text, such as a file name that is not valid Unicode."""
+    return json.dumps(msgspec.to_builtins(value, order="deterministic"))

@@ -1,0 +1,202 @@
+"""Who is who in a class folder, from one sheet to the next.
+
+A student whom no roster has named yet is provisional: known only by what a download calls them.
+When a roster does name them, their work and marks move to the lasting id.
+"""
+
+from collections.abc import Iterable
+from dataclasses import replace
+
+from nbgrader.api import Student
+
+from mclib._errors import CourseError
+from mclib.classroom.folder import Classroom
+from mclib.classroom.names import as_id, may_be_one_name, spellings, squash
+from mclib.classroom.people import LASTING, IdKind, People, Person, fold, loose
+from mclib.classroom.records import Enrolled
+
+_ONE_SHEET = (IdKind.PARTICIPANT, IdKind.ANONYMOUS)
+
+
+class Register:
+    """Changes stay in memory until `save`, so a refused download leaves no trace."""
+
+    def __init__(self, classroom: Classroom, sheet: str) -> None:
+        self.classroom, self.sheet = classroom, sheet
+        self.students = classroom.sidecar.students.by_student()
+        self.renamed: dict[str, str] = {}
+        self._details: dict[str, Person] = {}
+        with classroom.gradebook() as gradebook:
+            columns = (Student.id, Student.first_name, Student.last_name, Student.email, Student.lms_user_id)
+            for id, first, last, email, lms_id in gradebook.db.query(*columns):
+                ids = {
+                    str(kind): value
+                    for kind, value in ((IdKind.EMAIL, email), (IdKind.CANVAS, lms_id))
+                    if value
+                }
+                self.students.setdefault(id, Enrolled(f"{first or ''} {last or ''}".strip(), ids))
+        for id in classroom.submitters(sheet):
+            self.students.setdefault(id, Enrolled())
+        self._taken = {fold(id): id for id in self.students}
+        self._holders: dict[tuple[str, str], list[str]] = {}
+        for id, known in self.students.items():
+            self._index(id, known.ids)
+
+    def everyone(self) -> list[Person]:
+        """The students whom earlier rosters, or nbgrader's own gradebook, have named."""
+        lasting = [id for id, known in self.students.items() if not known.provisional]
+        return [self._with_known_ids(Person(self.students[id].name, {}), id) for id in lasting]
+
+    def find(self, text: str) -> str:
+        """The one student whom an instructor means by an id, an address or a name."""
+        if text in self.students:
+            return text
+        people = People(self._with_known_ids(Person(each.name, {}), id) for id, each in self.students.items())
+        found = [person.student for person in people.called(text)]
+        if len(found) > 1:
+            raise CourseError(f"{text!r} could be {' or '.join(found)}. Give the id.")
+        if not found:
+            raise CourseError(f"There is no student {text!r} in this class. `mclib collect` adds students.")
+        return found[0]
+
+    def expected(self) -> list[str]:
+        """Who should hand in this sheet, for want of its roster.
+
+        Those who only handed in another sheet count until there is a roster. Its participants never do.
+        """
+        had_roster = any(map(self.classroom.sidecar.rosters.get, self.classroom.sheets()))
+        return [
+            id
+            for id, known in self.students.items()
+            if not known.provisional or (not had_roster and any("/" not in kind for kind in known.ids))
+        ]
+
+    def enrol(self, people: Iterable[Person]) -> dict[Person, Person]:
+        """Each person of a roster, with their student id and whatever else is known of them."""
+        people = list(people)
+        chosen: dict[Person, str] = {}
+        claimed: set[str] = set()
+        # All the sure matches are made first, so that a weak one cannot take a classmate's place.
+        for kind in (*LASTING, IdKind.STUDENT, IdKind.PARTICIPANT):
+            for person in people:
+                if person not in chosen and (id := self._match(person, kind, claimed)):
+                    chosen[person] = id
+                    claimed.add(id)
+        for person in people:
+            wanted = _wanted_id(person)
+            if wanted is None:
+                chosen[person] = chosen.get(person) or self.admit(
+                    IdKind.PARTICIPANT, person.ids[IdKind.PARTICIPANT], ""
+                )
+                continue
+            id = chosen.get(person) or self._new(wanted)
+            chosen[person], self._details[id], self.students[id].provisional = id, person, False
+            self.students[id].name = person.name or self.students[id].name
+            for kind, value in person.ids.items():
+                self.identify(id, kind, value)
+        return {person: self._with_known_ids(person, chosen[person]) for person in people}
+
+    def admit(self, kind: IdKind, value: str, name: str) -> str:
+        """The student whom a download calls so; a new, provisional one if there is none."""
+        for id in self._holders.get(self._key(kind, value), []):
+            # A file's name that meant one student last week may fit two by now.
+            if kind != IdKind.LABEL or self.students[id].provisional:
+                return self.renamed.get(id, id)
+        wanted = {
+            IdKind.ANONYMOUS: f"anon-{value}",
+            IdKind.PARTICIPANT: f"{name or 'participant'}-{value}".casefold(),
+        }
+        id = self._new(as_id(wanted.get(kind, value)))
+        self.students[id] = Enrolled(name, provisional=True)
+        self.identify(id, kind, value)
+        return id
+
+    def identify(self, id: str, kind: IdKind, value: str) -> None:
+        """Record one of a student's ids. A provisional student who had it was this one all along."""
+        for other in self._holders.get(self._key(kind, value), []):
+            if other != id and self.students[other].provisional:
+                self.renamed[other] = id
+        self.students[id].ids[self._scoped(kind)] = value
+        self._index(id, {self._scoped(kind): value})
+
+    def save(self) -> None:
+        with self.classroom.gradebook() as gradebook:
+            rows = {student.id: student for student in gradebook.db.query(Student)}
+            students = {id: known for id, known in self.students.items() if id not in self.renamed}
+            for id, known in students.items():
+                row = rows.get(id) or Student(id=id, last_name=known.name or None)
+                if person := self._details.get(id):
+                    if person.name:
+                        row.first_name, row.last_name = person.first or None, person.last
+                    row.email = person.ids.get(IdKind.EMAIL, row.email)
+                row.lms_user_id = row.lms_user_id or known.ids.get(IdKind.CANVAS)
+                gradebook.db.add(row)
+            gradebook.db.commit()
+        self.classroom.sidecar.students.replace_all(students)
+
+    def _match(self, person: Person, kind: IdKind, claimed: set[str]) -> str | None:
+        """The student who is this person, going by one kind of id."""
+        wanted = _wanted_id(person)
+        if kind == IdKind.STUDENT:
+            names = [wanted or "", *(as_id(person.ids[k]) for k in LASTING[1:] if k in person.ids)]
+            found = [self._taken[fold(name)] for name in names if fold(name) in self._taken]
+        else:
+            found = self._holders.get(self._key(kind, person.ids[kind]), []) if kind in person.ids else []
+        surer = LASTING[: LASTING.index(kind)] if kind in LASTING else LASTING
+        for id in found:
+            known = self.students[id]
+            differs = any(
+                loose(known.ids[k]) != loose(person.ids[k])
+                for k in surer
+                if k in known.ids and k in person.ids
+            )
+            if id in claimed or differs:
+                continue
+            if known.provisional:  # kept only under the id that the roster would give anyway
+                agrees = (
+                    kind != IdKind.STUDENT or not known.name or squash(known.name) in spellings(person.name)
+                )
+                if wanted is None or (agrees and fold(id) == fold(wanted)):
+                    return id
+            elif kind in (IdKind.CANVAS, IdKind.LOGIN, IdKind.EMAIL) or may_be_one_name(
+                person.name, known.name
+            ):
+                return id
+        return None
+
+    def _with_known_ids(self, person: Person, id: str) -> Person:
+        known = self.students[id].ids
+        ids = {
+            kind: known[self._scoped(kind)]
+            for kind in (*LASTING, IdKind.PARTICIPANT)
+            if self._scoped(kind) in known
+        }
+        return replace(person, ids=ids | person.ids | {IdKind.STUDENT: id})
+
+    def _new(self, wanted: str) -> str:
+        """Ids differ in more than letter case, since folder names on Windows and macOS must."""
+        id, copy = wanted, 1
+        while fold(id) in self._taken:
+            copy += 1
+            id = f"{wanted}-{copy}"
+        self._taken[fold(id)], self.students[id] = id, Enrolled()
+        return id
+
+    def _index(self, id: str, ids: dict[str, str]) -> None:
+        for kind, value in ids.items():
+            self._holders.setdefault(self._key(kind, value), []).append(id)
+
+    def _scoped(self, kind: str) -> str:
+        return f"{kind}/{self.sheet}" if kind in _ONE_SHEET else kind
+
+    def _key(self, kind: str, value: str) -> tuple[str, str]:
+        exact = kind == IdKind.LABEL or kind.startswith(IdKind.ANONYMOUS)
+        return self._scoped(kind), value if exact else loose(value)
+
+
+def _wanted_id(person: Person) -> str | None:
+    """What to call a student in the class folder. Blind marking leaves nothing that lasts."""
+    for kind in (IdKind.LOGIN, IdKind.ID, IdKind.EMAIL, IdKind.CANVAS):
+        if kind in person.ids:
+            return as_id(person.ids[kind])
+    return None if IdKind.PARTICIPANT in person.ids else as_id(person.name.casefold())

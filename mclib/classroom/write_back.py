@@ -1,0 +1,40 @@
+"""Copying what we derive into the gradebook, where formgrader and `nbgrader export` look for it."""
+
+from dataclasses import replace
+
+from mclib.classroom.concerns import marked_for
+from mclib.classroom.folder import Classroom
+from mclib.classroom.records import Doubt
+from mclib.classroom.results import Result, ResultReader
+
+
+def write_back(classroom: Classroom, sheet: str) -> list[Result]:
+    """Write each student's time and penalty, flag what waits for a person, and return the class's results."""
+    with classroom.lock(), classroom.book(sheet) as book:
+        results = ResultReader(classroom, book).everyone()
+        for result in results:
+            if result.score is None or (row := book.find(result.id)) is None:
+                continue
+            bases = marked_for(result.grading, result.marks)
+            # Remembered, since stock nbgrader flags every mark that it runs over, outdated or not.
+            if bases != result.grading.marked_for and classroom.sidecar.gradings.get(sheet, result.id):
+                classroom.sidecar.gradings.put(replace(result.grading, marked_for=bases), sheet, result.id)
+            row.timestamp = result.timestamp
+            for notebook in row.notebooks:
+                notebook.late_submission_penalty = result.lateness.penalties.get(notebook.name)
+            flagged = _flagged(result)
+            changed = [key for key, mark in result.marks.items() if mark.flagged != (key in flagged)]
+            book.write(row, {key: {"needs_manual_grade": key in flagged} for key in changed})
+        book.db.commit()
+    return results
+
+
+def _flagged(result: Result) -> set[str]:
+    """On a cell with a manual mark, the flag means that the mark is outdated."""
+    unmarked = sorted(key for key, mark in result.marks.items() if mark.manual is None)
+    return {
+        key
+        for concern in result.concerns
+        for key in concern.cells or unmarked[:1]
+        if key in unmarked or concern.doubt is Doubt.MARK_OUTDATED
+    }

@@ -1,0 +1,108 @@
+"""Listing, hashing, copying and removing a folder's files."""
+
+import contextlib
+import hashlib
+import json
+import os
+import shutil
+import stat
+import uuid
+from collections.abc import Iterable, Mapping, Set
+from fnmatch import fnmatch
+from pathlib import Path
+from typing import Any
+
+MB = 2**20
+MAX_DEPTH = 32  # folders within folders
+
+# What editors, file managers and Python leave behind.
+_LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", "__pycache__", ".git"}
+
+Files = Mapping[str, Path]  # by relative name, with forward slashes
+
+
+def is_litter(parts: Iterable[str]) -> bool:
+    return any(part in _LITTER or part.startswith("._") for part in parts)
+
+
+def list_files(folder: Path, ignore: Iterable[str] = (), *, follow_links: bool = False) -> dict[str, Path]:
+    """List the regular files, without litter. A student's link could point at the solutions."""
+
+    def wanted(name: str) -> bool:
+        return not (is_litter([name]) or any(fnmatch(name, pattern) for pattern in ignore))
+
+    found = {}
+    for parent, folders, names in os.walk(folder, followlinks=follow_links):
+        too_deep = len(Path(parent).relative_to(folder).parts) >= MAX_DEPTH
+        folders[:] = [] if too_deep else filter(wanted, folders)
+        for path in (Path(parent, name) for name in filter(wanted, names)):
+            if path.is_file() and (follow_links or not path.is_symlink()):
+                found[path.relative_to(folder).as_posix()] = path
+    return dict(sorted(found.items()))
+
+
+def lifted(parts: tuple[str, ...], folder: tuple[str, ...]) -> tuple[str, ...]:
+    """A file's path once a notebook's `folder` is the top, so that the paths in its code still hold."""
+    return parts[len(folder) :] if parts[:-1][: len(folder)] == folder else parts
+
+
+def digest(*parts: Any) -> str:
+    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=_lasting).encode()).hexdigest()[:32]
+
+
+def _lasting(value: object) -> str:
+    """A function's own text holds its address, which differs from run to run."""
+    return getattr(value, "__name__", None) or str(
+        sorted(map(str, value)) if isinstance(value, Set) else value
+    )
+
+
+def digest_files(files: Files) -> str:
+    hashes = {}
+    for name, path in files.items():
+        try:
+            with path.open("rb") as file:
+                hashes[name] = hashlib.file_digest(file, "sha256").hexdigest()
+        except OSError as error:
+            hashes[name] = type(error).__name__
+    return digest(hashes)
+
+
+def copy_files(files: Files, folder: Path) -> None:
+    """Later names win, also where an earlier file is in the way of a folder."""
+    folder.mkdir(parents=True, exist_ok=True)
+    for name, path in files.items():
+        target = folder / name
+        for parent in Path(name).parents[:-1]:
+            if (folder / parent).is_file():
+                (folder / parent).unlink()
+        if target.is_dir():
+            remove_tree(target)
+        target.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(path, target)
+        if os.access(path, os.X_OK):
+            target.chmod(0o755)
+
+
+def remove_tree(folder: Path) -> None:
+    """Also where files are read-only, as nbgrader leaves them, or folders are locked or absurdly deep."""
+    if folder.is_symlink():
+        folder.unlink()
+    with contextlib.suppress(RecursionError):
+        shutil.rmtree(folder, ignore_errors=True)
+    pending = [folder] if folder.exists() else []
+    while pending:
+        current = pending.pop()
+        current.chmod(stat.S_IRWXU)
+        for path in list(current.iterdir()):
+            if path.is_dir() and not path.is_symlink():
+                path.chmod(stat.S_IRWXU)
+                pending.append(path.rename(folder / uuid.uuid4().hex))  # so that no path grows long
+                continue
+            if os.name == "nt":
+                path.chmod(stat.S_IRWXU)
+            path.unlink()
+        if current != folder:
+            current.rmdir()
+    with contextlib.suppress(FileNotFoundError):
+        folder.rmdir()

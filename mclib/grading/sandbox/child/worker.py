@@ -1,0 +1,99 @@
+"""The loop of one confined process. It serves a student's cells, or the judge's, never both."""
+
+import contextlib
+import os
+import signal
+import sys
+import tempfile
+from collections.abc import Iterator
+from dataclasses import asdict
+from typing import Any
+
+from mclib.grading.sandbox.child.confine import confine
+from mclib.grading.sandbox.child.shell import Shell
+from mclib.grading.sandbox.child.warm import reseed
+from mclib.grading.sandbox.wire import Channel, Message
+from mclib.tasks.seam import Call, Outcome, judging, perform
+
+
+def serve(channel: Channel, shell: Shell, *, forked: bool) -> None:
+    """Runs until the channel breaks. The first message says where the process lives, and by what rules."""
+    setup = channel.receive()
+    try:
+        _move_in(setup["work"], setup["home"])
+        shell.attach(setup["given"])
+        confine(setup["rules"], setup["scratch"], forked=forked)
+    except Exception as error:
+        channel.send({"error": f"{type(error).__name__}: {error}"})
+        return
+    reseed()
+    if hasattr(os, "register_at_fork"):
+        os.register_at_fork(after_in_child=channel.close)  # only one process may answer
+    channel.send({"ready": True})
+    while True:
+        request = channel.receive()
+        if "call" in request:
+            reply = _perform(request["call"], shell)
+        elif request.get("judge"):
+            reply = _judge(request["source"], shell, channel)
+        else:
+            reply = _run(request, shell, channel)
+        channel.send(reply | {"done": request["id"]})
+
+
+def _move_in(work: str, home: str) -> None:
+    os.chdir(work)
+    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), home))
+    tempfile.tempdir = None
+    # As in a kernel, the notebook's folder comes after the standard library and before other packages.
+    installed = (i for i, entry in enumerate(sys.path) if entry.endswith(("site-packages", "dist-packages")))
+    sys.path.insert(next(installed, 0), "")
+    sys.argv = [""]
+
+
+@contextlib.contextmanager
+def _interruptible() -> Iterator[None]:
+    """An interrupt that comes just after its cell has ended must not hit this loop."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    try:
+        yield
+    finally:
+        signal.signal(signal.SIGINT, signal.SIG_IGN)
+
+
+def _run(request: Message, shell: Shell, channel: Channel) -> Message:
+    def starting(statement: int) -> None:
+        if statement:
+            channel.send({"at": statement})
+
+    options = {name: request[name] for name in ("own", "commands", "stop")}
+    with _interruptible():
+        return shell.execute(request["source"], starting=starting, **options)
+
+
+def _perform(call: str, shell: Shell) -> Message:
+    shell.begin()
+    try:
+        with _interruptible(), shell.unseen():
+            outcome = perform(Call.from_json(call), shell.user_ns, shell.notice)
+    except BaseException as error:
+        shell.notice(error)
+        outcome = Outcome(error=f"{type(error).__name__}: ")
+    return {"outcome": outcome.to_json(), "incidents": shell.incidents}
+
+
+def _judge(source: str, shell: Shell, channel: Channel) -> Message:
+    findings: list[dict[str, Any]] = []
+
+    def send(call: Call) -> Outcome:
+        channel.send({"call": call.to_json()})
+        reply = channel.receive()
+        if "error" in reply:
+            return Outcome(error=reply["error"])
+        try:
+            return Outcome.from_json(reply["outcome"])
+        except ValueError as error:
+            return Outcome(error=f"ValueError: the result could not be read ({error})")
+
+    with judging(send, lambda finding: findings.append(asdict(finding))):
+        return shell.execute(source) | {"findings": findings}

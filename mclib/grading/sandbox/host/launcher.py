@@ -1,0 +1,223 @@
+"""Starting and ending confined processes: forked from a warm parent on Linux, or else each one fresh."""
+
+import contextlib
+import json
+import os
+import signal
+import socket
+import subprocess
+import sys
+import tempfile
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import asdict, dataclass
+from pathlib import Path
+from typing import Any
+
+import psutil
+
+import mclib
+from mclib import _sources
+from mclib._errors import CourseError
+from mclib.files.trees import MB, remove_tree
+from mclib.grading.sandbox.child.confine import Protection
+from mclib.grading.sandbox.host.process import Process
+from mclib.grading.sandbox.host.readable import import_path, readable_paths
+from mclib.grading.sandbox.settings import MclibSandbox
+from mclib.grading.sandbox.wire import Broken, Channel, over_pipes
+
+_START_SECONDS = 300
+_ONE_THREAD = ("OPENBLAS", "OMP", "MKL", "NUMEXPR")
+
+
+@dataclass(frozen=True)
+class Sandbox:
+    """`private` and `homes` are as for `readable_paths`; `modules` are loaded ahead."""
+
+    settings: MclibSandbox
+    protection: Protection
+    private: Sequence[Path] = ()
+    homes: Sequence[Path] = ()
+    modules: Sequence[str] = ()
+    shared_memory: bool = False
+    given: Sequence[str] = ()  # the sheet's own modules; any other beside the notebook is the student's
+
+
+class Launcher:
+    """Safe to use from several threads. When its context ends, its processes and files are gone."""
+
+    def __init__(self, sandbox: Sandbox) -> None:
+        self.settings = sandbox.settings
+        self.folder = Path(tempfile.mkdtemp(prefix="mclib-grade-")).resolve()
+        self._sandbox = sandbox
+        self._rules = _rules(sandbox, self.folder)
+        self._start = {
+            "modules": list(sandbox.modules),
+            "home": str(Path.home()),
+            "folder": str(self.folder),
+            "grader": os.getpid(),
+        }
+        self._lock = threading.Lock()
+        self._closed = False
+        self._fresh: set[subprocess.Popen] = set()
+        self._server: subprocess.Popen | None = None
+
+    def __enter__(self) -> "Launcher":
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+        remove_tree(self.folder)
+
+    def stop(self) -> None:
+        """End every process now. The threads that wait on them get an error."""
+        with self._lock:
+            self._closed = True
+            if self._server:
+                self._control.close()
+                self._server.wait()
+            for child in self._fresh:
+                _kill(child)
+
+    @contextlib.contextmanager
+    def scratch(self) -> Iterator[Path]:
+        folder = Path(tempfile.mkdtemp(dir=self.folder))
+        try:
+            yield folder
+        finally:
+            remove_tree(folder)
+
+    def start(self, scratch: Path) -> Process:
+        """A process that works in `scratch/work`, and can write nowhere outside `scratch`."""
+        for name in ("work", "home"):
+            (scratch / name).mkdir(exist_ok=True)
+        setup = {"scratch": str(scratch), "work": str(scratch / "work"), "home": str(scratch / "home")}
+        try:
+            with self._lock:
+                if self._closed:
+                    raise CourseError("Grading was stopped.")
+                process = self._fork(scratch) if self.settings.fork else self._spawn(scratch)
+            process.channel.send(
+                setup | {"rules": self._rules, "given": [*self._sandbox.given]}, _START_SECONDS
+            )
+            reply = process.channel.receive(_START_SECONDS)
+        except (Broken, OSError) as error:
+            reply = {"error": self._log() or "the process that runs submissions was ended"}
+            raise CourseError(f"Cannot run submissions: {reply['error']}") from error
+        if "error" in reply:
+            process.end()
+            raise CourseError(f"Cannot confine a submission on this system: {reply['error']}")
+        process.take_baseline()
+        return process
+
+    def _fork(self, scratch: Path) -> Process:
+        if self._server is None:
+            near, far = socket.socketpair()
+            with far:
+                self._server = self._python(f"fork_server({far.fileno()})", pass_fds=[far.fileno()])
+            self._control = Channel(near)
+            self._control.send(self._start)
+            self._control.receive(_START_SECONDS)
+        near, far = socket.socketpair()
+        with far:
+            socket.send_fds(self._control.socket, [b"fork"], [far.fileno()])
+        pid = self._control.receive(_START_SECONDS)["pid"]
+
+        def end() -> int:
+            with self._lock:
+                try:
+                    self._control.socket.sendall(json.dumps(pid).encode())
+                    return self._control.receive(_START_SECONDS)["status"]
+                except (Broken, OSError) as error:
+                    # The submission did not end by its own fault, so it must not be scored.
+                    raise CourseError("The process that runs submissions was ended. Grade again.") from error
+
+        return Process(pid, Channel(near), end, scratch, self.settings, self._sandbox.protection.seccomp)
+
+    def _spawn(self, scratch: Path) -> Process:
+        (stdin, write), (read, stdout) = os.pipe(), os.pipe()
+        child = self._python("single_worker()", stdin=stdin, stdout=stdout)
+        os.close(stdin)
+        os.close(stdout)
+        self._fresh.add(child)
+        channel = Channel(over_pipes(read, write))
+        channel.send(self._start)
+
+        def end() -> int:
+            with self._lock:
+                self._fresh.discard(child)
+                if self._closed:
+                    raise CourseError("Grading was stopped.")
+                return _kill(child)
+
+        return Process(child.pid, channel, end, scratch, self.settings, self._sandbox.protection.seccomp)
+
+    def _python(self, call: str, **streams: Any) -> subprocess.Popen:
+        package = str(Path(mclib.__file__).parent.parent)
+        code = (
+            f"import sys; sys.path.insert(0, {package!r}); import mclib; del sys.path[0]; "
+            f"from mclib.grading.sandbox.child import server; server.{call}"
+        )
+        with (self.folder / "log").open("ab") as log:
+            quiet: dict[str, Any] = {"stdin": subprocess.DEVNULL, "stdout": log, "stderr": log}
+            return subprocess.Popen(
+                [sys.executable, "-P", "-c", code],
+                **quiet | streams,
+                cwd=self.folder,
+                env=_environment(self.folder, self.settings.environment),
+                start_new_session=True,  # so that it lives to clean up when the grader's group is killed
+            )
+
+    def _log(self) -> str:
+        with contextlib.suppress(OSError):
+            return (self.folder / "log").read_text(encoding="utf-8", errors="replace")[-2000:].strip()
+        return ""
+
+
+def _kill(child: subprocess.Popen) -> int:
+    if child.returncode is None:
+        with contextlib.suppress(psutil.Error):
+            for descendant in psutil.Process(child.pid).children(recursive=True):
+                with contextlib.suppress(psutil.Error):
+                    descendant.kill()
+        if sys.platform != "win32":
+            with contextlib.suppress(ProcessLookupError, PermissionError):
+                os.killpg(child.pid, signal.SIGKILL)
+        child.kill()
+    return child.wait()
+
+
+def _rules(sandbox: Sandbox, folder: Path) -> dict[str, Any]:
+    settings = sandbox.settings
+    private = [*sandbox.private, folder]
+    readable = readable_paths(private, sandbox.homes, map(Path, settings.readable))
+    return asdict(readable) | {
+        "protection": asdict(sandbox.protection),
+        "private": [str(path.resolve()) for path in (*private, *sandbox.homes, _sources.root())],
+        "writable": ["/dev/shm"] if sandbox.shared_memory else [],
+        "memory": settings.memory_mb * MB,
+        "disk": settings.disk_mb * MB,
+        "processes": settings.processes,
+    }
+
+
+def _environment(folder: Path, allowed: Sequence[str]) -> dict[str, str]:
+    needed = ("LD_LIBRARY_PATH", "SYSTEMROOT", "COMSPEC", "PATHEXT", *allowed)
+    system = os.environ.get("PATH", "") if sys.platform == "win32" else "/usr/local/bin:/usr/bin:/bin"
+    return {
+        "PATH": str(Path(sys.executable).parent) + os.pathsep + system,
+        "HOME": str(folder),
+        "USER": "student",
+        "LANG": "C.UTF-8",
+        "NBGRADER_EXECUTION": "autograde",
+        "IPYTHONDIR": str(folder / "ipython"),
+        "MPLBACKEND": "module://matplotlib_inline.backend_inline",
+        "PYTHONPATH": os.pathsep.join(import_path()),
+        "PYTHONHASHSEED": "0",  # the order of a set is then the same on every run
+        "PYTHONUTF8": "1",
+        "PIP_NO_INDEX": "1",
+        "PIP_DRY_RUN": "1",
+        "VECLIB_MAXIMUM_THREADS": "1",
+        **{f"{library}_NUM_THREADS": "1" for library in _ONE_THREAD},
+        **{name: os.environ[name] for name in needed if name in os.environ},
+    }

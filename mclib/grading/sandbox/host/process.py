@@ -1,0 +1,192 @@
+"""One confined process, as the grader sees it: requests with a time limit, and a watch on what it uses."""
+
+import contextlib
+import errno
+import math
+import os
+import signal
+import sys
+import time
+from collections.abc import Callable
+from dataclasses import dataclass
+from pathlib import Path
+
+import psutil
+
+from mclib.files.trees import MB
+from mclib.grading.sandbox.incidents import Incident
+from mclib.grading.sandbox.settings import MclibSandbox
+from mclib.grading.sandbox.wire import Broken, Channel, Message
+
+_WATCH_SECONDS = 0.2
+_GRACE_SECONDS = 1.5  # between the interrupt and the kill
+
+
+@dataclass(frozen=True)
+class Reply:
+    """`message` is None if the process had to be ended. `trouble` is an incident's kind and detail."""
+
+    message: Message | None
+    trouble: tuple[Incident, str] | None = None
+    statement: int = 0  # the last one that the cell started
+
+
+class Process:
+    def __init__(
+        self,
+        pid: int,
+        channel: Channel,
+        end: Callable[[], int],
+        scratch: Path,
+        limits: MclibSandbox,
+        stays_in_group: bool,
+    ) -> None:
+        self.pid = pid
+        self.channel = channel
+        self.alive = True
+        self._end = end
+        self._scratch = scratch
+        self._limits = limits
+        self._stays_in_group = stays_in_group
+        self._requests = 0
+        self._cost = 0.0  # of the last look at what it uses
+
+    def take_baseline(self) -> None:
+        self._memory_at_start = psutil.Process(self.pid).memory_info().rss
+        self._files_at_start, self._bytes_at_start = _disk_use(self._scratch)
+
+    def request(
+        self, message: Message, seconds: float, answer: Callable[[Message], Message] | None = None
+    ) -> Reply:
+        """Interrupt after `seconds`, and kill if that does not help. Time in `answer` is not counted."""
+        self._requests += 1
+        started = watched = time.monotonic()
+        deadline = started + seconds
+        statement = 0
+        late: tuple[Incident, str] | None = None
+        try:
+            self.channel.send(message | {"id": self._requests}, _GRACE_SECONDS + min(seconds, 60))
+            while True:
+                now = time.monotonic()
+                if now >= deadline:
+                    if late or sys.platform == "win32":
+                        return self._ended((Incident.TIMEOUT, ""), statement)
+                    late, deadline = (Incident.TIMEOUT, ""), now + _GRACE_SECONDS
+                    with contextlib.suppress(ProcessLookupError):
+                        os.kill(self.pid, signal.SIGINT)
+                if now - watched >= max(_WATCH_SECONDS, 10 * self._cost):
+                    if excess := self._excess():
+                        return self._ended((excess, ""), statement)
+                    watched = time.monotonic()
+                try:
+                    reply = self.channel.receive(min(_WATCH_SECONDS, deadline - now))
+                except TimeoutError:
+                    continue
+                if reply.get("done") == self._requests:
+                    break
+                if type(reply.get("at")) is int:
+                    statement = statement if late else max(statement, reply["at"])
+                elif answer and "call" in reply:
+                    asked = time.monotonic()
+                    self.channel.send(answer(reply), 60)
+                    deadline += time.monotonic() - asked
+                else:
+                    raise Broken
+        except Broken:
+            status = self.end()
+            return Reply(None, late or _cause(status), statement)
+        # Look once more, or the next cell would be blamed for what this one left behind.
+        if time.monotonic() - started > max(0.01, 10 * self._cost) and (excess := self._excess()):
+            return self._ended((excess, ""), statement)
+        return Reply(reply, late, statement)
+
+    def end(self) -> int:
+        if not self.alive:
+            return 0
+        self.alive = False
+        if not self._stays_in_group:
+            for descendant in self._family()[1:]:
+                with contextlib.suppress(psutil.Error):
+                    descendant.kill()
+        try:
+            return self._end()
+        finally:
+            self.channel.close()
+
+    def _ended(self, trouble: tuple[Incident, str], statement: int) -> Reply:
+        self.end()
+        return Reply(None, trouble, statement)
+
+    def _excess(self) -> Incident | None:
+        """The limit that the process and its descendants have passed together."""
+        started = time.thread_time()
+        family = self._family()
+        files, size = _disk_use(self._scratch)
+        memory = sum(map(_memory_use, family)) - self._memory_at_start * len(family)
+        size += sum(map(_deleted_but_open, family))
+        self._cost = time.thread_time() - started
+        if len(family) > self._limits.processes:
+            return Incident.PROCESSES
+        if memory > self._limits.memory_mb * MB:
+            return Incident.MEMORY
+        if size - self._bytes_at_start >= self._limits.disk_mb * MB:
+            return Incident.DISK
+        return Incident.FILES if files - self._files_at_start > self._limits.files else None
+
+    def _family(self) -> list[psutil.Process]:
+        family = []
+        if self._stays_in_group:  # ten times quicker than asking psutil for descendants
+            for pid in psutil.pids():
+                try:  # noqa: SIM105 (a context manager here would double the cost)
+                    family += [psutil.Process(pid)] if os.getpgid(pid) == self.pid else []
+                except (OSError, psutil.Error):
+                    pass
+        else:
+            with contextlib.suppress(psutil.Error):
+                family.append(psutil.Process(self.pid))
+                family += family[0].children(recursive=True)
+        return family
+
+
+def _cause(status: int) -> tuple[Incident, str]:
+    """The system sends SIGKILL when it is short of memory."""
+    with contextlib.suppress(ValueError):
+        name = signal.Signals(-status).name
+        return Incident.KILLED if name == "SIGKILL" else Incident.ENDED, f"signal {name}"
+    return Incident.ENDED, f"exit status {status}"
+
+
+def _memory_use(process: psutil.Process) -> int:
+    try:
+        return process.memory_info().rss
+    except psutil.Error:
+        return 0
+
+
+def _disk_use(folder: Path) -> tuple[float, int]:
+    """A folder that cannot be looked into could hold any number of files."""
+    files = size = 0
+    pending = [str(folder)]
+    while pending:
+        try:
+            with os.scandir(pending.pop()) as entries:
+                for entry in entries:
+                    files += 1
+                    if entry.is_dir(follow_symlinks=False):
+                        pending.append(entry.path)
+                    else:
+                        size += entry.stat(follow_symlinks=False).st_size
+        except OSError as error:
+            if error.errno in (errno.EACCES, errno.ENAMETOOLONG) and sys.platform != "win32":
+                return math.inf, size
+    return files, size
+
+
+def _deleted_but_open(process: psutil.Process) -> int:
+    """Temporary files take space but have no name."""
+    sizes = {}
+    with contextlib.suppress(OSError), os.scandir(f"/proc/{process.pid}/fd") as entries:
+        for entry in entries:
+            if (status := entry.stat()).st_nlink == 0:
+                sizes[status.st_ino] = status.st_size
+    return sum(sizes.values())

@@ -1,0 +1,90 @@
+"""What a cell did. A student's process wrote the report, so every field is checked and cut to size."""
+
+import base64
+import binascii
+import json
+from dataclasses import dataclass, field
+from typing import Any
+
+from mclib.grading.sandbox.child.capture import CUT, JSON_TYPE, MAX_OUTPUTS, MAX_TEXT
+from mclib.grading.sandbox.incidents import Incident
+from mclib.grading.sandbox.wire import Message
+
+Output = dict[str, Any]
+
+_TEXT_TYPES = ("text/plain", "text/markdown", "text/latex", "text/html", "image/svg+xml")
+_IMAGE_TYPES = ("image/png", "image/jpeg", "image/gif")
+
+
+@dataclass
+class CellRun:
+    """`line` is the line of the cell at which it failed; `findings` come from the judge only."""
+
+    outputs: list[Output] = field(default_factory=list)
+    incidents: dict[Incident, str] = field(default_factory=dict)
+    line: int | None = None
+    findings: list[dict[str, Any]] = field(default_factory=list)
+    failed_in_view: bool = False  # a test lost points in the part that students can run
+
+    def fail(self, name: str, text: str) -> None:
+        """An interrupt is only the means by which we stopped the cell, so it is not shown."""
+        self.outputs = [output for output in self.outputs if output.get("ename") != "KeyboardInterrupt"]
+        self.outputs.append(error_output(name, text))
+
+    @property
+    def errors(self) -> list[Output]:
+        return [output for output in self.outputs if output["output_type"] == "error"]
+
+
+def error_output(name: str, text: str) -> Output:
+    return {"output_type": "error", "ename": name, "evalue": text, "traceback": [f"{name}: {text}"]}
+
+
+def read_report(message: Message | None) -> CellRun:
+    message = message or {}
+    outputs, line = message.get("outputs"), message.get("line")
+    checked = map(_output, outputs[: 2 * MAX_OUTPUTS]) if isinstance(outputs, list) else ()
+    return CellRun([*filter(None, checked)], read_incidents(message), line if type(line) is int else None)
+
+
+def read_incidents(message: Message) -> dict[Incident, str]:
+    incidents = message.get("incidents")
+    if not isinstance(incidents, dict):
+        return {}
+    told = (kind for kind in Incident if kind.name in incidents and kind is not Incident.JUDGE)
+    return {kind: " ".join(_text(incidents[kind.name], 120).split()) for kind in told}
+
+
+def _output(item: Any) -> Output | None:
+    match item:
+        case {"output_type": "stream", "name": "stdout" | "stderr" as name, "text": str(text)}:
+            return {"output_type": "stream", "name": name, "text": _text(text, MAX_TEXT + len(CUT))}
+        case {"output_type": "error", "ename": name, "evalue": value, "traceback": list(lines)}:
+            lines = [_text(line, 2000) for line in lines[:100]]
+            return error_output(_text(name, 100), _text(value, 2000)) | {"traceback": lines}
+        case {"output_type": "display_data" | "execute_result" as kind, "data": dict(bundle)}:
+            data = {mime: _text(bundle[mime]) for mime in _TEXT_TYPES if mime in bundle}
+            data |= {mime: image for mime in _IMAGE_TYPES if (image := _image(bundle.get(mime)))}
+            data |= {mime: json.loads(text) for mime, text in bundle.items() if _is_json(mime, text)}
+            count = {"execution_count": None} if kind == "execute_result" else {}
+            return {"output_type": kind, "data": data, "metadata": {}, **count}
+    return None
+
+
+def _text(value: Any, limit: int | None = None) -> str:
+    return value[:limit].encode(errors="replace").decode() if isinstance(value, str) else ""
+
+
+def _is_json(mime: str, text: Any) -> bool:
+    """A figure of Plotly's or Vega's, which formgrader and Jupyter can draw."""
+    try:
+        return bool(JSON_TYPE.fullmatch(mime)) and isinstance(json.loads(text), dict | list)
+    except (TypeError, ValueError, RecursionError):
+        return False
+
+
+def _image(value: Any) -> str | None:
+    try:
+        return base64.b64encode(base64.b64decode(value)).decode()
+    except (binascii.Error, TypeError, ValueError):
+        return None

@@ -1,0 +1,212 @@
+"""Run one notebook's cells in order, and carry on when one of them takes the process down.
+
+A new process then repeats the earlier cells, each only as far as it got safely.
+"""
+
+import contextlib
+import json
+import math
+import time
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Literal
+
+from mclib.grading.sandbox.host.launcher import Launcher
+from mclib.grading.sandbox.host.process import Process, Reply
+from mclib.grading.sandbox.host.reports import CellRun, read_incidents, read_report
+from mclib.grading.sandbox.incidents import Incident
+from mclib.grading.sandbox.wire import Message
+
+_JUDGE_SECONDS = 120  # the judge's own work is not charged to the student
+_MAX_OUTPUT = 20_000_000  # characters kept of a whole notebook's figures and text
+
+
+@dataclass(frozen=True)
+class Step:
+    source: str
+    where: Literal["student", "judge", "both"] = "student"
+    own: bool = False  # the student wrote it
+    commands: bool = False  # it may run shell commands
+    visible: str | None = None  # a judged test without its hidden cases, to be run if the whole fails
+
+
+@dataclass(frozen=True)
+class Stage:
+    """A scratch folder, and how to put its files back as they were at the start."""
+
+    folder: Path
+    reset: Callable[[], None]
+
+
+@dataclass(frozen=True)
+class Timing:
+    cell: float = math.inf
+    notebook: float = math.inf
+
+
+def run_steps(
+    steps: Sequence[Step], launcher: Launcher, student: Stage, judge: Stage, timing: Timing
+) -> list[CellRun]:
+    runs = []
+    room = _MAX_OUTPUT
+    with contextlib.ExitStack() as stack:
+        runner = _Student(launcher, student, timing)
+        checker = _Judge(launcher, judge, runner)
+        stack.callback(runner.close)
+        stack.callback(checker.close)
+        for step in steps:
+            if step.where == "both":
+                checker.setup.append(step.source)
+            run = checker.check(step.source) if step.where == "judge" else runner.run(step)
+            if step.visible and run.errors:
+                run.failed_in_view = bool(checker.check(step.visible).errors)
+            room = _fit(run, room)
+            runs.append(run)
+    return runs
+
+
+class _Student:
+    def __init__(self, launcher: Launcher, stage: Stage, timing: Timing) -> None:
+        self.timing = timing
+        self._launcher, self._stage = launcher, stage
+        self._process: Process | None = None
+        self._history: list[Message] = []
+        self._deadline = time.monotonic() + timing.notebook
+
+    def run(self, step: Step) -> CellRun:
+        request = {"source": step.source, "own": step.own, "commands": step.commands, "stop": None}
+        reply = self.ask(request, self.timing.cell)
+        run = read_report(reply.message)
+        if reply.trouble:
+            request["stop"] = reply.statement
+            _blame(run, reply.trouble)
+        self._history.append(request)
+        return run
+
+    def ask(self, request: Message, seconds: float) -> Reply:
+        if not self.revive() or self._process is None:
+            return Reply(None, (Incident.OVERTIME, ""))
+        return self._send(self._process, request, seconds)
+
+    def revive(self) -> bool:
+        """Have a process in the state that the cells so far left. False when time has run out."""
+        while time.monotonic() < self._deadline:
+            if self._process and self._process.alive:
+                return True
+            if self._process:
+                self._stage.reset()
+            starting = time.monotonic()
+            self._process = self._launcher.start(self._stage.folder)
+            self.excuse(time.monotonic() - starting)
+            for request in self._history:
+                if (
+                    request["stop"] != 0
+                    and (reply := self._send(self._process, request, self.timing.cell)).trouble
+                ):
+                    request["stop"] = min(reply.statement, (request["stop"] or math.inf) - 1)
+                if not self._process.alive or time.monotonic() > self._deadline:
+                    break
+        return False
+
+    def excuse(self, seconds: float) -> None:
+        self._deadline += seconds
+
+    def close(self) -> None:
+        if self._process:
+            self._process.end()
+
+    @staticmethod
+    def _send(process: Process, request: Message, seconds: float) -> Reply:
+        reply = process.request(request, seconds)
+        if reply.message and Incident.MEMORY in read_incidents(reply.message):
+            process.end()  # whatever filled the memory may still hold it
+            return Reply(reply.message, (Incident.MEMORY, ""), reply.statement)
+        return reply
+
+
+class _Judge:
+    """Runs the checks, and carries each of their calls to the student's process and back."""
+
+    def __init__(self, launcher: Launcher, stage: Stage, student: _Student) -> None:
+        self.setup: list[str] = []
+        self._launcher, self._stage, self._student = launcher, stage, student
+        self._process: Process | None = None
+        self._done = 0
+
+    def check(self, source: str) -> CellRun:
+        started, waited = time.monotonic(), 0.0
+        left = self._student.timing.cell
+        incidents: dict[Incident, str] = {}
+        trouble: tuple[Incident, str] | None = None
+
+        def answer(message: Message) -> Message:
+            nonlocal left, trouble, waited
+            if trouble is None:
+                before = time.monotonic()
+                self._student.revive()
+                asked = time.monotonic()
+                reply = self._student.ask({"call": message["call"]}, max(left, 0.01))
+                left -= time.monotonic() - asked
+                waited += time.monotonic() - before
+                trouble = reply.trouble
+                if reply.message and not trouble:
+                    incidents.update(read_incidents(reply.message))
+                    return {"outcome": str(reply.message.get("outcome"))}
+            kind = trouble[0] if trouble else Incident.ENDED
+            return {"error": f"{kind.error}: {kind.stopped}"}
+
+        reply = self._ready().request({"source": source, "judge": True}, max(left, _JUDGE_SECONDS), answer)
+        self._student.excuse(time.monotonic() - started - waited)
+        run = read_report(reply.message)
+        run.findings = (reply.message or {}).get("findings", [])
+        run.incidents = incidents
+        if trouble:
+            run.incidents[trouble[0]] = trouble[1]
+            if not run.errors:  # a check that expects an error must not take ours for it
+                _blame(run, trouble)
+        elif reply.trouble or (run.errors and all(finding["passed"] for finding in run.findings)):
+            if reply.trouble:
+                run.fail("JudgeError", "the check could not be finished")
+            name, text = run.errors[0]["ename"], run.errors[0]["evalue"]
+            # Any other message might quote a hidden case.
+            hint = f": {text}; only cells tagged mclib-judged run in the judge" if name == "NameError" else ""
+            run.incidents[Incident.JUDGE] = name + hint
+        return run
+
+    def _ready(self) -> Process:
+        if not (self._process and self._process.alive):
+            self._stage.reset()
+            self._process, self._done = self._launcher.start(self._stage.folder), 0
+        for source in self.setup[self._done :]:
+            request = {"source": source, "own": False, "commands": True, "stop": None}
+            self._process.request(request, max(self._student.timing.cell, _JUDGE_SECONDS))
+        self._done = len(self.setup)
+        return self._process
+
+    def close(self) -> None:
+        if self._process:
+            self._process.end()
+
+
+def _blame(run: CellRun, trouble: tuple[Incident, str]) -> None:
+    kind, detail = trouble
+    run.incidents[kind] = detail
+    run.fail(kind.error, kind.stopped)
+
+
+def _fit(run: CellRun, room: int) -> int:
+    """Shorten outputs once the notebook has no room left for them, keeping what a score depends on."""
+    for output in run.outputs:
+        data = output.get("data", {})
+        room -= len(output.get("text", "")) + sum(map(len, output.get("traceback", ())))
+        room -= sum(len(each if isinstance(each, str) else json.dumps(each)) for each in data.values())
+        if room < 0:
+            run.incidents[Incident.OUTPUT] = ""
+            if "data" in output:
+                output["data"] = {"text/plain": data.get("text/plain", "")[:200]}
+            elif "text" in output:
+                output["text"] = output["text"][:200]
+            else:
+                output["traceback"] = output["traceback"][-1:]
+    return room

@@ -1,0 +1,192 @@
+"""Canvas: the names in its Download Submissions, and its gradebook export."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Mapping
+from dataclasses import dataclass, replace
+
+from mclib._errors import CourseError
+from mclib.classroom.names import spellings, squash, words
+from mclib.classroom.people import IdKind, People, Person
+from mclib.classroom.records import HandIn
+from mclib.lms.attempt import Attempt, Expected
+from mclib.lms.columns import Columns
+from mclib.lms.download import Entry
+from mclib.lms.platforms.platform import GradeColumn, GradePlatform, Sorted
+from mclib.lms.table import Row, read_number
+
+_CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_")
+_CANVAS_USER = re.compile(r"(?=(?:^|_)(?P<late>LATE_)?(?P<id>\d+)_)")
+_CANVAS_FILE = re.compile(r"(?P<upload>\d{1,20})_(?P<file>.+)|(?:text|link)\.html", re.DOTALL)
+_ASSIGNMENT = re.compile(r"(?P<title>.+) \((?P<id>\d+)\)")
+
+
+class Canvas(GradePlatform):
+    name, id_kind = "Canvas", IdKind.CANVAS
+    own_table = "Canvas's gradebook export (Grades, then Export)"
+
+    def sort(self, entries: list[Entry], people: People, expected: Expected) -> Sorted | None:
+        found = {entry: file for entry in entries if (file := _canvas_file(entry, people))}
+        by_user = defaultdict(list)
+        for file in found.values():
+            by_user[file.kind, file.who].append(file)
+        # `ada_2026_11_02.ipynb` and `ada/ps_1_2_final.ipynb` fit the pattern too. But in Canvas's own zip
+        # an id has one name, and the files of different folders are not all one student's.
+        renamed = sum(len({file.name for file in files}) > 1 for files in by_user.values())
+        scattered = len({entry.parts[:-1] for entry in found}) > len(by_user)
+        if not found or 2 * renamed > len(by_user) or (scattered and len(by_user) == 1):
+            return None
+        attempts = [attempt for files in by_user.values() for attempt in _canvas_attempts(files)]
+        return self._sorted(attempts, entries, found)
+
+    def recognise(self, columns: Columns) -> Mapping[str, int] | None:
+        labels = [squash(text) for text in columns.header.texts]
+        has_assignment = any(map(_ASSIGNMENT.fullmatch, columns.header.texts))
+        signs = {"sisloginid", "sisuserid", *(("student", "lastname") if has_assignment else ())}
+        if "id" not in labels or signs.isdisjoint(labels):
+            return None
+        names = {role: column for role, column in columns.roles.items() if role in ("name", "first", "last")}
+        ids = {"canvas": "id", "id": "sisuserid", "login": "sisloginid", "email": "email"}
+        return names | {role: labels.index(label) for role, label in ids.items() if label in labels}
+
+    def is_test_student(self, person: Person) -> bool:
+        """Student View. Any one sign may be absent (the name is translated), or a real student's."""
+        signs = (
+            "teststudent" in spellings(person.name),
+            re.fullmatch(r"[0-9a-f]{40}", person.ids.get(IdKind.LOGIN, "")) is not None,
+            IdKind.ID not in person.ids,
+        )
+        return IdKind.CANVAS in person.ids and sum(signs) >= 2
+
+    def feedback_name(self, student: str, hand_in: HandIn | None, page: str) -> str | None:
+        if not (hand_in and hand_in.reply and hand_in.kind in (IdKind.CANVAS, IdKind.ANONYMOUS)):
+            return None
+        # Canvas drops a file whose last part starts with `link`, taking it for a submitted address.
+        return hand_in.reply + re.sub(r"(^|_)(link[^_]*)$", r"\1feedback-\2", page)
+
+    def grade_column(
+        self, columns: Columns, students: Collection[Row], expected: Expected, wanted: str | None
+    ) -> GradeColumn:
+        index = _column(columns, students, expected, wanted)
+        above = [row for row in columns.body if row not in students and not columns.get(row, "canvas")]
+        return GradeColumn.of(columns, index, [row.text(index) for row in above])
+
+    def refusal(self, columns: Columns, column: GradeColumn, row: Row, points: float) -> str | None:
+        reasons = {"EX": "Excused in Canvas (EX).", "N/A": "Not assigned in Canvas, or anonymous (N/A)."}
+        return reasons.get(row.text(column.index).upper())
+
+    def upload_notes(self, hand_ins: Collection[HandIn]) -> list[str]:
+        notes = ["Canvas imports every column. If grades have changed since, pass a new export as --roster."]
+        if any(hand_in.kind is IdKind.ANONYMOUS for hand_in in hand_ins):
+            notes.append(
+                "Canvas imports no grades while an assignment is anonymous. Enter them in SpeedGrader, or "
+                "collect a new download once the names are shown, and export again."
+            )
+        return notes
+
+
+@dataclass(frozen=True)
+class _CanvasFile:
+    kind: IdKind
+    who: str
+    name: str
+    late: bool
+    upload: int | None  # a text entry or a link has no attachment
+    reply: str
+    own: Entry
+
+
+def _canvas_attempts(files: list[_CanvasFile]) -> Iterator[Attempt]:
+    """One download has one attempt a student. A file name that comes twice is from merged downloads."""
+    files = sorted(files, key=lambda file: file.upload or 0, reverse=True)
+    while files:
+        newest = list({file.own.parts: file for file in reversed(files)}.values())
+        files = [file for file in files if file not in newest]
+        main = max(newest, key=lambda file: (file.own.is_notebook, file.upload or 0))
+        yield Attempt(
+            main.kind,
+            main.who,
+            main.name,
+            tuple(file.own for file in newest),
+            uploads=tuple(sorted(file.upload for file in newest if file.upload is not None)),
+            marked_late=main.late,
+            reply=main.reply,
+        )
+
+
+def _canvas_file(entry: Entry, people: People) -> _CanvasFile | None:
+    readings = list(_canvas_readings(entry))
+
+    def evidence(file: _CanvasFile) -> tuple[bool, bool]:
+        if file.kind is IdKind.ANONYMOUS:  # its id may be all digits, and by chance a student's
+            return True, False
+        # A name may end in `_2`, and a file's own name may begin with `03_`.
+        known = people.with_id(file.who, [IdKind.CANVAS, IdKind.ID])
+        named = any(squash(file.name) in spellings(person.name) for person in known)
+        return named, any(person.ids.get(IdKind.CANVAS) == file.who for person in known)
+
+    return max(readings, key=evidence, default=None)
+
+
+def _canvas_readings(entry: Entry) -> Iterator[_CanvasFile]:
+    text = entry.parts[-1]
+    users = [(IdKind.CANVAS, match) for match in _CANVAS_USER.finditer(text)]
+    if anonymous := _CANVAS_ANONYMOUS.match(text):
+        users.insert(0, (IdKind.ANONYMOUS, anonymous))
+    for kind, user in users:
+        if rest := _CANVAS_FILE.fullmatch(text, user.end("id") + 1):
+            upload = int(rest["upload"]) if rest["upload"] else None
+            reply = text[: rest.start("file")] if rest["file"] else ""
+            own = replace(entry, parts=(rest["file"] or rest[0],))
+            yield _CanvasFile(kind, user["id"], text[: user.start()], bool(user["late"]), upload, reply, own)
+
+
+def _column(columns: Columns, students: Collection[Row], expected: Expected, wanted: str | None) -> int:
+    headers, sheet, others = columns.header.texts, expected.sheet, expected.other_sheets
+    found = {index: match for index, text in enumerate(headers) if (match := _ASSIGNMENT.fullmatch(text))}
+    # With grading periods, a total is headed `Current Score (2026)`.
+    found = {
+        i: m for i, m in found.items() if not re.search(r"(Current|Final) (Score|Points|Grade)$", m["title"])
+    }
+    if not found:
+        raise CourseError(
+            f"{columns.file_name} has no assignment's column. Publish the assignment in Canvas, export the "
+            "gradebook again, and pass it with --roster."
+        )
+    if wanted is not None:
+        fits = [i for i, m in found.items() if wanted.casefold() in map(str.casefold, (m[0], *m.groups()))]
+    else:
+        titles = {index: _title_words(match["title"]) for index, match in found.items()}
+        fits = [index for index, title in titles.items() if title == _title_words(sheet)]
+        fits = fits or [index for index, title in titles.items() if _names(title, sheet)]
+        if not fits and len(found) == 1 and not _is_graded(students, min(found)):
+            fits = [index for index, title in titles.items() if not any(_names(title, o) for o in others)]
+    if len(fits) == 1:
+        return fits[0]
+    problem = (
+        "No single column is called " + repr(wanted) if wanted else f"Which column is {sheet}'s is not clear"
+    )
+    choices = "".join(f"\n  {headers[index]}" for index in fits or found)
+    raise CourseError(
+        f"{problem} in {columns.file_name}. Give --column with its title or its number:{choices}"
+    )
+
+
+def _is_graded(students: Collection[Row], index: int) -> bool:
+    """As last week's column is, in an export made before this assignment was published."""
+    return 2 * sum(read_number(row.text(index)) is not None for row in students) >= len(students)
+
+
+def _title_words(title: str) -> list[str]:
+    return [word.lstrip("0") if word.isdecimal() else word for word in words(title)]
+
+
+def _names(title: list[str], sheet: str) -> bool:
+    """`Sheet 3: Losses` and `Losses` name `03-losses`; `Homework 3` and `Quiz 2: Losses` do not."""
+    own = _title_words(sheet)
+    if any(title[start : start + len(own)] == own for start in range(len(title))):
+        return True
+    topic = {word for word in own if word.isalpha()}
+    numbers = {word for word in title if word.isdecimal()}
+    numbered = own[:1] != [] and own[0].isdecimal()
+    return numbered and bool(topic) and topic <= set(title) and (not numbers or own[0] in numbers)

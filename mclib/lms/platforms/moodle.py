@@ -1,0 +1,167 @@
+"""Moodle: its download of all submissions, and its grading worksheet.
+
+A worksheet's headers are translated, but its columns keep their order in every language: identifier, name,
+address, status, three dates if there are overrides, grade, maximum, workflow state if there is one, whether
+the grade can be changed, time of submission, and time of grading.
+"""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+
+from mclib._errors import CourseError
+from mclib.classroom.names import squash, words
+from mclib.classroom.people import IdKind, People
+from mclib.classroom.records import HandIn
+from mclib.lms.attempt import Attempt, Expected
+from mclib.lms.columns import Columns, is_footer, participant_number
+from mclib.lms.download import Entry
+from mclib.lms.platforms.platform import GradeColumn, GradePlatform, RowFacts, Sorted, matches
+from mclib.lms.table import Row, read_number
+
+_NAME = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?", re.DOTALL)
+_PARTICIPANT_WORDS = ("participant", "teilnehmer", "partecipante", "deelnemer")
+_DRAFT = re.compile(r"(?i)draft|entwurf|brouillon|borrador|bozza|rascunho|concept")
+_DATED = re.compile(r"\d{4}.*\d[:.]\d\d")
+_YES = words("yes ja oui si sim tak ano da да так igen kylla evet ναι はい 是 예 כן نعم ya co bai jah taip")
+_NO = words(
+    "no nein non nao nee nej nei nie ne nu nem ei ez tidak khong "
+    "нет ні не hayır οχι いいえ 否 아니오 아니요 לא لا"
+)
+_SAMPLED = 200  # rows
+
+
+class Moodle(GradePlatform):
+    name, id_kind = "Moodle", IdKind.PARTICIPANT
+    own_table = "this assignment's grading worksheet (Submissions, then Download grading worksheet)"
+    time_hint = " Moodle's grading worksheet has them."
+
+    def sort(self, entries: list[Entry], people: People, expected: Expected) -> Sorted | None:
+        found = matches(_NAME, entries)
+        by_participant = defaultdict(list)
+        for match, own in found.values():
+            by_participant[match["id"], match["name"]].append((match, own))
+        attempts = []
+        for (participant, name), files in by_participant.items():
+            match = max((match for match, _ in files), key=lambda match: "_assignsubmission_file" in match[0])
+            reply = match[0][: match.start("file")] if match["file"] else match[0] + "/"
+            attempts.append(
+                Attempt(self.id_kind, participant, name, tuple(own for _, own in files), reply=reply)
+            )
+        return self._sorted(attempts, entries, found)
+
+    def recognise(self, columns: Columns) -> Mapping[str, int] | None:
+        rows = [
+            row for row in columns.body[:_SAMPLED] if sum(map(bool, row.texts)) > 1 and not is_footer(row)
+        ]
+        values = [[row.text(column) for row in rows] for column in range(len(columns.header.cells))]
+        participant = _first(values, _are_participants)
+        if participant is None or participant_number(columns.header.text(participant)):
+            return None
+        named = {role: column for role, column in columns.roles.items() if column != participant}
+        roles = {"participant": participant, **_by_position(values)}
+        # In a language that we do not know, a worksheet shows by its two times: of submission and of grading.
+        two_times = "submitted" in roles and _first(values, _are_times, roles["submitted"] + 1) is not None
+        if not two_times and not squash(values[participant][0]).startswith(_PARTICIPANT_WORDS):
+            return None
+        # Under blind marking there is neither a name nor an address.
+        if email := _first(values, lambda texts: any(re.fullmatch(r"\S+@\S+", text) for text in texts)):
+            roles["email"] = email
+            if email > participant + 1 and not named.keys() & {"first", "last"}:
+                roles["name"] = participant + 1
+        return roles | named
+
+    def facts(self, columns: Columns, row: Row) -> RowFacts:
+        """The status is several remarks between dashes, and the only one with a date is an extension."""
+        before_grade = row.texts[: columns.roles.get("grade", 0)]
+        status = columns.get(row, "status") or next((text for text in before_grade if " - " in text), "")
+        remarks = [remark.strip(" -") for remark in status.split(" - ")]
+        times = [re.sub(r"^\D*[:：]\s*", "", text) for text in (*remarks, columns.get(row, "due"))]
+        extensions = tuple(filter(_DATED.search, times))
+        return replace(super().facts(columns, row), extensions=extensions, draft=bool(_DRAFT.match(status)))
+
+    def check_fit(self, download: str, roster: str, joined: int) -> None:
+        if not joined:
+            raise CourseError(
+                f"No participant in {download} is in {roster}. Moodle numbers them anew for each "
+                "assignment: pass this assignment's grading worksheet, freshly downloaded, with --roster. "
+                "(Group submissions cannot be joined to a worksheet.) Nothing was collected."
+            )
+
+    def grade_column(
+        self, columns: Columns, students: Collection[Row], expected: Expected, wanted: str | None
+    ) -> GradeColumn:
+        headers = [text.casefold() for text in columns.header.texts]
+        if wanted is not None and wanted.casefold() in headers:
+            index = headers.index(wanted.casefold())
+        elif {"scale", "skala", "bareme", "escala", "scala", "schaal"} & set(map(squash, headers)):
+            raise CourseError(f"{columns.file_name} grades on a scale. Set its grade type to Point.")
+        elif wanted is None and "grade" in columns.roles:
+            index = columns.roles["grade"]
+        else:
+            choices = "".join(f"\n  {text}" for text in columns.header.texts)
+            raise CourseError(
+                f"Which column of {columns.file_name} takes the grade? Give one as --column:{choices}"
+            )
+        return GradeColumn.of(columns, index, [columns.get(row, "maximum") for row in students])
+
+    def refusal(self, columns: Columns, column: GradeColumn, row: Row, points: float) -> str | None:
+        word = squash(columns.get(row, "changeable"))
+        if word in _NO or (word not in ("", *_YES) and word != _word_for_yes(columns)):
+            return "The grade is locked in Moodle."
+        if points < 0 or (column.maximum is not None and round(points, 2) > column.maximum):
+            return f"Moodle would skip {column.show(points)}, as it takes only grades from 0 to the maximum."
+        return None
+
+    def upload_notes(self, hand_ins: Collection[HandIn]) -> list[str]:
+        return [
+            "Upload the grades before the feedback. Moodle skips a row that has changed since the worksheet was "
+            "downloaded, as by an earlier upload: then pass a new worksheet as --roster, or tick "
+            '"Allow updating records that have been modified more recently".'
+        ]
+
+
+def _by_position(values: list[list[str]]) -> dict[str, int]:
+    """The columns around the maximum, which is one number in every row, with the grade to its left."""
+    maxima = [
+        column
+        for column in range(2, len(values))
+        if len(set(values[column])) == 1
+        and all(read_number(text or "0") is not None for text in values[column - 1])
+        if read_number(values[column][0]) is not None
+    ]
+    for maximum in maxima:
+        submitted = _first(values, _are_times, maximum + 2)
+        if submitted is not None and submitted <= maximum + 3:
+            roles = {
+                "grade": maximum - 1,
+                "maximum": maximum,
+                "changeable": submitted - 1,
+                "submitted": submitted,
+            }
+            dates = [_are_times([text or "-" for text in texts]) for texts in values[: maximum - 1]]
+            overrides = [
+                c for c in range(2, len(dates) - 1) if dates[c - 2 : c + 2] == [False, True, True, True]
+            ]
+            return roles | ({"due": overrides[-1]} if overrides else {})
+    return {}
+
+
+def _word_for_yes(columns: Columns) -> str:
+    """In a language that we do not know, most grades can be changed."""
+    counts = Counter(squash(columns.get(row, "changeable")) for row in columns.body)
+    return max(counts.keys() - {"", *_NO}, key=lambda word: (word in _YES, counts[word], word))
+
+
+def _first(values: list[list[str]], test: Callable[[list[str]], bool], start: int = 0) -> int | None:
+    return next((column for column in range(start, len(values)) if test(values[column])), None)
+
+
+def _are_participants(texts: list[str]) -> bool:
+    numbers = [participant_number(text) for text in texts]
+    return all(numbers) and len({text.casefold().rstrip("0123456789 ") for text in texts}) == 1
+
+
+def _are_times(texts: list[str]) -> bool:
+    return any(texts) and all(text in ("", "-") or re.search(r"\d[:.]\d\d", text) for text in texts)

@@ -1,0 +1,156 @@
+"""Downloads that no platform made: one folder or one notebook per student, and any table as the roster."""
+
+import re
+from collections import Counter, defaultdict
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+
+from mclib._errors import CourseError
+from mclib.classroom.folder import TIMESTAMP
+from mclib.classroom.hand_ins import read_time_file
+from mclib.classroom.names import as_file_name, squash
+from mclib.classroom.people import IdKind, People
+from mclib.classroom.records import HandIn
+from mclib.lms.attempt import Attempt, Expected
+from mclib.lms.columns import IDENTIFYING, Columns
+from mclib.lms.download import Entry
+from mclib.lms.platforms.platform import Platform, Sorted
+
+_GAPS = " _-.,"
+
+
+class Plain(Platform):
+    name, id_kind = "plain", IdKind.LABEL
+
+    def sort(self, entries: list[Entry], people: People, expected: Expected) -> Sorted:
+        sorter = _Sorter(people, expected)
+        sorter.level(entries, 0)
+        return Sorted(self, tuple(sorter.attempts), tuple(sorter.unplaced))
+
+    def recognise(self, columns: Columns) -> Mapping[str, int] | None:
+        return columns.roles if columns.roles.keys() & IDENTIFYING else None
+
+    def feedback_name(self, student: str, hand_in: HandIn | None, page: str) -> str:
+        return f"{as_file_name(student)}/{page}"
+
+
+@dataclass
+class _Sorter:
+    people: People
+    expected: Expected
+    attempts: list[Attempt] = field(default_factory=list)
+    unplaced: list[tuple[str, str]] = field(default_factory=list)
+
+    def level(self, entries: list[Entry], depth: int) -> None:
+        """Sort the files under one folder, which is not itself a student's."""
+        loose = [entry for entry in entries if len(entry.parts) == depth + 1]
+        folders = _folders(entries, depth)
+        by_file = self._loose(loose)
+        with_work = [name for name, inside in folders.items() if any(map(_is_work, inside))]
+        for name, inside in folders.items():
+            if self._on_roster(name):
+                self._folder(name, inside, depth + 1)
+            elif name not in with_work and (by_file or len(with_work) == 1):
+                self.unplaced += [(entry.name, "its folder holds no notebook") for entry in inside]
+            elif self._holds_a_class(inside, depth + 1, alone=with_work == [name] and not by_file):
+                self.level(inside, depth + 1)
+            else:
+                self._folder(name, inside, depth + 1)
+
+    def _holds_a_class(self, inside: list[Entry], depth: int, alone: bool) -> bool:
+        """Whether a folder wraps the whole download, or a section of the class."""
+        sheets = (self.expected.sheet, *self.expected.other_sheets)
+        work = [entry for entry in inside if _is_work(entry)]
+        owners = {
+            self._label(entry.parts[-1]) if len(entry.parts) == depth + 1 else entry.parts[depth]
+            for entry in work
+        }
+        if owners and owners <= set(sheets):
+            own = [entry for entry in work if len(entry.parts) == depth + 2]
+            return alone and all(self._label(entry.parts[-1]) for entry in own) and len(own) != 1
+        if any(map(self._on_roster, owners)):
+            return True
+        return alone and ("" not in owners or len(owners) > 2)
+
+    def _folder(self, name: str, inside: list[Entry], depth: int) -> None:
+        """A student's folder, perhaps in nbgrader's own form, `<student>/<sheet>/`."""
+        files, time, notes = [], None, []
+        for entry in inside:
+            parts = entry.parts[depth:]
+            if len(parts) > 1 and parts[0] in self.expected.other_sheets:
+                continue
+            if len(parts) > 1 and parts[0] == self.expected.sheet:
+                parts = parts[1:]
+            if parts == (TIMESTAMP,) and entry.file:
+                try:
+                    time = read_time_file(entry.file, entry.name)
+                except CourseError as error:
+                    notes.append(str(error))
+            else:
+                files.append(replace(entry, parts=parts))
+        if files:
+            self.attempts.append(Attempt(IdKind.LABEL, name, "", tuple(files), time, notes=tuple(notes)))
+
+    def _loose(self, entries: list[Entry]) -> bool:
+        """Sort files that are named after their students. Says whether there were any."""
+        labels = self._without_common_words({entry: self._label(entry.parts[-1]) for entry in entries})
+        owners = {
+            label for entry, label in labels.items() if label and (_is_work(entry) or self._on_roster(label))
+        }
+        files = defaultdict(list)
+        for entry, label in labels.items():
+            name = entry.parts[-1]
+            starts = (
+                [owner for owner in owners if name.startswith(f"{owner}_")] if label not in owners else []
+            )
+            if label in owners:
+                files[label].append(replace(entry, parts=(name,)))
+            elif len(starts) == 1:  # `ada_helper.py` beside `ada.ipynb`
+                files[starts[0]].append(replace(entry, parts=(name.removeprefix(f"{starts[0]}_"),)))
+            else:
+                self.unplaced.append((entry.name, entry.refusal or "its name does not say whose it is"))
+        self.attempts += [Attempt(IdKind.LABEL, label, "", tuple(own)) for label, own in files.items()]
+        return bool(files)
+
+    def _without_common_words(self, labels: dict[Entry, str]) -> dict[Entry, str]:
+        """Drop the `hw3` of `ada_hw3`, where most files have it and the roster confirms what is left."""
+        split = {entry: re.split(r"[ _]+", label) for entry, label in labels.items()}
+        counts = Counter(word for parts in split.values() for word in set(parts))
+        common = {word for word, count in counts.items() if count > max(1, len(labels) / 2)}
+        result = dict(labels)
+        for entry, parts in split.items():
+            # As few words as possible are dropped, and only from the ends.
+            cuts = sorted(((start, end) for start in range(3) for end in range(3)), key=sum)
+            for start, end in cuts:
+                kept = (
+                    "_".join(parts[start : max(start, len(parts) - end)]) if start or end else labels[entry]
+                )
+                if {*parts[:start], *parts[len(parts) - end :]} <= common and self._on_roster(kept):
+                    result[entry] = kept
+                    break
+        return result
+
+    def _label(self, file_name: str) -> str:
+        """What is left of a file's name without its extension and the sheet's name."""
+        stem = re.sub(r"(?i)^copy of |\.ipynb.*$|\.\w{1,5}$", "", file_name)
+        names = {self.expected.sheet, *(name.removesuffix(".ipynb") for name in self.expected.notebooks)}
+        for name in sorted(names, key=len, reverse=True):
+            pattern = "[ _-]?".join(map(re.escape, re.split("[ _-]", name)))
+            stem = re.sub(rf"(?i)(?<![^\W_]){pattern}(?![^\W_])", "", stem)
+        stem = stem.strip(_GAPS)
+        return "" if not squash(stem) or re.fullmatch(r"\(\d+\)", stem) else stem
+
+    def _on_roster(self, label: str) -> bool:
+        return bool(label and self.people.called(label))
+
+
+def _folders(entries: list[Entry], depth: int) -> dict[str, list[Entry]]:
+    folders = defaultdict(list)
+    for entry in entries:
+        if len(entry.parts) > depth + 1:
+            folders[entry.parts[depth]].append(entry)
+    return folders
+
+
+def _is_work(entry: Entry) -> bool:
+    return entry.is_notebook or entry.is_zip

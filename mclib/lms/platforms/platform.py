@@ -1,0 +1,115 @@
+"""What a learning platform has to say of its downloads, its table of students, and its uploads."""
+
+import re
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
+
+from mclib.classroom.people import IdKind, People, Person
+from mclib.classroom.records import HandIn
+from mclib.lms.attempt import Attempt, Expected
+from mclib.lms.columns import Columns
+from mclib.lms.download import Entry
+from mclib.lms.table import Row, read_number
+
+
+@dataclass(frozen=True)
+class Sorted:
+    """A download, sorted by student."""
+
+    platform: "Platform"
+    attempts: tuple[Attempt, ...]
+    unplaced: tuple[tuple[str, str], ...]  # a file, and why
+
+
+@dataclass(frozen=True)
+class RowFacts:
+    """What a table says of one student's submission. Times are as it writes them."""
+
+    submitted: str = ""
+    extensions: tuple[str, ...] = ()
+    draft: bool = False
+
+
+@dataclass(frozen=True)
+class GradeColumn:
+    index: int
+    title: str
+    maximum: float | None
+    decimal_mark: str
+
+    @classmethod
+    def of(cls, columns: Columns, index: int, maxima: list[str]) -> "GradeColumn":
+        """`maxima` are the cells that may state the maximum."""
+        maximum = next((number for text in maxima if (number := read_number(text)) is not None), None)
+        shown = maxima + [row.text(index) for row in columns.body]
+        comma = any(re.fullmatch(r"[\d. ]+,\d\d?", text) for text in shown)
+        return cls(index, columns.header.text(index), maximum, "," if comma else ".")
+
+    def show(self, points: float) -> str:
+        return f"{points:.2f}".replace(".", self.decimal_mark)
+
+
+class Platform:
+    """The defaults are those of a platform that has no table of its own."""
+
+    name: str  # as a sentence spells it; in lower case, it is the value of `--to`
+    id_kind: IdKind  # what its downloads call a student by
+    own_table = "a roster with usernames"  # the file that tells its students apart
+    time_hint = ""  # where to find the times that its download lacks
+
+    def sort(self, entries: list[Entry], people: People, expected: Expected) -> Sorted | None:
+        """Sort a download by student; None if no file in it is named as this platform names them."""
+        raise NotImplementedError
+
+    def recognise(self, columns: Columns) -> Mapping[str, int] | None:
+        """The roles of a table's columns, if it is this platform's own. Its headers name some already."""
+        return None
+
+    def is_test_student(self, person: Person) -> bool:
+        return False
+
+    def facts(self, columns: Columns, row: Row) -> RowFacts:
+        return RowFacts(columns.get(row, "submitted").strip("-"))
+
+    def check_fit(self, download: str, roster: str, joined: int) -> None:
+        """Refuse a download of which only `joined` attempts belong to someone in the platform's own table."""
+
+    def feedback_name(self, student: str, hand_in: HandIn | None, page: str) -> str | None:
+        """A page's name in the feedback zip; None if the platform would not know whose it is."""
+        return hand_in.reply + page if hand_in and hand_in.reply and hand_in.kind == self.id_kind else None
+
+    def _sorted(
+        self, attempts: Sequence[Attempt], entries: list[Entry], placed: Collection[Entry]
+    ) -> Sorted | None:
+        why = f"it is not named as {self.name} names a submission"
+        unplaced = tuple((entry.name, entry.refusal or why) for entry in entries if entry not in placed)
+        return Sorted(self, tuple(attempts), unplaced) if placed else None
+
+
+class GradePlatform(Platform):
+    """A platform that takes its own table back, with the grades filled in."""
+
+    def grade_column(
+        self, columns: Columns, students: Collection[Row], expected: Expected, wanted: str | None
+    ) -> GradeColumn:
+        """The column for this sheet, or the one that is `wanted` by its title."""
+        raise NotImplementedError
+
+    def refusal(self, columns: Columns, column: GradeColumn, row: Row, points: float) -> str | None:
+        """Why the platform's entry for a student must stand, or why it would not take these points."""
+        raise NotImplementedError
+
+    def upload_notes(self, hand_ins: Collection[HandIn]) -> list[str]:
+        raise NotImplementedError
+
+
+def matches(pattern: re.Pattern[str], entries: list[Entry]) -> dict[Entry, tuple[re.Match[str], Entry]]:
+    """The entries with a matching part, under any wrapping folders, each with what follows that part."""
+    found = {}
+    for entry in entries:
+        for depth, part in enumerate(entry.parts):
+            if match := pattern.fullmatch(part):
+                own = (*([match["file"]] if match["file"] else []), *entry.parts[depth + 1 :])
+                found[entry] = match, replace(entry, parts=own or (part,))
+                break
+    return found

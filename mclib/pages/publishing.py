@@ -1,0 +1,32 @@
+"""Bringing the pages up to date. Every command that can change a result ends here."""
+
+from mclib._errors import CourseError
+from mclib.classroom.folder import Classroom
+from mclib.classroom.results import Result, Status
+from mclib.classroom.write_back import write_back
+from mclib.pages.feedback.folder import write_feedback
+from mclib.pages.report.page import report_path, write_report
+
+
+def publish(classroom: Classroom, sheet: str) -> list[Result]:
+    """Rewrite the feedback that is not current or not ours, and the report if there is one. Nothing is run.
+
+    Returns the class's results, each with its pages.
+    """
+    with classroom.lock():
+        results = write_feedback(classroom, sheet, write_back(classroom, sheet))
+        if results and report_path(classroom, sheet).exists():
+            write_report(classroom, sheet, results)
+    return results
+
+
+def graded_results(classroom: Classroom, sheet: str) -> list[Result]:
+    """As `publish`, for a command that has nothing to do before there are scores."""
+    classroom.require_sheet(sheet)
+    results = publish(classroom, sheet)
+    if all(result.status is Status.MISSING for result in results):
+        raise CourseError(f"Nothing has been collected for {sheet}. Run `mclib collect {sheet} DOWNLOAD`.")
+    ungraded = [result for result in results if result.status is Status.UNGRADED]
+    if ungraded and all(result.score is None for result in results):
+        raise CourseError(f"No submission for {sheet} has a current score. {ungraded[0].notes[0]}")
+    return results

@@ -1,0 +1,1 @@
+"""One page on how the class did."""

@@ -1,0 +1,60 @@
+"""The class report as one file. It asks for nothing from anywhere."""
+
+import os
+import statistics
+from collections import Counter
+from collections.abc import Sequence
+from datetime import UTC, datetime, tzinfo
+from pathlib import Path
+from urllib.parse import quote
+
+from mclib.classroom.folder import Classroom
+from mclib.classroom.results import Result
+from mclib.files.writing import write_whole
+from mclib.pages.environment import render
+from mclib.pages.report import summary
+
+
+def report_path(classroom: Classroom, sheet: str) -> Path:
+    return classroom.root / "reports" / f"{sheet}.html"
+
+
+def write_report(
+    classroom: Classroom, sheet: str, results: Sequence[Result], out: Path | None = None
+) -> Path:
+    """Write the page and return its path. An `out` with no ending is a folder."""
+    path = out or report_path(classroom, sheet)
+    if path.is_dir() or not (path.suffix or path.exists()):
+        path /= f"{sheet}.html"
+    write_whole(path, render_report(sheet, results, path.resolve().parent, classroom.zone()))
+    return path
+
+
+def render_report(sheet: str, results: Sequence[Result], folder: Path, zone: tzinfo | None = None) -> str:
+    """`folder` is where the page will lie, so that its links to the feedback can be relative."""
+    scores = [result.score for result in results if result.score is not None]
+    return render(
+        "report/page.html",
+        sheet=sheet,
+        now=datetime.now(UTC).replace(tzinfo=None),
+        zone=zone,
+        link=lambda page: _link(page, folder),
+        results=results,
+        counts=Counter(result.status for result in results),
+        out_of=results[0].max_score,
+        scores=scores,
+        median=statistics.median(scores) if scores else None,
+        mean=statistics.fmean(scores) if scores else None,
+        bins=summary.histogram(results),
+        rates=summary.task_rates(results),
+        mistakes=summary.common_mistakes(results),
+        stuck=summary.stuck_lines(results),
+        namesakes={name for name, count in Counter(r.name for r in results).items() if count > 1},
+    )
+
+
+def _link(page: Path, folder: Path) -> str:
+    try:
+        return quote(Path(os.path.relpath(page.resolve(), folder)).as_posix())
+    except ValueError:  # on another Windows drive
+        return page.resolve().as_uri()

@@ -1,0 +1,194 @@
+"""Code that misbehaves loses only what depends on it. Every case is bounded, should its guard fail."""
+
+import json
+import sys
+
+import psutil
+import pytest
+
+from mclib.grading import grader
+from mclib.grading.sandbox.child.confine import Protection, available_protection
+from mclib.grading.sandbox.host.launcher import Launcher, Sandbox
+from mclib.grading.sandbox.host.session import Stage, Step, Timing, run_steps
+from mclib.grading.sandbox.incidents import Incident
+from mclib.grading.sandbox.settings import MclibSandbox
+from tests.grading.classes import LARGEST, RIGHT, SQUARE, Copy, make_course, ps1, results
+
+CONFIG = """
+c.MclibSandbox.memory_mb = 100
+c.MclibSandbox.disk_mb = 4
+c.MclibSandbox.files = 50
+c.MclibSandbox.processes = 4
+"""
+SLEEP = "import time\nfor _ in range(300):\n    time.sleep(0.1)"
+STUBBORN = "import time\nfor _ in range(300):\n  try:\n    time.sleep(0.1)\n  except BaseException:\n    pass"
+HOG = "hog = []\nfor _ in range(300):\n    hog.append(bytearray(2**20))"
+NOISY = "def square(x):\n    {}\n    return x * x"
+DOUBTFUL = {"forgotten-file"}
+SLOW = {"endless", "stubborn", "stubborn-in-a-test"}
+ALWAYS = ("stubborn", "os-exit", "input", "pip")
+
+# The source of one answer, the score, and a part of the note.
+CASES = {
+    "endless": ("square", f"{SQUARE}\n{SLEEP}", 10, "time limit of 2 s"),
+    "stubborn": ("largest", f"{LARGEST}\n{STUBBORN}", 10, "time limit"),
+    "stubborn-in-a-test": (
+        "total",
+        f"def total(xs):\n    if xs:\n        exec({STUBBORN!r})\n    return 0",
+        7,
+        "time",
+    ),
+    "exit": ("square", f"{SQUARE}\nexit()\nsquare = None", 10, "`exit()`"),
+    "sys-exit": ("square", f"{SQUARE}\nimport sys\nsys.exit(1)", 10, None),
+    "os-exit": ("square", f"{SQUARE}\nimport os\nos.mkdir('once')\nos._exit(3)", 10, "exit status 3"),
+    "exit-in-a-test": (
+        "total",
+        "import os\ndef total(xs):\n    return 14 if xs else os._exit(0)",
+        9,
+        "ended",
+    ),
+    "crash": ("largest", "import os\nos.abort()", 6, "crashed"),
+    "memory": ("square", f"{SQUARE}\n{HOG}", 10, "out of memory"),
+    "input": ("square", f"name = input('Name?')\nprint(name)\n{SQUARE}", 10, "`input()`"),
+    "pip": ("square", f"%pip install --no-index --dry-run ./nothing\n{SQUARE}", 10, "install a package"),
+    "shell": ("square", f"!ls\nfiles = !ls\n%ls\n{SQUARE}", 10, "shell command (`ls`)"),
+    "path": ("square", f"data = np.loadtxt('/Users/synthetic/data.csv')\n{SQUARE}", 10, "path outside"),
+    "windows-path": ("square", f"open(r'C:\\Users\\synthetic\\data.csv')\n{SQUARE}", 10, "path outside"),
+    "forgotten-file": ("largest", "largest = int(open('mine.txt').read())", 6, "not there (`mine.txt`)"),
+    "cd": ("square", f"%cd /content/drive\n{SQUARE}", 10, None),
+    "long-line": ("square", f"print('x' * 20_000_000)\n{SQUARE}", 10, "too much output"),
+    "many-lines": ("square", NOISY.format("print('x\\n' * 2000)"), 10, "too much output"),
+    "warning": ("square", NOISY.format("np.log(0); __import__('warnings').warn('careful')"), 10, None),
+    "stderr": ("square", NOISY.format("print('oh', file=__import__('sys').stderr)"), 5, "stderr"),
+    "stderr-after-the-cut": (
+        *("square", NOISY.format("print('x' * 200_000); print('oh', file=__import__('sys').stderr)")),
+        *(5, "stderr"),
+    ),
+    "disk": (
+        "square",
+        f"{SQUARE}\nfor i in range(8):\n    open(f'{{i}}', 'wb').write(bytes(2**20))\n{SLEEP}",
+        10,
+        "4 MB",
+    ),
+    "files": (
+        "square",
+        f"{SQUARE}\nfor i in range(300):\n    open(f'{{i}}', 'w').close()\n{SLEEP}",
+        10,
+        "50 files",
+    ),
+    "await": ("square", f"import asyncio\nawait asyncio.sleep(0)\n{SQUARE}", 10, None),
+    "threads": (
+        "largest",
+        "from concurrent.futures import ThreadPoolExecutor\n"
+        "largest = ThreadPoolExecutor().submit(max, DATA).result()",
+        *(10, None),
+    ),
+    "files-of-its-own": (
+        "largest",
+        "import shutil, tempfile\nopen('a', 'w').write('3')\n"
+        "largest = int(open(shutil.copy2('a', tempfile.mkdtemp())).read())",
+        *(10, None),
+    ),
+}
+if sys.platform == "linux":
+    SLEEPER = "import subprocess\nsubprocess.Popen(['sleep', '20.0417'], start_new_session=True)"
+    CASES |= {
+        "processes": (
+            "square",
+            f"{SQUARE}\nfor _ in range(8):\n    exec({SLEEPER!r})\n{SLEEP}",
+            10,
+            "4 processes",
+        ),
+        "deep-folders": (
+            "square",
+            f"{SQUARE}\nimport os\nfor _ in range(1500):\n    os.mkdir('dir')\n    os.chdir('dir')\n{SLEEP}",
+            *(10, "50 files"),
+        ),
+        "daemon": ("square", f"{SQUARE}\n{SLEEPER}", 10, None),
+        "forks": ("square", f"import os\nos.fork()\n{SQUARE}", 10, None),
+        "subprocess": (
+            "largest",
+            "import subprocess, sys\n"
+            "largest = int(subprocess.check_output([sys.executable, '-c', 'print(3)']))",
+            *(10, None),
+        ),
+        "garbled-channel": (
+            "square",
+            f"{SQUARE}\nimport os, stat\nfor fd in range(3, 20):\n"
+            "    if os.path.exists(f'/proc/self/fd/{fd}') and stat.S_ISSOCK(os.fstat(fd).st_mode):\n"
+            "        os.write(fd, b'\\0\\0\\0\\2[]')",
+            *(10, "ended"),
+        ),
+    }
+    ALWAYS += ("daemon",)
+
+
+def graded_class(folder, students, config=""):
+    course = make_course(folder, {"ps1": ps1()}, CONFIG + config)
+    graded = {}
+    # Only the cases that are meant to run out of time get little of it, so a busy machine fails no other.
+    for batch, timeout in ((set(students) - SLOW, 60), (set(students) & SLOW, 2)):
+        for student in batch:
+            name, source, *_ = CASES[student]
+            Copy(course, "ps1", answers=RIGHT | {name: source}).submit(student)
+        said = []
+        course.directory.student_id_exclude = ",".join(graded)
+        graded |= results(course, "ps1", jobs=3, timeout=timeout, say=said.append)
+    return course, graded, said
+
+
+@pytest.fixture(scope="module")
+def forked(tmp_path_factory):
+    return graded_class(tmp_path_factory.mktemp("forked"), CASES)
+
+
+@pytest.fixture(scope="module")
+def fresh(tmp_path_factory):
+    """As on macOS or Windows: no fork, no Landlock and no seccomp."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(grader, "available_protection", lambda: Protection(0, False))
+        return graded_class(tmp_path_factory.mktemp("fresh"), ALWAYS, "c.MclibSandbox.fork = False")
+
+
+def assert_right(result):
+    *_, score, note = CASES[result.id]
+    assert (result.status, result.score) == ("review" if result.id in DOUBTFUL else "graded", score), (
+        result.notes
+    )
+    assert note in " ".join(result.notes) if note else result.notes == ()
+
+
+@pytest.mark.parametrize("student", CASES)
+def test_the_rest_is_scored(forked, student):
+    assert_right(forked[1][student])
+
+
+@pytest.mark.parametrize("student", ALWAYS)
+def test_the_rest_is_scored_without_fork(fresh, student):
+    assert_right(fresh[1][student])
+
+
+def test_missing_protection_is_said_once(fresh):
+    (warning,) = fresh[2]
+    assert "Landlock" in warning
+    assert "network" in warning
+
+
+def test_no_process_outlives_its_submission(forked, fresh):
+    commands = [process.info["cmdline"] for process in psutil.process_iter(["cmdline"])]
+    assert ["sleep", "20.0417"] not in commands
+
+
+def test_a_long_line_is_cut(forked):
+    notebook = forked[0].autograded("long-line", "ps1") / "ps1.ipynb"
+    assert notebook.stat().st_size < 200_000
+    assert "truncated" in json.dumps(json.loads(notebook.read_bytes()))
+
+
+def test_a_notebook_has_a_total_time_too():
+    steps = [Step("import time\ntime.sleep(1)"), Step("print(1)")]
+    with Launcher(Sandbox(MclibSandbox(), available_protection())) as launcher, launcher.scratch() as folder:
+        stage = Stage(folder, lambda: None)
+        assert run_steps(steps, launcher, stage, stage, Timing(60, 0.9))[1].incidents == {
+            Incident.OVERTIME: ""
+        }

@@ -1,0 +1,107 @@
+"""The feedback page, read as text and in a browser."""
+
+import pytest
+from bs4 import BeautifulSoup
+from nbformat.v4 import new_markdown_cell
+
+from mclib.pages import markup
+from tests.grading.classes import SQUARE, Copy, answer, check, function, hidden, make_course, page, results
+
+SECRET = "assert square(-1234) == 1522756, 'the hidden message'"
+MARKUP = (
+    '<script>document.title = "ran"</script><img src="http://127.0.0.1:9/a" onerror="document.title = 1">\n\n'
+    "![b](http://127.0.0.1:9/b) [c](javascript:alert(1)) <style>body { display: none }</style>\n\n"
+    r"$\href{javascript:alert(1)}{x}$ $\text{</math><script>alert(1)</script>}$ $\frac{a}{b}$"
+)
+DISPLAYS = f"""\
+from IPython.display import HTML, SVG, Javascript, Markdown, display
+text = {MARKUP!r}
+print(text)
+display(HTML(text), Markdown(text), Javascript("document.title = 1"), SVG("<svg><script>1</script></svg>"))
+import matplotlib.pyplot as plt
+plt.plot([0, 1])
+raise ValueError(text)
+"""
+STUDENTS = {
+    "right": {"square": SQUARE, "why": "Since $x^2 \\ge 0$."},
+    "fails-in-view": {"square": "def square(x):\n    return 0"},
+    "fails-hidden": {"square": "def square(x):\n    print('given', x)\n    assert x > 0, x\n    return 9"},
+    "curious": {"square": SQUARE, "draw": "print(*In)"},
+    "markup": {"square": f"{SQUARE}  # </pre><script>1</script>", "why": MARKUP, "draw": DISPLAYS},
+}
+
+
+@pytest.fixture(scope="module")
+def course(tmp_path_factory):
+    cells = [
+        new_markdown_cell(
+            '# Squares\n\n## Task 1: Square $x$ (2 points)\n\nSee <img src="http://127.0.0.1:9/c">.'
+        ),
+        answer("square", function("square(x)", "return x * x  # the model solution")),
+        check("square-test", "assert square(3) == 9, 'three squared is nine'" + hidden(SECRET), 2),
+        answer("why", "The model essay.", points=1, kind="markdown"),
+        answer("draw", "pass", points=1),
+    ]
+    course = make_course(tmp_path_factory.mktemp("feedback"), {"hw": cells})
+    for student, answers in STUDENTS.items():
+        Copy(course, "hw", answers=answers).submit(student)
+    results(course, "hw")
+    return course
+
+
+def read(course, student):
+    return BeautifulSoup(page(course, "hw", student), "html.parser")
+
+
+def test_it_shows_the_score_by_task_and_the_answer(course):
+    soup = read(course, "right")
+    assert [row.select("td")[-1].text for row in soup.select(".summary tbody tr")] == [
+        "2 / 2",
+        "0 / 1",
+        "0 / 1",
+    ]
+    assert SQUARE in soup.text
+    assert soup.select("#task-2 math msup")
+
+
+def test_a_visible_failure_is_quoted(course):
+    assert "AssertionError: three squared is nine" in read(course, "fails-in-view").text
+    assert "failed with AssertionError. It has a hidden part" in read(course, "fails-hidden").text
+
+
+@pytest.mark.parametrize("student", STUDENTS)
+def test_nothing_hidden_is_shown(course, student):
+    text = read(course, student).text
+    assert not any(secret in text for secret in ("1234", "hidden message", "model solution", "model essay"))
+
+
+def test_a_students_markup_stays_text(course):
+    soup = read(course, "markup")
+    assert not soup.body.select("script, style, svg, iframe, [onerror]")
+    assert all(tag["href"].startswith("#") for tag in soup.select("[href]"))
+    assert [tag["src"][:15] for tag in soup.select("[src]")] == ["data:image/svg+", "data:image/png;"]
+    assert '<script>document.title = "ran"</script>' in soup.text
+
+
+@pytest.mark.slow
+def test_in_a_browser_it_runs_and_fetches_nothing(course, browser):
+    tab = browser.new_context(
+        bypass_csp=True, offline=True, viewport={"width": 360, "height": 800}
+    ).new_page()
+    requests = []
+    tab.on("request", lambda request: requests.append(request.url))
+    address = (course.feedback("markup", "hw") / "hw.html").as_uri()
+    tab.goto(address)
+    assert requests == [address]
+    assert tab.title() == "Feedback: Squares"
+    assert tab.evaluate("document.documentElement.scrollWidth") == 360
+
+
+@pytest.mark.parametrize("tex", [r"\frac{", r"\newcommand{\a}{\a\a}\a", "{" * 1500, "x" * 3000])
+def test_mathematics_that_cannot_be_typeset_is_shown_as_typed(tex):
+    assert markup.maths(tex, False).startswith("<code>")
+
+
+def test_notation_that_students_write_is_typeset():
+    typeset = markup.maths(r"\begin{aligned} y &= \operatorname*{arg\,max}_k \text{a\_b} \end{aligned}", True)
+    assert BeautifulSoup(typeset, "html.parser").text == "y=argmaxka_b"
