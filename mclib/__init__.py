@@ -4,14 +4,16 @@ Labels are 0, ..., g-1. Arrays have one row an observation, so predictions have 
 Empirical risk is the mean loss. Importing this package needs NumPy alone.
 """
 
-from mclib.datasets import Dataset, load_digits, load_iris, load_penguins
+from mclib.datasets import Dataset, load_bird_strikes, load_digits, load_iris, load_penguins
 from mclib.encoding import class_frequencies, encode_labels, one_hot
 from mclib.losses import brier_score, log_loss, zero_one_loss
+from mclib.metrics import confusion_matrix, f1_score, precision, recall, roc_auc, roc_curve, standard_error
 from mclib.models import LinearRegression, LogisticRegression, OneVsAll, SeparationWarning, SoftmaxRegression
 from mclib.objectives import LeastSquaresObjective, LogisticObjective, SoftmaxObjective
 from mclib.optimisers import ConvergenceWarning, History, gradient_descent, newton, stochastic_descent
 from mclib.risk import best_constant, conditional_risk, empirical_risk
 from mclib.scores import log_softmax, log_sum_exp, sigmoid, softmax
+from mclib.splitting import stratified_folds
 
 __version__ = "1.0.0"
 
@@ -31,9 +33,12 @@ __all__ = [
     "brier_score",
     "class_frequencies",
     "conditional_risk",
+    "confusion_matrix",
     "empirical_risk",
     "encode_labels",
+    "f1_score",
     "gradient_descent",
+    "load_bird_strikes",
     "load_digits",
     "load_iris",
     "load_penguins",
@@ -42,8 +47,14 @@ __all__ = [
     "log_sum_exp",
     "newton",
     "one_hot",
+    "precision",
+    "recall",
+    "roc_auc",
+    "roc_curve",
     "sigmoid",
     "softmax",
+    "standard_error",
     "stochastic_descent",
+    "stratified_folds",
     "zero_one_loss",
 ]

@@ -1,6 +1,7 @@
 """Turn arguments into arrays, or say what is wrong with them, so that the formulas elsewhere stay bare."""
 
 from numbers import Integral, Real
+from typing import Any
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -8,30 +9,108 @@ from numpy.typing import ArrayLike, NDArray
 Floats = NDArray[np.float64]
 Labels = NDArray[np.intp]
 
-# Loose enough for probabilities that were computed in single precision.
+# How far from 1 a row of probabilities may sum in any precision: enough for numbers typed to seven digits.
 SUM_TOLERANCE = 1e-6
+_PLAIN_NUMBERS = (int, float, np.floating, np.bool_)
+
+
+class _NotNumbers(ValueError, TypeError):
+    """Every bad input is a ValueError here. For this kind, NumPy and scikit-learn raise a TypeError."""
+
+
+def _entry(name: str, wrong: NDArray) -> str:
+    """The first offending entry, as in `y[3]`."""
+    return f"{name}[{', '.join(map(str, np.argwhere(wrong)[0]))}]" if wrong.ndim else name
 
 
 def _first(name: str, array: NDArray, wrong: NDArray) -> str:
-    """The first offending entry, as in `y[3] is 7`."""
-    place = tuple(np.argwhere(wrong)[0]) if array.ndim else ()
-    subscript = f"[{', '.join(map(str, place))}]" if place else ""
-    value = array[place]
-    return f"{name}{subscript} is {'NaN' if np.isnan(value) else format(value, '.10g')}"
+    """The first offending entry and its value, as in `y[3] is 7`."""
+    value = array[wrong][0]
+    return f"{_entry(name, wrong)} is {'NaN' if np.isnan(value) else format(value, '.10g')}"
+
+
+def entries(values: Any, name: str, dtype: type | None = None) -> NDArray:
+    """A plain array, unless making one would lose something: a mask, or all of a sparse matrix."""
+    if hasattr(type(values), "toarray"):
+        raise ValueError(
+            f"{name} is a sparse matrix, but mclib needs a dense array: pass {name}.toarray(), or, if "
+            "scikit-learn's OneHotEncoder made it, set sparse_output=False there"
+        )
+    if np.ma.isMaskedArray(values):
+        _refuse_missing(name, np.ma.getmaskarray(values), "masked")
+    elif isinstance(values, list | tuple) and any(map(np.ma.isMaskedArray, values)):
+        _refuse_missing(name, np.array([np.ma.getmaskarray(row) for row in values]), "masked")
+    try:
+        return np.asarray(values, dtype)
+    except (TypeError, ValueError) as error:
+        raise ValueError(f"{name} must be a rectangular array: {error}") from None
+
+
+def is_missing(entry: Any) -> bool:
+    """None, or what does not equal itself: NaN, NaT, a masked entry and pandas' NA."""
+    same = entry == entry
+    return entry is None or not (same is True or same is np.True_)
+
+
+def _refuse_missing(name: str, missing: NDArray, what: str) -> None:
+    if missing.any():
+        raise ValueError(f"{_entry(name, missing)} is {what}: fill in a value, or leave that observation out")
 
 
 def numbers(values: ArrayLike, name: str, *, infinite: bool = False) -> Floats:
+    array = entries(values, name)
+    refusal = f"{name} must be a rectangular array of real numbers"
+    match array.dtype.kind:
+        case "U" | "S" | "T":
+            raise ValueError(f"{refusal}: it holds text")
+        case "c":
+            raise ValueError(f"{refusal}: it holds complex numbers. Complex data not supported")
+        case "M" | "m":  # NumPy would turn a missing time into -9.2e18
+            _refuse_missing(name, np.isnat(array), "missing (NaT)")
+        case "O" if not all(issubclass(kind, _PLAIN_NUMBERS) for kind in set(map(type, array.flat))):
+            missing = np.vectorize(lambda entry: np.ndim(entry) == 0 and is_missing(entry), otypes=[bool])
+            _refuse_missing(name, missing(array), "missing (None, NaN, NaT or NA)")
     try:
-        array = np.asarray(values)
-        if array.dtype.kind in "USc":
-            raise TypeError("it holds complex numbers" if array.dtype.kind == "c" else "it holds text")
         array = array.astype(float, copy=False)
     except (TypeError, ValueError) as error:
-        raise ValueError(f"{name} must be a rectangular array of real numbers: {error}") from None
+        raise _NotNumbers(f"{refusal}: {error}") from None
     wrong = np.isnan(array) if infinite else ~np.isfinite(array)
     if wrong.any():
         raise ValueError(f"{_first(name, array, wrong)}, but must be a {'' if infinite else 'finite '}number")
     return array
+
+
+def _float_types(values: Any) -> list[type[np.floating]]:
+    """The precision in which numbers came: one for an array, and one for each column of a table."""
+    by_column = column_names(values) and hasattr(values, "dtypes")
+    types = values.dtypes if by_column else [np.asarray(values).dtype]
+    # By name, since a table's types, such as pandas' Float32, need not be NumPy's.
+    coarse: dict[str, type[np.floating]] = {"float32": np.float32, "float16": np.float16}
+    return [coarse.get(str(kind).lower(), np.float64) for kind in types]
+
+
+def rounding(values: ArrayLike) -> Floats:
+    """The relative size of a rounding error in `values`, or in each of their columns."""
+    return np.array([np.finfo(kind).eps for kind in _float_types(values)], dtype=float)
+
+
+def as_rounded(values: ArrayLike, name: str) -> NDArray:
+    """As `numbers`, but still in their own precision, for a later check that allows for it."""
+    return numbers(values, name).astype(_float_types(values)[rounding(values).argmax()])
+
+
+def column_names(table: Any) -> list[Any] | None:
+    """The names in a table of pandas, Polars or Arrow; None for an array."""
+    for attribute in ("column_names", "columns"):
+        if hasattr(type(table), attribute):
+            return list(getattr(table, attribute))
+    return None
+
+
+def time_type(values: ArrayLike) -> np.dtype | None:
+    """The type of dates or durations. It holds the unit in which they count as numbers."""
+    dtype = np.asarray(values).dtype
+    return dtype if dtype.kind in "Mm" else None
 
 
 def vector(values: ArrayLike, name: str) -> Floats:
@@ -46,7 +125,8 @@ def vector(values: ArrayLike, name: str) -> Floats:
 def features(X: ArrayLike) -> Floats:
     array = numbers(X, "X")
     if array.ndim != 2:
-        hint = "; for a single feature use X.reshape(-1, 1)" if array.ndim == 1 else ""
+        advice = ". Reshape your data: X.reshape(-1, 1) is one feature, and X.reshape(1, -1) one observation"
+        hint = advice if array.ndim == 1 else ""
         raise ValueError(
             f"X must have shape (n, d), one row an observation, but has shape {array.shape}{hint}"
         )
@@ -54,11 +134,12 @@ def features(X: ArrayLike) -> Floats:
 
 
 def labels(y: ArrayLike, g: int | None = None, name: str = "y") -> Labels:
-    if np.asarray(y).dtype.kind in "US":
+    array = entries(y, name)
+    if array.dtype.kind in "UST" or (array.dtype == object and any(isinstance(v, str) for v in array.flat)):
         raise ValueError(
             f"{name} must hold integer labels 0, ..., g-1, not text; encode_labels converts names"
         )
-    array = vector(y, name)
+    array = vector(array, name)
     if (fractional := array != np.round(array)).any():
         raise ValueError(f"{_first(name, array, fractional)}, but labels must be whole numbers")
     if (outside := (array < 0) | (array >= (g or np.iinfo(np.intp).max))).any():
@@ -80,7 +161,9 @@ def distributions(values: ArrayLike, name: str) -> Floats:
             "softmax turns scores into a distribution"
         )
     sums = array.sum(axis=1)
-    if (wrong := abs(sums - 1) > SUM_TOLERANCE).any():
+    # The exponential of a large score keeps only about half of its digits.
+    tolerance = max(SUM_TOLERANCE, np.sqrt(rounding(values).max()))
+    if (wrong := abs(sums - 1) > tolerance).any():
         row = wrong.argmax()
         hint = " (its columns do: is it transposed?)" if np.allclose(array.sum(axis=0), 1) else ""
         raise ValueError(
@@ -97,6 +180,12 @@ def score_rows(values: ArrayLike) -> Floats:
     if np.isinf(array.max(axis=-1)).any():
         raise ValueError("the largest score of each row must be finite, but one is inf or -inf")
     return array
+
+
+def positive_scores(values: ArrayLike) -> Floats:
+    if numbers(values, "scores").shape[1:] == (2,):
+        raise ValueError("scores must have shape (n,), but has two columns: pass that of class 1, [:, 1]")
+    return vector(values, "scores")
 
 
 def same_length(**arrays: NDArray) -> None:

@@ -37,11 +37,12 @@ def conjugate_gradients(times: Callable[[Floats], Floats], diagonal: Floats, tar
     return x
 
 
-def uncorrelated(X: Floats, keep_norms: bool) -> tuple[Floats, Floats]:
+def uncorrelated(X: Floats, rounding: Floats, keep_norms: bool) -> tuple[Floats, Floats]:
     """A centre and a basis such that the columns of `(X - centre) @ basis` are orthogonal.
 
     With `keep_norms` the basis is a rotation, which leaves a penalty as it is. Without, it also
-    rescales, and leaves out the directions in which the features repeat each other.
+    rescales, and leaves out the directions in which the features repeat each other up to `rounding`, the
+    relative precision of each.
     """
     constant = (X[0] == X).all(axis=0)
     centre = np.where(constant, X[0], X.mean(axis=0))
@@ -50,7 +51,9 @@ def uncorrelated(X: Floats, keep_norms: bool) -> tuple[Floats, Floats]:
     _, spreads, rotation = np.linalg.svd(np.linalg.qr(centred / scale, mode="r"), full_matrices=False)
     if not keep_norms:
         # Rounding errors are relative to the features as they were given, before centring.
-        noise = 8 * _EPSILON * abs(rotation) @ np.linalg.norm(np.where(constant, 0, X) / scale, axis=0)
+        # We allow for several, but not in half precision, where that would be a real difference.
+        errors = np.minimum(8 * rounding, 1e-3) * np.linalg.norm(np.where(constant, 0, X) / scale, axis=0)
+        noise = abs(rotation) @ errors
         rotation = rotation[spreads > np.maximum(noise, _EPSILON * max(X.shape) * spreads.max(initial=0))]
     return centre, rotation.T / scale[:, None]
 

@@ -1,4 +1,4 @@
-"""The three data sets of the course. They ship with the package, so nothing is downloaded."""
+"""The data sets of the course. They ship with the package, so nothing is downloaded."""
 
 import csv
 from dataclasses import dataclass, field, replace
@@ -6,6 +6,7 @@ from importlib import resources
 from typing import Self
 
 import numpy as np
+from numpy.typing import NDArray
 
 from mclib._inputs import Floats, Labels
 from mclib.encoding import encode_labels
@@ -69,9 +70,27 @@ def load_digits() -> Dataset:
     )
 
 
-def _load(name: str, credit: str) -> Dataset:
+def load_bird_strikes() -> dict[str, NDArray[np.str_]]:
+    """10,000 reports of aircraft that struck wildlife in the United States, from 1990 to 2002, uncleaned.
+
+    The result maps each column's name to an array of text, in which `""` is a gap. The columns are `date`,
+    `time`, `airport`, `state`, `operator`, `aircraft`, `phase`, `speed` (in knots), `species`, `size`, `bill`
+    (the total cost in dollars) and `damage`. In the last 2,500 rows, `bill` and `damage` are held back.
+
+    From the Wildlife Strike Database of the Federal Aviation Administration, as extracted by the Vega
+    project. A work of the United States government, in the public domain.
+    """
+    header, *rows = _read("bird_strikes")
+    return dict(zip(header, map(np.array, zip(*rows, strict=True)), strict=True))
+
+
+def _read(name: str) -> list[list[str]]:
     text = (resources.files("mclib") / "data" / f"{name}.csv").read_text(encoding="utf-8")
-    header, *rows = csv.reader(text.splitlines())
+    return list(csv.reader(text.splitlines()))
+
+
+def _load(name: str, credit: str) -> Dataset:
+    header, *rows = _read(name)
     y, classes = encode_labels([row[-1] for row in rows])
     X = np.array([row[:-1] for row in rows], dtype=float)
     return Dataset(X, y, tuple(header[:-1]), tuple(classes.tolist()), credit)

@@ -17,13 +17,14 @@ def encode_labels(names: ArrayLike) -> tuple[Labels, NDArray]:
     ([1, 0, 1], ['cat', 'dog'])
     """
     # As objects, since NumPy would turn a NaN among strings into the class "nan".
-    entries = np.asarray(names, dtype=object)
+    entries = _inputs.entries(names, "labels", dtype=object)
     if entries.ndim != 1:
         raise ValueError(f"labels must have shape (n,), one an observation, but have shape {entries.shape}")
     try:
-        if any(entry is None or entry != entry for entry in entries):
+        distinct = set(entries)
+        if any(map(_inputs.is_missing, distinct)):
             raise ValueError("a label is missing (None or NaN), but every observation needs a class")
-        sorted(set(entries))
+        sorted(distinct)
     except TypeError:
         raise ValueError("labels must be all numbers or all text, with none missing") from None
     classes, y = np.unique(np.asarray(names), return_inverse=True)

@@ -33,8 +33,8 @@ def conditional_risk(loss: Loss, p: ArrayLike, prediction: ArrayLike) -> Floats:
     >>> conditional_risk(zero_one_loss, [0.5, 0.25, 0.25], [0, 1, 2])
     array([0.5 , 0.75, 0.75])
     """
-    prediction = _inputs.numbers(prediction, "prediction")
-    p = _inputs.distributions(np.atleast_2d(p), "p")
+    prediction = _inputs.as_rounded(prediction, "prediction")
+    p = _inputs.distributions(np.atleast_2d(_inputs.as_rounded(p, "p")), "p")
     g = p.shape[1]
     if prediction.ndim != 2:
         prediction = _inputs.labels(prediction, g, "prediction").astype(float)

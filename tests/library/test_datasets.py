@@ -1,3 +1,6 @@
+import re
+from pathlib import Path
+
 import numpy as np
 import pytest
 from numpy.testing import assert_array_equal
@@ -18,6 +21,22 @@ def test_penguins_are_all_but_the_two_unmeasured():
     penguins = mclib.load_penguins()
     assert penguins.class_names == ("Adelie", "Chinstrap", "Gentoo")
     assert np.bincount(penguins.y).tolist() == [151, 68, 123]
+
+
+def test_the_bird_strikes_are_raw_text_with_the_last_outcomes_held_back():
+    strikes = mclib.load_bird_strikes()
+    assert {(column.shape, column.dtype.kind) for column in strikes.values()} == {((10_000,), "U")}
+    assert np.sum(strikes["speed"] == "") == 2836
+    assert set(strikes["damage"][:7500]) == {"None", "Minor", "Medium", "Substantial", "B", "C"}
+    assert set(strikes["damage"][7500:]) == set(strikes["bill"][7500:]) == {""}
+
+
+def test_every_data_file_is_small_and_has_its_licence_beside_it():
+    folder = Path(mclib.__file__).parent / "data"
+    credits = (folder / "README.md").read_text(encoding="utf-8")
+    sizes = {path.name: path.stat().st_size for path in folder.glob("*.csv")}
+    assert max(sizes.values()) < 2_000_000
+    assert set(re.findall(r"^\| `(.*?)`", credits, re.MULTILINE)) == set(sizes)
 
 
 def test_a_split_keeps_every_observation_and_the_class_shares():
