@@ -42,6 +42,15 @@ parts:
           - file: chapters/05-softmax/overflow
           - file: chapters/05-softmax/digits
           - file: chapters/05-softmax/summary
+  - caption: Beyond the lectures
+    numbered: 2
+    chapters:
+      - file: chapters/06-practice/index
+        sections:
+          - file: chapters/06-practice/judging
+          - file: chapters/06-practice/libraries
+          - file: chapters/06-practice/curved
+          - file: chapters/06-practice/summary
   - caption: Reference
     chapters:
       - file: chapters/glossary

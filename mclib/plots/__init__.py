@@ -3,6 +3,6 @@
 Each function returns a matplotlib figure, which a notebook shows as it is.
 """
 
-from mclib.plots import logistic, losses, one_hot, risk, softmax, style
+from mclib.plots import logistic, losses, one_hot, practice, risk, softmax, style
 
-__all__ = ["logistic", "losses", "one_hot", "risk", "softmax", "style"]
+__all__ = ["logistic", "losses", "one_hot", "practice", "risk", "softmax", "style"]

@@ -39,7 +39,9 @@ def _configure(app: Sphinx, config: Config) -> None:
     config.html_math_renderer = "mclib"
     config.html_additional_pages["index"] = "redirect.html"
     # The cache of executed pages knows only their cells, so each version of the library gets its own.
-    key = cache.digest([cache.library_digest(), *map(version, ("numpy", "sympy", "matplotlib"))])
+    key = cache.digest(
+        [cache.library_digest(), *map(version, ("numpy", "sympy", "matplotlib", "scikit-learn"))]
+    )
     config.nb_execution_cache_path = str(cache.entry("executed", key, lambda folder: None))
 
 

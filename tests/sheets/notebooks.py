@@ -10,6 +10,7 @@ from mclib.grading.sheets import sheet_names, source_notebook
 from mclib.tasks.seam import Call, Outcome, judging, perform
 
 SHEETS = sheet_names()
+PROJECT = "06-practice"  # the one sheet on which an answer may call earlier ones
 
 
 @cache
@@ -49,6 +50,9 @@ def definition(sheet, task):
 def findings(sheet, task, answer, tests=None):
     """Judge an answer as `mclib grade` does: from another namespace, with only JSON between."""
     student, judge, found = namespace(sheet), namespace(sheet), []
+    if sheet == PROJECT:
+        for earlier in task_ids(sheet)[: task_ids(sheet).index(task)]:
+            exec(cells(sheet)[earlier].source, student)
     exec(answer, student)
 
     def send(call):

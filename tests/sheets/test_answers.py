@@ -45,6 +45,8 @@ CLASSIC_MISTAKES = {
     "positive class swapped",
     "input changed in place",
     "print for return",
+    "test set leaked",
+    "tuning on the training set",
 }
 
 

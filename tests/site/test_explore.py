@@ -3,11 +3,13 @@
 import contextlib
 import re
 
+import jupytext
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose
 
 import mclib
+from mclib import _sources
 from tests.site.serving import visit
 
 IRIS = mclib.load_iris()
@@ -120,6 +122,34 @@ def test_descent_ends_where_the_librarys_does(figure, presses, step_size, rises)
     ends = [mclib.gradient_descent(objective, step_size, 25, start=[1.5, 3.3]), mclib.newton(objective)]
     assert_allclose(numbers(status(shown)), [history.values[-1] for history in ends], atol=6e-5)
     assert ("It rose" in status(shown)) == rises
+
+
+@pytest.mark.slow
+def test_the_threshold_moves_the_matrix_the_point_and_the_cost_of_the_pages_model(figure):
+    page = {}
+    exec(jupytext.read(_sources.root() / "chapters/06-practice/judging.md").cells[3].source, page)
+    shown, y = figure("threshold-roc"), page["test"].y
+
+    def assert_shows(threshold, miss):
+        h = page["q"] >= threshold
+        counts = mclib.confusion_matrix(y, h, 2)
+        assert shown.locator("td").all_inner_texts() == [str(count) for count in counts.flat]
+        cost = np.mean(np.array([[0, 1], [miss, 0]])[y, h.astype(int)])
+        assert status(shown).startswith(f"Mean cost {cost:.3f}, recall {mclib.recall(y, h, 2)[1]:.2f},")
+        point, corner, far_corner = (
+            np.array(re.findall(r"[\d.]+", place), dtype=float)
+            for place in (
+                shown.locator(".mc-stage .mc-dot").get_attribute("transform"),
+                *shown.locator(".mc-stage .mc-guide").get_attribute("points").split(),
+            )
+        )
+        assert_allclose((point - corner) / (far_corner - corner), counts[:, 1] / counts.sum(axis=1))
+
+    press(shown.get_by_label("Threshold τ"), "ArrowRight", 20)
+    assert_shows(0.35, miss=9)
+    press(shown.get_by_label("Cost of a miss"), "ArrowLeft", 5)
+    shown.get_by_text("Set the threshold from the costs").click()
+    assert_shows(0.2, miss=4)
 
 
 def test_softmax_follows_the_temperature_and_ignores_a_shift(figure):

@@ -7,6 +7,7 @@ import numpy as np
 from contourpy import contour_generator
 
 import mclib
+from mclib.site.explore.threshold import threshold_roc
 
 
 def _two_species(feature: str) -> tuple[np.ndarray, np.ndarray]:
@@ -46,4 +47,5 @@ FIGURES: dict[str, Callable[[], dict[str, Any]]] = {
     "sigmoid-iris": _sigmoid_iris,
     "descent-step": _descent_step,
     "softmax-temperature": dict,
+    "threshold-roc": threshold_roc,
 }

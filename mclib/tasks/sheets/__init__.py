@@ -1,4 +1,5 @@
-"""The tasks of the five sheets: their visible cases and the mistakes that they recognise.
+"""The tasks of the sheets: their visible cases and the mistakes that they recognise.
 
-Notebooks that were handed out name the tasks and `softmax.digits_case`, so those stay. The rest is internal.
+Notebooks that were handed out name the tasks and the functions that make their cases, such as
+`softmax.digits_case`, so those stay. The rest is internal.
 """

@@ -177,7 +177,7 @@ confusion = CodeTask(
         ),
         _ABSENT,
     ],
-    forbidden=LIBRARIES,
+    forbidden=["mclib.confusion_matrix", *LIBRARIES],
 )
 
 
