@@ -12,7 +12,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util import logging
 
-from mclib.grading.wheel import build_student_wheel
+from mclib.course.wheel import build_student_wheel
 from mclib.site import (
     assets,
     cache,
@@ -51,9 +51,8 @@ def _configure(app: Sphinx, config: Config) -> None:
     config.html_show_search_summary = False  # Sphinx's excerpts flatten a formula into a false one
     config.html_additional_pages["index"] = "redirect.html"
     # The cache of executed pages knows only their cells, so each version of the library gets its own.
-    key = cache.digest(
-        [cache.library_digest(), Path(narrow.__file__), *map(version, ("numpy", "sympy", "matplotlib"))]
-    )
+    versions = map(version, ("numpy", "sympy", "matplotlib", "scikit-learn"))
+    key = cache.digest([cache.library_digest(), Path(narrow.__file__), *versions])
     config.nb_execution_cache_path = str(cache.entry("executed", key, lambda folder: None))
 
 

@@ -52,7 +52,9 @@ def _fit_legends(figure: Any) -> None:
                 break
             figure.legends.remove(legend)  # its own `remove` would act on the figure that was copied
             legend = figure.legend(handles, labels, loc="outside upper center", ncols=columns)
-        figure.set_figheight(figure.get_figheight() + (legend.get_window_extent().height - before) / figure.dpi)
+        figure.set_figheight(
+            figure.get_figheight() + (legend.get_window_extent().height - before) / figure.dpi
+        )
 
 
 def _narrow(figure: Any) -> bool:

@@ -13,14 +13,14 @@ from nbgrader.utils import is_grade, is_locked, is_solution
 
 from mclib import _sources
 from mclib._errors import CourseError
-from mclib.grading.course import open_course
-from mclib.grading.sheets import sheet_names, student_notebook
+from mclib.classroom.opening import open_classroom
+from mclib.course.sheets import last_heading, sheet_names, student_notebook
 from mclib.site import cache
 
 # Stands for the site's address in the book's own sheets, until it is known where they are served from.
 BOOK_URL = "https://book.invalid/"
 
-_HEADING = re.compile(r"### Task (?P<number>\d+): (?P<title>.+) \([\d.]+ points?\)")
+_NUMBERED = re.compile(r"Task (?P<number>\d+)[:.] (?P<title>.+)")
 _SECRET = re.compile(r"^\W*BEGIN (SOLUTION|HIDDEN TESTS)\W*$", re.MULTILINE)
 
 
@@ -66,7 +66,7 @@ def book_sheets(book_url: str | None) -> dict[str, Sheet]:
 
 def class_sheets(folder: Path) -> dict[str, Sheet]:
     """Return the sheets that the class in `folder` has released, by name."""
-    course = open_course(folder)
+    course = open_classroom(folder)
     released = [name for name in course.sheets() if any(course.release(name).glob("*.ipynb"))]
     if not released:
         raise CourseError(f"The class in {folder} has released no sheet, so there is none to publish.")
@@ -75,7 +75,7 @@ def class_sheets(folder: Path) -> dict[str, Sheet]:
 
 def unreleased_edits(folder: Path) -> list[Path]:
     """Return the class's source notebooks whose statements or points are not those that it has released."""
-    course = open_course(folder)
+    course = open_classroom(folder)
     return [
         source
         for name in course.sheets()
@@ -124,30 +124,32 @@ def _read(path: Path) -> NotebookNode:
 
 
 def tasks_of(notebook: NotebookNode) -> list[Task]:
-    """Return a notebook's tasks. One starts at each task heading, or at an answer that has no heading."""
+    """Return a notebook's tasks. An answer cell names one, and the last heading above it gives the title."""
     tasks: list[Task] = []
+    heading = None
     for cell in notebook.cells:
         name = cell.metadata.get("nbgrader", {}).get("grade_id")
-        if not name:
+        if not (name and (is_solution(cell) or is_grade(cell))):
+            heading = (last_heading(cell.source) if cell.cell_type == "markdown" else None) or heading
             continue
-        if heading := _HEADING.match(cell.source.lstrip()):
-            tasks.append(Task(name.removesuffix("-statement"), int(heading["number"]), heading["title"]))
-        elif not (is_solution(cell) or is_grade(cell)):
-            continue
-        elif not tasks or (is_solution(cell) and tasks[-1].points and not _continues(tasks[-1], name)):
-            tasks.append(Task(name, len(tasks) + 1, f"`{name}`"))
-        task = tasks[-1]
-        task.cells.append(name)
+        task = next((task for task in reversed(tasks) if name.startswith(f"{task.name}-")), None)
+        # An answer with no points yet goes on in the next cell, unless a heading comes between.
+        if not task and (not tasks or (is_solution(cell) and (heading or tasks[-1].points))):
+            title = heading.title if heading else f"`{name}`"
+            numbered = _NUMBERED.fullmatch(title)
+            number, title = (int(numbered[1]), numbered[2]) if numbered else (len(tasks) + 1, title)
+            tasks.append(Task(name, number, title))
+        task, heading = task or tasks[-1], None
         task.points += float(cell.metadata.nbgrader.get("points", 0)) if is_grade(cell) else 0
         if is_solution(cell):
             task.answers.append(name)
-        elif is_grade(cell) and cell.source.strip():  # a wholly hidden test leaves nothing to run
+        elif cell.source.strip():  # a wholly hidden test leaves nothing to run
             task.checks.append(name)
+    names = [cell.metadata.get("nbgrader", {}).get("grade_id") or "" for cell in notebook.cells]
+    for task in tasks:
+        own = task.answers + task.checks
+        task.cells = [name for name in names if name in own or name.startswith(f"{task.name}-")]
     return tasks
-
-
-def _continues(task: Task, name: str) -> bool:
-    return name.startswith(f"{task.name}-")
 
 
 def title_of(notebook: NotebookNode, otherwise: str) -> str:
