@@ -9,11 +9,12 @@ demo: .venv/installed
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
 
-lint: .venv/installed
+lint: .venv/installed node_modules/.package-lock.json
 	$(BIN)/ruff check
 	$(BIN)/ruff format --check
 	$(BIN)/mypy
 	$(BIN)/lint-imports
+	npm run --silent lint
 
 exercises: .venv/installed
 	$(BIN)/python -m mclib.course.sheets
@@ -23,3 +24,6 @@ exercises: .venv/installed
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[test]'
 	touch $@
+
+node_modules/.package-lock.json: package.json package-lock.json
+	npm ci --include=dev --ignore-scripts --no-audit --no-fund --loglevel=error

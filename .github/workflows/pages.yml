@@ -15,7 +15,8 @@ concurrency:
 
 jobs:
   build:
-    runs-on: ubuntu-24.04 # has Google Chrome, which prints the PDF
+    runs-on: ubuntu-24.04 # has Google Chrome, which prints the PDF, and Firefox with its driver
+    timeout-minutes: 40
     permissions:
       contents: read
       pages: read
@@ -31,12 +32,14 @@ jobs:
           node-version: 22
       - id: pages
         uses: actions/configure-pages@v5
-      - run: python -m pip install --constraint constraints.txt --editable .
+      - run: python -m pip install --constraint constraints.txt --editable '.[test]'
       - run: mclib build --out _build/html --url "$SITE_URL"
         env:
           SITE_URL: ${{ steps.pages.outputs.base_url }}
-      - name: Refuse a site without its lab or its PDF
-        run: test -d _build/html/lab && test -f _build/html/multiclass-classification.pdf
+      - name: Test the very files that will be published, and the sheets in them
+        run: python -m pytest --numprocesses 2 --dist loadfile tests/site tests/sheets
+        env:
+          MCLIB_TEST_SITE: _build/html
       - uses: actions/upload-pages-artifact@v4
         with:
           path: _build/html

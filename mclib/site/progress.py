@@ -41,7 +41,9 @@ def _items(app: Sphinx, page: str, doctree: nodes.document) -> Iterator[dict[str
     posed: dict[int, tuple[str, str]] = {}
     proofs = 0
     for node in doctree.findall(nodes.Element):
-        if isinstance(node, exercise_enumerable_node | exercise_node):
+        if name := node.get("practice"):  # a problem that marks itself, and calls `mcPractice.record`
+            yield {"kind": "practice", "id": node["ids"][0], "anchor": node["ids"][0], "name": name}
+        elif isinstance(node, exercise_enumerable_node | exercise_node):
             anchor, after = node["label"], _following(node)
             name = f"Exercise {'.'.join(map(str, numbers.get(anchor, ())))}".strip()
             if _is_editor(after):

@@ -8,8 +8,8 @@ from mclib.classroom.records import CellFinding, Concern, Doubt, Grading
 from mclib.classroom.results import Result, TaskScore
 from mclib.pages.report import summary
 from mclib.pages.report.page import render_report
-from mclib.site import tools
 from tests.lms.samples import run
+from tests.site.serving import axe_script
 
 MARKUP = '<img src="http://127.0.0.1:9/x"><script>document.title = 1</script>'
 
@@ -106,9 +106,7 @@ def test_the_page_is_accessible_fits_and_asks_for_nothing(browser, tmp_path, wid
     page.on("request", lambda request: requests.append(request.url))
     page.goto(path.as_uri())
     page.evaluate("document.querySelectorAll('details').forEach(details => details.open = true)")
-    page.evaluate(
-        (tools.node_modules(for_tests=True) / "axe-core" / "axe.min.js").read_text(encoding="utf-8")
-    )
+    page.evaluate(axe_script())
     assert [violation["id"] for violation in page.evaluate("axe.run({preload: false})")["violations"]] == []
     assert page.evaluate("document.documentElement.scrollWidth") <= width
     assert requests == [path.as_uri()]

@@ -1,6 +1,7 @@
 """A plain static host on loopback, and a browser page that records what goes wrong."""
 
 import contextlib
+import functools
 import threading
 from dataclasses import dataclass, field
 from fnmatch import fnmatch
@@ -10,7 +11,10 @@ from urllib.parse import urlsplit
 
 from playwright.sync_api import Page, expect
 
+from mclib.site import tools
+
 SUB_PATH = "/course/"
+DESKTOP, PHONE = {"width": 1360, "height": 900}, {"width": 360, "height": 740}
 PATIENCE = 30_000  # milliseconds, for anything that a page does by itself
 START = 120_000  # for Python to start, or a sheet to run, on a busy machine
 expect.set_options(timeout=PATIENCE)
@@ -18,12 +22,21 @@ expect.set_options(timeout=PATIENCE)
 
 @dataclass
 class Site:
-    """A test may change the rest. A file in `overlay` hides the site's, and one in `broken` stops halfway."""
+    """A file in `overlay` hides the site's, and one in `broken` stops halfway."""
 
     url: str
     folder: Path
     overlay: Path | None = None
     broken: str = ""  # a pattern
+
+
+@contextlib.contextmanager
+def changed(site, *, overlay=None, broken=""):
+    site.overlay, site.broken = overlay, broken
+    try:
+        yield
+    finally:
+        site.overlay, site.broken = None, ""
 
 
 class _UnderSubPath(SimpleHTTPRequestHandler):
@@ -87,3 +100,8 @@ def visit(browser, site, **options):
         context.on("console", lambda line: line.type == "error" and seen.faults.append(line.text))
         context.on("weberror", lambda event: seen.faults.append(str(event.error)))
         yield seen
+
+
+@functools.cache
+def axe_script():
+    return (tools.node_modules(for_tests=True) / "axe-core" / "axe.min.js").read_text(encoding="utf-8")

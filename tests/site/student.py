@@ -41,6 +41,10 @@ def bring_back(page, name, content):
     chooser.value.set_files({"name": name, "mimeType": "application/octet-stream", "buffer": text.encode()})
 
 
+def progress_of(page, task):
+    return page.locator(f"[data-sheet='{SHEET}.ipynb'] [data-id={task}] .state")
+
+
 class Lab:
     """A notebook's page. A cell is named by its id, or by how its text starts."""
 
@@ -54,6 +58,7 @@ class Lab:
         self.page.wait_for_selector(".jp-CodeCell .cm-content", timeout=START)
 
     def wait_for_python(self):
+        self.wait()
         kernel = f"{NOTEBOOK}.sessionContext.session?.kernel"
         self.page.wait_for_function(f"{kernel}?.status === 'idle'", timeout=START)
         expect(self.notice("starting")).to_have_count(0, timeout=START)
@@ -113,6 +118,14 @@ class Lab:
 
     def download(self):
         return downloaded(self.page, "Download")
+
+    def text(self, name):
+        return self.cell(name).locator(".cm-content, .jp-RenderedMarkdown").filter(visible=True).first
+
+    def stored(self):
+        """The text of each cell, as the browser's storage has it now."""
+        get = f"jupyterapp.serviceManager.contents.get({NOTEBOOK}.context.path, {{content: true}})"
+        return sources(self.page.evaluate(get)["content"])
 
     def wait_until_saved(self):
         self.page.wait_for_function(f"!{NOTEBOOK}.context.model.dirty")

@@ -6,10 +6,12 @@ import subprocess
 import sys
 import zipfile
 
+import nbformat
 import pytest
 
 from mclib import _sources, site
 from mclib._errors import CourseError
+from mclib.course.sheets import student_notebook
 from mclib.plots.style import DARK, INK
 from mclib.site import tools
 from mclib.site.figures import dark_twin
@@ -69,6 +71,7 @@ def front_page(out):
     return (out / "chapters" / "index.html").read_text(encoding="utf-8")
 
 
+@pytest.mark.slow
 def test_without_node_and_chromium_the_book_is_built_and_says_what_is_missing(book, bare_machine, tmp_path):
     out, sources = tmp_path / "out", files_of(book)
     no_node, no_pdf = site.build(out, url="https://example.org/course")
@@ -82,6 +85,7 @@ def test_without_node_and_chromium_the_book_is_built_and_says_what_is_missing(bo
         assert b"(https://example.org/course/chapters/" in archive.read(f"{SHEET}/{SHEET}.ipynb")
 
 
+@pytest.mark.slow
 def test_a_plain_jupyter_book_build_has_no_dead_link_and_can_be_built_over(book, bare_machine):
     command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build", "-Wn", book]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")
@@ -93,6 +97,7 @@ def test_a_plain_jupyter_book_build_has_no_dead_link_and_can_be_built_over(book,
     assert "Changed" in front_page(out)
 
 
+@pytest.mark.slow
 def test_a_build_is_repeated_only_when_something_has_changed(book, tmp_path, monkeypatch):
     node_modules = tools.node_modules()
     monkeypatch.setenv("MCLIB_CACHE", str(tmp_path / "cache"))
@@ -114,6 +119,22 @@ def test_a_build_is_repeated_only_when_something_has_changed(book, tmp_path, mon
     assert front_page(out) == before
 
 
+@pytest.mark.slow
+def test_a_class_hands_out_its_own_sheet_in_place_of_the_books(book, bare_machine, tmp_path):
+    course, out = tmp_path / "class", tmp_path / "out"
+    text = nbformat.writes(student_notebook(SHEET)).replace("Encode labels", "Our own first task")
+    for step in ("source", "release"):
+        (course / step / SHEET).mkdir(parents=True)
+        (course / step / SHEET / f"{SHEET}.ipynb").write_text(text, encoding="utf-8")
+        (course / step / SHEET / "counts.csv").write_text("1,2", encoding="utf-8")
+    site.build(out, course=course)
+    assert "Our own first task" in (out / "chapters" / "other.html").read_text(encoding="utf-8")
+    with zipfile.ZipFile(out / "downloads" / f"{SHEET}.zip") as archive:
+        assert archive.read(f"{SHEET}/{SHEET}.ipynb").decode() == text
+        assert archive.read(f"{SHEET}/counts.csv") == b"1,2"
+
+
+@pytest.mark.slow
 def test_each_kind_of_fault_is_reported_at_its_line(book, tmp_path):
     faults = {
         fenced("{checked-proof}", PROBLEM + FALSE): "is refuted at its line 4, not proved",
@@ -136,6 +157,7 @@ def test_each_kind_of_fault_is_reported_at_its_line(book, tmp_path):
 
 
 @pytest.mark.skipif(os.name == "nt", reason="uses a shell script")
+@pytest.mark.slow
 def test_a_program_that_fails_counts_as_missing(book, bare_machine, tmp_path, monkeypatch):
     programs = tmp_path / "nothing"
     programs.mkdir()

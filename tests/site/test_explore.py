@@ -78,9 +78,7 @@ def test_the_prediction_follows_a_finger_and_the_page_stays(figure):
     for kind, down in [("touchStart", 0), ("touchMove", 40), ("touchMove", 80)]:
         screen.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": [{"x": x, "y": y + down}]})
     screen.send("Input.dispatchTouchEvent", {"type": "touchEnd", "touchPoints": []})
-    shown.page.wait_for_function(
-        "document.querySelector('mc-simplex-risks').state.pi[2] < 0.4", timeout=60_000
-    )
+    shown.page.wait_for_function("document.querySelector('mc-simplex-risks').state.pi[2] < 0.4")
     assert_shows_the_three_risks(shown)
     assert shown.page.evaluate("scrollY") == scrolled
 
@@ -113,18 +111,62 @@ def test_the_sigmoid_shows_the_log_loss_of_its_weights(figure):
     assert f"gets {sum(best.predict(width) != IS_VIRGINICA)} of the 100" in status(shown)
 
 
-@pytest.mark.parametrize(("presses", "step_size", "rises"), [(6, 2, False), (17, 7.1, True)])
-def test_descent_ends_where_the_librarys_does(figure, presses, step_size, rises):
+def test_descent_takes_the_step_sizes_of_its_caption_and_ends_where_the_librarys_does(figure):
     shown = figure("descent-step")
-    press(shown.get_by_label("Step size"), "ArrowRight", presses)
     press(shown.get_by_label("The start"), "ArrowDown", 2)
+    press(shown.get_by_label("Step size"), "Home")
     objective = mclib.LogisticObjective(TWO_SPECIES[:, 2:3] - 4, IS_VIRGINICA, l2=0.05)
-    ends = [mclib.gradient_descent(objective, step_size, 25, start=[1.5, 3.3]), mclib.newton(objective)]
-    assert_allclose(numbers(status(shown)), [history.values[-1] for history in ends], atol=6e-5)
-    assert ("It rose" in status(shown)) == rises
+    for presses, step_size, rises in [(4, 0.3, False), (11, 3, False), (4, 7, True)]:
+        press(shown.get_by_label("Step size"), "ArrowRight", presses)
+        ends = [mclib.gradient_descent(objective, step_size, 25, start=[1.5, 3.3]), mclib.newton(objective)]
+        assert_allclose(numbers(status(shown)), [history.values[-1] for history in ends], atol=6e-5)
+        assert ("It rose" in status(shown)) == rises
 
 
-@pytest.mark.slow
+def test_descent_stays_inside_both_plots_from_every_corner_with_every_step_size(figure):
+    leaves_its_plot = """figure => {
+        const slider = figure.querySelector("input"), [across, up] = figure.given.reach, outside = [];
+        for (const start of across.flatMap(x => up.map(y => [x, y]))) {
+            for (let stop = 0; stop <= slider.max; stop++) {
+                figure.change({start});
+                Object.assign(slider, {value: stop}).dispatchEvent(new Event("input"));
+                for (const line of figure.querySelectorAll(".mc-line")) {
+                    const frame = line.ownerSVGElement.querySelector(".mc-frame").getBBox();
+                    const {x, y, width, height} = line.getBBox();
+                    const margins = [x - frame.x, frame.x + frame.width - x - width,
+                                     y - frame.y, frame.y + frame.height - y - height];
+                    if (Math.min(...margins) < -0.5) outside.push([start, figure.state.alpha]);
+                }
+            }
+        }
+        return outside;
+    }"""
+    assert figure("descent-step").evaluate(leaves_its_plot) == []
+
+
+def test_the_truth_can_be_dragged_from_under_the_prediction(figure):
+    shown = figure("simplex-risks")
+    shown.get_by_text("Predict the truth").click()
+    shown.locator("svg").scroll_into_view_if_needed()
+    ring, mouse = shown.locator(".mc-ring .mc-grip").bounding_box(), shown.page.mouse
+    x, y = ring["x"] + 1, ring["y"] + ring["height"] / 2
+    mouse.move(x, y)
+    mouse.down()
+    mouse.move(x + 60, y)
+    mouse.up()
+    assert assert_shows_the_three_risks(shown) == [0.5, 0.3, 0.2]
+    assert numbers(status(shown))[0] < 0.4
+
+
+def test_the_bars_tell_the_largest_costs_apart(figure):
+    shown = figure("cost-decision")
+    for slider in shown.get_by_role("slider").all():
+        slider.press("End")
+    widths = np.array([fill.bounding_box()["width"] for fill in shown.locator(".mc-fill").all()])
+    assert bars(shown) == [5, 7, 8]
+    assert_allclose(widths / widths[0], [1, 7 / 5, 8 / 5], rtol=0.02)
+
+
 def test_the_threshold_moves_the_matrix_the_point_and_the_cost_of_the_pages_model(figure):
     page = {}
     exec(jupytext.read(_sources.root() / "chapters/06-practice/judging.md").cells[3].source, page)

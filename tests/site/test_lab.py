@@ -1,20 +1,20 @@
-"""The lab in Chromium, as a student uses it."""
+"""Running a sheet in the lab, in Chromium. Python is slow to start, so these tests share one visit."""
 
 import json
+import re
 import subprocess
 import sys
 
-import nbformat
 import pytest
 from playwright.sync_api import expect
 
 from mclib.course.new_class import init
 from mclib.course.sheets import source_notebook
 from tests.sheets.notebooks import SHEETS, answers, cells, task_ids
-from tests.site.serving import PATIENCE, visit
+from tests.site.serving import DESKTOP, START, changed, visit
+from tests.site.student import NOTEBOOK, SHEET, Lab, banked, progress_of
 
-SHEET = "02-one-hot"
-NOTEBOOK = "jupyterapp.shell.currentWidget"
+SCRATCH = "# scratch\n"
 
 RUN_IN_KERNEL = f"""async code => {{
     const kernel = {NOTEBOOK}.sessionContext.session.kernel;
@@ -25,56 +25,25 @@ RUN_IN_KERNEL = f"""async code => {{
 
 @pytest.fixture(scope="module")
 def lab(browser, site):
-    """The sheet, opened from its chapter. Starting Python is slow, so the tests share it."""
-    with visit(browser, site, viewport={"width": 1280, "height": 900}) as seen:
+    """The sheet, opened from its chapter, with a cell of the student's own. The first download breaks off."""
+    with visit(browser, site, viewport=DESKTOP) as seen:
         seen.page.goto(f"{site.url}chapters/{SHEET}/summary.html")
-        seen.page.get_by_role("link", name="Open in your browser").click()
-        seen.page.wait_for_selector(".jp-CodeCell")
-        seen.page.wait_for_selector("#course-starting", state="detached")
-        yield seen.page
+        with changed(site, broken="*/numpy-*.whl"):
+            seen.page.get_by_role("link", name="Open in your browser").click()
+            lab = Lab(seen.page)
+            lab.add_cell("imports", SCRATCH)
+            expect(lab.notice("starting")).to_contain_text("download broke off", timeout=START)
+        seen.faults.clear()
+        with seen.page.expect_navigation():
+            lab.notice("starting").get_by_text("Try again").click()
+        lab.wait_for_python()
+        yield lab
     assert seen.faults == []
 
 
-def cell(page, name):
-    position = [cell.id for cell in source_notebook(SHEET).cells].index(name)
-    return page.locator(".jp-Notebook .jp-Cell").nth(position)
-
-
-def run(page, name, answer=None):
-    """Run a cell from the keyboard, after typing `answer` over its text, and return its output."""
-    target = cell(page, name)
-    prompt = target.locator(".jp-InputPrompt")
-    before = prompt.inner_text()
-    target.locator(".cm-content").click()
-    if answer is not None:
-        page.keyboard.press("ControlOrMeta+A")
-        page.keyboard.insert_text(answer)
-    page.keyboard.press("ControlOrMeta+Enter")
-    page.wait_for_function(
-        r"([prompt, before]) => /\d/.test(prompt.innerText) && prompt.innerText !== before",
-        arg=[prompt.element_handle(), before],
-    )
-    return target.locator(".jp-OutputArea")
-
-
-def passes(page, task):
-    """Run a task's checks, and return the points that they show it to have earned."""
-    earned = 0
-    for name, test in cells(SHEET).items():
-        if name.startswith(f"{task}-test"):
-            failed = run(page, name).locator("[data-mime-type='application/vnd.jupyter.stderr']").count()
-            earned += 0 if failed else test.metadata.nbgrader.points
-    return earned
-
-
-def banked(task, verdict):
-    return next(entry["answer"] for entry in answers(SHEET)[task] if entry["verdict"] == verdict)
-
-
 def test_links_to_the_book_lead_to_this_site(lab, site):
-    link = lab.locator(".jp-RenderedMarkdown a[href*='chapters/']").first
-    with lab.expect_popup() as opened:
-        link.click()
+    with lab.page.expect_popup() as opened:
+        lab.page.locator(".jp-RenderedMarkdown a[href*='chapters/']").first.click()
     opened.value.wait_for_selector("article h1")
     assert opened.value.url.startswith(f"{site.url}chapters/{SHEET}/")
     opened.value.close()
@@ -82,47 +51,91 @@ def test_links_to_the_book_lead_to_this_site(lab, site):
 
 @pytest.mark.parametrize("sheet", SHEETS)
 def test_every_solution_passes_every_check_in_the_browser(lab, sheet):
-    assert lab.evaluate(RUN_IN_KERNEL, "%reset -f") is None
     for source in source_notebook(sheet).cells:
         if source.cell_type == "code":
-            assert lab.evaluate(RUN_IN_KERNEL, source.source) is None, source.id
+            assert lab.page.evaluate(RUN_IN_KERNEL, source.source) is None, source.id
+    assert lab.page.evaluate(RUN_IN_KERNEL, "%reset -f") is None
 
 
-def test_answer_reload_download_and_grade(lab, tmp_path):
-    lab.evaluate(RUN_IN_KERNEL, "%reset -f")
-    run(lab, "imports")
-    feedback = cell(lab, "encode-test").locator(".jp-OutputArea")
+@pytest.mark.parametrize("endless", ["while True: pass", "import time; time.sleep(1000)"])
+def test_stop_ends_a_cell_and_keeps_the_variables(lab, endless):
+    lab.start(SCRATCH, f"{SCRATCH}kept = {len(endless)}; print('started')\n{endless}")
+    expect(lab.output(SCRATCH)).to_have_text("started")
+    lab.stop()
+    expect(lab.output(SCRATCH)).to_contain_text("KeyboardInterrupt")
+    expect(lab.run(SCRATCH, f"{SCRATCH}print(kept)")).to_have_text(str(len(endless)))
 
-    run(lab, "encode", "def encode(y, g):\n    return np.eye(y.max() + 1)[y]")
-    assert passes(lab, "encode") == 0
-    expect(feedback).to_contain_text("need not contain every class", timeout=PATIENCE)
-    run(lab, "encode", banked("encode", "right"))
-    earned = passes(lab, "encode")
-    expect(feedback).to_contain_text("✓", timeout=PATIENCE)
 
+@pytest.mark.parametrize("show", ["print", "display"])
+def test_endless_output_is_cut_and_the_page_stays_alive(lab, show):
+    lab.start(SCRATCH, f"{SCRATCH}i = 0\nwhile i < 10: {show}(i)")
+    expect(lab.output(SCRATCH)).to_contain_text("The output is too long")
+    lab.stop()
+    expect(lab.output(SCRATCH)).to_contain_text("KeyboardInterrupt")
+    assert len(lab.output(SCRATCH).inner_text().splitlines()) < 1_100
+
+
+def test_a_missing_package_gets_advice(lab):
+    expect(lab.run(SCRATCH, f"{SCRATCH}import matplotlib")).to_contain_text("press Download and open")
+    lab.run(SCRATCH, SCRATCH)
+
+
+def test_a_check_judges_the_answer_that_is_on_the_page(lab):
+    lab.run("imports")
+    lab.type("encode", banked("encode", "right"))  # and not run
+    expect(lab.run("encode-test")).to_contain_text("✓")
+    lab.type("encode", "def encode(y, g:")
+    expect(lab.cell("encode-test")).to_have_class(re.compile("course-outdated"))
+    lab.start("encode-test")
+    expect(lab.output("encode-test")).to_contain_text("Not checked")
+    expect(lab.output("encode")).to_contain_text("SyntaxError")
+
+
+def test_run_all_progress_hand_in_and_grade(lab, site, tmp_path):
     proof = next(t for t in task_ids(SHEET) if any(a["verdict"] == "refuted" for a in answers(SHEET)[t]))
-    feedback = cell(lab, f"{proof}-test").locator(".jp-OutputArea")
-    run(lab, proof, banked(proof, "refuted"))
-    assert passes(lab, proof) == 0
-    expect(feedback).to_contain_text("is false", timeout=PATIENCE)
-    run(lab, proof, banked(proof, "right"))
-    earned += passes(lab, proof)
-    expect(feedback).to_contain_text("Proved", timeout=PATIENCE)
+    lab.type(proof, banked(proof, "refuted"))
+    expect(lab.run(f"{proof}-test")).to_contain_text("is false")
 
-    lab.wait_for_function(f"!{NOTEBOOK}.context.model.dirty")  # saved with no help from the student
-    lab.reload()
-    lab.wait_for_selector(".jp-CodeCell")
-    with lab.expect_download() as download:
-        lab.get_by_text("Download", exact=True).click()
+    lab.type("encode", "def encode(y, g):\n    return np.eye(y.max() + 1)[y]")
+    lab.type("decode", banked("decode", "right"))
+    lab.type(proof, banked(proof, "right"))
+    lab.menu("Run", "Run All Cells")
+    expect(lab.output(f"{proof}-test")).to_contain_text("Proved", timeout=START)
+    lab.finish()
+    expect(lab.output("encode-test")).to_contain_text("need not contain every class")
+    expect(lab.output("decode-test")).to_contain_text("✓")
+    lab.type("frequencies", "def frequencies(y, g):\n    return")
+    lab.wait_until_saved()
+
+    with lab.page.expect_popup() as opened:
+        lab.page.get_by_text("Progress", exact=True).click()
+    states = {"encode": "not right yet", "decode": "done", "frequencies": "to be checked", proof: "done"}
+    for task, state in (states | {"confusion": ""}).items():
+        expect(progress_of(opened.value, task)).to_have_text(state)
+    expect(opened.value.locator("#next")).to_contain_text("Next: Task 1: Encode labels")
+    opened.value.close()
+
+    name, notebook = lab.download()
     course = tmp_path / "class"
-    init(course)
-    handed_in = course / "submitted" / "synthetic" / SHEET / download.value.suggested_filename
-    download.value.save_as(handed_in)
-    lab.goto("about:blank")  # stops the second Python, which is still starting
-    kept = {cell.id: cell.source for cell in nbformat.read(handed_in, 4).cells}
-    assert kept[proof] == banked(proof, "right")
-
+    init(course, book_url="https://example.org/elsewhere/", sheets=[SHEET])
+    (folder := course / "submitted" / "synthetic" / SHEET).mkdir(parents=True)
+    (folder / name).write_text(json.dumps(notebook), encoding="utf-8")
     command = [sys.executable, "-m", "mclib.cli", "grade", SHEET, "--json", "--course", course]
     (student,) = json.loads(subprocess.run(command, capture_output=True, check=True).stdout)["students"]
-    assert (student["status"], student["score"]) == ("graded", earned)
-    assert earned > 1
+    tests = [cell for name, cell in cells(SHEET).items() if name.startswith(("decode-test", f"{proof}-test"))]
+    assert (student["status"], student["score"]) == ("graded", sum(t.metadata.nbgrader.points for t in tests))
+    assert "restored" not in json.dumps(student)
+
+
+def test_a_cell_that_cannot_be_stopped_is_saved_and_a_restart_is_offered(lab):
+    """This comes last, since it ends the shared Python."""
+    stubborn = (
+        f"{SCRATCH}print('started')\nwhile True:\n try:\n  while True: pass\n except BaseException: pass"
+    )
+    lab.start(SCRATCH, stubborn)
+    expect(lab.output(SCRATCH)).to_have_text("started")
+    assert stubborn in lab.stored().values()
+    lab.stop()
+    lab.notice("stopping").get_by_text("Restart Python").click()
+    expect(lab.notice("starting")).to_contain_text("Python is starting")
+    lab.finish()

@@ -6,27 +6,16 @@ import re
 from urllib.parse import urlsplit
 
 import pytest
-from playwright.sync_api import expect
 from sphinx_external_toc.parsing import parse_toc_yaml
 
 from mclib import _sources
-from mclib.site import tools
-from tests.site.serving import PATIENCE, SUB_PATH, visit
+from mclib.plots.style import DARK
+from tests.site.serving import DESKTOP, PHONE, SUB_PATH, axe_script, visit
 
-PAGES = [*parse_toc_yaml(_sources.root() / "_toc.yml"), "search"]
-DESKTOP, PHONE = {"width": 1360, "height": 900}, {"width": 360, "height": 740}
+PAGES = [*parse_toc_yaml(_sources.root() / "_toc.yml"), "search", "progress"]
 
-# The other rules look at the markup alone, which is the same in every view.
-RULES_OF_THE_VIEW = [
-    "color-contrast",
-    "link-in-text-block",
-    "scrollable-region-focusable",
-    "button-name",
-    "link-name",
-]
-
-AXE = """async rules => {
-    const options = {resultTypes: ["violations"], preload: false, ...(rules && {runOnly: rules})};
+AXE = """async () => {
+    const options = {resultTypes: ["violations"], preload: false};
     // Formulas and code are thousands of like spans, and would take most of the time. A formula has the
     // colour of the text around it, and one token of each kind stands for the rest.
     for (const formula of document.querySelectorAll(".katex")) formula.replaceChildren("formula");
@@ -53,16 +42,17 @@ UNFOLD = "for (const details of document.querySelectorAll('details')) details.op
 LOAD_SHOWN_IMAGES = """Promise.all([...document.images].filter(image => image.checkVisibility())
     .map(image => Object.assign(image, {loading: "eager"}).decode()))"""
 SIDEWAYS = "document.documentElement.scrollWidth - document.documentElement.clientWidth"
+CODE_THAT_SCROLLS = """[...document.querySelectorAll("article pre")]
+    .filter(code => code.scrollWidth > code.clientWidth + 1).map(code => code.textContent)"""
+FIGURES = """[...document.querySelectorAll("figure img[src$='.svg']")]
+    .filter(image => image.checkVisibility())
+    .map(image => [image.src, image.clientWidth, image.alt,
+                   image.closest("figure").querySelector(".caption-text").textContent])"""
 
 
 @functools.cache
 def compressed_size(file):
     return len(gzip.compress(file.read_bytes(), 6))
-
-
-@pytest.fixture(scope="module")
-def axe():
-    return (tools.node_modules() / "axe-core" / "axe.min.js").read_text(encoding="utf-8")
 
 
 @pytest.fixture
@@ -81,7 +71,7 @@ def show(page, viewport, scheme):
 
 
 @pytest.mark.parametrize("name", PAGES)
-def test_page_is_light_typeset_accessible_and_fits(reader, site, axe, name):
+def test_page_is_light_typeset_accessible_and_fits(reader, site, name):
     page = reader.page
     page.goto(f"{site.url}{name}.html")
     page.evaluate(UNFOLD)
@@ -95,22 +85,27 @@ def test_page_is_light_typeset_accessible_and_fits(reader, site, axe, name):
         == []
     )
 
-    assert page.evaluate(SIDEWAYS) == 0
-    show(page, PHONE, "dark")  # the colour mode changes no layout, so two views cover all four
-    assert page.evaluate(SIDEWAYS) == 0
-    page.evaluate(axe)
-    assert page.evaluate(AXE, RULES_OF_THE_VIEW) == []
-    show(page, DESKTOP, "light")
-    assert page.evaluate(AXE, None) == []
+    # The pages share one theme, so axe sees each of them once, and the two views take turns.
+    views = [(DESKTOP, "light"), (PHONE, "dark")]  # the colour mode changes no layout
+    for viewport, scheme in views if PAGES.index(name) % 2 else reversed(views):
+        show(page, viewport, scheme)
+        assert page.evaluate(SIDEWAYS) == 0
+        if viewport == PHONE:
+            assert page.evaluate(CODE_THAT_SCROLLS) == []
+            assert_figures_are_described_legible_and_in_the_palette(page, site)
+    page.evaluate(axe_script())
+    assert page.evaluate(AXE) == []
 
 
-def test_search_leads_to_the_section(reader, site):
-    page = reader.page
-    page.goto(site.url)
-    page.get_by_role("searchbox").fill("Brier score")
-    page.keyboard.press("Enter")
-    page.locator("ul.search a[href*='03-losses/brier.html']").first.click()
-    expect(page.locator("h1")).to_contain_text("Brier", timeout=PATIENCE)
+def assert_figures_are_described_legible_and_in_the_palette(page, site):
+    for address, width, alt, caption in page.evaluate(FIGURES):
+        assert alt not in ("", caption) and not alt.endswith(".svg"), caption
+        light = site.folder / address.removeprefix(site.url).replace(".dark.", ".")
+        svg = light.read_text(encoding="utf-8")
+        assert set(re.findall(r"(?:fill|stroke): (#[0-9a-f]{6})", svg)) <= set(DARK), caption
+        assert "<image" not in svg, caption
+        pixels_per_point = width / float(re.search(r'width="([\d.]+)pt"', svg)[1])
+        assert pixels_per_point >= 1, caption
 
 
 def test_colour_mode_swaps_the_figures_and_is_remembered(reader, site):

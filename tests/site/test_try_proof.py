@@ -8,7 +8,7 @@ from playwright.sync_api import expect
 
 from mclib import proofs
 from tests.sheets.notebooks import SHEETS
-from tests.site.serving import PATIENCE, visit
+from tests.site.serving import START, changed, visit
 
 PAGE = "chapters/01-risk/summary.html"
 PROBLEM = "var a, b\ngoal: a^2 + b^2 >= 2*a*b"
@@ -29,7 +29,7 @@ def check(editor, proof):
 
 
 def verdict(editor):
-    expect(editor).to_have_attribute("data-verdict", re.compile(".+"), timeout=PATIENCE)
+    expect(editor).to_have_attribute("data-verdict", re.compile(".+"), timeout=START)
     return editor.get_attribute("data-verdict")
 
 
@@ -45,10 +45,9 @@ def test_each_line_is_marked_and_the_draft_is_kept(browser, site):
         editor = open_editor(seen.page, site)
         assert not [url for url in seen.requests if "pyodide" in url]
 
-        # The connection fails once. The reader is told, and can try again.
-        seen.page.context.route("**/checker.json", lambda route: route.abort(), times=1)
-        check(editor, WRONG)
-        expect(editor.get_by_role("status")).to_contain_text("try again", timeout=PATIENCE)
+        with changed(site, broken="*.wasm"):
+            check(editor, WRONG)
+            expect(editor.get_by_role("status")).to_contain_text(re.compile("broke off.*try again"))
         seen.faults.clear()
 
         check(editor, WRONG)
@@ -61,6 +60,11 @@ def test_each_line_is_marked_and_the_draft_is_kept(browser, site):
         check(editor, RIGHT)
         assert verdict(editor) == "proved"
         assert editor.locator(".mc-proof-row.mc-proof-proved .katex").count() == 2
+
+        progress = seen.page.context.new_page()
+        progress.goto(f"{site.url}progress.html")
+        expect(progress.locator("#totals")).to_contain_text(re.compile(r" 1 of \d+ proofs"))
+        progress.close()
 
         # The browser and this machine agree on how every editor of the book starts.
         for page in site.folder.glob("chapters/**/*.html"):

@@ -1,0 +1,205 @@
+"""A term in the lab: corrections arrive, and no work is lost. None of this needs Python in the browser."""
+
+import contextlib
+import json
+import lzma
+import re
+from pathlib import Path
+
+import nbformat
+import pytest
+from playwright.sync_api import expect
+
+from mclib.site.lab.contents import write_contents
+from mclib.site.sheets import BOOK_URL, book_sheets
+from tests.site.serving import DESKTOP, PHONE, START, changed, visit
+from tests.site.student import SHEET, Lab, bring_back, downloaded, progress_of, sources, without_python
+
+ANSWER, OTHER, NOTE = "def encode(y, g): return 'ours'", "def decode(Y): return 'theirs'", "# my own note"
+# All that a browser held after synthetic work in the lab and a proof box of release 1.0.0.
+FIRST_RELEASE = Path(__file__).parent / "storage-1.0.0.json.xz"
+
+FILL_STORAGE = """async ({databases, localStorage: notes}) => {
+    Object.assign(localStorage, notes);
+    for (const {name, version, stores} of databases) {
+        const request = indexedDB.open(name, version);
+        request.onupgradeneeded = () => {
+            for (const [store, entries] of Object.entries(stores)) {
+                const created = request.result.createObjectStore(store);
+                for (const [key, value] of Object.entries(entries)) created.put(value, key);
+            }
+        };
+        await new Promise(resolve => request.onsuccess = resolve);
+        request.result.close();
+    }
+}"""
+BLOCK_STORAGE = """for (const name of ["indexedDB", "localStorage"]) Object.defineProperty(window, name, {
+    get() { throw new DOMException("Access is denied", "SecurityError") }})"""
+FULL_STORAGE = """const put = IDBObjectStore.prototype.put;
+IDBObjectStore.prototype.put = function (...what) {
+    if (window.isFull) throw new DOMException("Quota exceeded", "QuotaExceededError");
+    return put.apply(this, what);
+}"""
+
+
+@pytest.fixture
+def new_profile(browser, site):
+    with contextlib.ExitStack() as stack:
+
+        def open_page(script="", **options):
+            page = stack.enter_context(visit(browser, site, **{"viewport": DESKTOP} | options)).page
+            without_python(page.context)
+            page.context.add_init_script(script)
+            return page
+
+        yield open_page
+
+
+def saved_notebooks(page):
+    _, saved = downloaded(page, "Save all work")
+    return {file["path"]: sources(file["content"]) for file in saved["files"] if file["type"] == "notebook"}
+
+
+def test_a_correction_arrives_and_the_work_and_the_version_before_are_kept(new_profile, site, tmp_path):
+    lab = Lab(new_profile(), site)
+    lab.type("encode", ANSWER)
+    lab.type("decode", OTHER)
+    lab.add_cell("encode", NOTE)
+    lab.wait_until_saved()
+    before = lab.stored()
+
+    sheet = book_sheets(BOOK_URL)[SHEET]
+    (notebook,) = sheet.notebooks.values()
+    notebook.cells = [cell for cell in notebook.cells if cell.id.partition("-")[0] != "decode"]
+    cells = {cell.id: cell for cell in notebook.cells}
+    cells["encode-statement"].source += "\n\nMind the absent classes."
+    cells["frequencies-test"].source += "\n# stricter"
+    notebook.cells.append(nbformat.v4.new_markdown_cell("Office hours have moved."))
+    write_contents(tmp_path / "lab", [sheet], next(site.folder.glob("downloads/*.whl")))
+
+    with changed(site, overlay=tmp_path):
+        lab.reload()
+        for news in ("Encode labels has new text", "frequencies has a new check", "Decode was taken out"):
+            expect(lab.notice("corrected")).to_contain_text(news)
+        expect(lab.text("encode-statement")).to_contain_text("Mind the absent classes.")
+        expect(lab.text("encode")).to_have_text(ANSWER)
+        texts = list(sources(lab.download()[1]).values())
+        assert texts[texts.index(ANSWER) + 1] == NOTE
+        assert OTHER in texts and texts[-1] == "Office hours have moved."
+        (earlier,) = (kept for path, kept in saved_notebooks(lab.page).items() if "Earlier versions/" in path)
+        assert earlier == before
+
+        lab.notice("corrected").get_by_text("OK").click()
+        lab.reload()
+        expect(lab.text("encode")).to_have_text(ANSWER)
+        expect(lab.notice("corrected")).to_have_count(0)
+
+
+def test_work_saved_by_the_first_release_opens_whole(new_profile, site):
+    storage = json.loads(lzma.decompress(FIRST_RELEASE.read_bytes()))
+    (files,) = (base["stores"]["files"] for base in storage["databases"] if "files" in base["stores"])
+    before = {path: sources(model["content"]) for path, model in files.items()}
+    written = [text for text in before[f"{SHEET}.ipynb"].values() if "synthetic" in text]
+    assert len(written) == 3 and len(before) == 2
+
+    page = new_profile()
+    page.goto(f"{site.url}search.html")
+    page.evaluate(FILL_STORAGE, storage)
+    lab = Lab(page, site)
+    expect(lab.notice("corrected")).to_contain_text("Your answers and your own cells are in place")
+    opened = sources(lab.download()[1])
+    published = sources(json.loads((site.folder / f"lab/files/{SHEET}.ipynb").read_text(encoding="utf-8")))
+    assert [text for text in opened.values() if "synthetic" in text] == written
+    assert set(published) <= set(opened) and len(opened) == len(published) + 1
+    kept = saved_notebooks(page).values()
+    assert all(notebook in kept for notebook in before.values())
+
+    ((key, draft),) = storage["localStorage"].items()
+    page.goto(site.url + re.search(r"/course/(.*?\.html)", key)[1])
+    assert draft in [box.input_value() for box in page.locator("try-proof textarea").all()]
+
+
+def test_two_tabs_a_rename_and_a_reload_lose_nothing(new_profile, site):
+    first = Lab(new_profile(), site)
+    second = Lab(first.page.context.new_page(), site)
+    first.type("encode", ANSWER)
+    second.type("decode", OTHER)
+    for tab in (first, second):
+        expect(tab.text("encode")).to_have_text(ANSWER)
+        expect(tab.text("decode")).to_have_text(OTHER)
+
+    first.menu("File", "Rename")
+    first.page.locator(".jp-Dialog input").fill("week two")
+    first.page.keyboard.press("Enter")
+    second.page.wait_for_url(re.compile("week.two"))
+    second.type("frequencies", NOTE)
+    second.page.close(run_before_unload=True)  # at once, before a save is due
+
+    lab = Lab(first.page, site)  # by the book's link, which has the old name
+    name, notebook = lab.download()
+    assert name == f"{SHEET}.ipynb"
+    assert {ANSWER, OTHER, NOTE} <= set(sources(notebook).values())
+    assert list(saved_notebooks(lab.page)) == ["week two.ipynb"]
+
+
+def test_one_file_takes_all_work_from_a_phone_to_another_browser(new_profile, site):
+    asked = "navigator.storage.persist = async () => { window.wasAsked = true; return false }"
+    phone = new_profile(asked, viewport=PHONE, has_touch=True, is_mobile=True)
+    phone.goto(f"{site.url}chapters/01-risk/risk.html")
+    phone.locator("div.exercise + div.solution summary").first.click()
+    phone.get_by_role("button", name="I had it right").first.click()
+    phone.goto(f"{site.url}chapters/writing-proofs.html")
+    phone.get_by_label("Your proof").first.fill("show: a draft")
+    lab = Lab(phone, site)
+    lab.type("encode", ANSWER)
+    expect(lab.notice("keep")).to_contain_text("does not promise to keep it")
+    assert phone.evaluate("wasAsked")
+    expect(phone.get_by_text("Download", exact=True)).to_be_in_viewport(ratio=1)
+    assert lab.download()[0] == f"{SHEET}.ipynb"
+    with phone.expect_download() as download:
+        lab.notice("keep").get_by_text("Save all work").click()
+    name, saved = download.value.suggested_filename, download.value.path().read_text(encoding="utf-8")
+
+    page = new_profile()
+    lab = Lab(page, site)
+    lab.type("decode", OTHER)
+    page.goto(f"{site.url}progress.html")
+    expect(page.locator("#totals")).to_contain_text("Done: 0 of")
+    bring_back(page, name, saved[: len(saved) // 2])
+    expect(page.locator("#brought")).to_contain_text("not a whole file")
+    bring_back(page, name, saved)
+    expect(page.locator("#brought")).to_have_text(
+        "Brought back 1 file of the lab, and your practice and proofs."
+    )
+    expect(page.locator("#totals")).to_contain_text("Done: 1 of")
+    expect(progress_of(page, "encode")).to_have_text("to be checked")
+    assert {ANSWER, OTHER} <= set(saved_notebooks(page)[f"{SHEET}.ipynb"].values())
+    page.goto(f"{site.url}chapters/writing-proofs.html")
+    expect(page.get_by_label("Your proof").first).to_have_value("show: a draft")
+
+
+def test_blocked_storage_is_said_and_the_work_can_be_saved_to_a_file(new_profile, site):
+    lab = Lab(new_profile(BLOCK_STORAGE), site)
+    expect(lab.notice("storage")).to_contain_text("This browser blocks storage")
+    lab.type("encode", ANSWER)
+    assert ANSWER in saved_notebooks(lab.page)[f"{SHEET}.ipynb"].values()
+
+
+def test_full_storage_is_said_and_saving_resumes(new_profile, site):
+    lab = Lab(new_profile(FULL_STORAGE), site)
+    lab.page.evaluate("window.isFull = true")
+    lab.type("encode", ANSWER)
+    expect(lab.notice("unsaved")).to_contain_text("storage is full")
+    assert ANSWER in saved_notebooks(lab.page)[f"{SHEET}.ipynb"].values()
+    lab.page.evaluate("window.isFull = false")
+    expect(lab.notice("unsaved")).to_have_count(0)
+    assert lab.stored()["encode"] == ANSWER
+
+
+def test_a_lab_that_cannot_load_says_why(new_profile, site):
+    page = new_profile()
+    page.goto((site.folder / "lab/notebooks/index.html").as_uri())
+    expect(page.get_by_role("alert")).to_contain_text("python -m http.server")
+    with changed(site, broken="*/lab/build/*.js"):
+        page.goto(f"{site.url}lab/notebooks/index.html?path={SHEET}.ipynb")
+        expect(page.get_by_role("alert")).to_contain_text(re.compile("broke off.*Try again"), timeout=START)

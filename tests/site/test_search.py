@@ -1,0 +1,103 @@
+"""Searching the book, in Chromium."""
+
+import re
+from urllib.parse import quote, urlsplit
+
+import pytest
+from playwright.sync_api import expect
+
+from mclib import _sources
+from tests.site.serving import DESKTOP, visit
+
+CHAPTERS = _sources.root() / "chapters"
+
+# Submits each query through the form, and reads the links that appear.
+SEARCH = """queries => Object.fromEntries(queries.map(query => {
+    const form = document.querySelector(".search-form");
+    form.q.value = query;
+    history.pushState = (...state) => history.replaceState(...state);
+    form.requestSubmit();
+    return [query, [...document.querySelectorAll("ul.search li > a")].map(link => link.href)];
+}))"""
+
+# Each term of the glossary, with the address of its entry and the pages that the entry points to.
+GLOSSARY = """Object.fromEntries([...document.querySelectorAll("dl.glossary dt")].map(term => {
+    const names = [term];
+    while (names[0].previousElementSibling?.matches("dt")) names.unshift(names[0].previousElementSibling);
+    let meaning = term;
+    while (meaning.matches("dt")) meaning = meaning.nextElementSibling;
+    const pages = [...meaning.querySelectorAll("a")].map(link => link.pathname);
+    return [term.firstChild.textContent.replace("’", "'"), {entry: names[0].id, pages}];
+}))"""
+
+
+@pytest.fixture(scope="module")
+def page(browser, site):
+    with visit(browser, site, viewport=DESKTOP) as seen:
+        yield seen.page
+    assert seen.faults == []
+
+
+def other_names():
+    lines = (CHAPTERS / "other-names.txt").read_text(encoding="utf-8").splitlines()
+    return [line.split(", ") for line in lines if not line.startswith("#")]
+
+
+def test_every_term_and_its_other_spellings_lead_to_the_definition_and_the_glossary(page, site):
+    page.goto(f"{site.url}chapters/glossary.html")
+    glossary = page.evaluate(GLOSSARY)
+    assert len(glossary) > 50
+    meant = {name: names[0] for names in other_names() for name in names}
+    for term in glossary:
+        spellings = [term, term.upper(), re.sub("[-–]", " ", term), re.sub("[-–]", "", term)]
+        meant |= dict.fromkeys(spellings, term)
+    meant |= {"Hessians": "Hessian", "what is a sigmoid?": "sigmoid", "regularization": "L2 penalty"}
+    meant |= {"Kullback-Leibler": "Kullback–Leibler divergence", "sofmax": "softmax"}
+
+    page.goto(f"{site.url}search.html")
+    missed = {}
+    for query, links in page.evaluate(SEARCH, list(meant)).items():
+        first, second = map(urlsplit, [*links, "", ""][:2])
+        wanted = glossary[meant[query]]
+        if first.path not in wanted["pages"] or second.fragment != wanted["entry"]:
+            missed[query] = links[:2]
+    assert missed == {}
+
+
+def test_a_result_lands_on_the_definition_and_its_highlights_can_be_cleared(page, site):
+    page.goto(f"{site.url}chapters/index.html")
+    page.get_by_role("searchbox").fill("cross entropy")
+    page.keyboard.press("Enter")
+    results = page.locator("ul.search li")
+    expect(results.nth(1)).to_contain_text("The expected log-loss of one distribution")
+    pages = [urlsplit(link.get_attribute("href")).path for link in results.locator("> a").all()]
+    assert len(pages) == len(set(pages))
+    results.first.get_by_role("link").click()
+    expect(page.locator("#def-entropy")).to_be_in_viewport()
+    assert page.evaluate("CSS.highlights.get('found').size") > 0
+    expect(page.locator("mark, .highlighted")).to_have_count(0)  # so figures and the title are untouched
+    page.get_by_role("button", name="Clear highlights").click()
+    assert page.evaluate("CSS.highlights.size") == 0
+
+
+def test_excerpts_typeset_whole_formulas(page, site):
+    page.goto(f"{site.url}search.html?q=Brier")
+    formulas = page.locator("ul.search annotation").all_text_contents()
+    book = re.sub(r"\s", "", "".join(path.read_text(encoding="utf-8") for path in CHAPTERS.rglob("*.md")))
+    assert formulas
+    assert [tex for tex in formulas if re.sub(r"\s", "", tex) not in book] == []
+
+
+def test_only_whole_words_are_found_and_a_query_stays_text(page, site):
+    page.goto(f"{site.url}search.html?q=one-hot")
+    assert {word.lower() for word in page.locator("mark").all_inner_texts()} <= {
+        "one",
+        "ones",
+        "hot",
+        "code",
+        "codes",
+    }
+    for query, answer in {" ": "Type a term", "<img src=x> zzz": "Nothing was found for “<img"}.items():
+        page.goto(f"{site.url}search.html?q={quote(query)}")
+        expect(page.get_by_role("status")).to_contain_text(answer)
+        expect(page.locator("ul.search li")).to_have_count(0)
