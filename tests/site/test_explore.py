@@ -131,7 +131,7 @@ def test_descent_stays_inside_both_plots_from_every_corner_with_every_step_size(
                 figure.change({start});
                 Object.assign(slider, {value: stop}).dispatchEvent(new Event("input"));
                 for (const line of figure.querySelectorAll(".mc-line")) {
-                    const frame = line.ownerSVGElement.querySelector(".mc-frame").getBBox();
+                    const frame = line.ownerSVGElement.viewBox.baseVal;
                     const {x, y, width, height} = line.getBBox();
                     const margins = [x - frame.x, frame.x + frame.width - x - width,
                                      y - frame.y, frame.y + frame.height - y - height];

@@ -1,4 +1,4 @@
-"""A reader's and a student's way through the site in a second browser. Playwright cannot drive stock Firefox."""
+"""The site in a second browser. Playwright cannot drive stock Firefox, so Selenium does."""
 
 import json
 import shutil
@@ -17,6 +17,7 @@ pytestmark = pytest.mark.skipif(
     not (shutil.which("firefox") and shutil.which("geckodriver")), reason="needs Firefox and geckodriver"
 )
 
+SCROLL_TO = "arguments[0].scrollIntoView({block: 'center', behavior: 'instant'})"
 ANSWER = "def encode(y, g): return np.eye(g)[y]"
 
 
@@ -39,9 +40,7 @@ class Firefox:
 
     def click(self, selector, text="", within=None):
         element = self.see(selector, text, within)
-        self.driver.execute_script(
-            "arguments[0].scrollIntoView({block: 'center', behavior: 'instant'})", element
-        )
+        self.driver.execute_script(SCROLL_TO, element)
         element.click()
 
     def press(self, key):
@@ -55,7 +54,7 @@ class Firefox:
         """Run a cell of the lab, after typing `text` over its own, and return the cell."""
         position = self.driver.execute_script(f"return ({CELL})(arguments[0])", name)
         cell = self.driver.find_elements(By.CSS_SELECTOR, ".jp-Notebook .jp-Cell")[position]
-        self.driver.execute_script("arguments[0].scrollIntoView({block: 'center'})", cell)
+        self.driver.execute_script(SCROLL_TO, cell)
         self.click(".cm-line", within=cell)
         if text:
             self.type(text)

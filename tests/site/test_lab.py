@@ -129,9 +129,7 @@ def test_run_all_progress_hand_in_and_grade(lab, site, tmp_path):
 
 def test_a_cell_that_cannot_be_stopped_is_saved_and_a_restart_is_offered(lab):
     """This comes last, since it ends the shared Python."""
-    stubborn = (
-        f"{SCRATCH}print('started')\nwhile True:\n try:\n  while True: pass\n except BaseException: pass"
-    )
+    stubborn = f"{SCRATCH}print('started')\nwhile True:\n try:\n  while True: pass\n except: pass"
     lab.start(SCRATCH, stubborn)
     expect(lab.output(SCRATCH)).to_have_text("started")
     assert stubborn in lab.stored().values()

@@ -90,13 +90,8 @@ def test_excerpts_typeset_whole_formulas(page, site):
 
 def test_only_whole_words_are_found_and_a_query_stays_text(page, site):
     page.goto(f"{site.url}search.html?q=one-hot")
-    assert {word.lower() for word in page.locator("mark").all_inner_texts()} <= {
-        "one",
-        "ones",
-        "hot",
-        "code",
-        "codes",
-    }
+    marked = {word.lower().removesuffix("s") for word in page.locator("mark").all_inner_texts()}
+    assert marked == {"one", "hot", "code"}
     for query, answer in {" ": "Type a term", "<img src=x> zzz": "Nothing was found for “<img"}.items():
         page.goto(f"{site.url}search.html?q={quote(query)}")
         expect(page.get_by_role("status")).to_contain_text(answer)
