@@ -28,14 +28,14 @@ def lab(browser, site):
     """The sheet, opened from its chapter, with a cell of the student's own. The first download breaks off."""
     with visit(browser, site, viewport=DESKTOP) as seen:
         seen.page.goto(f"{site.url}chapters/{SHEET}/summary.html")
-        with changed(site, broken="*/numpy-*.whl"):
+        with changed(site, broken="*.wasm"):
             seen.page.get_by_role("link", name="Open in your browser").click()
             lab = Lab(seen.page)
             lab.add_cell("imports", SCRATCH)
             expect(lab.notice("starting")).to_contain_text("download broke off", timeout=START)
-        seen.faults.clear()
         with seen.page.expect_navigation():
             lab.notice("starting").get_by_text("Try again").click()
+        seen.faults.clear()
         lab.wait_for_python()
         yield lab
     assert seen.faults == []
@@ -84,7 +84,7 @@ def test_a_check_judges_the_answer_that_is_on_the_page(lab):
     lab.run("imports")
     lab.type("encode", banked("encode", "right"))  # and not run
     expect(lab.run("encode-test")).to_contain_text("✓")
-    lab.type("encode", "def encode(y, g:")
+    lab.type("encode", "def encode(y, g) return y")
     expect(lab.cell("encode-test")).to_have_class(re.compile("course-outdated"))
     lab.start("encode-test")
     expect(lab.output("encode-test")).to_contain_text("Not checked")

@@ -66,7 +66,7 @@ _SETTINGS = {
     "@jupyterlab/apputils-extension:themes": {"adaptive-theme": True},
     # Every cell stays in the page, so that the browser's search finds it.
     # The limit on outputs is the kernel's, which says where it cuts.
-    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none", "maxNumberOutputs": 0},
+    "@jupyterlab/notebook-extension:tracker": {"windowingMode": "none", "maxNumberOutputs": 5_000},
     "@jupyterlab/notebook-extension:panel": {
         # A phone shows only the first few.
         "toolbar": [
