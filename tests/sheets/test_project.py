@@ -8,7 +8,7 @@ import pytest
 
 import mclib
 from mclib import _sources
-from mclib.grading.wheel import build_student_wheel
+from mclib.course.wheel import build_student_wheel
 from tests.sheets.notebooks import PROJECT, answers, cells, findings, namespace
 
 

@@ -116,9 +116,9 @@ class Moodle(GradePlatform):
 
     def upload_notes(self, hand_ins: Collection[HandIn]) -> list[str]:
         return [
-            "Upload the grades before the feedback. Moodle skips a row that has changed since the worksheet was "
-            "downloaded, as by an earlier upload: then pass a new worksheet as --roster, or tick "
-            '"Allow updating records that have been modified more recently".'
+            "Upload the grades before the feedback. Moodle skips a row that has changed since the "
+            "worksheet was downloaded, as by an earlier upload: then pass a new worksheet as --roster, "
+            'or tick "Allow updating records that have been modified more recently".'
         ]
 
 
