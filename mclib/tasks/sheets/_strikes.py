@@ -226,7 +226,7 @@ _FORECAST_MISTAKES = [
     ),
     Mistake(
         "too few features",
-        "Your probabilities are honest, but they know too little. Try more of the columns, and see by "
+        "Your forecast knows too little about each strike. Try more of the columns, and see by "
         "cross-validation which of them help.",
         lambda a: _is_ordinary(a) and _gain(a, _Y[a.new], _probabilities(a)) > -0.01,
     ),
