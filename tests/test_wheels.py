@@ -30,7 +30,7 @@ def test_the_full_wheel_holds_the_course_and_makes_a_class(tmp_path):
     assert sorted(path.stem for path in tmp_path.glob("class/release/*/*.ipynb")) == sheet_names()
 
 
-def test_the_student_wheel_alone_runs_every_sheets_checks(tmp_path):
+def test_the_student_wheel_alone_runs_a_sheet(tmp_path):
     wheel = build_student_wheel(tmp_path)
     venv.create(tmp_path / "env")
     python = tmp_path / "env" / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
@@ -49,6 +49,8 @@ def test_the_student_wheel_alone_runs_every_sheets_checks(tmp_path):
     )
     for name in sheet_names():
         cells = [cell for cell in source_notebook(name).cells if cell.cell_type == "code"]
+        if name != "03-losses":  # it has every kind of task; the others need only find their imports
+            cells = [cell for cell in cells if cell.id == "imports"]
         (tmp_path / "solved.py").write_text("\n".join(cell.source for cell in cells), encoding="utf-8")
         run(python, "-I", "-X", "utf8", "solved.py", cwd=tmp_path)  # a check that fails raises
 

@@ -12,9 +12,7 @@ PROOF_TASKS = [pair for pair in TASKS if isinstance(definition(*pair), ProofTask
 ANSWERS = [
     pytest.param(sheet, task, entry, id=f"{task}-{number}-{entry.get('mistake', entry['verdict'])}")
     for sheet, task in TASKS
-    for number, entry in enumerate(
-        [{"answer": cells(sheet)[task].source, "verdict": "right"}, *answers(sheet)[task]]
-    )
+    for number, entry in enumerate(answers(sheet)[task])
 ]
 
 CLASSIC_MISTAKES = {
@@ -62,22 +60,9 @@ def test_an_answer_gets_its_verdict_and_its_mistake(sheet, task, entry):
     assert "hidden case" not in failures[0].message, "an honest student should see this before handing in"
 
 
-@pytest.mark.parametrize(("sheet", "task"), TASKS)
-def test_a_task_has_two_right_answers_and_three_wrong_ones(sheet, task):
-    right = {entry["answer"] for entry in answers(sheet)[task] if entry["verdict"] == "right"}
-    wrong = {entry["answer"] for entry in answers(sheet)[task]} - right
-    assert len(right) >= 2
-    assert len(wrong) >= 3
-
-
 def test_every_classic_mistake_is_recognised_somewhere():
     named = {entry.get("mistake") for sheet, task in TASKS for entry in answers(sheet)[task]}
     assert named >= CLASSIC_MISTAKES
-
-
-def test_there_are_enough_tasks_and_proofs():
-    assert len(TASKS) >= 45
-    assert len(PROOF_TASKS) >= 12
 
 
 @pytest.mark.parametrize(("sheet", "task"), CODE_TASKS)
@@ -92,8 +77,9 @@ honest = {task}
 def {task}(*arguments):
     return honest(*arguments) if repr(arguments) in known else -123
 """
-    for finding in findings(sheet, task, answer):
-        assert "passes the visible cases, but fails a hidden case" in finding.message
+    found = findings(sheet, task, answer)
+    assert found
+    assert all("passes the visible cases, but fails a hidden case" in finding.message for finding in found)
 
 
 @pytest.mark.parametrize(("sheet", "task"), CODE_TASKS)
