@@ -5,10 +5,10 @@ import zipfile
 
 import numpy as np
 import pytest
-from mclib.grading.wheel import build_student_wheel
 
 import mclib
 from mclib import _sources
+from mclib.course.wheel import build_student_wheel
 from tests.sheets.notebooks import PROJECT, answers, cells, findings, namespace
 
 
