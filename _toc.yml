@@ -31,14 +31,18 @@ parts:
         sections:
           - file: chapters/04-logistic/least-squares
           - file: chapters/04-logistic/model
+          - file: chapters/04-logistic/likelihood
           - file: chapters/04-logistic/descent
+          - file: chapters/04-logistic/curvature
           - file: chapters/04-logistic/separation
           - file: chapters/04-logistic/one-vs-all
           - file: chapters/04-logistic/summary
       - file: chapters/05-softmax/index
         sections:
           - file: chapters/05-softmax/model
+          - file: chapters/05-softmax/differences
           - file: chapters/05-softmax/training
+          - file: chapters/05-softmax/convexity
           - file: chapters/05-softmax/overflow
           - file: chapters/05-softmax/digits
           - file: chapters/05-softmax/summary

@@ -31,6 +31,14 @@ def star(ax: Axes, x: float, y: float, label: str | None = None) -> None:
     ax.plot(x, y, "*", color=INK, markersize=13, markeredgewidth=0, label=label, zorder=5, clip_on=False)
 
 
+def arrow(ax: Axes, start: Floats, vector: Floats, colour: str, label: str) -> None:
+    """Draw `vector` from `start`, with a label beyond its tip."""
+    style = {"arrowstyle": "-|>", "color": colour, "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
+    ax.annotate("", start + vector, start, arrowprops=style)
+    beyond = 13 * vector / np.linalg.norm(vector)
+    ax.annotate(label, start + vector, beyond, textcoords="offset points", ha="center", va="center")
+
+
 def level_label(ax: Axes, place: Floats, text: str) -> None:
     """Write the value of a level line on it, upright."""
     plate = {"boxstyle": "round,pad=0.15", "facecolor": PAPER, "linewidth": 0}

@@ -98,8 +98,37 @@ def two_classes(data: Dataset, model: LogisticRegression) -> Figure:
 
 
 @styled
+def normal_vector(w: Floats, point: Floats) -> Figure:
+    """Lines of equal score in the plane, the slopes as an arrow, and one point's distance from the boundary."""
+    figure = new_figure((5.2, 4.0))
+    ax = figure.subplots()
+    ax.set(xlim=(-1, 6), ylim=(-1, 4.5), aspect="equal", xlabel="feature $x_1$", ylabel="feature $x_2$")
+    intercept, slopes = w[0], w[1:]
+    across, up, scores = _draw.over_plane(ax, lambda x: intercept + x @ slopes, steps=2)
+    for sign, colour in ((-1, BLUE), (1, ORANGE)):
+        _draw.shade_positive(ax, across, up, sign * scores, colour)
+    ax.contour(across, up, scores, [-5, -2.5, 2.5, 5], colors=MUTED, linewidths=0.8, linestyles="--")
+    ax.contour(across, up, scores, [0], colors=INK, linewidths=1.8)
+    for level in (-5, -2.5, 0, 2.5, 5):
+        place = np.array([-0.2, (level - intercept + 0.2 * slopes[0]) / slopes[1]])
+        if place[1] > 4:
+            place = np.array([(level - intercept - 4.1 * slopes[1]) / slopes[0], 4.1])
+        _draw.level_label(ax, place, f"z = {level:g}".replace("-", "−"))
+    foot = point - (intercept + point @ slopes) * slopes / (slopes @ slopes)
+    ax.plot(*np.transpose([foot, point]), ":", color=INK, linewidth=1.5)
+    ax.plot(*point, "o", color=INK)
+    ax.annotate("distance", (foot + point) / 2, (7, -6), textcoords="offset points", fontsize=10)
+    along = np.array([slopes[1], -slopes[0]])
+    base = foot - along
+    _draw.arrow(ax, base, slopes, ORANGE, "$(w_1, w_2)$")
+    corner = base + 0.13 * np.array([along, along + slopes, slopes])
+    ax.plot(*corner.T, "-", color=INK, linewidth=1)
+    return figure
+
+
+@styled
 def descent_paths(objective: LogisticObjective, paths: Mapping[str, Floats], best: Floats) -> Figure:
-    """Paths through the plane of two weights, over level lines of the risk; one panel a path."""
+    """Paths through the plane of two weights, over level lines of the objective; one panel a path."""
     figure = new_figure(DOUBLE)
     axes = figure.subplots(1, len(paths), sharex=True, sharey=True, squeeze=False)[0]
     visited = np.vstack([best, *paths.values()])
@@ -126,7 +155,7 @@ def progress(histories: Mapping[str, History], least: float) -> Figure:
     for k, (name, history) in enumerate(histories.items()):
         excess = np.maximum(history.values - least, floor / 10)
         ax.plot(excess, label=name, marker=CLASS_MARKERS[k], markersize=3, linewidth=1.3, **_draw.line(k))
-    ax.set(yscale="log", ylim=(floor, 10), xlabel="step $t$", ylabel="risk above the minimum")
+    ax.set(yscale="log", ylim=(floor, 10), xlabel="step", ylabel="$J$ above its minimum")
     _draw.legend(figure, ax, columns=4)
     return figure
 
@@ -145,7 +174,7 @@ def separation(x: Floats, y: Labels, threshold: float, slopes: Sequence[float]) 
         curves.plot(grid, curve, dashes, color=INK, linewidth=1.4, label=f"slope {slope:g}")
         risks.plot(slope, objective.value([0, slope]), "o", color=INK)
     curves.set(xlabel="petal length (cm)", ylabel="probability of versicolor")
-    risks.set(xlabel="slope $w_1$", ylabel="empirical risk", yscale="log")
+    risks.set(xlabel="slope $w_1$", ylabel="mean log-loss", yscale="log")
     _draw.legend(figure, curves)
     return figure
 

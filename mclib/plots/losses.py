@@ -26,7 +26,7 @@ def bayes_error(lengths: Floats, joint: Floats, names: Sequence[str]) -> Figure:
     ax.fill_between(lengths, missed, color=INK, alpha=0.3, linewidth=0, label="errors")
     for change in np.flatnonzero(np.diff(joint.argmax(axis=1))):
         ax.axvline(lengths[change : change + 2].mean(), color=MUTED, linestyle=":", linewidth=1.2)
-    ax.set(xlabel="petal length (cm)", ylabel="density × share of the species", ylim=(0, None))
+    ax.set(xlabel="petal length (cm)", ylabel="prior × density", ylim=(0, None))
     _draw.legend(figure, ax, columns=4)
     return figure
 
@@ -104,8 +104,9 @@ def constraint(frequencies: Floats) -> Figure:
         levels = risk(places)
         ax.contour(across, up, values, np.sort(levels), colors=BLUE, linewidths=1.2, linestyles="-")
         for shift, place, level in zip(shifts, places, levels, strict=True):
-            if shift:
-                _draw.level_label(ax, place, f"{level:.2f}".replace("-", "−"))
+            if not shift:  # the star is here, so go along the line that touches the simplex
+                place = np.array([1.25, np.exp(-(level + frequencies[0] * np.log(1.25)) / frequencies[1])])
+            _draw.level_label(ax, place, f"{level:.2f}".replace("-", "−"))
         ax.plot([0, 1], [1, 0], "--", color=INK, linewidth=1.5, label=r"$\theta_1 + \theta_2 = 1$")
         _draw.star(ax, frequencies[0], frequencies[1], "class frequencies")
     axes[0].set(ylabel=r"$\theta_2$")

@@ -1,6 +1,7 @@
 """Figures for the chapter on softmax regression."""
 
 from collections.abc import Mapping, Sequence
+from functools import partial
 
 import numpy as np
 from matplotlib.axes import Axes
@@ -9,7 +10,7 @@ from matplotlib.figure import Figure
 from mclib import Dataset, OneVsAll, SoftmaxRegression, log_sum_exp, one_hot, sigmoid, softmax
 from mclib._inputs import Floats, Labels
 from mclib.plots import _draw, _simplex
-from mclib.plots.style import BLUE, DOUBLE, GRID, INK, MUTED, ORANGE, new_figure, styled
+from mclib.plots.style import BLUE, CLASS_COLOURS, GRID, INK, MUTED, ORANGE, new_figure, styled
 
 
 @styled
@@ -38,6 +39,26 @@ def decision_regions(data: Dataset, model: SoftmaxRegression) -> Figure:
     ax.contour(across, up, probabilities.max(axis=-1), [0.9], colors=MUTED, linewidths=1, linestyles="--")
     _draw.legend(figure, ax)
     return figure
+
+
+@styled
+def class_arrows(slopes: Floats, intercepts: Floats) -> Figure:
+    """Each class's slopes as an arrow, over the regions that they win; one panel for each row of intercepts."""
+    figure = new_figure((6.6, 3.5))
+    axes = figure.subplots(1, len(intercepts), sharey=True)
+    for ax, offsets in zip(axes, intercepts, strict=True):
+        ax.set(xlim=(-3, 3), ylim=(-3, 3), aspect="equal", xlabel="feature $x_1$")
+        ax.set(title="intercepts " + ", ".join(f"{offset:g}" for offset in offsets))
+        _draw.regions(ax, partial(_scores, slopes, offsets))
+        ax.fill(*slopes.T, fill=False, edgecolor=MUTED, linestyle="--", linewidth=1)
+        for k, slope in enumerate(slopes):
+            _draw.arrow(ax, np.zeros(2), slope, CLASS_COLOURS[k], f"$w_{k + 1}$")
+    axes[0].set(ylabel="feature $x_2$")
+    return figure
+
+
+def _scores(slopes: Floats, intercepts: Floats, X: Floats) -> Floats:
+    return intercepts + X @ slopes.T
 
 
 @styled
@@ -73,33 +94,37 @@ def one_push(scores: Floats, label: int, names: Sequence[str]) -> Figure:
 
 @styled
 def training(data: Dataset, weights: Floats, steps: Sequence[int]) -> Figure:
-    """Every observation's prediction on the simplex, after each of some numbers of `steps`."""
-    figure = new_figure((6.6, 2.4))
-    axes = figure.subplots(1, len(steps))
+    """Every observation's prediction on the simplex, after each of four numbers of `steps`."""
+    figure = new_figure((6.6, 6.0))
+    axes = figure.subplots(2, 2).flat
     for ax, step in zip(axes, steps, strict=True):
         W = weights[step]
         places = _simplex.to_plane(softmax(W[:, 0] + data.X @ W[:, 1:].T))
         _simplex.frame(ax, data.class_names)
         for k in range(3):
-            ax.scatter(*places[data.y == k].T, **_draw.points(k, size=8))
+            ax.scatter(*places[data.y == k].T, **_draw.points(k, size=14))
         ax.set(title=f"after step {step}", xlim=(-0.15, 1.24), ylim=(-0.12, 1.05))
     return figure
 
 
 @styled
 def middle_class(data: Dataset, separate: OneVsAll, joint: SoftmaxRegression) -> Figure:
-    """Separate sigmoids and a softmax along one feature, when a class lies between two others."""
-    figure = new_figure(DOUBLE)
-    axes = figure.subplots(1, 2, sharey=True)
+    """Separate sigmoids, their shares and a softmax along one feature, when a class lies between two others."""
+    figure = new_figure((6.6, 2.9))
+    axes = figure.subplots(1, 3, sharey=True)
     grid = np.linspace(data.X.min(), data.X.max(), 200)[:, None]
-    fits = {"one-vs-all": sigmoid(separate.decision_function(grid)), "softmax": joint.predict_proba(grid)}
+    fits = {
+        "three sigmoids": sigmoid(separate.decision_function(grid)),
+        "divided by their sum": separate.predict_proba(grid),
+        "softmax": joint.predict_proba(grid),
+    }
     for ax, (title, curves) in zip(axes, fits.items(), strict=True):
         for k, name in enumerate(data.class_names):
             ax.plot(grid, curves[:, k], label=name, **_draw.line(k))
             own = np.unique(data.X[data.y == k])
             ax.scatter(own, np.full(len(own), -0.06 - 0.045 * k), **_draw.points(k, size=10))
         ax.set(title=title, xlabel=data.feature_names[0], yticks=[0, 0.5, 1])
-    axes[0].set(ylabel="predicted probability")
+    axes[0].set(ylabel="probability")
     _draw.legend(figure, axes[0])
     return figure
 
@@ -138,7 +163,7 @@ def digit_images(X: Floats, titles: Sequence[str]) -> Figure:
 @styled
 def digit_weights(W: Floats) -> Figure:
     """The weights of each of the ten digits as an image, all on one scale."""
-    figure = new_figure((5.6, 3.2))
+    figure = new_figure((6.6, 3.7))
     axes = figure.subplots(2, 5)
     largest = np.quantile(abs(W), 0.98)  # a few extreme weights would make all the others pale
     for digit, ax in enumerate(axes.flat):
