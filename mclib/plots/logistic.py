@@ -99,7 +99,7 @@ def two_classes(data: Dataset, model: LogisticRegression) -> Figure:
 
 @styled
 def normal_vector(w: Floats, point: Floats) -> Figure:
-    """Lines of equal score in the plane, the slopes as an arrow, and one point's distance from the boundary."""
+    """Lines of equal score, the slopes as an arrow, and the distance of a point from the boundary."""
     figure = new_figure((5.2, 4.0))
     ax = figure.subplots()
     ax.set(xlim=(-1, 6), ylim=(-1, 4.5), aspect="equal", xlabel="feature $x_1$", ylabel="feature $x_2$")

@@ -43,7 +43,7 @@ def decision_regions(data: Dataset, model: SoftmaxRegression) -> Figure:
 
 @styled
 def class_arrows(slopes: Floats, intercepts: Floats) -> Figure:
-    """Each class's slopes as an arrow, over the regions that they win; one panel for each row of intercepts."""
+    """Each class's slopes as an arrow, over the regions; one panel for each row of intercepts."""
     figure = new_figure((6.6, 3.5))
     axes = figure.subplots(1, len(intercepts), sharey=True)
     for ax, offsets in zip(axes, intercepts, strict=True):
@@ -109,7 +109,7 @@ def training(data: Dataset, weights: Floats, steps: Sequence[int]) -> Figure:
 
 @styled
 def middle_class(data: Dataset, separate: OneVsAll, joint: SoftmaxRegression) -> Figure:
-    """Separate sigmoids, their shares and a softmax along one feature, when a class lies between two others."""
+    """Separate sigmoids, their shares and a softmax, when a class lies between two others."""
     figure = new_figure((6.6, 2.9))
     axes = figure.subplots(1, 3, sharey=True)
     grid = np.linspace(data.X.min(), data.X.max(), 200)[:, None]
