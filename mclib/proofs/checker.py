@@ -1,23 +1,22 @@
-"""From text to a verdict."""
+"""From text to a verdict and a credit."""
 
-from dataclasses import dataclass, field
-
-from mclib.proofs import parser
 from mclib.proofs.conclusion import missing
-from mclib.proofs.lexer import remarks, split_lines, statements
-from mclib.proofs.limits import Invalid
-from mclib.proofs.refuter.counterexamples import Refuter
-from mclib.proofs.report import Report, Row, TypesetProblem, problem_rows, proof_rows
-from mclib.proofs.session import GIVING_UP, NotProved, Session
-from mclib.proofs.syntax import Problem, Statement, Step
+from mclib.proofs.credit.assessment import Page, assess
+from mclib.proofs.credit.scale import Credit
+from mclib.proofs.judging import Judge
+from mclib.proofs.limits import Invalid, TooLong
+from mclib.proofs.reading import parser
+from mclib.proofs.reading.lexer import Lines, remarks, split_lines, token_lines
+from mclib.proofs.reading.proof import Proof, read_proof, swallowed_backslash
+from mclib.proofs.report import Report, TypesetProblem
+from mclib.proofs.rows import Row, numbered, problem_rows, proof_rows
+from mclib.proofs.syntax import Problem, Step
 
-
-@dataclass
-class _Outcome:
-    verdict: str = "proved"
-    line: int | None = None
-    message: str = "Every step holds for all sizes and values, and the goal follows."
-    marks: dict[Step, tuple[str, str]] = field(default_factory=dict)
+_MAX_NOTES = 8
+_IN_WORDS = (
+    "The checker found no equation or inequality, and it does not judge words. Write the steps as formulas, as "
+    "the book's page “Writing checked proofs” explains."
+)
 
 
 def check(problem: str, proof: str | None = None) -> Report:
@@ -28,113 +27,107 @@ def check(problem: str, proof: str | None = None) -> Report:
     """
     text = problem if proof is None else proof
     header: tuple[Row, ...] = ()
-    in_problem = True
     try:
         above, below = parser.split(problem)
         if proof is not None and below:
             raise Invalid("The problem already holds a proof.", below[0][0].line)
         parsed = parser.parse_problem(above)
-        end = above[-1][-1].line
-        header = problem_rows(
-            parsed, {line: remark for line, remark in remarks(problem).items() if line <= end}
-        )
-        in_problem = False
-        steps = parser.parse_proof(below if proof is None else statements(proof), parsed)
-        in_problem = True
-        session, refuter = _prepared(parsed)
+        header = _header(parsed, problem, above)
+        read = _read(text, below if proof is None else None, parsed)
+        judge = _judge(read, parsed)
     except Invalid as error:
-        if in_problem and proof is not None:
+        if proof is not None:
             place = f"Line {error.line} of the problem" if error.line else "In the problem"
             return Report("invalid", None, f"{place}: {error.message}", None, header)
-        message = f"Line {error.line}: {error.message}" if error.line else error.message
-        return Report("invalid", error.line, message, _line_text(text, error.line), header)
-    outcome = _judged(session, refuter, steps)
-    rows = proof_rows(steps, outcome.marks, remarks(text))
-    return Report(
-        outcome.verdict, outcome.line, outcome.message, _line_text(text, outcome.line), header, rows
-    )
+        return Report("invalid", error.line, _located(error), _line_text(text, error.line), header)
+    return _report(judge, text, header)
 
 
 def typeset_problem(problem: str) -> TypesetProblem:
     """A problem as typeset mathematics. Raises ValueError if the text is not a problem."""
     try:
         above = parser.split(problem)[0]
-        parsed = parser.parse_problem(above)
+        return TypesetProblem(_header(parser.parse_problem(above), problem, above))
     except Invalid as error:
-        raise ValueError(f"Line {error.line}: {error.message}" if error.line else error.message) from None
-    end = above[-1][-1].line
-    return TypesetProblem(
-        problem_rows(parsed, {n: remark for n, remark in remarks(problem).items() if n <= end})
-    )
+        raise ValueError(_located(error)) from None
+
+
+def _header(problem: Problem, text: str, lines: Lines) -> tuple[Row, ...]:
+    end = lines[-1][-1].line
+    return problem_rows(problem, {line: remark for line, remark in remarks(text).items() if line <= end})
+
+
+def _located(error: Invalid) -> str:
+    return f"Line {error.line}: {error.message}" if error.line else error.message
 
 
 def _line_text(text: str, line: int | None) -> str | None:
     return None if line is None else split_lines(text)[line - 1].strip().lstrip("\ufeff")
 
 
-def _prepared(problem: Problem) -> tuple[Session, Refuter]:
-    session = Session(problem)
-    session.assume_givens()
-    # Intervals cannot confirm an equation that follows from the others, so the refuter is spared those.
-    refuter = Refuter(problem, [given for given in problem.givens if given not in session.implied])
-    if not refuter.has_example():
-        raise Invalid(
-            "No values were found that satisfy all the givens. They may contradict each other, "
-            "and then anything would follow from them.",
-            problem.givens[-1].line,
-        )
-    return session, refuter
-
-
-def _judged(session: Session, refuter: Refuter, proof: tuple[Statement, ...]) -> _Outcome:
-    outcome = _Outcome()
-    for statement in proof:
-        session.define(statement)
-        for step in statement.steps:
-            # A few small worlds expose most slips, at far less cost than a search that fails.
-            failure = refuter.counterexample(step, quick=True) if step.relation != "=" else None
-            if failure is None:
-                try:
-                    uses = session.prove(step, statement.label or f"line {step.line}")
-                except NotProved as advice:
-                    failure = refuter.counterexample(step)
-                    outcome.marks[step] = ("undecided", "not decided")
-                    if outcome.verdict == "proved":
-                        outcome.verdict, outcome.line = "undecided", step.line
-                        outcome.message = (
-                            f"Line {step.line} may be true, but the checker cannot see why. {advice}"
-                        )
-                else:
-                    outcome.marks[step] = ("proved", _reason(step, uses))
-            if failure:
-                outcome.marks[step] = ("refuted", failure.partition(".")[0].removeprefix("is "))
-                return _Outcome("refuted", step.line, f"Line {step.line} {failure}", outcome.marks)
-        if statement.steps:
-            session.finish(statement)
-    if outcome.verdict == "proved":
-        _conclude(session, proof, outcome)
-    return outcome
-
-
-def _conclude(session: Session, proof: tuple[Statement, ...], outcome: _Outcome) -> None:
+def _read(text: str, lines: Lines | None, problem: Problem) -> Proof:
     try:
-        lack = missing(session, proof)
-    except GIVING_UP:
-        outcome.verdict, outcome.line = "undecided", proof[-1].line
-        outcome.message = (
-            "Every step holds, but the checker cannot tell whether the goal follows. End on the goal itself."
+        if fault := swallowed_backslash(text):
+            raise fault
+        proof = read_proof(token_lines(text) if lines is None else lines, problem)
+    except (Invalid, TooLong) as error:
+        return Proof(problem, faults=[error.fault if isinstance(error, TooLong) else error])
+    if proof.words and not (proof.faults or proof.closing or any(s.steps for s in proof.statements)):
+        proof.faults.append(proof.passed_over[0] if proof.passed_over else Invalid(_IN_WORDS))
+    return proof
+
+
+def _judge(proof: Proof, problem: Problem) -> Judge:
+    """Raises Invalid only for a fault of the problem."""
+    try:
+        return Judge(proof)
+    except Invalid as error:
+        if proof.problem.givens == problem.givens:
+            raise
+        return Judge(Proof(problem, faults=[error]))  # the fault may lie with an argmax of the student's
+
+
+def _report(judge: Judge, text: str, header: tuple[Row, ...]) -> Report:
+    concluded, proof = judge.run(), judge.proof
+    places = {
+        step: f"Line {step.line}" + (f" (step {n})" if n else "")
+        for step, n in numbered(judge.chains).items()
+    }
+    false, undecided = judge.steps("refuted"), judge.steps("undecided")
+    mended = {step: mending.step for step, mending in judge.mendings.items() if step in places}
+    page = Page(tuple(judge.chains), judge.marker, judge.refuter, false, undecided, mended, places)
+    verdict, line, message = _verdict(judge, concluded, places)
+    credit = assess(page, concluded) if judge.chains else Credit(0.0)
+    if (concluded or credit.value == 1) and judge.goal_is_refuted():
+        verdict, line, credit = "undecided", None, Credit(0.0)
+        message = (
+            "The steps seem to give the goal, yet it has a counterexample. That is a fault in the checker."
         )
-        return
-    if lack:
-        outcome.verdict, outcome.message = "incomplete", lack
-    elif session.problem.target.expression:
-        outcome.message = "Every step holds for all sizes and values, and the result has the form asked for."
-
-
-def _reason(step: Step, uses: frozenset[str]) -> str:
-    if step.relation != "=":
-        return f"by {', '.join(sorted(uses))}" if uses else "signs"
-    is_derivative = any(
-        node.op in ("grad", "hess") for side in (step.left, step.right) for node in side.walk()
+    notes = [f"Line {line} has two readings. It was read with {reading}." for line, reading in proof.readings]
+    unread = [*proof.faults[1:], *proof.passed_over]
+    notes += [f"Line {fault.line} was not read in full. {fault.message}" for fault in unread]
+    is_doubtful = verdict == "undecided" or any(step not in judge.session.proved for step in undecided)
+    is_doubtful |= proof.is_partly_unread or any(step.line in proof.unsure for step in false)
+    return Report(
+        verdict,
+        line,
+        " ".join([message, *list(dict.fromkeys(notes))[:_MAX_NOTES]]),
+        _line_text(text, line),
+        header,
+        proof_rows(judge, remarks(text)),
+        credit=credit.value,
+        advice=credit.advice,
+        needs_review=is_doubtful and credit.value < 1,
     )
-    return "differentiation" if is_derivative else "algebra"
+
+
+def _verdict(judge: Judge, concluded: bool, places: dict[Step, str]) -> tuple[str, int | None, str]:
+    if faults := judge.proof.faults:
+        return "invalid", faults[0].line, _located(faults[0])
+    for step in (*judge.steps("refuted"), *judge.steps("undecided")):
+        outcome = judge.outcomes[step]
+        return outcome.status, step.line, f"{places[step]} {outcome.message}"
+    if not concluded:
+        return "incomplete", None, missing(judge.session, tuple(judge.chains))
+    end = "the result has the form asked for" if judge.problem.target.expression else "the goal follows"
+    return "proved", None, f"Every step holds for all sizes and values, and {end}."

@@ -1,8 +1,9 @@
-"""Whether the `show` block, once its steps are proved, answers the problem."""
+"""Whether a chain of proved steps answers the problem."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from itertools import combinations, islice, product
+from dataclasses import replace
+from itertools import combinations, groupby, islice, product
 
 from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.rules import Fact, Refused
@@ -11,42 +12,68 @@ from mclib.proofs.kernel.unfolding import Bindings, difference
 from mclib.proofs.likeness import quotient, shape, shape_ratio
 from mclib.proofs.printing import step_text, text
 from mclib.proofs.search.structure import subterms
-from mclib.proofs.session import Session, cases, maybe_undefined, oriented, specialisations
-from mclib.proofs.syntax import Node, Statement, Step, Symbol, free_indices
+from mclib.proofs.session import GIVING_UP, Session, cases, maybe_undefined, oriented, specialisations
+from mclib.proofs.syntax import BINDERS, Node, Statement, Step, Symbol, free_indices
 
 _MAX_SPANS = 60
+_MAX_CHAINS = 12
 _IMPLIED_BY = {"=": ("=",), ">=": ("=", ">=", ">"), ">": (">",), "!=": ("!=", ">")}
 
 
-def missing(session: Session, proof: tuple[Statement, ...]) -> str | None:
-    """What keeps the proof from being complete, or None if nothing does."""
+def concludes(
+    session: Session, proof: tuple[Statement, ...], among: Sequence[Statement] | None = None
+) -> bool:
+    """Whether the proved steps of one of the chains `among`, or of any chain, answer the problem."""
+    runs = {chain: session.runs(chain) for chain in proof}
+    known = [run for some in runs.values() for run in some]
+    last = [run for chain in (proof if among is None else among) for run in runs[chain]][::-1][:_MAX_CHAINS]
     target = session.problem.target
-    if not proof or proof[-1].keyword != "show":
-        wanted = (
-            f"takes `{text(target.expression)}` to its result"
-            if target.expression
-            else f"gives `{step_text(target.span(0, len(target.steps)))}`"
-        )
-        opening = (
-            "Every step holds, but there is no `show`"
-            if any(s.steps for s in proof)
-            else "There is no proof yet"
-        )
-        return f"{opening}. End with a block `show: ...` that {wanted}."
+
+    def answers(run: Statement, goal: Step | None) -> bool:
+        session.budget.next_step()
+        with suppress(*GIVING_UP, MaybeUndefined):
+            if goal:
+                others = tuple(other for other in known if other is not run)
+                return all(_gives(session, (*others, run), goal, b) for b in cases(goal.left, goal.right))
+            return _finds(session, run)
+        return False
+
+    return all(any(answers(run, goal) for run in last) for goal in target.steps or [None])
+
+
+def missing(session: Session, proof: tuple[Statement, ...]) -> str:
+    """Why a proof in which every step holds does not answer the problem."""
+    target = session.problem.target
+    chains = [statement for statement in proof if statement.steps and session.runs(statement)]
+    wanted = (
+        f"takes `{text(target.expression)}` to its result"
+        if target.expression
+        else f"gives `{step_text(target.span(0, len(target.steps)))}`"
+    )
+    if not chains:
+        return f"There is no proof yet. Write a chain of equations or inequalities that {wanted}."
+    last = chains[-1]
+    if last.keyword == "have":
+        return f"Every step holds, but there is no `show`. End with a block `show: ...` that {wanted}."
     session.budget.next_step()
     try:
         if target.expression:
-            return _missing_from_find(session, proof[-1], target.expression, target.names)
+            return _missing_from_find(session, last, target.expression, target.names)
         for goal in target.steps:
-            if not all(_gives(session, proof, goal, bindings) for bindings in cases(goal.left, goal.right)):
-                shown = step_text(proof[-1].span(0, len(proof[-1].steps)))
-                return (
-                    f"Every step holds, and together they give `{_short(shown)}`. "
-                    f"The goal is `{_short(step_text(goal))}`: the chain has to arrive there."
-                )
+            for bindings in cases(goal.left, goal.right):
+                session.prover.meaning.of(session.gap(goal, bindings))
     except MaybeUndefined as error:
-        return f"Every step holds, but in the problem {maybe_undefined(error)}. Show that in a `have` line."
-    return None
+        return (
+            f"Every step holds, but in the problem {maybe_undefined(error)}. Show that on a line of its own."
+        )
+    except GIVING_UP:
+        return (
+            "Every step holds, but the checker cannot tell whether the goal follows. End on the goal itself."
+        )
+    return (
+        f"Every step holds, and together they give `{_short(step_text(last.span(0, len(last.steps))))}`. "
+        f"The goal is `{_short(step_text(target.span(0, len(target.steps))))}`: the chain has to arrive there."
+    )
 
 
 def _short(formula: str) -> str:
@@ -153,22 +180,43 @@ def _equal_to(session: Session, proof: tuple[Statement, ...], node: Node, bindin
     return found
 
 
-def _missing_from_find(
-    session: Session, show: Statement, expression: Node, allowed: tuple[str, ...]
-) -> str | None:
+def is_result(session: Session, node: Node) -> bool:
+    """Whether `node` has the form that a `find` asks for, right or wrong."""
+    target = session.problem.target
+    assert target.expression is not None
+    session.budget.next_step()
+    with suppress(*GIVING_UP):
+        chain = Statement("claim", 0, steps=(Step(target.expression, "=", node, 0),))
+        return _fault_in_result(session, chain, node, target.expression, target.names) is None
+    return False
+
+
+def _finds(session: Session, run: Statement) -> bool:
+    """Whether equations lead from the expression to a result, in either direction."""
+    target = session.problem.target
+    assert target.expression is not None
+    expression, allowed = target.expression, target.names
+    for is_equation, steps in groupby(run.steps, key=lambda step: step.relation == "="):
+        chain = replace(run, steps=tuple(steps))
+        results = (t for t in chain.terms if not _fault_in_result(session, chain, t, expression, allowed))
+        if is_equation and next(results, None) is not None:
+            for start in chain.terms:
+                if all(_starts_at(session, chain, start, expression, b, allowed) for b in cases(expression)):
+                    return True
+    return False
+
+
+def _missing_from_find(session: Session, show: Statement, expression: Node, allowed: tuple[str, ...]) -> str:
     if any(step.relation != "=" for step in show.steps):
         return f"Every step holds, but a result needs equalities only, starting from `{text(expression)}`."
     ends = [show.terms[0], show.terms[-1]]
-    verdicts = []
     for start, result in (ends, ends[::-1]):
-        starts_right = all(
+        if all(
             _starts_at(session, show, start, expression, bindings, allowed) for bindings in cases(expression)
-        )
-        if starts_right:
-            verdicts.append(_fault_in_result(session, show, result, expression, allowed))
-    if not verdicts:
-        return f"Every step holds, but the chain has to start from `{text(expression)}`."
-    return verdicts[0] if all(verdicts) else None
+        ):
+            if fault := _fault_in_result(session, show, result, expression, allowed):
+                return fault
+    return f"Every step holds, but the chain has to start from `{text(expression)}`."
 
 
 def _starts_at(
@@ -182,7 +230,7 @@ def _starts_at(
     wanted = session.term(expression, bindings)
     for choice in specialisations(show.terms, _index_terms(session, (expression,), bindings)):
         # A chain that already starts from a finished result derives nothing.
-        if _forbidden(start, allowed) or session.likeness.same_shape(start, choice, expression, bindings):
+        if forbidden(start, allowed) or session.likeness.same_shape(start, choice, expression, bindings):
             gap = difference(session.term(start, choice), wanted)
             if session.prover.meaning.shown(gap, "="):
                 return True
@@ -192,8 +240,8 @@ def _starts_at(
 def _fault_in_result(
     session: Session, show: Statement, result: Node, expression: Node, allowed: tuple[str, ...]
 ) -> str | None:
-    if forbidden := _forbidden(result, allowed):
-        names = ", ".join(f"`{name}`" for name in forbidden)
+    if unwanted := forbidden(result, allowed):
+        names = ", ".join(f"`{name}`" for name in unwanted)
         usable = ", ".join(f"`{name}`" for name in allowed)
         return f"Every step holds, but the result still uses {names}. It may use only numbers, indicators" + (
             f", indices and {usable}." if usable else " and indices."
@@ -210,7 +258,7 @@ def _fault_in_result(
     return None
 
 
-def _forbidden(node: Node, allowed: tuple[str, ...]) -> list[str]:
+def forbidden(node: Node, allowed: tuple[str, ...]) -> list[str]:
     return [name for name in dict.fromkeys(_names(node, set())) if name not in allowed]
 
 
@@ -218,10 +266,12 @@ def _names(node: Node, opened: set[Symbol]) -> Iterator[str]:
     """The names that an expression uses, looking through the student's own definitions."""
     for part in node.walk():
         symbol = part.symbol
-        if part.op in ("sum", "prod", "log", "exp", "grad", "hess"):
+        if part.op in (*BINDERS, "log", "exp", "grad", "hess"):
             yield part.op
+        elif part.op == "xlogy":
+            yield "log"
         elif symbol and symbol.own and symbol.body and symbol not in opened:
             opened.add(symbol)
             yield from _names(symbol.body, opened)
-        elif symbol and not symbol.own and symbol.kind not in ("index", "param"):
+        elif symbol and not (symbol.own and symbol.body) and symbol.kind not in ("index", "param"):
             yield symbol.name

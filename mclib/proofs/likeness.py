@@ -4,6 +4,7 @@ Once an identity is proved, its two sides have one normal form, and so has `0 = 
 chain arrives at the goal, the two are compared with less and less algebra.
 """
 
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
@@ -12,10 +13,10 @@ from mclib.proofs.kernel.meaning import Meaning
 from mclib.proofs.kernel.ring import DivisionByZero, Ring
 from mclib.proofs.kernel.rules import Kernel
 from mclib.proofs.kernel.terms import Monomial, Poly, Rational, leading, merged, ratio
-from mclib.proofs.kernel.unfolding import Array, Bindings, Term, Unfolder, difference
+from mclib.proofs.kernel.unfolding import Array, Bindings, Term, Unfolder, difference, number
 from mclib.proofs.limits import Budget
 from mclib.proofs.search.structure import subterms
-from mclib.proofs.syntax import Node
+from mclib.proofs.syntax import ARITY, Node
 
 Shape = dict[str, Fraction]  # a sum of products, none multiplied out; "" stands for 1
 
@@ -80,6 +81,59 @@ def _product(parts: list[Shape]) -> Shape:
     return {"\0".join(sorted(key for part in others for key in _as_factor(part)[0].split("\0"))): coefficient}
 
 
+def without_padding(gap: Term, budget: Budget) -> Term:
+    """The difference of two sides, without the summands that are 0 as written or that cancel one another.
+
+    What such a summand holds is no part of the argument, so the search takes no hint from it.
+    """
+    parts: list[tuple[int, Term]] = [*_signed_summands(gap.args[0], 1), *_signed_summands(gap.args[1], 1)]
+    count = len(list(_signed_summands(gap.args[0], 1)))
+    kept = _uncancelled(parts, budget)
+    sides = [[(sign, term) for n, sign, term in kept if (n < count) == is_left] for is_left in (True, False)]
+    if len(kept) == len(parts) and all(term is parts[n][1] for n, _, term in kept):
+        return gap
+    return difference(_total(sides[0]), _total([(-sign, term) for sign, term in sides[1]]))
+
+
+def _signed_summands(term: Term, sign: int) -> Iterator[tuple[int, Term]]:
+    if term.op in ("add", "neg"):
+        for arg in term.args:
+            yield from _signed_summands(arg, sign if term.op == "add" else -sign)
+    else:
+        yield sign, term
+
+
+def _uncancelled(parts: list[tuple[int, Term]], budget: Budget) -> list[tuple[int, int, Term]]:
+    shapes = [shape(term, budget) for _, term in parts]
+    totals: dict[frozenset[str], Shape] = {}  # of the summands that are made of the same products
+    for (sign, _), part in zip(parts, shapes, strict=True):
+        total = totals.setdefault(frozenset(part), {})
+        total |= {key: total.get(key, 0) + sign * value for key, value in part.items()}
+    return [
+        (n, sign, _pruned(term, budget))
+        for n, (sign, term) in enumerate(parts)
+        if term.op == "num" or list(shapes[n]) == [""] or any(totals[frozenset(shapes[n])].values())
+    ]
+
+
+def _pruned(term: Term, budget: Budget) -> Term:
+    budget.spend()
+    if term.op == "guard" or (term.call and not term.call.symbol.own):
+        return term
+    if term.op == "add":
+        parts = list(_signed_summands(term, 1))
+        kept = _uncancelled(parts, budget)
+        same = len(kept) == len(parts) and all(part is parts[n][1] for n, _, part in kept)
+        return term if same else _total([(sign, part) for _, sign, part in kept])
+    args = tuple(_pruned(arg, budget) for arg in term.args)
+    return term if args == term.args else replace(term, args=args)
+
+
+def _total(parts: list[tuple[int, Term]]) -> Term:
+    terms = tuple(term if sign > 0 else Term("neg", (term,)) for sign, term in parts)
+    return terms[0] if len(terms) == 1 else Term("add", terms or (number(0),))
+
+
 def shape_ratio(a: Shape, b: Shape) -> Fraction:
     """The number c with a = c*b, or 0 if there is none."""
     ratios = {a[key] / b[key] for key in a} if a.keys() == b.keys() else set()
@@ -108,7 +162,9 @@ class Likeness:
         self.meaning: Meaning = Meaning(
             kernel, lambda term, relation: kernel.assume(self.meaning.of(term), relation)
         )
-        self.unfolders = {folded: Unfolder(budget, folded) for folded in (True, False)}
+        self.unfolders = {
+            folded: Unfolder(budget, frozenset() if folded else None) for folded in (True, False)
+        }
 
     def gap(self, left: Node, right: Node, bindings: Bindings, folded: bool) -> Term:
         return difference(*(self.unfolders[folded].unfold(side, bindings) for side in (left, right)))
@@ -131,7 +187,7 @@ class Likeness:
         if term.op == "guard":
             return Term("entry", name=_spelled(shape(term, self.budget)))
         args = tuple(map(self._without_cancelling, term.args))
-        if term.op in ("log", "exp", "sqrt"):
+        if term.op in ARITY:
             return Term("entry", args, name=term.op)
         if term.op == "div" and any(part.op in ("add", "sum") for part in subterms(args[1])):
             return Term("mul", (args[0], Term("entry", args[1:], name="1/")))

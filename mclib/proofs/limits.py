@@ -16,6 +16,8 @@ MAX_FREE_INDICES = 6
 # Work is counted in units of about one operation on a term, so a verdict does not depend on the machine.
 STEP_WORK = 400_000
 PROOF_WORK = 2_000_000
+CREDIT_WORK = 2_000_000
+SAMPLE_WORK = 40_000
 REFUTER_STEP_WORK = 160_000
 REFUTER_WORK = 1_500_000
 BACKSTOP_SECONDS = 300
@@ -28,6 +30,18 @@ class Invalid(Exception):
         super().__init__(message)
         self.message = message
         self.line = line
+
+
+class Refusal(Invalid):
+    """The text could be read, but breaks a rule."""
+
+
+class TooLong(Exception):
+    """A proof has too many steps for any of it to be checked."""
+
+    def __init__(self, message: str, line: int) -> None:
+        super().__init__(message)
+        self.fault = Invalid(message, line)
 
 
 class OutOfWork(Exception):

@@ -2,27 +2,13 @@
 
 import html
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Iterator
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable
+from dataclasses import dataclass, field
 
-from mclib.proofs.printing import RELATION_TEX, head_tex, range_tex, tex
-from mclib.proofs.syntax import Problem, Statement, Step
+from mclib.proofs.rows import Row
 
 Typeset = Callable[[str], str]
-_MAX_REMARK = 200
-_MARKS = {"proved": "✓", "refuted": "✗", "undecided": "?", "unchecked": "–"}
-
-
-@dataclass(frozen=True)
-class Row:
-    """One typeset line. Only `label` and `reason` hold text as it was typed."""
-
-    line: int
-    label: str
-    tex: str
-    reason: str = ""
-    status: str = ""
+_MARKS = {"proved": "✓", "refuted": "✗", "undecided": "?", "unchecked": "–", "supposed": "–"}
 
 
 @dataclass(frozen=True)
@@ -45,6 +31,9 @@ class Report:
 
     `verdict` is proved, refuted, undecided, incomplete or invalid. `line` counts from 1 and `line_text`
     is that line as typed; both are None where no line is at fault.
+
+    `credit`, from 0 to 1, is how much of the argument is on the page, and below 1 `advice` says what is missing
+    where. `needs_review` says that a person might give more, since something was not read or not decided.
     """
 
     verdict: str
@@ -53,10 +42,19 @@ class Report:
     line_text: str | None = None
     _problem: tuple[Row, ...] = field(default=(), repr=False)
     _proof: tuple[Row, ...] = field(default=(), repr=False)
+    credit: float = 0.0
+    advice: str = ""
+    needs_review: bool = False
+
+    @property
+    def _credit(self) -> str:
+        """Nothing, where a proof is simply right or has not begun."""
+        is_plain = self.credit == 1 if self.verdict == "proved" else not (self.credit or self.advice)
+        return "" if is_plain else f"Credit: {self.credit:.0%}."
 
     @property
     def marks(self) -> tuple[tuple[int, str], ...]:
-        """The line of each step, and whether it is proved, refuted, undecided or unchecked."""
+        """The line of each step, and whether it is proved, refuted, undecided, supposed or unchecked."""
         return tuple((row.line, row.status) for row in self._proof if row.status)
 
     def to_markdown(self, problem: bool = True) -> str:
@@ -65,6 +63,7 @@ class Report:
             _table(self._problem if problem else (), "Problem", marked=False),
             _table(self._proof, "Proof", marked=True),
             f"**{self.verdict.title()}.** {_prose(self.message, _inert, lambda code: f'`{code}`')}",
+            self._credit and f"**{self._credit}** {_prose(self.advice, _inert, lambda code: f'`{code}`')}",
         ]
         return "\n\n".join(part for part in parts if part)
 
@@ -73,73 +72,18 @@ class Report:
 
     def to_html(self, typeset: Typeset, problem: bool = True) -> str:
         """HTML, where `typeset` turns TeX into the HTML of inline mathematics."""
-        message = _prose(self.message, html.escape, lambda code: f"<code>{html.escape(code)}</code>")
+        message, advice = (
+            _prose(words, html.escape, lambda code: f"<code>{html.escape(code)}</code>")
+            for words in (self.message, self.advice)
+        )
+        if self._credit:
+            message += f'<br><strong class="mc-proof-credit">{self._credit}</strong> {advice}'
         return (
             f'<div class="mc-proof mc-proof-{self.verdict}">'
             + _block(self._problem if problem else (), "problem", typeset)
             + _block(self._proof, "steps", typeset)
             + f'<p class="mc-proof-verdict"><strong>{self.verdict.title()}.</strong> {message}</p></div>'
         )
-
-
-def problem_rows(problem: Problem, remarks: dict[int, str]) -> tuple[Row, ...]:
-    return _remarked([row for statement in problem.statements for row in _declaration(statement)], remarks)
-
-
-def proof_rows(
-    proof: tuple[Statement, ...], marks: dict[Step, tuple[str, str]], remarks: dict[int, str]
-) -> tuple[Row, ...]:
-    """`marks` holds the status of each step that was checked, and the reason that the checker found."""
-    rows: list[Row] = []
-    for statement in proof:
-        if not statement.steps:
-            rows.extend(_declaration(statement))
-            continue
-        label, left = f"{statement.keyword} {statement.label}".strip(), tex(statement.steps[0].left)
-        if len(statement.steps) > 1:  # so that the relation signs line up
-            rows.append(Row(statement.line, label, left))
-            label, left = "", r"\quad {}"
-        for step in statement.steps:
-            status, found = marks.get(step, ("unchecked", ""))
-            cited = f"by {', '.join(step.cited)}" if step.cited else ""
-            reason = cited or ("" if step.line in remarks else found)
-            rows.append(Row(step.line, label, f"{left} {_link(step)}", reason, status))
-    return _remarked(rows, remarks)
-
-
-def _remarked(rows: list[Row], remarks: dict[int, str]) -> tuple[Row, ...]:
-    """Each comment beside the row that its line belongs to."""
-    for line, remark in remarks.items():
-        position = bisect_right(rows, line, key=lambda row: row.line) - 1
-        if position >= 0:
-            printable = "".join(c if c.isprintable() else " " for c in remark[:_MAX_REMARK])
-            rows[position] = replace(
-                rows[position], reason="; ".join(filter(None, (rows[position].reason, printable)))
-            )
-    return tuple(rows)
-
-
-def _link(step: Step) -> str:
-    return f"{RELATION_TEX[step.relation]} {tex(step.right)}"
-
-
-def _declaration(statement: Statement) -> Iterator[Row]:
-    line, label = statement.line, f"{statement.keyword} {statement.label}".strip()
-    if statement.steps:
-        yield Row(line, label, " ".join([tex(statement.steps[0].left), *map(_link, statement.steps)]))
-    elif statement.expression:
-        using = ", ".join(statement.names) or "numbers and indicators"
-        yield Row(line, label, tex(statement.expression), f"using only {using}")
-    elif statement.keyword == "allow":
-        yield Row(
-            line, label, r",\ ".join(r"\texttt{" + n.replace("_", r"\_") + "}" for n in statement.names)
-        )
-    elif body := statement.symbols[0].body:
-        yield Row(line, label, f"{head_tex(statement.symbols[0])} = {tex(body)}")
-    else:
-        for values in dict.fromkeys(symbol.values for symbol in statement.symbols):
-            heads = ", ".join(head_tex(symbol) for symbol in statement.symbols if symbol.values == values)
-            yield Row(line, label, rf"{heads} \in " + (range_tex(values) if values else r"\mathbb{R}"))
 
 
 def _inert(words: str) -> str:
@@ -156,11 +100,16 @@ def _prose(message: str, plain: Callable[[str], str], code: Callable[[str], str]
 def _table(rows: tuple[Row, ...], title: str, marked: bool) -> str:
     if not rows:
         return ""
-    lines = [f"| Line | | {title} | Reason | |" if marked else f"| | {title} | |"]
-    lines.append("|--:|:--|:--|:--|:-:|" if marked else "|:--|:--|:--|")
+    lines = [f"| Line | | {title} | Reason |" if marked else f"| | {title} | |"]
+    lines.append("|:--|:--|:--|:--|" if marked else "|:--|:--|:--|")
     for row in rows:
         cells = [_inert(row.label), rf"$\displaystyle {row.tex}$", _inert(row.reason)]
-        cells = [str(row.line), *cells, _MARKS.get(row.status, "")] if marked else cells
+        # The mark comes first, where a narrow screen shows it without scrolling.
+        cells = (
+            [f"{row.number}&nbsp;{_MARKS[row.status]}" if row.status else row.number, *cells]
+            if marked
+            else cells
+        )
         lines.append(f"| {' | '.join(cells)} |")
     return "\n".join(lines)
 

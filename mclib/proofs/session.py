@@ -1,24 +1,26 @@
 """One proof in progress: the givens assumed, each step proved in turn, and what it leaves for the next."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
-from itertools import islice
+from dataclasses import replace
+from itertools import groupby, islice
 
 from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.ring import DivisionByZero
 from mclib.proofs.kernel.rules import Fact, Refused
 from mclib.proofs.kernel.terms import Index, assignments, written_out
-from mclib.proofs.kernel.unfolding import Bindings, Call, Term, difference, instances, subscripts
-from mclib.proofs.likeness import Likeness, quotient, shape, shape_ratio
+from mclib.proofs.kernel.unfolding import Bindings, Term, difference, instances
+from mclib.proofs.likeness import Likeness, without_padding
 from mclib.proofs.limits import PROOF_WORK, STEP_WORK, Budget, Invalid, OutOfWork
 from mclib.proofs.printing import text
-from mclib.proofs.search.citing import Citations, Context
+from mclib.proofs.search.citing import Citations
 from mclib.proofs.search.prover import Prover
-from mclib.proofs.search.structure import core, subterms
-from mclib.proofs.syntax import LEMMAS, Node, Problem, Statement, Step, Symbol, free_indices
+from mclib.proofs.search.structure import subterms
+from mclib.proofs.syntax import Node, Problem, Statement, Step, free_indices
 
 # Each of these ends a search without a result. None of them can leave a false fact behind.
 GIVING_UP = (OutOfWork, RecursionError, Refused, DivisionByZero)
+Aids = Callable[[Step, Bindings, Term], Iterable[list[Fact]]]
 _WORDS = {">": "positive", ">=": "at least 0", "!=": "nonzero"}
 
 
@@ -53,22 +55,25 @@ def maybe_undefined(error: MaybeUndefined) -> str:
     part = (
         "its denominator" if error.term.op == "div" and source and source.op == "div" else "what is inside it"
     )
+    if source and source.op in ("max", "min"):
+        return f"{what} has no derivative where two of its terms tie"
+    if error.term.op == "xlogy":
+        return f"{what} is defined only if its second argument is positive wherever the first is not 0"
     if source and source.op != error.term.op:
         return f"the derivative of {what} can be taken only if {part} is {_WORDS[error.relation]}"
     return f"{what} is defined only if {part} is {_WORDS[error.relation]}"
 
 
 class Session:
-    def __init__(self, problem: Problem) -> None:
+    def __init__(self, problem: Problem, budget: Budget | None = None) -> None:
         self.problem = problem
-        self.budget = Budget(PROOF_WORK, STEP_WORK)
-        self.prover = Prover(self.budget, finds_squares=all(s.relation == "=" for s in problem.target.steps))
+        self.budget = budget or Budget(PROOF_WORK, STEP_WORK)
+        self.prover = Prover(self.budget)
         self.kernel = self.prover.kernel
         self.likeness = Likeness(self.budget)
         self.proved: dict[Step, list[tuple[Bindings, Fact]]] = {}
         self.implied: list[Step] = []  # givens that follow from the others
-        self._named: list[Symbol] = []
-        self._derivatives: list[Term] = []
+        self.derivatives: list[Term] = []  # those in the proved steps
 
     def term(self, node: Node, bindings: Bindings) -> Term:
         return self.prover.unfolder.unfold(node, bindings)
@@ -79,7 +84,8 @@ class Session:
 
     def assume_givens(self) -> None:
         """In any order in which each given is defined by the ones before it."""
-        waiting = [(given.label, step) for given in self.problem.all("given") for step in given.steps]
+        labels = {step: given.label for given in self.problem.all("given") for step in given.steps}
+        waiting = [(labels.get(step, ""), step) for step in self.problem.givens]
         waiting.sort(key=lambda given: given[1].relation == "=")
         while waiting:
             for position, (label, step) in enumerate(waiting):
@@ -110,90 +116,52 @@ class Session:
             self.prover.knowledge.notice(gap)
         self.implied += [step] if implied else []
 
-    def define(self, statement: Statement) -> None:
-        self._named += [symbol for symbol in statement.symbols if symbol.kind == "let"]
+    def citations(self, gap: Term, relation: str) -> Citations:
+        variables = [s for s in self.problem.names.values() if s.kind == "var" and not s.values]
+        return Citations(self.prover, gap, relation, self.derivatives, variables)
 
-    def prove(self, step: Step, label: str) -> frozenset[str]:
-        """Prove and remember a step, and return the names that it rests on. Raises NotProved."""
+    def prove(self, step: Step, label: str, aids: Aids | None = None) -> frozenset[str]:
+        """Prove and remember a step, and return the names that it rests on. Raises NotProved.
+
+        `aids` chooses the lemma instances to try, a list at a time. Without it, all that are cited are tried.
+        """
         self.budget.next_step()
         try:
-            found = [(bindings, self._prove(step, bindings)) for bindings in cases(step.left, step.right)]
+            found = [(b, self._prove(step, b, aids or self._cited)) for b in cases(step.left, step.right)]
             for _, fact in found:
                 self.prover.knowledge.learn(
                     self.kernel.named(self.kernel.refreshed(fact) if len(found) > 1 else fact, label)
                 )
         except MaybeUndefined as error:
-            raise NotProved(f"Here {maybe_undefined(error)}. Show that first, in a `have` line.") from None
+            raise NotProved(
+                f"Here {maybe_undefined(error)}. Show that first, on a line of its own."
+            ) from None
         except GIVING_UP:
             raise NotProved("The search ran out of work. Add a step here, or cite a lemma.") from None
         self.proved[step] = found
         return frozenset[str]().union(*(fact.uses for _, fact in found))
 
-    def _prove(self, step: Step, bindings: Bindings) -> Fact:
-        gap = self.gap(step, bindings)
-        self.prover.meaning.of(gap)
+    def _cited(self, step: Step, bindings: Bindings, gap: Term) -> Iterator[list[Fact]]:
+        citations = self.citations(gap, oriented(step)[1])
+        yield [f for name in step.lemmas for use in citations.uses(name) for f in use.facts]
+
+    def _prove(self, step: Step, bindings: Bindings, aids: Aids) -> Fact:
+        relation, written = oriented(step)[1], self.gap(step, bindings)
+        goal = self.prover.meaning.of(written)
+        gap = without_padding(written, self.budget)
         self.prover.knowledge.notice(gap)
-        cited = [name for name in step.cited if name in LEMMAS]
-        lemmas: list[Fact] = []
-        restates = False
-        if cited and not self.prover.signs.holds(self.prover.meaning.of(gap), "="):
-            context = self._context(step, bindings)
-            citations = Citations(self.prover, gap, context)
-            lemmas, restates = [fact for name in cited for fact in citations.facts(name)], context.equivalent
-        fact = self.prover.step(gap, oriented(step)[1], lemmas)
-        if fact is None and not cited and (lemma := self._forgotten_lemma(step, bindings, gap)):
-            raise NotProved(f"A lemma must be cited: end the line with `by {lemma}`.")
+        fact = None
+        for lemmas in aids(step, bindings, gap):
+            distinct = {(f.relation, frozenset(f.poly.items())): f for f in lemmas if f.poly}
+            with suppress(OutOfWork):
+                fact = self.prover.step(gap, relation, list(distinct.values()))
+            if fact:
+                break
+            self.budget.next_step()
         if fact is None:
-            raise NotProved(_advice(cited, restates, bool(lemmas)))
-        return self.kernel.restate(fact, self.prover.meaning.of(gap), oriented(step)[1])
-
-    def _forgotten_lemma(self, step: Step, bindings: Bindings, gap: Term) -> str | None:
-        """An allowed lemma of which the step is a plain instance."""
-        allowed = [name for line in self.problem.all("allow") for name in line.names if step.relation != "="]
-        with suppress(*GIVING_UP), self.budget.portion(STEP_WORK // 8):
-            for name in allowed:
-                facts = Citations(self.prover, gap, self._context(step, bindings)).facts(name)
-                if self.prover.as_stated(self.prover.meaning.of(gap), oriented(step)[1], facts):
-                    return name
-        return None
-
-    def _context(self, step: Step, bindings: Bindings) -> Context:
-        own = self.likeness.gap(step.left, step.right, bindings, folded=False)
-        polys = [self.prover.meaning.of(self.gap(step, bindings))]
-        sides = [self.term(side, bindings) for side in (step.left, step.right)]
-        if any(core(side).op == "exp" for side in sides):  # perhaps the goal, with exp put around both sides
-            with suppress(MaybeUndefined):
-                polys.append(self.prover.meaning.of(difference(*(Term("log", (side,)) for side in sides))))
-        indices = [value for value in bindings.values() if isinstance(value, Index)]
-        terms, equivalent, restates, is_goal = [], False, False, False
-        written = shape(self.likeness.gap(step.left, step.right, bindings, folded=True), self.budget)
-        for goal in self.problem.target.steps:
-            for choice in specialisations((goal.left, goal.right), indices):
-                restates |= self.likeness.multiple(
-                    own, self.likeness.gap(goal.left, goal.right, choice, False)
-                )
-                posed = self.likeness.gap(goal.left, goal.right, choice, folded=True)
-                is_goal |= bool(shape_ratio(written, shape(posed, self.budget)))
-                with suppress(MaybeUndefined):
-                    term = self.gap(goal, choice)
-                    wanted = self.prover.meaning.of(term)
-                    equivalent |= any(quotient(self.prover.algebra, poly, wanted) for poly in polys)
-                    terms.append(term)
-        named, plain = self._own_terms(), self.likeness.meaning.of
-        return Context(terms, equivalent or restates, restates, is_goal, named, plain, self._derivatives)
-
-    def _own_terms(self) -> list[Term]:
-        """The student's definitions, as far as they are defined."""
-        terms = []
-        for symbol in self._named[-12:]:
-            for at in subscripts(symbol.shape, ()):
-                with suppress(MaybeUndefined):
-                    term = self.prover.unfolder.apply(
-                        Call(symbol, at, tuple(i for i in at if i.kind == "var"))
-                    )
-                    self.prover.meaning.of(term)
-                    terms.append(term)
-        return terms
+            raise NotProved("Add a step here, or cite a lemma.")
+        self.derivatives += [term for term in subterms(gap, written=True) if term.op == "guard"]
+        return self.kernel.restate(fact, goal, relation)
 
     def span(self, chain: Statement, start: int, stop: int, bindings: Bindings) -> Fact:
         """What the proved steps from `start` to `stop` give, with the greater side first."""
@@ -217,34 +185,15 @@ class Session:
         return self.kernel.combine(terms)
 
     def finish(self, chain: Statement) -> None:
-        """Keep what a whole chain gives: its two ends compared, and the derivatives that it works out."""
-        if not all(step in self.proved for step in chain.steps):
-            return
-        self.budget.next_step()
-        with suppress(*GIVING_UP, MaybeUndefined):
-            for bindings in cases(*chain.terms):
-                if not all(any(node.op in ("grad", "hess") for node in side.walk()) for side in chain.terms):
-                    terms = [self.term(side, bindings) for side in chain.terms]
-                    self._derivatives += [
-                        term for term in subterms(*terms, written=True) if term.op == "guard"
-                    ]
-                if sum(step.relation not in ("=", "!=") for step in chain.steps) > 1:
-                    self.prover.knowledge.learn(
-                        self.kernel.named(self.span(chain, 0, len(chain.steps), bindings), chain.label)
-                    )
+        """Keep what a chain of proved steps says about its two ends."""
+        if sum(step.relation not in ("=", "!=") for step in chain.steps) > 1:
+            self.budget.next_step()
+            with suppress(*GIVING_UP, MaybeUndefined):
+                for bindings in cases(*chain.terms):
+                    fact = self.span(chain, 0, len(chain.steps), bindings)
+                    self.prover.knowledge.learn(self.kernel.named(fact, chain.label))
 
-
-def _advice(cited: list[str], restates: bool, applied: bool) -> str:
-    if "convex_min" in cited and not applied:
-        return (
-            "`convex_min` needs `have` lines that show `grad(F, a)[j] = 0`, and `hess(F, v)[j, j] >= 0` "
-            "where `v` is a `var` of the problem. `F` must be a sum of convex functions of one variable each."
-        )
-    if cited and restates and not applied:
-        return (
-            f"Naming a lemma is not enough. Write out what `{cited[0]}` is applied to and what it gives, "
-            "in a step or in a `let` of your own."
-        )
-    if cited:
-        return f"Add a step here, in which `{cited[0]}` is the only thing that happens."
-    return "Add a step here, or cite a lemma."
+    def runs(self, chain: Statement) -> list[Statement]:
+        """The longest parts of a chain in which every step is proved."""
+        parts = groupby(chain.steps, key=lambda step: step in self.proved)
+        return [replace(chain, steps=tuple(steps)) for proved, steps in parts if proved]

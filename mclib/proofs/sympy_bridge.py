@@ -3,14 +3,14 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING, Any
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any, assert_never
 
-from mclib.proofs import parser
-from mclib.proofs.expressions import RESERVED
 from mclib.proofs.kernel.terms import Index
 from mclib.proofs.kernel.unfolding import Term, Unfolder
 from mclib.proofs.limits import STEP_WORK, Budget, Invalid, OutOfWork
+from mclib.proofs.reading import parser
+from mclib.proofs.reading.cursor import RESERVED
 from mclib.proofs.syntax import Problem, Range, free_indices
 
 if TYPE_CHECKING:
@@ -68,40 +68,49 @@ class _Converter:
         sympy, outer = self.sympy, self.indices
         (index,), (low, high) = term.indices, term.indices[0].values
         end = self._entry(high, ()) if isinstance(high, str) else sympy.Integer(high)
-        values = (
-            map(sympy.Integer, range(low, end + 1)) if high in self.sizes else [self._dummy(index.values)]
-        )
+        written_out = high in self.sizes or (term.op == "max" and isinstance(high, int))
+        if term.op == "max" and not written_out:
+            raise Invalid(f"SymPy has no maximum over a range of unknown length. Give `{high}` in `sizes`.")
+        values = map(sympy.Integer, range(low, end + 1)) if written_out else [self._dummy(index.values)]
         bodies = []
         for value in values:
             self.indices = outer | {index: value}
             bodies.append(self.convert(term.args[0]))
         self.indices = outer
-        if high in self.sizes:
-            return (sympy.Add if term.op == "sum" else sympy.Mul)(*bodies)
+        if written_out:
+            return {"sum": sympy.Add, "prod": sympy.Mul, "max": sympy.Max}[term.op](*bodies)
         return (sympy.Sum if term.op == "sum" else sympy.Product)(bodies[0], (value, low, end))
 
     def convert(self, term: Term) -> sympy.Expr:
         sympy = self.sympy
         self.budget.spend(10)
-        if term.op in ("ref", "point", "guard"):
-            return self.convert(term.args[0])
-        if term.op in ("sum", "prod"):
-            return self._repeated(term)
-        builders: dict[str, Callable[..., Any]] = {
-            "num": lambda: sympy.Rational(term.value.numerator, term.value.denominator),
-            "entry": lambda: self._entry(term.name, term.indices),
-            "number": lambda: self._index(*term.indices),
-            "delta": lambda: sympy.KroneckerDelta(*map(self._index, term.indices)),
-            "neg": lambda a: -a,
-            "div": lambda a, b: a / b,
-            "add": sympy.Add,
-            "mul": sympy.Mul,
-            "pow": sympy.Pow,
-            "log": sympy.log,
-            "exp": sympy.exp,
-            "sqrt": sympy.sqrt,
-        }
-        return builders[term.op](*map(self.convert, term.args))
+        args = map(self.convert, term.args)
+        match term.op:
+            case "ref" | "point" | "guard":
+                return next(args)
+            case "sum" | "prod" | "max":
+                return self._repeated(term)
+            case "num":
+                return sympy.Rational(term.value.numerator, term.value.denominator)
+            case "entry":
+                return self._entry(term.name, term.indices)
+            case "number":
+                return self._index(*term.indices)
+            case "delta":
+                return sympy.KroneckerDelta(*map(self._index, term.indices))
+            case "neg":
+                return -next(args)
+            case "div":
+                return next(args) / next(args)
+            case "add" | "mul" | "pow":
+                return getattr(sympy, term.op.title())(*args)
+            case "log" | "exp" | "sqrt":
+                return getattr(sympy, term.op)(*args)
+            case "xlogy":
+                a, b = args
+                return sympy.Piecewise((0, sympy.Eq(a, 0)), (a * sympy.log(b), True))
+            case _:
+                assert_never(term.op)
 
 
 def from_sympy(expression: sympy.Basic | int) -> str:

@@ -2,12 +2,28 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
 from fractions import Fraction
-from typing import NamedTuple
+from typing import Literal, NamedTuple, TypeGuard, get_args
 
 LEMMAS = ("log_bound", "jensen", "convex_min", "gibbs")
+
+# To add a function, name it here and in ARITY. mypy then lists each `match` that has to give it a meaning.
+Function = Literal["log", "exp", "sqrt", "xlogy"]
+Binder = Literal["sum", "prod", "max", "min"]
+Arithmetic = Literal["num", "add", "mul", "div", "pow", "neg"]
+Op = Literal[Function, Binder, Arithmetic, "name", "array", "call", "grad", "hess", "eq", "ne", "group"]
+ARITY: dict[Function, int] = {"log": 1, "exp": 1, "sqrt": 1, "xlogy": 2}
+BINDERS: tuple[Binder, ...] = get_args(Binder)
+
+
+def is_function(word: str) -> TypeGuard[Function]:
+    return word in ARITY
+
+
+def is_binder(word: str) -> TypeGuard[Binder]:
+    return word in BINDERS
 
 
 class Range(NamedTuple):
@@ -37,6 +53,7 @@ class Symbol:
     params: tuple[Symbol, ...] = ()  # a function's parameters, or the subscripts of a let
     body: Node | None = None
     own: bool = False  # declared in the proof rather than in the problem
+    written: tuple[Node, Symbol] | None = None  # a function made of this expression in this variable
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,13 +66,14 @@ class Node:
     array           the name                        (a vector passed to a function)
     call            function    its arguments
     grad, hess                  a call, then the subscripts
-    sum, prod       the index   the body
+    a binder        the index   the body
+    a function                  its arguments
     add, mul                    two or more
     div, pow, eq, ne            two
-    neg, group, log, exp, sqrt  one
+    neg, group                  one
     """
 
-    op: str
+    op: Op
     args: tuple[Node, ...] = ()
     symbol: Symbol | None = None
     value: Fraction = Fraction(0)
@@ -88,9 +106,31 @@ def free_indices(*nodes: Node) -> tuple[Symbol, ...]:
     for node in nodes:
         if node.op == "name" and node.sym.kind == "index":
             found[node.sym] = None
-        bound = node.symbol if node.op in ("sum", "prod") else None
+        bound = node.symbol if node.op in BINDERS else None
         found.update((index, None) for index in free_indices(*node.args) if index is not bound)
     return tuple(found)
+
+
+def reachable(*nodes: Node) -> list[Node]:
+    """The nodes, and those in every definition that they use."""
+    found = [node for top in nodes for node in top.walk()]
+    opened: set[Symbol] = set()
+    for node in found:
+        if node.symbol and node.symbol.body and node.symbol not in opened:
+            opened.add(node.symbol)
+            found.extend(node.symbol.body.walk())
+    return found
+
+
+def substituted(node: Node, values: Mapping[Symbol, Node]) -> Node:
+    """`node` with `values` for its free indices. A binder that would capture one gets a new index."""
+    if node.op == "name" and node.sym in values:
+        return values[node.sym]
+    if node.op in BINDERS:
+        index = replace(node.sym) if node.sym in free_indices(*values.values()) else node.sym
+        inner = {**values, node.sym: Node("name", symbol=index)}
+        return replace(node, args=(substituted(node.args[0], inner),), symbol=index)
+    return replace(node, args=tuple(substituted(arg, values) for arg in node.args))
 
 
 @dataclass(frozen=True, eq=False)
@@ -101,18 +141,30 @@ class Step:
     relation: str  # =, <=, <, >=, > or !=
     right: Node
     line: int
-    cited: tuple[str, ...] = ()
+    cited: tuple[str, ...] = ()  # after `by`
+    offered: tuple[str, ...] = ()  # the lemmas that the sentences of the proof name
+
+    @property
+    def lemmas(self) -> list[str]:
+        return [name for name in LEMMAS if name in self.cited or name in self.offered]
 
 
 @dataclass(frozen=True, eq=False)
 class Statement:
+    """A declaration or a chain.
+
+    Beside the keywords of the language, a chain that was written without one is a `claim`; an `aim`, which
+    is announced before it is shown; or a `condition`, which is only supposed.
+    """
+
     keyword: str
     line: int
     label: str = ""
-    steps: tuple[Step, ...] = ()  # given, goal, have, show
+    steps: tuple[Step, ...] = ()  # of a chain
     symbols: tuple[Symbol, ...] = ()  # index, var, let
     names: tuple[str, ...] = ()  # allow, and the `using` of find
-    expression: Node | None = None  # find
+    expression: Node | None = None  # find, and what an argmax or argmin ranges over
+    witnessed: Step | None = None  # argmax, argmin: what holds of the new name
 
     @property
     def terms(self) -> tuple[Node, ...]:
@@ -136,7 +188,12 @@ class Problem:
 
     @property
     def givens(self) -> list[Step]:
-        return [step for given in self.all("given") for step in given.steps]
+        witnessed = [statement.witnessed for statement in self.statements if statement.witnessed]
+        return [step for given in self.all("given") for step in given.steps] + witnessed
+
+    @property
+    def allowed(self) -> list[str]:
+        return [name for allow in self.all("allow") for name in allow.names]
 
     @property
     def target(self) -> Statement:

@@ -153,6 +153,16 @@ class Algebra(Ring):
             for atom, e in (*prime_factors(coefficient), *monomial)
         )
 
+    def log0(self, poly: Poly) -> Poly:
+        """The logarithm where `poly` is positive, and 0 elsewhere. It is defined wherever `poly` is."""
+        if self.holds(poly, ">"):
+            return self.log(poly)
+        return poly and self._atom(Atom("log0", (poly,)))
+
+    def maximum(self, index: Index, body: Poly) -> Poly:
+        varying = {m: c for m, c in body.items() if index in variables({m: c})}
+        return plus(minus(body, varying), varying and self._atom(Atom("max", (varying,), bound=(index,))))
+
     def exp(self, poly: Poly) -> Poly:
         return self.by_cases(lambda p: self.product(self._exp(m, c) for m, c in p.items()), poly)
 
@@ -256,6 +266,8 @@ class Algebra(Ring):
             "delta": lambda: self.delta(*indices),
             "sum": lambda: self.total(bound, *polys),
             "prod": lambda: self.big_product(bound[0], *polys),
+            "max": lambda: self.maximum(bound[0], *polys),
+            "log0": lambda: self.log0(*polys),
             "log": lambda: self.log(*polys),
             "power": lambda: self.general_power(*polys),
             "base": lambda: polys[0],
@@ -274,7 +286,7 @@ class Algebra(Ring):
         return linear(terms)
 
     def opened(self, atom: Atom, names: tuple[Index, ...]) -> Poly:
-        """The summand of a sum, with these `names` for its indices."""
+        """The body of a sum or a maximum, with these `names` for its indices."""
         return self.substitute(atom.inner, dict(zip(atom.bound, names, strict=True)))
 
     def _total(self, bound: tuple[Index, ...], monomial: Monomial) -> Poly:

@@ -4,8 +4,8 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 from mclib.proofs.kernel.meaning import Meaning
-from mclib.proofs.kernel.rules import Fact, Kernel, derived, need
-from mclib.proofs.kernel.terms import ONE, Index, Poly, minus, plus, scaled, variables
+from mclib.proofs.kernel.rules import Fact, Kernel, derived, entries, need
+from mclib.proofs.kernel.terms import ONE, Index, Poly, minus, plus, scaled, unused, variables, written_out
 from mclib.proofs.kernel.unfolding import (
     Array,
     Call,
@@ -29,6 +29,28 @@ def _cited(name: str, poly: Poly, *premises: Fact) -> Fact:
 def log_bound(kernel: Kernel, x: Fact) -> Fact:
     """log(x) <= x - 1. Its other forms are this at 1/x and at exp(x)."""
     return _cited("log_bound", minus(x.poly, plus(ONE, kernel.log(x))), x)
+
+
+@dataclass(frozen=True)
+class Tangent:
+    """The bound at x = b/a, multiplied by a: `gap` is not negative, and is 0 only where `apart` is 0."""
+
+    gap: Fact
+    apart: Poly
+
+    def strict(self, kernel: Kernel, differ: Fact) -> Fact:
+        return derived(self.gap.poly, ">", self.gap, kernel.restate(differ, self.apart, "!="))
+
+    def touching(self, kernel: Kernel, closed: Fact) -> Fact:
+        return derived(self.apart, "=", self.gap, kernel.restate(closed, scaled(self.gap.poly, -1), ">="))
+
+
+def tangent(meaning: Meaning, a: Term, b: Term) -> Tangent:
+    """a log(b) - a log(a) <= b - a for a, b >= 0. At a = 0 it reads 0 <= b, so it holds there too."""
+    signs = [meaning.kernel.restate(meaning.shown(side, ">="), meaning.of(side)) for side in (a, b)]
+    logs = difference(Term("xlogy", (a, b)), Term("xlogy", (a, a)))
+    gap = _cited("log_bound", meaning.of(difference(difference(b, a), logs)), *signs)
+    return Tangent(gap, meaning.of(difference(b, a)))
 
 
 @dataclass(frozen=True)
@@ -56,6 +78,7 @@ def mean(kernel: Kernel, points: list[Weighted], total_weight: Fact) -> Poly:
 
 
 def _premises(kernel: Kernel, points: list[Weighted], positive: bool) -> list[Fact]:
+    kernel.defined(*(point.value for point in points))
     values = [kernel.restate(point.positive, point.value, ">") for point in points if positive]
     return [*values, *(point.weight for point in points)]
 
@@ -89,6 +112,63 @@ def gibbs(kernel: Kernel, points: list[Weighted]) -> Fact:
     return _cited("gibbs", plus(*gaps), *premises)
 
 
+def _moved(at: Call, point: Value, *indices: Index) -> Call:
+    return replace(at, args=(point, *at.args[1:]), scope=_widened(at.scope, indices))
+
+
+def _shown(meaning: Meaning, term: Term, relation: str) -> Fact:
+    return meaning.kernel.restate(meaning.shown(term, relation), meaning.of(term), relation)
+
+
+def _variable(name: str, shape: tuple[Range, ...]) -> Value:
+    if not shape:
+        return Term("entry", name=name)
+    return Array(name, lambda indices, _: Term("entry", indices=indices, name=name))
+
+
+def stationary(meaning: Meaning, unfolder: Unfolder, at: Call) -> list[Fact]:
+    """That the gradient of F vanishes at a, where `at` is the call F(a)."""
+    directions = subscripts(at.symbol.params[0].shape, at.scope)
+    return [
+        _shown(meaning, unfolder.derivative("grad", _moved(at, at.args[0], *j), j), "=") for j in directions
+    ]
+
+
+def _rise(meaning: Meaning, unfolder: Unfolder, at: Call, other: Value) -> Poly:
+    """F(other) - F(a)."""
+    result = meaning.of(difference(*(unfolder.apply(_moved(at, point)) for point in (other, at.args[0]))))
+    for point in (other, at.args[0]):
+        need(not isinstance(point, Term) or set(variables(meaning.of(point))) <= set(at.scope))
+    return result
+
+
+def convex_everywhere(meaning: Meaning, unfolder: Unfolder, at: Call, other: Value, u: str, v: str) -> Fact:
+    """F(other) >= F(a), where `at` is the call F(a), from v'H(u)v >= 0 for the Hessian H of F.
+
+    No given may be about the variables `u` and `v`, nor may F depend on them. Then what holds of them
+    holds of every point and every direction.
+    """
+    shape = at.symbol.params[0].shape
+    anywhere = _variable(f"%{meaning.algebra.fresh(Range(1, 1)).name}", shape)
+    in_function = entries(meaning.of(unfolder.apply(_moved(at, anywhere))))
+    need(u != v and {u, v}.isdisjoint(meaning.kernel.constrained | in_function))
+    need(not u.startswith("%") and not v.startswith("%"))  # such names stand for the points of a box
+    result, premises = _rise(meaning, unfolder, at, other), stationary(meaning, unfolder, at)
+
+    def form(indices: tuple[Index, ...]) -> Term:
+        if len(indices) == 2 * len(shape):
+            ends = (Term("entry", indices=j, name=v) for j in (indices[: len(shape)], indices[len(shape) :]))
+            hessian = unfolder.derivative("hess", _moved(at, _variable(u, shape), *indices), indices)
+            return Term("mul", (*ends, hessian))
+        values = shape[len(indices) % len(shape)]
+        if cases := written_out(values):
+            return Term("add", tuple(form((*indices, case)) for case in cases))
+        index = unused(values, (*at.scope, *indices))
+        return Term("sum", (form((*indices, index)),), (index,))
+
+    return _cited("convex_min", result, *premises, _shown(meaning, form(()), ">="))
+
+
 def convex_min(
     meaning: Meaning, unfolder: Unfolder, at: Call, other: Value, learn: Callable[[Fact], None]
 ) -> Fact:
@@ -99,24 +179,8 @@ def convex_min(
     """
     shape = at.symbol.params[0].shape
     scope = at.scope
-    name = f"%{meaning.algebra.fresh(Range(1, 1)).name}"
-    anywhere: Value = Term("entry", name=name)
-    if shape:
-        anywhere = Array(name, lambda indices, _: Term("entry", indices=indices, name=name))
-
-    def moved(point: Value, *indices: Index) -> Call:
-        return replace(at, args=(point, *at.args[1:]), scope=_widened(scope, indices))
-
-    def shown(term: Term, relation: str) -> Fact:
-        return meaning.kernel.restate(meaning.shown(term, relation), meaning.of(term), relation)
-
-    ends = [unfolder.apply(moved(point)) for point in (other, at.args[0])]
-    result = meaning.of(difference(*ends))
-    for point in (other, at.args[0]):
-        need(not isinstance(point, Term) or set(variables(meaning.of(point))) <= set(scope))
-    premises = [
-        shown(unfolder.derivative("grad", moved(at.args[0], *j), j), "=") for j in subscripts(shape, scope)
-    ]
+    anywhere = _variable(f"%{meaning.algebra.fresh(Range(1, 1)).name}", shape)
+    result, premises = _rise(meaning, unfolder, at, other), stationary(meaning, unfolder, at)
 
     for end in _DOMAIN_ENDS:
         for side in (1, -1):
@@ -131,13 +195,13 @@ def convex_min(
                     break
 
     for j in subscripts(shape, scope):
-        premises.append(shown(unfolder.derivative("hess", moved(anywhere, *j), j + j), ">="))
+        premises.append(_shown(meaning, unfolder.derivative("hess", _moved(at, anywhere, *j), j + j), ">="))
         for k in subscripts(shape, _widened(scope, j)):
             diagonal = Term(
                 "mul", (number(1), *(Term("delta", indices=pair) for pair in zip(j, k, strict=True)))
             )
-            entry = unfolder.derivative("hess", moved(anywhere, *j, *k), j + k)
-            shown(Term("mul", (difference(number(1), diagonal), entry)), "=")
+            entry = unfolder.derivative("hess", _moved(at, anywhere, *j, *k), j + k)
+            _shown(meaning, Term("mul", (difference(number(1), diagonal), entry)), "=")
     return _cited("convex_min", result, *premises)
 
 

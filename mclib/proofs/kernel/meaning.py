@@ -1,10 +1,13 @@
 """The normal form of a term. Every part is proved to be defined before anything cancels."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
+from typing import assert_never
 
+from mclib.proofs.kernel.ring import DivisionByZero, contents
 from mclib.proofs.kernel.rules import Fact, Kernel
-from mclib.proofs.kernel.terms import Poly, as_constant, constant, linear, plus, scaled
+from mclib.proofs.kernel.terms import Atom, Poly, as_constant, constant, linear, plus, scaled
 from mclib.proofs.kernel.unfolding import Term
 
 Prove = Callable[[Term, str], Fact | None]  # a search for `term relation 0`
@@ -31,6 +34,7 @@ class Meaning:
         if term not in self._known:
             self.algebra.budget.spend()
             self._known[term] = self._of(term, [self.of(arg) for arg in term.args])
+            self.algebra.vouch(self._known[term])
         return self._known[term]
 
     def shown(self, term: Term, relation: str) -> Fact | None:
@@ -77,7 +81,44 @@ class Meaning:
                 return algebra.exp(algebra.total(term.indices, self._log(term.args[0])))
             case "prod":
                 return algebra.big_product(term.indices[0], args[0])
-        return self._power(term, *args)
+            case "max":
+                return algebra.maximum(term.indices[0], args[0])
+            case "xlogy":
+                if self.shown(term.args[1], ">"):
+                    return algebra.times(args[0], self._log(term.args[1]))
+                if not self._supports(args[1], args[0]):
+                    raise MaybeUndefined(term, term.args[1], ">")
+                return algebra.times(args[0], algebra.log0(args[1]))
+            case "pow":
+                return self._power(term, *args)
+            case _:
+                assert_never(term.op)
+
+    def _supports(self, b: Poly, a: Poly) -> bool:
+        """Whether `b` is positive wherever `a` is not 0."""
+        algebra = self.algebra
+        if b and algebra.holds(b, ">="):
+            in_a = dict(algebra.factor(a)[1])
+            vanishing = (atom for atom, e in algebra.factor(b)[1] if e > 0 and in_a.get(atom, 0) <= 0)
+            if all(algebra.holds(contents(atom), "!=") for atom in vanishing):
+                return True
+        return all(any(e > 0 and self._supports_atom(b, atom) for atom, e in monomial) for monomial in a)
+
+    def _supports_atom(self, b: Poly, atom: Atom) -> bool:
+        algebra = self.algebra
+        if atom.kind == "sum":  # a sum that is not 0 has a term that is not 0
+            names = tuple(algebra.fresh(index.values) for index in atom.bound)
+            return self._supports(b, algebra.opened(atom, names))
+        if atom.kind != "delta":
+            return False
+        if algebra.holds(algebra.branches(b, atom)[0], ">"):
+            return True
+        for old, new in (atom.indices, atom.indices[::-1]):
+            if old.kind == "var" and new.values.within(old.values):
+                with suppress(DivisionByZero):
+                    if algebra.holds(algebra.substitute(b, {old: new}), ">"):
+                        return True
+        return False
 
     def _factors(self, term: Term, exponent: int = 1) -> Iterator[tuple[Poly, int]]:
         """The factors of a nonzero term as it is written, which saves having to find them again."""

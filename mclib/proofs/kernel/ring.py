@@ -43,7 +43,7 @@ class Ring:
     def __init__(self, budget: Budget, holds: Holds) -> None:
         self.budget = budget
         self.holds = holds
-        self.finds_squares = True
+        self._vouched: set[tuple[Atom, bool]] = set()
         self._tidied: dict[Monomial, Poly] = {}
         self._factored: dict[frozenset, tuple[Rational, Monomial]] = {}
 
@@ -133,6 +133,21 @@ class Ring:
             for monomial in p
             for atom, e in monomial
         )
+
+    def vouch(self, poly: Poly) -> None:
+        """Note that the factors of `poly` have been proved to be defined, for all values of their indices."""
+        self._vouched.update((atom, e < 0) for monomial in poly for atom, e in monomial)
+
+    def is_sound(self, poly: Poly) -> bool:
+        """Whether `poly`, which may come from anywhere, is defined."""
+        for atom, e in {factor for monomial in poly for factor in monomial}:
+            if e.denominator > 1 and atom.kind not in ("exp", "abs"):
+                return False
+            if (atom, e < 0) not in self._vouched and (atom, True) not in self._vouched:
+                if not self.defined({((atom, e),): 1}):
+                    return False
+                self._vouched.add((atom, e < 0))
+        return True
 
     def _whole_part(self, atom: Atom, exponent: Rational, rest: Monomial) -> Poly | None:
         """|x|^(3/2) is x*|x|^(1/2) when x >= 0, and |x|^2 is x^2 always."""
@@ -224,9 +239,6 @@ class Ring:
             if exponent <= 0:
                 raise DivisionByZero
             return {}
-        if not self.finds_squares and any(atom.kind == "base" and e >= 4 for atom, e in monomial):
-            # Otherwise D = sqrt(D^2) >= 0 would complete the square in D for the student.
-            return self.tidy(((Atom("abs", (poly,)), exponent),))
         result: Monomial = ()
         for atom, e in (*prime_factors(coefficient), *monomial):
             outside = atom if atom.kind in ("exp", "delta") else Atom("abs", (contents(atom),))

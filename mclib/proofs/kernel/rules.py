@@ -51,6 +51,11 @@ def derived(poly: Poly, relation: str, *premises: Fact) -> Fact:
     return Fact(poly, relation, frozenset[str]().union(*(premise.uses for premise in premises)))
 
 
+def entries(poly: Poly) -> set[str]:
+    """The names of the real variables in `poly`."""
+    return {atom.name for atom in deep_atoms(poly) if atom.kind == "entry"}
+
+
 def _weakest(*facts: Fact) -> str:
     """The strongest relation that all the facts give."""
     shared = [relation for relation in ("=", ">", ">=", "!=") if all(f.gives(relation) for f in facts)]
@@ -59,7 +64,10 @@ def _weakest(*facts: Fact) -> str:
 
 
 class Kernel:
-    """`oracle(poly, relation)` looks for a fact that the normal form could use; its answer is checked."""
+    """`oracle(poly, relation)` looks for a fact that the normal form could use; its answer is checked.
+
+    A polynomial that comes with no fact about it may be anything, so every rule first demands that it is defined.
+    """
 
     def __init__(self, budget: Budget, oracle: Callable[[Poly, str], Fact | None]) -> None:
         def holds(poly: Poly, relation: str) -> bool:
@@ -67,9 +75,14 @@ class Kernel:
             return fact is not None and fact.poly == poly and fact.gives(relation)
 
         self.algebra = Algebra(budget, holds)
+        self.constrained: set[str] = set()  # the real variables that some given is about
+
+    def defined(self, *polys: Poly) -> None:
+        need(all(map(self.algebra.is_sound, polys)))
 
     def assume(self, poly: Poly, relation: str) -> Fact:
         """For the givens of a problem, and nothing else."""
+        self.constrained |= entries(poly)
         return Fact(poly, relation)
 
     def named(self, fact: Fact, name: str) -> Fact:
@@ -79,29 +92,36 @@ class Kernel:
         """The fact as one about `poly`, which must equal its polynomial."""
         if fact is None or not fact.gives(relation or fact.relation):
             raise Refused
-        need(fact.poly == poly or self.algebra.is_zero(minus(fact.poly, poly)))
+        if fact.poly != poly:
+            self.defined(poly)
+            need(self.algebra.is_zero(minus(fact.poly, poly)))
         return derived(poly, fact.relation, fact)
 
     # What holds with no premise.
 
     def zero(self, poly: Poly) -> Fact:
+        self.defined(poly)
         need(self.algebra.is_zero(poly))
         return Fact(poly, "=")
 
     def numeric(self, poly: Poly) -> Fact:
+        self.defined(poly)
         need(constant_sign(poly, self.algebra.budget) > 0)
         return Fact(poly, ">")
 
     def square(self, poly: Poly, exponent: int = 2) -> Fact:
         need(exponent > 0 and exponent % 2 == 0)
+        self.defined(poly)
         return Fact(self.algebra.power(poly, exponent), ">=")
 
     def evident(self, atom: Atom, exponent: Rational) -> Fact:
         """An exponential is positive; an indicator and an absolute value are not negative."""
         need(atom.kind == "exp" or (atom.kind in ("abs", "delta") and exponent > 0))
+        self.defined(single(atom, exponent))
         return Fact(self.algebra.tidy(((atom, exponent),)), ">" if atom.kind == "exp" else ">=")
 
     def exponential(self, poly: Poly) -> Fact:
+        self.defined(poly)
         return Fact(self.algebra.exp(poly), ">")
 
     def in_range(self, index: Index) -> tuple[Fact, Fact]:
@@ -112,7 +132,9 @@ class Kernel:
 
     def instance(self, fact: Fact, mapping: Mapping[Index, Index]) -> Fact:
         need(all(old.kind == "var" and new.values.within(old.values) for old, new in mapping.items()))
-        return derived(self.algebra.substitute(fact.poly, mapping), fact.relation, fact)
+        poly = self.algebra.substitute(fact.poly, mapping)
+        self.algebra.vouch(poly)
+        return derived(poly, fact.relation, fact)
 
     def combine(self, terms: Iterable[tuple[Rational, Fact]]) -> Fact:
         """A sum of multiples: positive ones of inequalities, any of equations."""
@@ -128,8 +150,7 @@ class Kernel:
 
     def multiple(self, equation: Fact, poly: Poly) -> Fact:
         need(equation.relation == "=")
-        denominators = (a for monomial in poly for a, e in monomial if e < 0 and a.kind != "exp")
-        need(all(self.algebra.holds(contents(atom), "!=") for atom in denominators))
+        self.defined(poly)
         return derived(self.algebra.times(equation.poly, poly), "=", equation)
 
     def power(self, fact: Fact, exponent: Rational) -> Fact:
@@ -159,6 +180,7 @@ class Kernel:
         return derived(above.poly, "=", above, self.restate(below, scaled(above.poly, -1), ">="))
 
     def root_of_zero(self, poly: Poly, square: Fact) -> Fact:
+        self.defined(poly)
         return derived(poly, "=", self.restate(square, scaled(self.algebra.power(poly, 2), -1), ">="))
 
     def indicator(self, fact: Fact, a: Index, b: Index) -> Fact:
@@ -191,11 +213,32 @@ class Kernel:
     def unsigned_power(self, atom: Atom, base: Fact) -> Fact:
         """A `power` or `prod` keeps the sign of what it multiplies, and is nonzero if that is."""
         need(atom.kind in ("power", "prod") and base.poly == atom.inner and base.relation != "=")
+        self.defined(single(atom))
         return derived(single(atom), base.relation, base)
+
+    def below_maximum(self, atom: Atom, index: Index) -> Fact:
+        """A maximum is at least each of its terms."""
+        need(atom.kind == "max" and index.values.within(atom.bound[0].values))
+        self.defined(single(atom))
+        return Fact(minus(single(atom), self.algebra.opened(atom, (index,))), ">=")
+
+    def with_term(self, poly: Poly, atom: Atom, index: Index) -> Poly:
+        """`poly`, with the term at a new `index` wherever the maximum `atom` is a plain factor."""
+        need(atom.kind == "max" and index.kind == "var" and index.values == atom.bound[0].values)
+        need(index not in variables(poly) and index not in atom.parts)
+        self.defined(poly, single(atom))
+        slope = {merged(m, ((atom, -1),)): c for m, c in poly.items() if (atom, 1) in m}
+        rest = {m: c for m, c in poly.items() if (atom, 1) not in m}
+        return plus(rest, self.algebra.times(slope, self.algebra.opened(atom, (index,))))
+
+    def attained(self, poly: Poly, atom: Atom, index: Index, each: Fact) -> Fact:
+        """A maximum is one of its terms, so what holds of each term holds of it."""
+        return derived(poly, self.restate(each, self.with_term(poly, atom, index)).relation, each)
 
     # Increasing functions. `gap` is about a - b; the result is about f(a) - f(b).
 
     def through_exp(self, gap: Fact, a: Poly, b: Poly) -> Fact:
+        self.defined(a, b)
         gap = self.restate(gap, minus(a, b))
         return derived(minus(self.algebra.exp(a), self.algebra.exp(b)), gap.relation, gap)
 
@@ -209,6 +252,7 @@ class Kernel:
         return derived(minus(*(self.power(side, exponent).poly for side in (a, b))), gap.relation, gap, a, b)
 
     def from_exp(self, gap: Fact, a: Poly, b: Poly) -> Fact:
+        self.defined(a, b)
         gap = self.restate(gap, minus(self.algebra.exp(a), self.algebra.exp(b)))
         return derived(minus(a, b), gap.relation, gap)
 
@@ -224,6 +268,7 @@ class Kernel:
     def dominates(self, gap: Fact, a: Fact, b: Poly) -> Fact:
         """If a >= 0 and a^2 >= b^2, then a >= b whatever the sign of b."""
         need(a.gives(">=") and gap.gives(">="))
+        self.defined(b)
         gap = self.restate(gap, minus(self.algebra.power(a.poly, 2), self.algebra.power(b, 2)))
         return derived(minus(a.poly, b), ">" if gap.relation == ">" else ">=", gap, a)
 

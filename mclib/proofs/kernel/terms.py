@@ -73,6 +73,8 @@ class Atom(str):
     number  an integer term used as a number
     delta   the indicator that two integer terms are equal
     sum     of a monomial over `bound`;  prod, likewise, of a polynomial
+    max     of a polynomial over `bound`
+    log0    the logarithm of a polynomial where that is positive, and 0 elsewhere
     exp     of a monomial;  log, of the absolute value of a polynomial
     base    a polynomial, kept whole as a denominator or under a huge exponent
     abs     the absolute value of a polynomial; only this and exp take fractional exponents

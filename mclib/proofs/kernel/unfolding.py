@@ -10,12 +10,16 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import count, product
+from typing import Literal, assert_never
 
 from mclib.proofs.kernel.terms import Index, literal, unused, written_out
 from mclib.proofs.limits import Budget
-from mclib.proofs.syntax import Node, Range, Symbol
+from mclib.proofs.syntax import Arithmetic, Function, Node, Range, Symbol
 
 Scope = tuple[Index, ...]  # the index variables in use, which a new sum must avoid
+TermOp = Literal[
+    Function, Arithmetic, "sum", "prod", "max", "entry", "number", "delta", "ref", "point", "guard"
+]
 
 
 @dataclass(frozen=True, eq=False)
@@ -27,7 +31,7 @@ class Term:
     which equals its first argument and is defined where all its arguments are.
     """
 
-    op: str
+    op: TermOp
     args: tuple[Term, ...] = ()
     indices: tuple[Index, ...] = ()
     name: str = ""
@@ -84,11 +88,11 @@ def instances(indices: tuple[Symbol, ...]) -> Iterator[Bindings]:
 
 
 class Unfolder:
-    """With `folded`, the problem's definitions and all derivatives stay unknowns of their own."""
+    """With `only`, the problem's other definitions and all derivatives stay unknowns of their own."""
 
-    def __init__(self, budget: Budget, folded: bool = False) -> None:
+    def __init__(self, budget: Budget, only: frozenset[Symbol] | None = None) -> None:
         self.budget = budget
-        self.folded = folded
+        self.only = only
         self._counter = count()
         self._calls: dict[Call, Term] = {}
 
@@ -113,9 +117,9 @@ class Unfolder:
                 return Term("num", value=node.value, source=node)
             case "group":
                 return self._term(node.args[0], bindings, scope)
-            case "name" if node.sym.values:
-                return Term("number", indices=(self._index(node, bindings),), source=node)
-            case "name":
+            case "name" | "array":
+                if node.sym.values:
+                    return Term("number", indices=(self._index(node, bindings),), source=node)
                 if isinstance(bound := bindings.get(node.sym), Term):
                     return bound
                 indices = tuple(self._index(arg, bindings) for arg in node.args)
@@ -137,7 +141,15 @@ class Unfolder:
                 index = unused(values, scope)
                 body = self._term(node.args[0], bindings | {node.sym: index}, (*scope, index))
                 return Term(node.op, (body,), (index,), source=node)
-        return Term(node.op, tuple(self._term(arg, bindings, scope) for arg in node.args), source=node)
+            case "max" | "min":
+                assert node.sym.values is not None
+                index = unused(node.sym.values, scope)
+                body = self._term(node.args[0], bindings | {node.sym: index}, (*scope, index))
+                if node.op == "max":
+                    return Term("max", (body,), (index,), source=node)
+                return Term("neg", (Term("max", (Term("neg", (body,)),), (index,), source=node),))
+            case op:
+                return Term(op, tuple(self._term(arg, bindings, scope) for arg in node.args), source=node)
 
     def _array(self, symbol: Symbol, bindings: Bindings) -> Array:
         if isinstance(bound := bindings.get(symbol), Array):
@@ -162,7 +174,7 @@ class Unfolder:
         return Call(node.sym, tuple(args), scope)
 
     def apply(self, call: Call) -> Term:
-        if self.folded and not call.symbol.own:
+        if self.only is not None and not call.symbol.own and call.symbol not in self.only:
             return _unknown("", call, ())
         if call not in self._calls:
             assert call.symbol.body is not None
@@ -174,7 +186,7 @@ class Unfolder:
         return self._calls[call]
 
     def derivative(self, op: str, call: Call, indices: tuple[Index, ...]) -> Term:
-        if self.folded:
+        if self.only is not None:
             return _unknown(op, call, indices)
         mark, point = f"%{next(self._counter)}", call.args[0]
         marked: Value
@@ -216,6 +228,8 @@ class _Derivative:
         args = term.args
         a, source = args[0], term.source
         match term.op:
+            case "num" | "entry" | "number" | "delta":
+                return number(0)
             case "point" if term.name == self.mark:
                 pairs = zip(term.indices, self.direction, strict=True)
                 return _product(number(1), *(Term("delta", indices=pair) for pair in pairs))
@@ -234,22 +248,32 @@ class _Derivative:
                 return Term("div", (difference(self.of(a), _product(term, self.of(args[1]))), args[1]))
             case "exp":
                 return _product(term, self.of(a))
-            case "pow" if args[1].op == "num" and args[1].value.denominator == 1 and args[1].value >= 1:
-                lower = Term("pow", (a, number(args[1].value - 1))) if args[1].value > 1 else number(1)
-                return _product(args[1], lower, self.of(a))
-        relative = Term("div", (self.of(a), a), source=source)
-        match term.op:
             case "log":
-                return relative
+                return self._relative(term)
+            case "xlogy":
+                return self.of(_product(a, Term("log", args[1:], source=source)))
             case "sqrt":
-                return _product(number(Fraction(1, 2)), term, relative)
+                return _product(number(Fraction(1, 2)), term, self._relative(term))
             case "prod":
-                return _product(term, Term("sum", (relative,), term.indices))
-            case "pow" if self.mark not in args[1].marks:
-                return _product(term, args[1], relative)
-        assert term.op == "pow"
-        through_exponent = _product(self.of(args[1]), Term("log", (a,), source=source))
-        return _product(term, Term("add", (through_exponent, _product(args[1], relative))))
+                return _product(term, Term("sum", (self._relative(term),), term.indices))
+            case "max":  # it has a kink at every tie, so its derivative counts as undefined
+                return Term("div", (number(1), number(0)), source=source)
+            case "pow":
+                return self._power(term, *args)
+            case _:
+                assert_never(term.op)
+
+    def _relative(self, term: Term) -> Term:
+        return Term("div", (self.of(term.args[0]), term.args[0]), source=term.source)
+
+    def _power(self, term: Term, base: Term, exponent: Term) -> Term:
+        if exponent.op == "num" and exponent.value.denominator == 1 and exponent.value >= 1:
+            lower = Term("pow", (base, number(exponent.value - 1))) if exponent.value > 1 else number(1)
+            return _product(exponent, lower, self.of(base))
+        if self.mark not in exponent.marks:
+            return _product(term, exponent, self._relative(term))
+        through_exponent = _product(self.of(exponent), Term("log", (base,), source=term.source))
+        return _product(term, Term("add", (through_exponent, _product(exponent, self._relative(term)))))
 
 
 def _product(*factors: Term) -> Term:

@@ -5,12 +5,12 @@ from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, islice
 
-from mclib.proofs.limits import REFUTER_STEP_WORK, REFUTER_WORK, Budget, OutOfWork
+from mclib.proofs.limits import REFUTER_STEP_WORK, REFUTER_WORK, SAMPLE_WORK, Budget, OutOfWork
 from mclib.proofs.printing import text
 from mclib.proofs.refuter.numbers import Undefined, Unknown, show, sign
 from mclib.proofs.refuter.sampling import LITERAL_STYLE, Sampler
 from mclib.proofs.refuter.worlds import Locals, World
-from mclib.proofs.syntax import Node, Problem, Step, Symbol, free_indices
+from mclib.proofs.syntax import Node, Problem, Step, Symbol, free_indices, reachable
 
 _WORLDS = 160
 _MAX_STYLES = 60
@@ -22,8 +22,8 @@ _ZERO = Node("num", text="0")
 
 
 class Refuter:
-    def __init__(self, problem: Problem, givens: list[Step]) -> None:
-        self.budget = Budget(REFUTER_WORK, REFUTER_STEP_WORK)
+    def __init__(self, problem: Problem, givens: list[Step], budget: Budget | None = None) -> None:
+        self.budget = budget or Budget(REFUTER_WORK, REFUTER_STEP_WORK)
         self.sampler = Sampler(problem, givens, self.budget)
         self._numbers = _numbers(*(side for given in givens for side in (given.left, given.right)))
         self._worlds: list[World] = []
@@ -37,17 +37,28 @@ class Refuter:
                 return next(self._examples(), None) is not None
         return not self.sampler.givens
 
-    def counterexample(self, step: Step, quick: bool = False) -> str | None:
-        """How the step fails, as the end of a sentence about it; None if no failure turns up."""
+    def _sampled(self, step: Step) -> World | None:
+        """One of a few small worlds in which the step fails. Every step has work of its own for this."""
+        before = self.budget.used
+        self.budget.total += SAMPLE_WORK
         self.budget.next_step()
         found = None
+        with suppress(OutOfWork), self.budget.portion(SAMPLE_WORK):
+            found = next((w for w in islice(self._examples(), _QUICK_WORLDS) if _failure(w, step)), None)
+        self.budget.total -= max(0, SAMPLE_WORK - (self.budget.used - before))
+        return found
+
+    def passes(self, step: Step) -> bool:
+        """Whether the step holds in a few small worlds, which proves nothing."""
+        return self._sampled(step) is None
+
+    def counterexample(self, step: Step, quick: bool = False) -> str | None:
+        """How the step fails, as the end of a sentence about it; None if no failure turns up."""
+        found = self._sampled(step) if quick else None
+        self.budget.next_step()
         with suppress(OutOfWork):
-            worlds = (
-                islice(self._examples(), _QUICK_WORLDS)
-                if quick
-                else chain(self._examples(), self._aimed(step))
-            )
-            found = next((world for world in worlds if _failure(world, step)), None)
+            worlds = () if quick else chain(self._examples(), self._aimed(step))
+            found = next((world for world in worlds if _failure(world, step)), found)
         if found is None:
             return None
         self.budget.next_step()
@@ -56,7 +67,7 @@ class Refuter:
         self.budget.next_step()
         with suppress(OutOfWork):
             return _description(found, step, self.sampler.givens)
-        return None
+        return "is false. A counterexample was found, but it is too large to show."
 
     def _examples(self) -> Iterator[World]:
         """Worlds made once for all the steps: a few of each size, smallest first, and then more of each."""
@@ -91,23 +102,12 @@ class Refuter:
                 yield world
 
 
-def _reachable(*nodes: Node) -> list[Node]:
-    """The nodes, and those in every definition that they use."""
-    found = [node for top in nodes for node in top.walk()]
-    opened: set[Symbol] = set()
-    for node in found:
-        if node.symbol and node.symbol.body and node.symbol not in opened:
-            opened.add(node.symbol)
-            found.extend(node.symbol.body.walk())
-    return found
-
-
 def _numbers(*nodes: Node) -> list[Fraction]:
-    return list(dict.fromkeys(node.value for node in _reachable(*nodes) if node.op == "num"))
+    return list(dict.fromkeys(node.value for node in reachable(*nodes) if node.op == "num"))
 
 
 def _hazards(*nodes: Node) -> Iterator[tuple[Node, str]]:
-    for node in _reachable(*nodes):
+    for node in reachable(*nodes):
         if node.op in ("div", "log", "sqrt", "pow"):
             part = node.args[node.op == "div"]
             symbols = [inner.sym for inner in part.walk() if inner.symbol]
@@ -153,7 +153,7 @@ def _culprit(world: World, step: Step) -> str:
     """The smallest written part that is undefined."""
     found = []
     for node in (*step.left.walk(), *step.right.walk()):
-        if node.op in ("div", "log", "sqrt", "pow", "call", "name"):
+        if node.op in ("div", "log", "sqrt", "pow", "xlogy", "call", "name"):
             try:
                 for inner in world.cases(node):
                     world.value(node, inner)
@@ -167,9 +167,9 @@ def _culprit(world: World, step: Step) -> str:
 
 def _within(world: World, step: Step, givens: list[Step], local: Locals, finding: str) -> str:
     """`finding` as a sentence, after the sizes, variables and indices on which the step depends."""
-    used = dict.fromkeys(node.sym for node in _reachable(step.left, step.right) if node.symbol)
+    used = dict.fromkeys(node.sym for node in reachable(step.left, step.right) if node.symbol)
     for given in givens:  # with what they are tied to, so that the reader can check the givens too
-        tied = [node.sym for node in _reachable(given.left, given.right) if node.symbol]
+        tied = [node.sym for node in reachable(given.left, given.right) if node.symbol]
         if any(symbol.kind == "var" and symbol in used for symbol in tied):
             used.update(dict.fromkeys(tied))
     ranges = [values for symbol in used for values in (*symbol.shape, symbol.values) if values]

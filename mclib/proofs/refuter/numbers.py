@@ -150,6 +150,28 @@ def log(x: Number) -> Number:
     return ZERO if x == ONE else Interval(*libmp.mpi_log(enclosure(x), _BITS))
 
 
+def xlogy(a: Number, b: Number) -> Number:
+    """a*log(b), which is 0 wherever a is 0."""
+    if a == ZERO:
+        return ZERO
+    if sign(b) <= 0 and sign(a) == 0:
+        raise Unknown  # a derivative, at the edge of the domain
+    return multiply(a, log(b))
+
+
+def larger(a: Number, b: Number) -> Number:
+    if not isinstance(a, Dual) and not isinstance(b, Dual) and a == b:
+        return a
+    order = sign(add(a, negate(b)))
+    if order == 0:
+        raise Unknown  # a derivative at a tie
+    return a if order > 0 else b
+
+
+def smaller(a: Number, b: Number) -> Number:
+    return negate(larger(negate(a), negate(b)))
+
+
 def power(base: Number, exponent: Number) -> Number:
     if isinstance(exponent, Fraction) and exponent.denominator == 1:
         return _whole_power(base, int(exponent))

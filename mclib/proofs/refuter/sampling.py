@@ -186,7 +186,7 @@ class Sampler:
 
 def _holds(world: World, step: Step, local: Locals) -> bool:
     try:
-        return world.satisfies(step, local)
+        return world.grants(step, local)
     except (Undefined, Unknown):
         return False
 

@@ -4,17 +4,18 @@ from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import reduce
 from itertools import product
+from typing import assert_never
 
 from mclib.proofs.limits import Budget
 from mclib.proofs.refuter import numbers
 from mclib.proofs.refuter.numbers import ONE, ZERO, Dual, Number, Real
-from mclib.proofs.syntax import Node, Range, Step, Symbol, free_indices
+from mclib.proofs.syntax import ARITY, Node, Range, Step, Symbol, free_indices
 
 Cell = tuple[Symbol, tuple[int, ...]]  # one entry of a variable
 Array = Callable[[tuple[int, ...]], Number]
 Locals = dict[Symbol, Number | Array]
 _SIGNS = {"=": (0,), "<=": (-1, 0), "<": (-1,), ">=": (0, 1), ">": (1,), "!=": (-1, 1)}
-_UNARY = {"neg": numbers.negate, "log": numbers.log, "exp": numbers.exp}
+_JOIN = {"sum": numbers.add, "prod": numbers.multiply, "max": numbers.larger, "min": numbers.smaller}
 
 
 class World:
@@ -58,37 +59,58 @@ class World:
         """Raises Undefined or Unknown where the step has no truth value, or none that can be told."""
         return numbers.sign(self.gap(step, local)) in _SIGNS[step.relation]
 
+    def grants(self, given: Step, local: Locals) -> bool:
+        """Whether a given holds. Sides with the very same enclosure count as equal, as R(p) and R(theta) at
+        theta = p: no interval could confirm that, and the equality cases of a theorem lie just there."""
+        left, right = self.value(given.left, local), self.value(given.right, local)
+        is_exact = all(isinstance(self.values[cell], Fraction) for cell in self.read)
+        order = 0 if left == right and is_exact else numbers.sign(numbers.add(left, numbers.negate(right)))
+        return order in _SIGNS[given.relation]
+
     def value(self, node: Node, local: Locals) -> Number:
         self.budget.spend(1 + self._level * 3)
         op, args = node.op, node.args
-        if op == "num":
-            return node.value
-        if op == "name":
-            if node.sym.kind == "size":
-                return Fraction(self.sizes[node.sym.name])
-            found = self.array(node.sym, local)
-            return found(self._integers(args, local)) if callable(found) else found
-        if op in ("sum", "prod"):
-            assert node.sym.values is not None
-            terms = (
-                self.value(args[0], local | {node.sym: Fraction(v)}) for v in self.members(node.sym.values)
-            )
-            return reduce(numbers.add if op == "sum" else numbers.multiply, terms)
-        if op == "call":
-            return self._apply(node.sym, self._arguments(node, local))
-        if op in ("grad", "hess"):
-            return self._derivative(node, local)
+        match op:
+            case "num":
+                return node.value
+            case "name" | "array":
+                if node.sym.kind == "size":
+                    return Fraction(self.sizes[node.sym.name])
+                found = self.array(node.sym, local)
+                return found(self._integers(args, local)) if callable(found) else found
+            case "sum" | "prod" | "max" | "min":
+                assert node.sym.values is not None
+                members = self.members(node.sym.values)
+                return reduce(
+                    _JOIN[op], (self.value(args[0], local | {node.sym: Fraction(v)}) for v in members)
+                )
+            case "call":
+                return self._apply(node.sym, self._arguments(node, local))
+            case "grad" | "hess":
+                return self._derivative(node, local)
         values = [self.value(arg, local) for arg in args]
-        if op in ("add", "mul", "group"):
-            return reduce(numbers.add if op == "add" else numbers.multiply, values)
-        if op in ("eq", "ne"):
-            return Fraction((values[0] == values[1]) == (op == "eq"))
-        if op == "div":
-            return numbers.multiply(values[0], numbers.invert(values[1]))
-        self.budget.spend(0 if op == "neg" else 8)
-        if op in ("pow", "sqrt"):
-            return numbers.power(values[0], values[1] if op == "pow" else ONE / 2)
-        return _UNARY[op](values[0])
+        self.budget.spend(8 if op in ARITY or op == "pow" else 0)
+        match op:
+            case "add" | "mul" | "group":
+                return reduce(numbers.add if op == "add" else numbers.multiply, values)
+            case "eq" | "ne":
+                return Fraction((values[0] == values[1]) == (op == "eq"))
+            case "neg":
+                return numbers.negate(*values)
+            case "div":
+                return numbers.multiply(values[0], numbers.invert(values[1]))
+            case "pow":
+                return numbers.power(*values)
+            case "sqrt":
+                return numbers.power(values[0], ONE / 2)
+            case "log":
+                return numbers.log(*values)
+            case "exp":
+                return numbers.exp(*values)
+            case "xlogy":
+                return numbers.xlogy(*values)
+            case _:
+                assert_never(op)
 
     def _integers(self, nodes: tuple[Node, ...], local: Locals) -> tuple[int, ...]:
         return tuple(int(numbers.approximately(self.value(node, local))) for node in nodes)

@@ -1,12 +1,12 @@
-"""What a sum or an integer is known to lie above or below, with no fact about it given."""
+"""What a sum, a maximum or an integer is known to lie above or below, with no fact about it given."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import TYPE_CHECKING
 
 from mclib.proofs.kernel.rules import Fact
-from mclib.proofs.kernel.terms import ONE, Atom, Index, Poly, atoms, minus, single, unused
+from mclib.proofs.kernel.terms import ONE, Atom, Index, Poly, atoms, minus, parts, single, unused, written_out
 
 if TYPE_CHECKING:
     from mclib.proofs.search.signs import Signs
@@ -33,10 +33,24 @@ class Bounds:
             if not self._found.get(atom) and atom.kind in ("number", "sum"):
                 found = self.kernel.in_range(atom.indices[0]) if atom.kind == "number" else self._of_sum(atom)
                 self._found[atom] = list(found)
+            elif atom.kind == "max" and atom not in self._found:
+                (name,) = names_for(atom, sorted(atom.parts))
+                self._found[atom] = [
+                    self.kernel.below_maximum(atom, i) for i in written_out(name.values) or [name]
+                ]
             yield from self._found.get(atom, ())
             if atom.kind == "sum" and len(atom.bound) == 1 and self._found[atom]:
                 for delta in (other for other in atoms(poly) if other.kind == "delta"):
                     yield from self._two_terms(atom, *delta.indices)
+
+    def by_each_term(self, poly: Poly, search: Callable[[Poly], Fact | None]) -> Fact | None:
+        """A fact about `poly` from the same one about each term of a maximum in it."""
+        maxima = [(c, atom) for m, c in poly.items() for atom, e in m if atom.kind == "max" and e == 1]
+        for _, atom in sorted(maxima)[:2]:
+            index = unused(atom.bound[0].values, parts(poly))
+            if each := search(self.kernel.with_term(poly, atom, index)):
+                return self.kernel.attained(poly, atom, index, each)
+        return None
 
     def _two_terms(self, atom: Atom, a: Index, b: Index) -> Iterator[Fact]:
         """A sum of terms >= 0 is at least its terms at `a` and `b` together, where those differ."""

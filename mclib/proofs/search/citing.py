@@ -1,158 +1,120 @@
-"""What a cited lemma is applied to.
+"""The ways in which a lemma might apply to a step.
 
-The student must write that out. So in a step that only restates the goal, a lemma is tried only on an
-argument that the goal does not already hold, or where both sides of the lemma stand in the step. In the
-goal as it is written, even that counts only if the student has named the argument with a `let`.
-An argument is taken as it stands: to use its reciprocal, the step must show the bound that this gives.
+Each is a guess from the terms of the step, made a fact by the kernel. How much of it the student has
+written down is for `mclib.proofs.credit` to say.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from itertools import combinations, islice, permutations
+from itertools import combinations, islice, permutations, product
 
 from mclib.proofs.kernel import lemmas
 from mclib.proofs.kernel.lemmas import Weighted
 from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.ring import DivisionByZero
-from mclib.proofs.kernel.rules import Fact, Refused, need
-from mclib.proofs.kernel.terms import ONE, Index, Poly, as_constant, minus, parts, plus, spelling
-from mclib.proofs.kernel.unfolding import Call, Term, difference, number
-from mclib.proofs.likeness import shape
+from mclib.proofs.kernel.rules import Fact, Refused
+from mclib.proofs.kernel.terms import ONE, Index, Poly, as_constant, scaled
+from mclib.proofs.kernel.unfolding import Array, Call, Term, difference, number
 from mclib.proofs.limits import STEP_WORK
 from mclib.proofs.search.prover import Prover
-from mclib.proofs.search.structure import Place, core, places, reciprocal, subterms, summands
+from mclib.proofs.search.structure import Place, factors, places, reciprocal, subterms, summands, summed
 from mclib.proofs.search.written import multiple_of
-from mclib.proofs.syntax import Range
+from mclib.proofs.syntax import Symbol
 
 _MAX_PLACES = 2000
 _MAX_GUESSES = 24
+_MAX_MINIMA = 8
 
 
 @dataclass(frozen=True)
-class Context:
-    """What the rest of the proof tells about a step that cites a lemma."""
+class Point:
+    """A value with its weight, summed over `bound`."""
 
-    goal: list[Term]
-    equivalent: bool  # the step is the goal over again, once the givens are used
-    restates_goal: bool  # and even without them
-    is_goal: bool  # and even as it is written
-    named: list[Term]  # the student's own definitions
-    without_givens: Callable[[Term], Poly]
-    derivatives: list[Term]  # those that `have` lines worked out
-
-
-@dataclass(frozen=True)
-class _Point:
     bound: tuple[Index, ...]
     weight: Term
     value: Term
 
 
-class Citations:
-    def __init__(self, prover: Prover, gap: Term, context: Context) -> None:
-        self.prover, self.kernel, self.of = prover, prover.kernel, prover.meaning.of
-        self.gap, self.context = gap, context
-        self.written = subterms(gap, written=True)
-        self.places = [p for p in islice(places(Place(gap)), _MAX_PLACES) if self._function(p.term)]
-        self.in_goal = {self._outline(term) for term in subterms(*context.goal)}
+@dataclass(frozen=True)
+class Bound:
+    """`log_bound` compares `function` at `argument`, or at its reciprocal, with `line`."""
 
-    def facts(self, lemma: str) -> list[Fact]:
+    facts: list[Fact]
+    function: str
+    argument: Term
+    inverted: bool
+    line: Term
+    place: Place | None  # of the function, if the step has it
+
+
+@dataclass(frozen=True)
+class Mean:
+    """`jensen` for `function`. With `inside`, the points were read off the function's argument."""
+
+    facts: list[Fact]
+    function: str
+    points: list[Point]
+    mean: Poly
+    inside: Term | None
+
+
+@dataclass(frozen=True)
+class Divergence:
+    """`gibbs`, for the distributions in `compared`, at logarithms with the arguments in `points`."""
+
+    facts: list[Fact]
+    points: list[Point]
+    compared: list[tuple[Term, Term]]
+
+
+@dataclass(frozen=True)
+class Minimum:
+    """`convex_min`, where `at` is the function at its stationary point."""
+
+    facts: list[Fact]
+    at: Call
+
+
+@dataclass(frozen=True)
+class Touching:
+    """The case of equality in `log_bound`."""
+
+    facts: list[Fact]
+
+
+Use = Bound | Mean | Divergence | Minimum | Touching
+
+
+class Citations:
+    """`derivatives` are those that earlier steps hold, and `variables` the real ones of the problem."""
+
+    def __init__(
+        self, prover: Prover, gap: Term, relation: str, derivatives: list[Term], variables: list[Symbol]
+    ) -> None:
+        self.prover, self.kernel, self.of = prover, prover.kernel, prover.meaning.of
+        self.gap, self.relation, self.derivatives, self.variables = gap, relation, derivatives, variables
+        self.written = subterms(gap, written=True)
+        self.places = [p for p in islice(places(Place(gap)), _MAX_PLACES) if self.function(p.term)]
+
+    def uses(self, lemma: str) -> list[Use]:
         searches = {
             "log_bound": self._log_bound,
             "jensen": self._jensen,
             "gibbs": self._gibbs,
             "convex_min": self._convex_min,
         }
-        found: list[Fact] = []
+        found: list[Use] = []
         with self.prover.budget.portion(STEP_WORK // 2):
-            for fact in searches[lemma]():
-                found.append(fact)
-        return list({frozenset(fact.poly.items()): fact for fact in found if fact.poly}.values())
+            for use in searches[lemma]():
+                found.append(use)
+        return found
 
-    def _function(self, term: Term) -> str | None:
+    def function(self, term: Term) -> str | None:
+        """The function that `term` applies, if a lemma is about it."""
         if term.op == "pow" and as_constant(self.of(term.args[1])) == 2:
             return "square"
-        return term.op if term.op in ("log", "exp") else None
-
-    def _outline(self, term: Term) -> str:
-        """The value of a term, whatever its subscripts."""
-        poly = self.of(term)
-        blank = Index("var", "_", Range(0, 0))
-        return spelling(poly, dict.fromkeys(parts(poly), blank))
-
-    def _is_new(self, *arguments: Term) -> bool:
-        return any(self._outline(argument) not in self.in_goal for argument in arguments)
-
-    def _is_written(self, poly: Poly, function: str | None = None) -> bool:
-        if self.context.is_goal and not any(_is_named(place.term.args[0]) for place in self.places):
-            return False
-        if function:
-            return any(self._function(t) == function and self.of(t.args[0]) == poly for t in self.written)
-        return any(multiple_of(self.of(term), poly) for term in self.written)
-
-    def _positive(self, term: Term) -> Fact:
-        return self.kernel.restate(self.prover.side_condition(term, ">"), self.of(term))
-
-    def _quotients(self) -> Iterator[tuple[Place, Term]]:
-        """log(a) - log(b) may stand for log(a/b)."""
-        logs = [place for place in self.places if place.term.op == "log" and place.term in self.written]
-        for a, b in islice((pair for pair in permutations(logs, 2) if pair[0].bound == pair[1].bound), 200):
-            if abs(weight := multiple_of(self.of(a.weight()), self.of(b.weight()))) == 1:
-                yield a, Term("div" if weight < 0 else "mul", (a.term.args[0], b.term.args[0]))
-
-    def _log_bound(self) -> Iterator[Fact]:
-        says_more = not self.context.restates_goal
-        candidates = [(p.term.op, p.term.args[0], p) for p in self.places if p.term.op in ("log", "exp")]
-        nowhere = Place(self.gap)
-        candidates += [
-            (op, t, nowhere) for t in self.context.named if self._is_new(t) for op in ("log", "exp")
-        ]
-        if says_more:
-            candidates += [("log", quotient, place) for place, quotient in self._quotients()]
-            # The argument may show only in the bound, as x - 1 or 1 - x.
-            for term in self.written:
-                if term.op == "add" and abs(one := self.of(term).get((), 0)) == 1:
-                    candidates.append(
-                        ("log", difference(number(1), Term("mul", (number(one), term))), nowhere)
-                    )
-        distinct: dict[tuple, list[tuple[str, Term, Place]]] = {}
-        for candidate in candidates:
-            distinct.setdefault((candidate[0], frozenset(self.of(candidate[1]).items())), []).append(
-                candidate
-            )
-        for uses in list(distinct.values())[:_MAX_GUESSES]:
-            op, argument, _ = uses[0]
-            x = Term("exp", (argument,)) if op == "exp" else argument
-            for form in (x, reciprocal(x)):
-                with self._attempt():
-                    positive = self._positive(form)
-                    bound = plus(ONE, self.of(argument)) if op == "exp" else minus(positive.poly, ONE)
-                    verbatim = self._is_written(bound) and self._is_written(self.of(argument), op)
-                    need(verbatim or any(self._brings_in(*use, inverted=form is not x) for use in uses))
-                    fact = lemmas.log_bound(self.kernel, positive)
-                    yield fact
-                    for _, _, place in uses:
-                        if weight := self.prover.written.of(place.weight()):
-                            yield self.kernel.total(place.bound, self.kernel.times(weight[1], fact))
-
-    def _brings_in(self, op: str, argument: Term, place: Place, inverted: bool) -> bool:
-        """Whether the step says that the bound on the logarithm is meant at this argument."""
-        is_new = self._is_new(argument)
-        if self.context.restates_goal and not is_new:
-            return False
-        if not self.context.equivalent or op == "exp" or place.term.op != "log":
-            return True
-        if is_new and place.term.args[0] is argument and (not inverted or _is_named(argument)):
-            return True
-        bound = difference(number(1), reciprocal(argument)) if inverted else difference(argument, number(1))
-        weighted = Term("mul", (place.weight(), bound))
-        if any(self._is_written(self.of(term)) for term in (bound, weighted)):
-            return True
-        # Once summed, the bound may be 0 by the givens, and look like any other padding. Its terms tell.
-        plain = self.context.without_givens
-        step = plain(self.gap)
-        return any(m and c * step.get(m, 0) < 0 for m, c in plain(_summed(weighted, place.bound)).items())
+        return term.op if term.op in ("log", "exp", "xlogy") else None
 
     @contextmanager
     def _attempt(self) -> Iterator[None]:
@@ -160,37 +122,109 @@ class Citations:
         with self.prover.budget.portion(STEP_WORK // 8), suppress(Refused, MaybeUndefined, DivisionByZero):
             yield
 
-    def _means(self, located: list[tuple[Place, Term]]) -> Iterator[list[_Point]]:
+    def _positive(self, term: Term) -> Fact:
+        return self.kernel.restate(self.prover.side_condition(term, ">"), self.of(term))
+
+    def _located(self, function: str) -> list[tuple[Place, Term]]:
+        """Where `function` is applied, and to what. xlogy(a, b) is a logarithm with the weight a."""
+        found = [(p, p.term.args[0]) for p in self.places if self.function(p.term) == function]
+        weighted = [p for p in self.places if p.term.op == "xlogy" and function == "log"]
+        return found + [(p.moved(p.term, p.term.args[0]), p.term.args[1]) for p in weighted]
+
+    def _quotients(self) -> Iterator[tuple[Place, Term]]:
+        """log(a) - log(b) may stand for log(a/b)."""
+        logs = [(place, x) for place, x in self._located("log") if place.term in self.written]
+        pairs = (pair for pair in permutations(logs, 2) if pair[0][0].bound == pair[1][0].bound)
+        for (a, x), (b, y) in islice(pairs, 200):
+            if abs(weight := multiple_of(self.of(a.weight()), self.of(b.weight()))) == 1:
+                yield a, Term("div" if weight < 0 else "mul", (x, y))
+
+    def _as_it_stands(self, fact: Fact, place: Place | None) -> list[Fact]:
+        """The fact, and the fact weighted and summed as at `place`."""
+        weight = place and self.prover.written.of(place.weight())
+        if not (place and weight):
+            return [fact]
+        return [fact, self.kernel.total(place.bound, self.kernel.times(weight[1], fact))]
+
+    def _log_bound(self) -> Iterator[Use]:
+        if self.relation == "=":
+            yield from self._touching()
+        candidates: list[tuple[str, Term, Place | None]] = [
+            (function, x, place) for function in ("log", "exp") for place, x in self._located(function)
+        ]
+        candidates += [("log", quotient, place) for place, quotient in self._quotients()]
+        for term in self.written:
+            if term.call and term.call.symbol.own and term.op == "ref":
+                candidates += [("log", term, None), ("exp", term, None)]
+            elif term.op == "add" and abs(one := self.of(term).get((), 0)) == 1:
+                # The argument may show only in the bound, as x - 1 or 1 - x.
+                candidates.append(("log", difference(number(1), Term("mul", (number(one), term))), None))
+        distinct: dict[tuple, list[tuple[str, Term, Place | None]]] = {}
+        for candidate in candidates:
+            key = (candidate[0], frozenset(self.of(candidate[1]).items()))
+            distinct.setdefault(key, []).append(candidate)
+        for alike, inverted in product(list(distinct.values())[:_MAX_GUESSES], (False, True)):
+            function, argument, _ = alike[0]
+            x = Term("exp", (argument,)) if function == "exp" else argument
+            x = reciprocal(x) if inverted else x
+            with self._attempt():
+                fact = lemmas.log_bound(self.kernel, self._positive(x))
+                if self.relation == ">":
+                    fact = self._strict(number(1), x) or fact
+                for _, argument, place in alike:
+                    line = _line(function, argument, inverted)
+                    yield Bound(self._as_it_stands(fact, place), function, argument, inverted, line, place)
+        for place in [place for place in self.places if place.term.op == "xlogy"][:_MAX_GUESSES]:
+            a, b = place.term.args
+            with self._attempt():
+                strict = self._strict(a, b) if self.relation == ">" else None
+                fact = strict or lemmas.tangent(self.prover.meaning, a, b).gap
+                yield Bound(self._as_it_stands(fact, place), "xlogy", b, False, difference(b, a), place)
+
+    def _strict(self, a: Term, b: Term) -> Fact | None:
+        differ = self.prover.signs.nonzero(self.of(difference(b, a)))
+        return differ and lemmas.tangent(self.prover.meaning, a, b).strict(self.kernel, differ)
+
+    def _touching(self) -> Iterator[Use]:
+        left, right = self.gap.args[0], self.gap.args[1].args[0]
+        for a, b in ((left, right), (right, left)):
+            with self._attempt():
+                tangent = lemmas.tangent(self.prover.meaning, a, b)
+                if closed := self.prover.search(scaled(tangent.gap.poly, -1), ">=", [], 1):
+                    yield Touching([tangent.touching(self.kernel, closed)])
+                    return
+
+    def _means(self, located: list[tuple[Place, Term]]) -> Iterator[list[Point]]:
         """Ways to read weighted values as the terms of a mean: one under a sum, or several side by side."""
-        side_by_side: dict[tuple, list[_Point]] = {}
+        side_by_side: dict[tuple, list[Point]] = {}
         for place, value in located:
             depth = len(place.bound)
             for outer in range(depth):
                 for inside in dict.fromkeys((outer + 1, 0)):
-                    yield [_Point(place.bound[outer:], place.weight(inside), value)]
+                    yield [Point(place.bound[outer:], place.weight(inside), value)]
             if depth > 1:
-                yield [_Point(place.bound[:1], place.weight(), value)]
+                yield [Point(place.bound[:1], place.weight(), value)]
             if signed := self.prover.written.of(place.weight()):
                 key = (place.bound, place.frame, signed[0])
-                side_by_side.setdefault(key, []).append(_Point((), place.weight(), value))
+                side_by_side.setdefault(key, []).append(Point((), place.weight(), value))
         for points in side_by_side.values():
             if len(points) > 1:
                 yield points
 
-    def _means_inside(self, argument: Term) -> Iterator[list[_Point]]:
+    def _means_inside(self, argument: Term) -> Iterator[list[Point]]:
         """Ways to read the argument of a function as a mean."""
         terms = list(islice(summands(Place(argument)), 13))
         if len(terms) == 1 and terms[0].bound:
-            factors = [*(factor for _, factor in terms[0].factors), *_factors(terms[0].term)]
-            for size in range(min(len(factors), 4)):
-                for chosen in islice(combinations(range(len(factors)), size), 10):
-                    weight = Term("mul", (number(1), *(factors[n] for n in chosen)))
-                    mass = _summed(weight, terms[0].bound)
-                    value = Term("mul", (mass, *(f for n, f in enumerate(factors) if n not in chosen)))
+            parts = [*(factor for _, factor in terms[0].factors), *factors(terms[0].term)]
+            for size in range(min(len(parts), 4)):
+                for chosen in islice(combinations(range(len(parts)), size), 10):
+                    weight = Term("mul", (number(1), *(parts[n] for n in chosen)))
+                    mass = summed(weight, terms[0].bound)
+                    value = Term("mul", (mass, *(f for n, f in enumerate(parts) if n not in chosen)))
                     if not size or self.of(mass) == ONE:
-                        yield [_Point(terms[0].bound, weight, value)]
+                        yield [Point(terms[0].bound, weight, value)]
 
-    def _weighted(self, points: list[_Point], positive: bool) -> list[Weighted]:
+    def _weighted(self, points: list[Point], positive: bool) -> list[Weighted]:
         result = []
         for point in points:
             signed = self.prover.written.of(point.weight)
@@ -201,129 +235,96 @@ class Citations:
             result.append(Weighted(point.bound, weight, self.of(point.value), value))
         return result
 
-    def _readings(self, function: str) -> Iterator[tuple[str, list[_Point], bool]]:
-        """Means that Jensen's inequality might be about, and whether the student brought in their values."""
-        here = [place for place in self.places if self._function(place.term) == function]
-        located = [(place, place.term.args[0]) for place in here]
-        implied = not self.context.equivalent
-        for points in self._means(located):
-            yield function, points, implied or self._is_new(*(point.value for point in points))
+    def _readings(self, function: str) -> Iterator[tuple[str, list[Point], Term | None]]:
+        """Means that Jensen's inequality might be about."""
+        located = self._located(function)
+        yield from ((function, points, None) for points in self._means(located))
         if function == "log":
-            for points in self._means([(place.moved(place.term, reciprocal(x)), x) for place, x in located]):
-                is_new = self._is_new(*(point.value for point in points))
-                shown = (_is_named(point.value) or self._has_value_as_factor(point) for point in points)
-                yield "xlogx", points, is_new and (implied or all(shown))
-            yield from ((function, points, implied) for points in self._means(list(self._quotients())))
-        in_goal = [shape(t, self.prover.budget) for t in subterms(*self.context.goal) if self._function(t)]
-        for place, x in located:
-            if not self._is_new(x) and not any(term.op == "sum" for term in subterms(x, written=True)):
-                continue  # a mean that only a definition of the problem spells out
-            if implied or shape(place.term, self.prover.budget) not in in_goal:
-                for points in self._means_inside(x):
-                    yield function, points, True
-                    if function == "log":
-                        yield "xlogx", points, implied
+            per_value = [(place.moved(place.term, reciprocal(x)), x) for place, x in located]
+            yield from (("xlogx", points, None) for points in self._means(per_value))
+            yield from ((function, points, None) for points in self._means(list(self._quotients())))
+        for place, x in sorted(located, key=lambda pair: pair[0].term not in self.written):
+            for points in self._means_inside(x):
+                for read_as in (function, "xlogx") if function == "log" else (function,):
+                    yield read_as, points, place.term
 
-    def _has_value_as_factor(self, point: _Point) -> bool:
-        """Whether x*log(x) was written as such, so that the weight is not the checker's own idea."""
-        factors = [factor for factor in _factors(point.weight) if factor.op != "num"][:8]
-        products = (Term("mul", chosen) for size in (1, 2, 3, 4) for chosen in combinations(factors, size))
-        return any(multiple_of(self.of(product), self.of(point.value)) for product in products)
-
-    def _shows_sum(self, function: str, points: list[_Point]) -> bool:
-        """Whether the step holds the sum that the lemma brings in. A log(1) alone is padding for 0."""
-        plain = self.context.without_givens
-        terms = [p.weight if function == "xlogx" else Term("mul", (p.weight, p.value)) for p in points]
-        total = plus(*(plain(_summed(term, p.bound)) for term, p in zip(terms, points, strict=True)))
-        return any(multiple_of(plain(term), total) for term in self.written)
-
-    def _jensen(self) -> Iterator[Fact]:
+    def _jensen(self) -> Iterator[Use]:
         for written_as in ("log", "exp", "square"):
-            for function, points, brought_in in islice(self._readings(written_as), _MAX_GUESSES):
+            for function, points, inside in islice(self._readings(written_as), _MAX_GUESSES):
                 with self._attempt():
                     weighted = self._weighted(points, positive=written_as == "log")
                     mass = lemmas.mass(self.kernel, weighted)
                     total = self.kernel.restate(self.prover.signs.holds(mass, ">"), mass)
-                    if not brought_in:
-                        mean = lemmas.mean(self.kernel, weighted, total)
-                        need(self._is_written(mean, written_as))
-                        if self.context.equivalent:
-                            need(function != "xlogx" or mass == ONE)
-                            need(mean != ONE or self._shows_sum(function, points))
-                    yield lemmas.jensen(self.kernel, function, weighted, total)
+                    fact = lemmas.jensen(self.kernel, function, weighted, total)
+                    yield Mean([fact], function, points, lemmas.mean(self.kernel, weighted, total), inside)
 
-    def _gibbs(self) -> Iterator[Fact]:
-        located = [(place, place.term.args[0]) for place in self.places if place.term.op == "log"]
-        for points in islice(self._means(located), _MAX_GUESSES):
-            for reading in ("b", "1/b", "a/b", "b/a"):
-                with self._attempt():
-                    yield self._gibbs_at(points, reading)
-        for points in islice(self._means([(place, place.term) for place, _ in located]), _MAX_GUESSES):
-            for named in self.context.named:
-                with self._attempt():
-                    yield self._gibbs_at([replace(point, value=named) for point in points], "b")
-
-    def _gibbs_at(self, points: list[_Point], reading: str) -> Fact:
-        """Gibbs' inequality, where the argument of the logarithm is read as `reading`."""
-        sums = [_summed(point.weight, point.bound) for point in points]
-        read = []
-        for point in points:
-            a, x = Term("div", (point.weight, Term("add", tuple(sums)))), point.value
-            b = {"b": x, "1/b": reciprocal(x), "a/b": Term("div", (a, x)), "b/a": Term("mul", (a, x))}[
-                reading
+    def _gibbs(self) -> Iterator[Use]:
+        for points in islice(self._means(self._located("log")), _MAX_GUESSES):
+            total = Term("add", tuple(summed(point.weight, point.bound) for point in points))
+            first = [Term("div", (point.weight, total)) for point in points]
+            # The argument x of the logarithm may be b, 1/b, a/b or b/a.
+            readings = [
+                (x, reciprocal(x), Term("div", (a, x)), Term("mul", (a, x)))
+                for a, x in zip(first, (point.value for point in points), strict=True)
             ]
-            both_written = all(self._is_written(self.of(term), "log") for term in (a, b))
-            crossed = Term("mul", (a, Term("log", (x,))))
-            need(
-                both_written
-                or not self.context.equivalent
-                or self._is_new(x)
-                or (reading == "b" and self._is_written(self.of(x), "log") and self._is_new(crossed))
+            for second in zip(*readings, strict=True):
+                compared = list(zip(first, second, strict=True))
+                with self._attempt():
+                    weighted = [
+                        Weighted(point.bound, self._positive(a), self.of(b), self._positive(b))
+                        for point, (a, b) in zip(points, compared, strict=True)
+                    ]
+                    yield Divergence([lemmas.gibbs(self.kernel, weighted)], points, compared)
+
+    def _convex_min(self) -> Iterator[Use]:
+        in_step = [t.call for t in subterms(self.gap) if t.op == "ref" and t.call]
+        derived = [term.call for term in self.derivatives if term.call]
+        for function in dict.fromkeys(call.symbol for call in derived):
+            own = [call for call in derived if call.symbol is function]
+            calls = [*own, *(call for call in in_step if call.symbol is function)]
+            # A point at which the step evaluates something else, such as the function without its multiplier.
+            shape = function.params[0].shape
+            calls += [
+                replace(own[0], args=(call.args[0], *own[0].args[1:]))
+                for call in in_step
+                if shape and call.symbol.kind == "function" and call.symbol.params[0].shape == shape
+            ]
+            points: dict[object, Call] = {}
+            for call in calls:
+                points.setdefault(self.point(call), call)
+            pairs = permutations(points.values(), 2)
+            for at, other in islice((pair for pair in pairs if self._is_flat(pair[0])), _MAX_MINIMA):
+                start = replace(at, scope=tuple(dict.fromkeys((*at.scope, *other.scope))))
+                if fact := self._minimum(start, other):
+                    yield Minimum([fact], at)
+
+    def _is_flat(self, at: Call) -> bool:
+        with suppress(Refused, MaybeUndefined, DivisionByZero):
+            return bool(lemmas.stationary(self.prover.meaning, self.prover.unfolder, at))
+        return False
+
+    def _minimum(self, at: Call, other: Call) -> Fact | None:
+        prover, shape = self.prover, at.symbol.params[0].shape
+        curved = [t.call.args[0] for t in self.derivatives if t.name == "hess" and t.call]
+        free = [v.name for v in self.variables if v.shape == shape and v.name not in self.kernel.constrained]
+        for u in dict.fromkeys(point.name for point in curved if isinstance(point, Array)):
+            for v in (name for name in free if name != u and u in free):
+                with suppress(Refused, MaybeUndefined, DivisionByZero):
+                    return lemmas.convex_everywhere(prover.meaning, prover.unfolder, at, other.args[0], u, v)
+        with suppress(Refused, MaybeUndefined, DivisionByZero):
+            return lemmas.convex_min(
+                prover.meaning, prover.unfolder, at, other.args[0], prover.knowledge.learn
             )
-            read.append(Weighted(point.bound, self._positive(a), self.of(b), self._positive(b)))
-        return lemmas.gibbs(self.kernel, read)
+        return None
 
-    def _convex_min(self) -> Iterator[Fact]:
-        worked = [(term.name, term.call) for term in self.context.derivatives if term.call]
-        in_step = [term.call for term in subterms(self.gap) if term.op == "ref" and term.call]
-        tried = set()
-        for at in (call for op, call in worked if op == "grad"):
-            curved = [c for op, c in worked if op == "hess" and c.symbol is at.symbol and self._differ(c, at)]
-            others = [
-                call for call in (*in_step, *curved) if call.symbol is at.symbol and self._differ(call, at)
-            ]
-            for other in others if curved else ():
-                key = (at.symbol, self._point(at), self._point(other))
-                if key not in tried:
-                    tried.add(key)
-                    with suppress(Refused, MaybeUndefined, DivisionByZero):
-                        start = replace(at, scope=tuple(dict.fromkeys((*at.scope, *other.scope))))
-                        prover = self.prover
-                        yield lemmas.convex_min(
-                            prover.meaning, prover.unfolder, start, other.args[0], prover.knowledge.learn
-                        )
-
-    def _point(self, call: Call) -> object:
+    def point(self, call: Call) -> object:
+        """The first argument of a call, in a form that can be compared."""
         point = call.args[0]
         return frozenset(self.of(point).items()) if isinstance(point, Term) else point
 
-    def _differ(self, a: Call, b: Call) -> bool:
-        return self._point(a) != self._point(b)
 
-
-def _is_named(term: Term) -> bool:
-    """Whether the term is a definition of the student's own."""
-    return term.call is not None and term.call.symbol.own
-
-
-def _summed(term: Term, bound: tuple[Index, ...]) -> Term:
-    for index in bound:
-        term = Term("sum", (term,), (index,))
-    return term
-
-
-def _factors(term: Term) -> list[Term]:
-    term = core(term) if core(term).op in ("mul", "div") and not term.call else term
-    if term.op == "mul":
-        return [factor for arg in term.args for factor in _factors(arg)]
-    return [*_factors(term.args[0]), reciprocal(term.args[1])] if term.op == "div" else [term]
+def _line(function: str, x: Term, inverted: bool) -> Term:
+    """The other side of `log_bound`, with the sign that it has beside the function."""
+    if function == "exp":
+        return difference(number(1), x) if inverted else Term("add", (number(1), x))
+    return difference(number(1), reciprocal(x)) if inverted else difference(x, number(1))

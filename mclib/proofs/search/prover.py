@@ -21,9 +21,9 @@ from mclib.proofs.search.written import WrittenSigns
 class Prover:
     """Each search is for `goal relation 0`, with the relation =, >=, > or !=, and may use `extra` facts."""
 
-    def __init__(self, budget: Budget, finds_squares: bool) -> None:
+    def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self.signs = Signs(budget, finds_squares)
+        self.signs = Signs(budget)
         self.kernel, self.algebra = self.signs.kernel, self.signs.algebra
         self.unfolder = Unfolder(budget)
         self.meaning = Meaning(self.kernel, self.side_condition)
@@ -60,6 +60,7 @@ class Prover:
 
         if relation == "=":
             return first(
+                lambda: self.as_stated(goal, "=", [fact for fact in lemmas if fact.relation == "="]),
                 lambda: self.direct(goal, "=", [], 3),
                 lambda: Rearranging(self, goal, "=", [], 1, left).attempt(),
                 lambda: self._termwise(gap, "=", []),

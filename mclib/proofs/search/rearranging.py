@@ -29,7 +29,8 @@ class Rearranging:
 
     def attempt(self) -> Fact | None:
         ways = (self._cases, self._factors, self._isolated_logs, self._exponentiated, self._positive_sides)
-        return next(filter(None, (way() for way in ways)), None)
+        found = next(filter(None, (way() for way in ways)), None)
+        return found or self.prover.signs.bounds.by_each_term(self.goal, self._search)
 
     def _search(self, goal: Poly, more_effort: int = 0) -> Fact | None:
         return self.prover.search(goal, self.relation, self.extra, self.effort + more_effort)

@@ -1,7 +1,7 @@
 """Signs that can be read off a polynomial: from its terms, its factors, its cases, or one known fact.
 
-Where the goal is an inequality, a repeated factor of unknown sign is not taken for a square. Completing
-the square is the idea of several graded proofs, and it is the student's to write.
+A repeated factor of unknown sign is taken for a square only while `completes_squares` is set, so that the
+caller can tell a step that needs this from one that does not.
 """
 
 from collections.abc import Iterator
@@ -46,11 +46,11 @@ def stronger(a: Fact | None, b: Fact | None) -> Fact | None:
 
 
 class Signs:
-    def __init__(self, budget: Budget, finds_squares: bool) -> None:
+    def __init__(self, budget: Budget) -> None:
         self.budget = budget
         self.kernel = Kernel(budget, self.holds)
         self.algebra = self.kernel.algebra
-        self.algebra.finds_squares = finds_squares
+        self.completes_squares = True
         self.facts: list[Fact] = []
         self.bounds = Bounds(self)
         self.one = self.kernel.numeric(ONE)
@@ -131,6 +131,7 @@ class Signs:
                 self._collected,
                 self._quadratic,
                 self._radical,
+                lambda poly: self.bounds.by_each_term(poly, self.nonnegative),
             )
             for way in ways:
                 best = stronger(best, way(poly))
@@ -147,6 +148,16 @@ class Signs:
         else:
             self._failed[key] = self._chained
         return best
+
+    def as_square(self, poly: Poly) -> Fact | None:
+        """Like `nonnegative`, with squares completed for this once."""
+        before, self.completes_squares = self.completes_squares, True
+        self.forget()
+        try:
+            return self.nonnegative(poly)
+        finally:
+            self.completes_squares = before
+            self.forget()
 
     def nonzero(self, poly: Poly) -> Fact | None:
         kernel = self.kernel
@@ -211,7 +222,7 @@ class Signs:
         signed = self.signed(inner)
         if signed and (exponent > 0 or signed[1].relation == ">"):
             return signed[0] ** (int(exponent) % 2), kernel.power(signed[1], exponent)
-        if exponent % 2 or (atom.kind == "base" and 0 < exponent <= 24 and not self.algebra.finds_squares):
+        if exponent % 2 or (atom.kind == "base" and 0 < exponent <= 24 and not self.completes_squares):
             return None
         if apart := self.nonzero(inner):
             return 1, kernel.power(apart, exponent)

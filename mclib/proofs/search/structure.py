@@ -107,3 +107,16 @@ def _has_written_sum(term: Term) -> bool:
 
 def reciprocal(term: Term) -> Term:
     return Term("div", (number(1), term))
+
+
+def summed(term: Term, bound: tuple[Index, ...]) -> Term:
+    for index in bound:
+        term = Term("sum", (term,), (index,))
+    return term
+
+
+def factors(term: Term) -> list[Term]:
+    term = core(term) if core(term).op in ("mul", "div") and not term.call else term
+    if term.op == "mul":
+        return [factor for arg in term.args for factor in factors(arg)]
+    return [*factors(term.args[0]), reciprocal(term.args[1])] if term.op == "div" else [term]

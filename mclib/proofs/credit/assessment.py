@@ -1,0 +1,177 @@
+"""The credit for a whole proof: the best argument that its right steps hold, or else how far they get.
+
+Every figure is a maximum over sets of right steps, so more right work never earns less.
+"""
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
+from dataclasses import dataclass, replace
+
+from mclib.proofs.conclusion import concludes, is_result
+from mclib.proofs.credit.marker import Marker
+from mclib.proofs.credit.progress import is_tied, progress
+from mclib.proofs.credit.scale import Credit, Lack, Progress, worth
+from mclib.proofs.limits import CREDIT_WORK, STEP_WORK, Budget, Invalid
+from mclib.proofs.printing import text
+from mclib.proofs.refuter.counterexamples import Refuter
+from mclib.proofs.session import NotProved
+from mclib.proofs.syntax import Problem, Statement, Step
+
+_MAX_RESULTS = 6
+Located = list[tuple[Lack, Step]]
+
+
+@dataclass(frozen=True)
+class Page:
+    """A proof after its first pass. `places` has the words for where each step is, as "Line 3"."""
+
+    chains: tuple[Statement, ...]
+    marker: Marker
+    refuter: Refuter
+    false: list[Step]
+    undecided: list[Step]
+    mended: Mapping[Step, Step]
+    places: Mapping[Step, str]
+
+    @property
+    def problem(self) -> Problem:
+        return self.marker.session.problem
+
+
+def assess(page: Page, concluded: bool) -> Credit:
+    """`concluded` says that the first pass has already found the goal to follow."""
+    budget = Budget(CREDIT_WORK, STEP_WORK)
+    page.marker.session.budget.total += CREDIT_WORK // 2
+    steps = list(page.marker.lacks)
+    best = max(_arguments(page, concluded, budget), key=_worth, default=None)
+    if best == [] and not page.false:
+        return Credit(1.0)
+    reached = progress(page.marker, page.chains, steps)
+    if best is None or _worth(best) <= reached.value:
+        return Credit(reached.value, _next_step(page, reached, best))
+    # One wrong expression in a chain makes both its links false.
+    slips = [step for step in page.false if not any(step.left is other.right for other in page.false)]
+    value = max(reached.value, min(_worth(best), Lack.SLIP.keeps ** len(slips)))
+    if slips and all(lack is not Lack.FACTOR for lack, _ in best):
+        best = [(Lack.SLIP, slips[0]), *(pair for pair in best if pair[0] not in (Lack.END, Lack.LINK))]
+    first = dict(reversed(best))
+    advice = [f"{page.places[first[lack]]} {lack.advice}" for lack in dict(best)]
+    return Credit(round(value, 2), " ".join(advice))
+
+
+def _worth(lacks: Located) -> float:
+    return worth(lack for lack, _ in lacks)
+
+
+def _arguments(page: Page, concluded: bool, budget: Budget) -> Iterator[Located]:
+    """What is lacking in each way to the goal: first from all right steps, and then from ever better ones."""
+    marker, chains = page.marker, page.chains
+    levels = sorted({1.0, *map(worth, marker.lacks.values())})
+    lacks = _argument(page, marker, chains, concluded)
+    if lacks is not None:
+        yield lacks
+        for least in levels[1:]:
+            better = _replayed(page, chains, budget, least)
+            if better is None or (lacks := _argument(page, better, chains, False)) is None:
+                break
+            yield lacks
+    elif page.mended:
+        chains = tuple(
+            replace(chain, steps=steps)
+            for chain in chains
+            for steps in (chain.steps, *((page.mended[step],) for step in chain.steps if step in page.mended))
+        )
+        mended = _replayed(page, chains, budget, 0)
+        if mended and (lacks := _argument(page, mended, chains, False)) is not None:
+            yield [
+                (Lack.FACTOR, next(iter(page.mended))),
+                *(pair for pair in lacks if pair[0] is not Lack.END),
+            ]
+
+
+def _replayed(page: Page, chains: tuple[Statement, ...], budget: Budget, least: float) -> Marker | None:
+    try:
+        marker = Marker(page.problem, budget, least)
+    except Invalid:  # the budget ran out among the givens
+        return None
+    waiting = [*page.marker.lacks, *page.mended.values()]
+    chain_of = {step: chain for chain in chains for step in chain.steps}
+    waiting = [step for step in waiting if step in chain_of]
+    for position, step in enumerate(waiting):
+        with suppress(NotProved):
+            marker.prove(step, "")
+        if position + 1 == len(waiting) or chain_of[waiting[position + 1]] is not chain_of[step]:
+            marker.finish(chain_of[step])
+    return marker
+
+
+def _argument(page: Page, marker: Marker, chains: tuple[Statement, ...], concluded: bool) -> Located | None:
+    """The lacks of the way to the goal that `marker` has found; None if there is no way."""
+    steps = [step for step in marker.lacks if step in page.places]
+    lacks = [(lack, step) for step in steps for lack in marker.lacks[step]]
+    concluded = concluded or concludes(marker.session, chains)
+    if page.problem.target.expression:
+        return lacks if concluded or _has_result(page, marker, chains) else None
+    written = list(marker.lacks)
+    tied = is_tied(marker, written)
+    by_lemma = [step for step in steps if step in marker.by_lemma or marker.lacks[step]]
+    if not tied and not by_lemma and not marker.derivatives:
+        return None
+    if not concluded:
+        last = max(page.places, key=lambda step: step.line)
+        missing = _finished(marker)
+        if missing is None:
+            return None
+        lacks += [(lack, last) for lack in (Lack.END, *missing)]
+        tied = tied or any(step not in written for step in marker.by_lemma)
+    if tied:
+        return lacks
+    return [*lacks, (Lack.LINK, by_lemma[-1])] if by_lemma else None
+
+
+def _finished(marker: Marker) -> list[Lack] | None:
+    """Write the goal below the proof, and see what that step lacks."""
+    goals = [replace(goal) for goal in marker.session.problem.target.steps]
+    try:
+        for goal in goals:
+            marker.prove(goal, "")
+    except NotProved:
+        return None
+    return [lack for goal in goals for lack in marker.lacks[goal]]
+
+
+def _has_result(page: Page, marker: Marker, chains: tuple[Statement, ...]) -> bool:
+    """Whether a right result stands somewhere, though no unbroken chain leads to it."""
+    expression = page.problem.target.expression
+    assert expression is not None
+    terms = [step.right for chain in chains for step in chain.steps if step.relation == "="]
+    for term in [term for term in terms[::-1] if is_result(marker.session, term)][:_MAX_RESULTS]:
+        step = Step(expression, "=", term, 0)
+        if page.refuter.passes(step):
+            with suppress(NotProved):
+                marker.session.prove(step, "")
+                return True
+    return False
+
+
+def _next_step(page: Page, reached: Progress, best: Located | None) -> str:
+    """Where the right work ends, and what kind of step comes next."""
+    if best:
+        lack, step = min(best, key=lambda pair: pair[0].keeps)
+        return f"{page.places[step]} {lack.advice}"
+    target, stuck = page.problem.target, sorted([*page.false, *page.undecided], key=lambda step: step.line)
+    if stuck:
+        where = f"{page.places[stuck[0]]} needs"
+    elif page.places:
+        where = f"After line {max(step.line for step in page.places)} the proof needs"
+    else:
+        where = "The proof needs"
+    if target.expression:
+        start = "" if reached.value >= Progress.REWRITTEN.value else f" from `{text(target.expression)}`"
+        return f"{where} right equations that lead{start} to a result in the names allowed."
+    if reached is Progress.PREPARED:
+        return f"{where} the key step: apply one of the allowed lemmas to what you have, and write what it gives."
+    if all(step.relation == "=" for step in target.steps):
+        return f"{where} equations that lead from one side of the goal to the other."
+    idea = "an allowed lemma applies, or a square shows" if page.problem.allowed else "its sign shows"
+    return f"{where} an idea: rewrite the difference of the goal's two sides, by equations, until {idea}."

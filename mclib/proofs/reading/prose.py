@@ -1,0 +1,294 @@
+"""Finding the formulas in running text, and what the words around each one say about it."""
+
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from mclib.proofs.printing import GREEK
+from mclib.proofs.reading.cursor import WORDS, is_spelt_with
+from mclib.proofs.reading.lexer import CLOSING, OPENING, OPERATORS, RELATIONS, Token
+from mclib.proofs.reading.markup import EDGE, FRACTION, ONE, ROW
+from mclib.proofs.syntax import LEMMAS, Symbol
+
+
+def _words(text: str) -> frozenset[str]:
+    return frozenset(text.split())
+
+
+# Words that are never a product of names, whatever stands beside them.
+_COMMON = _words(
+    "an as at be by do if in is it no of on or so to we all and any are but for get has its let not now the use "
+    "was also both case else from give have here into just once only show take than that then this thus when "
+    "with again gives hence since using where which because becomes equals yields otherwise therefore qed iff"
+)
+_POINTING = _words("every each all any over to on in fix fixed")  # as in "for every k"
+_SUPPOSING = _words("if when whenever case suppose assume assuming setting solve solving iff unless equality")
+_SUPPOSING_NEXT = _words("at for set put all")  # only just before the formula
+_ASSERTING = _words("then have get gives give so hence thus therefore yields obtain find because since but")
+_ANNOUNCING = _words("show prove claim goal want need suffices enough wts")
+_EXPLAINING = _words("since because as using use used uses by where with recall from")
+_CONCLUDING = _words(
+    "hence thus therefore overall altogether combining together combined both finally general"
+)
+_GIVING = _words("is equals get obtain answer result gives to be")
+_NAMES_OF_LEMMAS = {
+    "log_bound": r"log\w* ?bound|tangent|bound (on|for) (the )?log|log\w* inequality",
+    "jensen": r"jensen|concav|convexity of|is convex",
+    "gibbs": r"gibbs|kullback|\bkl\b|information inequality",
+    "convex_min": r"convex|minim|second derivative|stationary|parabola",
+}
+# The bound on the logarithm, stated for any x and with its brackets left out.
+_LOG_BOUND = re.compile(
+    r"log(.+)<=?\1-1|(.+)-1>=log\2|log(.+)>=1-(?:1/|⅟1)\3|log1\+(.+)<=\4|-log(.+)>=1-\5"
+    r"|(?:exp|e\^)(.+)>=(?:1\+\6|\6\+1)|1\+(.+)<=(?:exp|e\^)\7"
+)
+_MAX_STATED = 60
+
+
+@dataclass
+class Formula:
+    """A run of mathematics. `lead` has the words since the formula before it, within the sentence."""
+
+    tokens: list[Token]
+    lead: list[str] = field(default_factory=list)
+    opens_sentence: bool = False
+    is_aside: bool = False  # it comments on the formula before it, on the same line
+    is_cut: bool = False  # a word follows with no punctuation between
+
+    @property
+    def line(self) -> int:
+        return self.tokens[0].line
+
+    @property
+    def has_relation(self) -> bool:
+        return len(self.terms()) > 1
+
+    def terms(self) -> list[tuple[Token | None, list[Token]]]:
+        """The tokens between its relation signs, each list with the sign before it."""
+        found: list[tuple[Token | None, list[Token]]] = [(None, [])]
+        depth = 0
+        for position, token in enumerate(self.tokens):
+            depth += (token.text in OPENING) - (token.text in CLOSING)
+            is_limit = position and self.tokens[position - 1].kind == "big" and not token.gap  # sum_k=1^g
+            if token.text in RELATIONS and depth <= 0 and not is_limit:
+                found.append((token, []))
+            else:
+                found[-1][1].append(token)
+        return found
+
+    @property
+    def _near(self) -> list[str]:
+        """The lead since its last comma or colon."""
+        marks = [n for n, word in enumerate(self.lead) if word in (",", ":")]
+        return self.lead[marks[-1] + 1 :] if marks else self.lead
+
+    def _last_of(self, cues: frozenset[str]) -> bool:
+        """Whether one of `cues` is in the lead, and no word after it turns to what is so."""
+        return next((word in cues for word in self.lead[::-1] if word in cues | _ASSERTING), False)
+
+    @property
+    def is_supposed(self) -> bool:
+        return self._last_of(_SUPPOSING) or not _SUPPOSING_NEXT.isdisjoint(self._near[-1:])
+
+    @property
+    def is_announced(self) -> bool:
+        return self._last_of(_ANNOUNCING)
+
+    @property
+    def is_reason(self) -> bool:
+        return self.is_aside or not _EXPLAINING.isdisjoint(self._near)
+
+    @property
+    def concludes(self) -> bool:
+        return not _CONCLUDING.isdisjoint(self.lead)
+
+    @property
+    def is_given_as_result(self) -> bool:
+        words = [word for word in self.lead if word.isalpha()]
+        return not self.is_aside and (
+            words[-1] in _GIVING if words else self.opens_sentence or bool(self.lead)
+        )
+
+    @property
+    def states_log_bound(self) -> bool:
+        if len(self.tokens) > _MAX_STATED:
+            return False
+        spelt = "".join(token.text for token in self.tokens if token.text not in (*OPENING, *CLOSING, "_"))
+        return bool(_LOG_BOUND.fullmatch(spelt.replace("_", "")))
+
+
+@dataclass
+class Passage:
+    formulas: list[Formula]
+    words: list[str]
+    tail: list[str]  # the words after the last formula with a relation
+
+    def lemmas(self) -> list[str]:
+        """The lemmas that the passage names, or states."""
+        text = " ".join(word for word in self.words if word[0].isalpha()).replace("_", " ")
+        named = [name for name in LEMMAS if re.search(_NAMES_OF_LEMMAS[name], text)]
+        return named + ["log_bound"] * any(formula.states_log_bound for formula in self.formulas)
+
+
+def passage(tokens: list[Token], names: Mapping[str, Symbol]) -> Passage:
+    found = Passage([], [], [])
+    lead: list[str] = []
+    opens, apart, comments_on = True, False, 0
+    for piece in _pieces(tokens, names):
+        if isinstance(piece, list):
+            formula = Formula(piece, lead, opens)
+            follows = formula.line == comments_on and piece[0].text not in RELATIONS
+            formula.is_aside = follows and (apart or formula.is_reason)
+            found.formulas.append(formula)
+            if formula.has_relation:
+                found.tail, comments_on = [], piece[-1].line
+            lead, opens = [], False
+            continue
+        word = piece.text.lower().rstrip("'")
+        if piece.kind == "name":
+            if found.formulas and not lead and not opens and word not in _COMMON and not apart:
+                found.formulas[-1].is_cut = found.formulas[-1].tokens[-1].line == piece.line
+            found.words.append(word)
+            found.tail.append(word)
+        if word in (".", ";", "?", "!"):
+            lead, opens, apart, comments_on = [], True, False, 0
+        elif word in ("(", "[", ROW):
+            apart = piece.line == comments_on
+        elif word != EDGE:
+            lead.append("so" if word == "⇒" else word)
+    return found
+
+
+def _pieces(tokens: list[Token], names: Mapping[str, Symbol]) -> Iterator[Token | list[Token]]:
+    """Words and punctuation one at a time, and mathematics in runs."""
+    outside = _outside(tokens, names)
+    run: list[Token] = []
+    depth, related, pause = 0, False, None
+    for position, token in enumerate(tokens):
+        if token.text == ROW and token.kind == "mark":
+            pause = token
+            continue
+        is_prose = position in outside or (token.text in (",", ":", "..") and depth <= 0)
+        if (
+            token.text == ","
+            and run
+            and not tokens[min(position + 1, len(tokens) - 1)].gap
+            and "_" in run[-1].text
+        ):
+            is_prose = position + 1 == len(tokens) or position + 1 in outside  # x_i,m
+        is_wide = token.gap >= 3 and related and depth <= 0 and token.text not in (*RELATIONS, *OPERATORS)
+        is_wide = is_wide and (_has_relation(tokens, position, outside) or _is_tag(tokens, position))
+        breaks = bool(run) and (pause is not None or token.line != run[-1].line or is_wide)
+        if run and (is_prose or (breaks and not _goes_on(run, depth, tokens, position, outside))):
+            yield from _trimmed(run)
+            pause = pause or (token._replace(kind="mark", text=ROW) if is_wide else None)
+            run, depth, related = [], 0, False
+        if pause and not run:
+            yield pause
+        pause = None
+        if is_prose:
+            yield token
+        else:
+            run.append(token)
+            depth += (token.text in OPENING) - (token.text in CLOSING)
+            related = related or token.text in RELATIONS
+    yield from _trimmed(run)
+
+
+def _trimmed(run: list[Token]) -> Iterator[list[Token]]:
+    """Without a dash that leads on to words."""
+    run = run[:-1] if run and run[-1].text == "-" else run
+    if any(token.kind != "sign" or token.text in RELATIONS for token in run):
+        yield run
+
+
+def _is_tag(tokens: list[Token], position: int) -> bool:
+    """Whether the line ends here with the number of an equation."""
+    rest = "".join(t.text for t in tokens[position : position + 5] if t.line == tokens[position].line)
+    return bool(re.fullmatch(r"\((\d+|[*^]+)\)\.?", rest))
+
+
+def _has_relation(tokens: list[Token], start: int, outside: set[int]) -> bool:
+    """Whether the mathematics from `start` to the end of its row has a relation sign."""
+    depth = 0
+    for position in range(start, len(tokens)):
+        token = tokens[position]
+        if token.line != tokens[start].line or position in outside:
+            break
+        depth += (token.text in OPENING) - (token.text in CLOSING)
+        if token.text in RELATIONS and depth <= 0:
+            return True
+    return False
+
+
+def _goes_on(run: list[Token], depth: int, tokens: list[Token], position: int, outside: set[int]) -> bool:
+    """Whether a formula carries on after the end of a row."""
+    first = tokens[position].text
+    if first in RELATIONS:
+        return False
+    if depth > 0 or run[-1].text in (*RELATIONS, *OPERATORS) or first in ("+", "*", "/"):
+        return True
+    return first == "-" and not _has_relation(tokens, position, outside)
+
+
+def _outside(tokens: list[Token], names: Mapping[str, Symbol]) -> set[int]:
+    """The positions of the words, the punctuation, and the brackets around a remark."""
+    found = {n for n, token in enumerate(tokens) if token.kind == "mark" or _is_word(tokens, n, names)}
+    for position in range(len(tokens) - 1, -1, -1):  # "log is concave", "a square", "for every k"
+        token, before = tokens[position], tokens[position - 1] if position else None
+        after = position + 1 + (position + 2 < len(tokens) and tokens[position + 1].text == "-")
+        ends = after in found or after >= len(tokens) or tokens[after].text in (",", ":", ")")
+        if token.text in (*WORDS[:-2], "Sigma") and token.text not in names and ends:
+            found.add(position)
+        elif token.kind == "name" and (not before or position - 1 in found or before.line != token.line):
+            is_article = token.text in ("a", "A", "I") and after in found and tokens[after].kind == "name"
+            starts = after < len(tokens) and tokens[after].gap and tokens[after].kind in ("name", "big")
+            if is_article or (before and before.text in _POINTING and starts and len(token.text) == 1):
+                found.add(position)
+    opened: list[tuple[int, bool]] = []
+    for position, token in enumerate(tokens):
+        if token.text in OPENING:
+            opened.append((position, False))
+        elif token.text in CLOSING and opened:
+            start, is_remark = opened.pop()
+            found |= {start, position} if is_remark else set()
+        elif opened and token.text not in (ROW, EDGE) and not opened[-1][1]:
+            start = opened[-1][0]
+            head = tokens[start - 1].text if start else ""
+            is_claim = (
+                token.text in RELATIONS and tokens[start].text == "(" and head not in ("1", "I", ONE, "_")
+            )
+            is_apart = not start or tokens[start].gap or start - 1 in found
+            opened[-1] = (
+                start,
+                bool(is_apart) and (is_claim or (position in found and token.kind == "name")),
+            )
+    return found
+
+
+def _is_word(tokens: list[Token], position: int, names: Mapping[str, Symbol]) -> bool:
+    token = tokens[position]
+    word = token.text.rstrip("'")
+    if token.kind == "unknown":
+        return token.text.isalpha() or token.text in "«»„"
+    if token.kind != "name" or len(word) == 1 or word in GREEK or word in WORDS or word in ("grad", "hess"):
+        return False
+    if word in LEMMAS or (word.lower() in _COMMON and word not in names):
+        return True
+    if not word.isalpha():
+        return (
+            word not in names
+            and len(word.partition("_")[0]) > 3
+            and not is_spelt_with(word, {*names, *WORDS, *GREEK, "d"})
+        )
+    before, after = (
+        tokens[n] if 0 <= n < len(tokens) and tokens[n].line == token.line else Token("end", "", 0)
+        for n in (position - 1, position + 1)
+    )
+    is_product = word in names or is_spelt_with(word, {*names, "log", "exp"})
+    signs = {*RELATIONS, *OPERATORS, "_", "∂", FRACTION, "{", "}"} - (set() if is_product else {"-"})
+    is_hyphen = "-" in (before.text, after.text) and len(word) > 3 and word not in names
+    if ({before.text, after.text} & signs and not is_hyphen) or (after.text in OPENING and not after.gap):
+        return False
+    is_beside_formula = before.kind in ("number", "big") or before.text in (*OPENING, *CLOSING, *WORDS)
+    return not (is_product and (is_beside_formula or len(word) <= 3))

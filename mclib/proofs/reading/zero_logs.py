@@ -1,0 +1,21 @@
+"""In a problem about `xlogy`, a student's `p log q` has the same meaning: 0 where p is 0."""
+
+from dataclasses import replace
+
+from mclib.proofs.reading.expressions import times
+from mclib.proofs.syntax import Node
+
+
+def with_zero_logs(node: Node) -> Node:
+    """`node`, with xlogy(a, b) for each product of some factors a and then log(b).
+
+    The two agree wherever the product is defined, so this only ever gives a meaning to more.
+    """
+    if node.op == "mul" and node.args[0].op == "neg":
+        return Node("neg", (with_zero_logs(times([node.args[0].args[0], *node.args[1:]])),))
+    args = tuple(map(with_zero_logs, node.args))
+    logs = [position for position, arg in enumerate(args) if arg.op == "log"]
+    if node.op == "mul" and len(logs) == 1:
+        weight = times([arg for arg in args if arg.op != "log"])
+        return Node("xlogy", (weight, *args[logs[0]].args))
+    return replace(node, args=args)
