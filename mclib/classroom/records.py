@@ -68,6 +68,7 @@ class CellFinding:
     message: str = ""
     proof_line: str | None = None
     needs_review: bool = False
+    credit: float = 0.0
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """`mclib prove`: check proof files."""
 
-import codecs
 import json
 from pathlib import Path
 from typing import Annotated
@@ -32,16 +31,18 @@ def prove(
                 "verdict": report.verdict,
                 "line": report.line,
                 "message": report.message,
+                "credit": report.credit,
+                "advice": report.advice,
             }
             typer.echo(json.dumps(fields))
         else:
-            typer.echo(f"{typer.format_filename(file)}: {report.verdict}. {report.message}")
+            typer.echo(f"{typer.format_filename(file)}: {report.summary}")
     if not all_proved:
         raise typer.Exit(1)
 
 
 def _read(file: Path) -> str:
-    """The text of a file, in UTF-8, or in the UTF-16 or Windows-1252 that Windows editors also write."""
+    from mclib.files.text import decode
     from mclib.proofs.limits import MAX_CHARACTERS
 
     limit = _BYTES_PER_CHARACTER * MAX_CHARACTERS
@@ -49,9 +50,4 @@ def _read(file: Path) -> str:
         data = stream.read(limit + 1)
     if len(data) > limit:
         raise OSError(0, f"it passes the limit of {MAX_CHARACTERS:,} characters")
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return data.decode("utf-16", errors="replace")
-    try:
-        return data.decode("utf-8-sig")
-    except UnicodeDecodeError:
-        return data.removeprefix(codecs.BOM_UTF8).decode("cp1252", errors="replace")
+    return decode(data).text

@@ -99,7 +99,7 @@ def _score_tests(plan: Plan, runs: Runs, whole: Assessment) -> list[SheetCell]:
                 place = {"notebook": notebook.name, "grade_id": test.id, "task": task.name}
                 whole.findings.append(finding := msgspec.convert(fields | place, CellFinding))
                 if finding.needs_review:
-                    text = f"The proof `{task.name}` is undecided: the checker cannot tell if it holds."
+                    text = f"The proof `{task.name}` is undecided: the checker cannot judge all of it."
                     plan.doubt(Doubt.UNDECIDED, text, [test])
         if any(test in lost for test in task.tests):
             _explain_loss(plan, task, runs)

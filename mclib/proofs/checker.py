@@ -14,8 +14,8 @@ from mclib.proofs.syntax import Problem, Step
 
 _MAX_NOTES = 8
 _IN_WORDS = (
-    "The checker found no equation or inequality, and it does not judge words. Write the steps as formulas, as "
-    "the book's page “Writing checked proofs” explains."
+    "The checker found no equation or inequality, and it does not judge words. Write the steps as formulas, "
+    "as the book's page “Writing checked proofs” explains."
 )
 
 

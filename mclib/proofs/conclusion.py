@@ -72,7 +72,8 @@ def missing(session: Session, proof: tuple[Statement, ...]) -> str:
         )
     return (
         f"Every step holds, and together they give `{_short(step_text(last.span(0, len(last.steps))))}`. "
-        f"The goal is `{_short(step_text(target.span(0, len(target.steps))))}`: the chain has to arrive there."
+        f"The goal is `{_short(step_text(target.span(0, len(target.steps))))}`: "
+        "the chain has to arrive there."
     )
 
 
@@ -211,11 +212,9 @@ def _missing_from_find(session: Session, show: Statement, expression: Node, allo
         return f"Every step holds, but a result needs equalities only, starting from `{text(expression)}`."
     ends = [show.terms[0], show.terms[-1]]
     for start, result in (ends, ends[::-1]):
-        if all(
-            _starts_at(session, show, start, expression, bindings, allowed) for bindings in cases(expression)
-        ):
-            if fault := _fault_in_result(session, show, result, expression, allowed):
-                return fault
+        starts = (_starts_at(session, show, start, expression, b, allowed) for b in cases(expression))
+        if all(starts) and (fault := _fault_in_result(session, show, result, expression, allowed)):
+            return fault
     return f"Every step holds, but the chain has to start from `{text(expression)}`."
 
 

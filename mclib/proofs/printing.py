@@ -140,7 +140,8 @@ def tex(node: Node) -> str:
         case "pow":
             plain = args[0].op in ("num", "name", "group", "call", "eq", "ne")
             plain = plain and args[0].bare().op != "div"
-            return f"{{{tex(args[0]) if plain else _parenthesised(tex(args[0].bare()))}}}^{{{tex(args[1].bare())}}}"
+            base = tex(args[0]) if plain else _parenthesised(tex(args[0].bare()))
+            return f"{{{base}}}^{{{tex(args[1].bare())}}}"
         case "eq" | "ne":
             return f"[{tex(args[0])} {RELATION_TEX['=' if node.op == 'eq' else '!=']} {tex(args[1])}]"
         case "neg":

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from mclib.proofs.rows import Row
 
@@ -32,8 +32,8 @@ class Report:
     `verdict` is proved, refuted, undecided, incomplete or invalid. `line` counts from 1 and `line_text`
     is that line as typed; both are None where no line is at fault.
 
-    `credit`, from 0 to 1, is how much of the argument is on the page, and below 1 `advice` says what is missing
-    where. `needs_review` says that a person might give more, since something was not read or not decided.
+    `credit`, from 0 to 1, is how much of the argument is on the page, and below 1 `advice` says what is
+    missing where. `needs_review` says that a person might give more, since something was not read or decided.
     """
 
     verdict: str
@@ -51,6 +51,16 @@ class Report:
         """Nothing, where a proof is simply right or has not begun."""
         is_plain = self.credit == 1 if self.verdict == "proved" else not (self.credit or self.advice)
         return "" if is_plain else f"Credit: {self.credit:.0%}."
+
+    @property
+    def summary(self) -> str:
+        """The verdict, the message and any loss of credit, as plain text."""
+        return " ".join(filter(None, [f"{self.verdict}.", self.message, self._credit, self.advice]))
+
+    def all_or_nothing(self) -> "Report":
+        """The report for a task that pays for the verdict alone."""
+        is_doubtful = self.verdict == "undecided" or (self.needs_review and self.verdict != "proved")
+        return replace(self, credit=float(self.verdict == "proved"), advice="", needs_review=is_doubtful)
 
     @property
     def marks(self) -> tuple[tuple[int, str], ...]:

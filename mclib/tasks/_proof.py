@@ -1,13 +1,17 @@
 """Proof tasks: hand the student's text to the proof checker, under the task's own problem."""
 
-import re
 from dataclasses import dataclass
 
 from ._feedback import Feedback, feedback, labelled, not_attempted, not_defined
 from .seam import Call, Finding, Send
 
 # An undecided proof may be right, so it is no mistake: it goes to the instructor.
-_MISTAKES = {"refuted": "false step", "incomplete": "goal not reached", "invalid": "proof not well formed"}
+_MISTAKES = {
+    "refuted": "false step",
+    "incomplete": "goal not reached",
+    "invalid": "proof not well formed",
+    "proved": "step left to the checker",
+}
 
 
 @dataclass(frozen=True)
@@ -22,8 +26,8 @@ class ProofTask:
             raise ValueError(f"A proof task is named after a Python variable, not {self.name!r}.")
 
 
-def judge_proof(task: ProofTask, send: Send) -> Feedback:
-    from mclib import proofs  # SymPy takes a while to load, and code tasks need not wait for it
+def judge_proof(task: ProofTask, send: Send, by_credit: bool = False) -> Feedback:
+    from mclib import proofs  # code tasks need not wait for it to load
 
     outcome = send(Call(task.name))
     if outcome.missing:
@@ -43,25 +47,18 @@ def judge_proof(task: ProofTask, send: Send) -> Feedback:
     if not any(line.partition("#")[0].strip() for line in lines):
         return not_attempted(task.name, "# YOUR PROOF HERE")
 
-    if not any(re.match(r"\s*(show|have)\b", line, re.IGNORECASE) for line in lines):
-        return feedback(
-            task.name,
-            f"`{task.name}` has no line that starts with `show:` or `have`.",
-            advice="The checker reads no prose. Write a chain of steps that starts with `show:`, as the "
-            "book's page “Writing checked proofs” explains. Remarks in words go after a `#`.",
-            mistake=_MISTAKES["invalid"],
-        )
-
     report = proofs.check(task.problem, "\n".join(lines))
     if report.verdict == "invalid" and (alone := proofs.check(task.problem, "")).verdict == "invalid":
         raise ValueError(f"The problem of {task.name} is at fault, not the proof. {alone.message}")
-    passed = report.verdict == "proved"
+    report = report if by_credit else report.all_or_nothing()
+    passed = report.credit == 1
     finding = Finding(
         task.name,
         passed,
-        _MISTAKES.get(report.verdict),
-        f"{'✓' if passed else '✗'} `{task.name}`: {report.verdict}. {report.message}",
-        proof_line=report.line_text,
-        needs_review=report.verdict == "undecided",
+        None if passed else _MISTAKES.get(report.verdict),
+        f"{'✓' if passed else '✗'} `{task.name}`: {report.summary}",
+        proof_line=None if passed else report.line_text,
+        needs_review=report.needs_review,
+        credit=0.0 if passed else report.credit,
     )
     return Feedback(finding, report.to_markdown(problem=False))

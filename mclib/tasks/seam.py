@@ -101,6 +101,7 @@ class Finding:
     message: str = ""  # plain text
     proof_line: str | None = None
     needs_review: bool = False
+    credit: float = 0.0  # the share of the points that an answer earns though it did not pass
 
 
 def perform(

@@ -4,7 +4,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
+from mclib.proofs.reading import parser
+from mclib.proofs.reading.lexer import token_lines
+from mclib.proofs.reading.proof import read_proof
+
 FOLDER = Path(__file__).parent / "cases"
+_ATTEMPT = re.compile(r"(\w+) (?:(\d+) )?(?:(\d+)% )?\| (.*?)\n(.*)", re.S)
 
 
 @dataclass(frozen=True)
@@ -14,8 +19,11 @@ class Attempt:
     proof: str
     verdict: str
     line: int | None = None
+    credit: float | None = None
 
     def agrees_with(self, report):
+        if self.credit not in (None, report.credit):
+            return False
         if self.verdict == "open":
             return report.verdict not in ("proved", "invalid")
         return report.verdict == self.verdict and self.line in (None, report.line)
@@ -30,12 +38,23 @@ def claims():
 
 
 def proofs():
-    for block in (FOLDER / "course.txt").read_text(encoding="utf-8").split("\n=== ")[1:]:
+    """A proof that is proved deserves full credit, unless its heading gives a percentage."""
+    texts = (file.read_text(encoding="utf-8") for file in sorted(FOLDER.glob("*.txt")))
+    for block in (block for text in texts for block in text.split("\n=== ")[1:]):
         head, *attempts = block.split("\n--- ")
         name, _, problem = head.partition("\n")
         for attempt in attempts:
-            verdict, line, note, proof = re.fullmatch(r"(\w+) (\d*) ?\| (.*?)\n(.*)", attempt, re.S).groups()
-            yield Attempt(f"{name}: {note}", problem, proof, verdict, int(line) if line else None)
+            verdict, line, percent, note, proof = _ATTEMPT.fullmatch(attempt).groups()
+            credit = int(percent) / 100 if percent else 1 if verdict == "proved" else None
+            yield Attempt(f"{name}: {note}", problem, proof, verdict, int(line) if line else None, credit)
+
+
+def problem_of(text):
+    return parser.parse_problem(parser.split(text)[0])
+
+
+def statements_of(proof, problem):
+    return read_proof(token_lines(proof), problem).statements
 
 
 ATTEMPTS = [*claims(), *proofs()]

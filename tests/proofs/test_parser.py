@@ -6,10 +6,12 @@ from random import Random
 
 import pytest
 
-from mclib.proofs import check, limits, parser
-from mclib.proofs.lexer import split_lines, statements
+from mclib.proofs import check, limits
 from mclib.proofs.printing import tex, text
-from tests.proofs.corpus import ATTEMPTS
+from mclib.proofs.reading import parser
+from mclib.proofs.reading.lexer import split_lines
+from mclib.proofs.reading.proof import read_proof
+from tests.proofs.corpus import ATTEMPTS, problem_of
 
 PROBLEM = """index k, j in 1..g
 index i in 1..n
@@ -21,7 +23,7 @@ given positive: theta[k] > 0
 allow log_bound
 goal: f(x) >= 0
 """
-NAMES = parser.parse_problem(statements(PROBLEM))
+NAMES = problem_of(PROBLEM)
 
 
 @pytest.mark.parametrize(
@@ -164,27 +166,27 @@ def test_fuzzed_text_is_parsed_or_refused():
             )
         try:
             above, below = parser.split(source)
-            proof = parser.parse_proof(below, parser.parse_problem(above))
+            proof = read_proof(below, parser.parse_problem(above))
         except limits.Invalid as error:
             assert error.line is None or 1 <= error.line <= len(split_lines(source))
         else:
-            parsed += 1
-            assert all(tex(step.right) for statement in proof for step in statement.steps)
+            parsed += not proof.faults
+            assert all(1 <= fault.line <= len(split_lines(source)) for fault in proof.faults)
+            assert all(tex(step.right) for statement in proof.statements for step in statement.steps)
     assert 100 < parsed < 2000
 
 
 def test_the_work_done_does_not_depend_on_the_hash_seed():
     script = """
 import sys
-from mclib.proofs import checker, parser
-from tests.proofs.corpus import ATTEMPTS
+from mclib.proofs.judging import Judge
+from mclib.proofs.reading.lexer import token_lines
+from mclib.proofs.reading.proof import read_proof
+from tests.proofs.corpus import ATTEMPTS, problem_of
 assert "sympy" not in sys.modules
 for attempt in [a for a in ATTEMPTS if a.name.startswith(("weighted-mode", "three-actions"))][:6]:
-    above, below = parser.split(attempt.problem + "\\nproof\\n" + attempt.proof)
-    problem = parser.parse_problem(above)
-    session, refuter = checker._prepared(problem)
-    outcome = checker._judged(session, refuter, parser.parse_proof(below, problem))
-    print(outcome.message, session.budget.used, refuter.budget.used)
+    judge = Judge(read_proof(token_lines(attempt.proof), problem_of(attempt.problem)))
+    print(judge.run(), judge.session.budget.used, judge.refuter.budget.used)
 """
     root = Path(__file__).parents[2]
     runs = [

@@ -1,8 +1,9 @@
 import pytest
 from markdown_it import MarkdownIt
 
-from mclib.proofs import check, parser, typeset_problem
+from mclib.proofs import check, typeset_problem
 from mclib.proofs.printing import tex
+from mclib.proofs.reading import parser
 
 PROBLEM = """index k, j in 1..g
 var p[k], x, theta_hat[k]
@@ -72,7 +73,8 @@ def test_typesetting_keeps_the_meaning(typed, typeset):
 def test_each_step_is_marked_with_its_reason():
     proof = "show: sum_k(p[k]*log(p[k]))\n <= sum_k(p[k]*(p[k] - 1)) by log_bound # termwise\n <= 0"
     report = check(PROBLEM, proof)
-    assert "| by log&#95;bound; termwise | ✓ |" in report._repr_markdown_()
+    assert "| 2&nbsp;✓ |" in report._repr_markdown_()
+    assert "| by log&#95;bound; termwise |" in report._repr_markdown_()
     page = report.to_html(lambda source: f"<m>{source}</m>", problem=False)
     assert page.count('class="mc-proof-row mc-proof-proved"') == 2
     assert "mc-proof-problem" not in page

@@ -12,18 +12,17 @@ import mpmath
 import pytest
 
 import mclib.proofs
-from mclib.proofs import parser
 from mclib.proofs.kernel.algebra import Algebra
 from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.rules import Fact
-from mclib.proofs.lexer import statements
 from mclib.proofs.limits import OutOfWork
 from mclib.proofs.printing import step_text, text
+from mclib.proofs.reading import parser
 from mclib.proofs.refuter import numbers
 from mclib.proofs.refuter.counterexamples import Refuter
 from mclib.proofs.session import NotProved, Session, cases
 from mclib.proofs.syntax import Node
-from tests.proofs.corpus import ATTEMPTS
+from tests.proofs.corpus import ATTEMPTS, problem_of, statements_of
 
 PACKAGE = Path(mclib.proofs.__file__).parent
 SWAPS = {"log": "exp", "exp": "log", "eq": "ne", "ne": "eq", "neg": "group", "add": "mul", "sum": "prod"}
@@ -67,13 +66,12 @@ def disagreements(seed, count, work=6000):
     random = Random(seed)
     both, tally = [], {"proved": 0, "refuted": 0}
     for attempt in random.sample([a for a in ATTEMPTS if a.verdict == "proved"], count):
-        problem = parser.parse_problem(parser.split(attempt.problem)[0])
-        proof = parser.parse_proof(statements(attempt.proof), problem)
+        problem = problem_of(attempt.problem)
+        proof = statements_of(attempt.proof, problem)
         chosen = random.choice([step for statement in proof for step in statement.steps])
         refuter, session = Refuter(problem, problem.givens), Session(problem)
         session.assume_givens()
         for statement in proof:
-            session.define(statement)
             for step in statement.steps[
                 : statement.steps.index(chosen) if chosen in statement.steps else None
             ]:
@@ -199,7 +197,7 @@ def value_of(poly, world, names, at):
 @mpmath.workdps(60)
 def compare_normal_forms(seed, count):
     random = Random(seed)
-    problem = parser.parse_problem(parser.split(PROBLEM)[0])
+    problem = problem_of(PROBLEM)
     sampler = Refuter(problem, problem.givens).sampler
     worlds = [sampler.world({"g": g, "n": n}, 2, []) for g, n in [(1, 1), (3, 2), (2, 3)]]
     compared = 0
@@ -236,7 +234,7 @@ LOOSE_PROBLEM = PROBLEM.replace("given p[k] > 0", "given p[k] >= 0\ngiven p[h] >
 def compare_random_claims(seed, count):
     """Claims about signs, where a denominator may well vanish. Returns how many were proved."""
     random = Random(seed)
-    problem = parser.parse_problem(parser.split(LOOSE_PROBLEM)[0])
+    problem = problem_of(LOOSE_PROBLEM)
     refuter, proved = Refuter(problem, problem.givens), 0
     refuter.budget.per_step = 4000
     for _ in range(count):
@@ -245,7 +243,7 @@ def compare_random_claims(seed, count):
         session.budget.per_step = 3000
         left, right = (random_expression(random, random.choice([1, 2]), random.random() < 0.6) for _ in "ab")
         claim = random.choice([f"{left} > 0", f"{left} >= 0", f"{left} + {right} >= {left}", f"{left} != 0"])
-        (step,) = parser.parse_proof(statements(f"have: {claim}"), problem)[0].steps
+        (step,) = statements_of(f"have: {claim}", problem)[0].steps
         with suppress(NotProved):
             session.prove(step, "")
             proved += 1

@@ -170,7 +170,7 @@ def _next_step(page: Page, reached: Progress, best: Located | None) -> str:
         start = "" if reached.value >= Progress.REWRITTEN.value else f" from `{text(target.expression)}`"
         return f"{where} right equations that lead{start} to a result in the names allowed."
     if reached is Progress.PREPARED:
-        return f"{where} the key step: apply one of the allowed lemmas to what you have, and write what it gives."
+        return f"{where} the key step: apply an allowed lemma to what you have, and write what it gives."
     if all(step.relation == "=" for step in target.steps):
         return f"{where} equations that lead from one side of the goal to the other."
     idea = "an allowed lemma applies, or a square shows" if page.problem.allowed else "its sign shows"

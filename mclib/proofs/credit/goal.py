@@ -120,7 +120,7 @@ class Goal:
         )
 
     def is_touched(self, step: Step) -> bool:
-        """Whether the step holds a function or a name of the goal, or one of the terms that those stand for."""
+        """Whether the step holds a function or a name of the goal, or a term that those stand for."""
         goals = [(goal, choice) for goal in self.steps for choice in cases(goal.left, goal.right)]
         wanted = {key for goal in goals for key in self._keys(*goal)}
         return any(wanted & self._keys(step, bindings) for bindings in cases(step.left, step.right))

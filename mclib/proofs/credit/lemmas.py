@@ -51,7 +51,7 @@ class Shown:
             _is_named(x) for place in self.citations.places for x in place.term.args
         ):
             return None
-        applied, gives = self.applies(use), self._gives(use)
+        applied, gives = self.applies(use), self.gives(use)
         return () if gives else (Lack.RESULT,) if applied else None
 
     def applies(self, use: Use, either_way: bool = False) -> bool:
@@ -77,7 +77,7 @@ class Shown:
             case _:
                 assert_never(use)
 
-    def _gives(self, use: Bound | Mean | Divergence) -> bool:
+    def gives(self, use: Bound | Mean | Divergence) -> bool:
         if isinstance(use, Bound):
             return self._gives_line(use)
         if isinstance(use, Mean):

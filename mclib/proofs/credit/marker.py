@@ -9,16 +9,19 @@ from mclib.proofs.credit.lemmas import Derivative, Lacks, Shown
 from mclib.proofs.credit.scale import Lack, worth
 from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.rules import Fact
+from mclib.proofs.kernel.terms import scaled
 from mclib.proofs.kernel.unfolding import Bindings, Term, difference, number
 from mclib.proofs.likeness import shape, without_padding
 from mclib.proofs.limits import Budget
+from mclib.proofs.search.citing import Bound, Touching
 from mclib.proofs.search.structure import subterms
 from mclib.proofs.session import GIVING_UP, NotProved, Session, cases, oriented
 from mclib.proofs.syntax import LEMMAS, Problem, Statement, Step
 
+_MAX_LOOKED_BACK = 4
 _CONVEXITY = (
-    "`convex_min` needs two things shown above it: that the first derivative is 0 at the best point, and that "
-    "the second is not negative at an arbitrary point, for which any `var` of the problem will do."
+    "`convex_min` needs two things shown above it: that the first derivative is 0 at the best point, and "
+    "that the second is not negative at an arbitrary point, for which any `var` of the problem will do."
 )
 
 
@@ -35,6 +38,8 @@ class Marker:
         self.by_lemma: dict[Step, str] = {}
         self.evident: set[Step] = set()  # inequalities that only read off the sign of what is written
         self.derivatives: list[Derivative] = []
+        for given in problem.all("given"):  # such as that a point is stationary
+            self._note_derivatives(given)
 
     def prove(self, step: Step, label: str) -> frozenset[str]:
         """As `Session.prove`."""
@@ -99,10 +104,25 @@ class Marker:
             assert shown is not None
             for use in shown.citations.uses(name):
                 with suppress(MaybeUndefined):
+                    if isinstance(use, Touching) and not (use.is_known or self._has_bound(use)):
+                        continue
                     if (lacks := shown.lacks(use)) is not None:
                         priced.setdefault((*also, *lacks), []).extend(use.facts)
                         applied.add(name)
         return priced
+
+    def _has_bound(self, use: Touching) -> bool:
+        """Whether an inequality above is the very bound whose case of equality this is."""
+        session = self.session
+        for step in [step for step in self.lacks if step.relation != "="][-_MAX_LOOKED_BACK:]:
+            for bindings in cases(step.left, step.right):
+                shown = self.shown(step, bindings, session.gap(step, bindings), ">=")
+                for bound in shown.citations.uses("log_bound"):
+                    if isinstance(bound, Bound) and shown.gives(bound):
+                        closed = session.prover.parts_of_sums(bound.facts[:1])
+                        if session.prover.direct(scaled(use.gap, -1), ">=", closed, 2):
+                            return True
+        return False
 
     def _square(self, step: Step, bindings: Bindings) -> Lacks | None:
         """The price of seeing a square in a step that has it multiplied out."""
@@ -117,10 +137,13 @@ class Marker:
         """Take note of what the proved parts of a chain say."""
         for run in self.session.runs(chain):
             self.session.finish(run)
-            self.session.budget.next_step()
-            with suppress(*GIVING_UP, MaybeUndefined):
-                for bindings in cases(*run.terms):
-                    self.derivatives += self._derivatives(run, bindings)
+            self._note_derivatives(run)
+
+    def _note_derivatives(self, run: Statement) -> None:
+        self.session.budget.next_step()
+        with suppress(*GIVING_UP, MaybeUndefined):
+            for bindings in cases(*run.terms):
+                self.derivatives += self._derivatives(run, bindings)
 
     def _derivatives(self, run: Statement, bindings: Bindings) -> Iterator[Derivative]:
         if not any(node.op in ("grad", "hess") for side in run.terms for node in side.walk()):

@@ -32,7 +32,7 @@ def _is_copy(marker: Marker, step: Step, folded: bool = True) -> bool:
 
 
 def _is_work(marker: Marker, step: Step) -> bool:
-    """Whether a step is about the problem, and does more than repeat the goal, a given or its own left side."""
+    """Whether a step is about the problem, and does more than repeat the goal, a given or itself."""
     goal = marker.goal
     if step in marker.by_lemma:
         return goal.is_related(step)
@@ -67,7 +67,7 @@ def _ties(marker: Marker, step: Step) -> bool:
 
 
 def _is_plain(marker: Marker, step: Step) -> bool:
-    """Whether the step is the goal, and the goal is true at sight: by algebra or signs, with no definition."""
+    """Whether the step is the goal, and the goal is true at sight: by algebra or signs alone."""
     written = [marker.goal.likeness.gap(step.left, step.right, b, True) for b in cases(step.left, step.right)]
     meaning = marker.goal.likeness.meaning
     is_identity = all(meaning.algebra.is_zero(meaning.of(gap)) for gap in written)
@@ -178,7 +178,7 @@ def _is_new_form(marker: Marker, form: Step) -> bool:
 
 
 def _is_worked_out(marker: Marker, form: Step) -> bool:
-    """Whether the new form took more than multiplying out, and has shed something that the result may not use."""
+    """Whether the new form took more than multiplying out, and has shed a name that is not allowed."""
     target = marker.session.problem.target
 
     def derived(node: Node) -> set:

@@ -66,7 +66,8 @@ def _weakest(*facts: Fact) -> str:
 class Kernel:
     """`oracle(poly, relation)` looks for a fact that the normal form could use; its answer is checked.
 
-    A polynomial that comes with no fact about it may be anything, so every rule first demands that it is defined.
+    A polynomial that comes with no fact about it may be anything, so every rule first demands that it is
+    defined.
     """
 
     def __init__(self, budget: Budget, oracle: Callable[[Poly, str], Fact | None]) -> None:

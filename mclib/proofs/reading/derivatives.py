@@ -8,7 +8,7 @@ from mclib.proofs.syntax import Node, Symbol, free_indices, reachable, substitut
 
 
 def with_partial_signs(line: list[Token], names: dict[str, Symbol]) -> list[Token]:
-    """`dR/dc` as `∂R/∂c`. A `d` is read so only above and below a fraction bar, and before a real variable."""
+    """`dR/dc` as `∂R/∂c`. A `d` counts only above and below a fraction bar, and before a real variable."""
     line = [
         t._replace(kind="sign", text="∂") if t.text == "partial" and t.text not in names else t for t in line
     ]
@@ -95,4 +95,4 @@ class _Lifting:
         return self._lifted[symbol]
 
     def _too_deep(self, symbol: Symbol) -> str:
-        return f"The checker cannot differentiate through `{symbol.name}` here. Define a function, and use `grad`."
+        return f"The checker cannot differentiate `{symbol.name}` here. Define a function, and use `grad`."

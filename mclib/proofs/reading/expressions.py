@@ -266,7 +266,7 @@ class Expressions(Subscripts):
         return times([indicator, grouped(body)]) if indicator else body
 
     def _reaching(self, op: Binder, index: Symbol) -> Node:
-        """The term of a sum with no brackets: one product, and any more in which its index would be left free."""
+        """The term of a sum with no brackets: one product, and any more that hold its index."""
         terms = [self.product()]
         while self.next.text in ("+", "-") and not self._sum_follows():
             before = list(self.tokens), self.position, len(self.readings)

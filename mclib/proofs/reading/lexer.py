@@ -108,8 +108,8 @@ def statements(lines: Lines) -> Lines:
             raise Invalid(f"Write `{first.text.lower()}` in lower case.", first.line)
         else:
             raise Invalid(
-                f"A line of a problem cannot start with {quoted(first)}. Start it with a keyword such as `var`, "
-                "`given` or `goal`, or with `#` for a comment. The proof follows a line `proof`.",
+                f"A line of a problem cannot start with {quoted(first)}. Start it with a keyword such as "
+                "`var`, `given` or `goal`, or with `#` for a comment. The proof follows a line `proof`.",
                 first.line,
             )
     return found

@@ -19,15 +19,16 @@ _SIGNS = {
     "log ln": " log ", "exp": " exp ", "max": " max", "min": " min", "arg": " arg", "argmax": " argmax",
     "argmin": " argmin", "in": " in ", "forall": " for all ", "because": " because ", "LaTeX": "",
     "implies Rightarrow Longrightarrow rightarrow to therefore": " ⇒ ", "checkmark": " qed ",
-    "iff Leftrightarrow Longleftrightarrow impliedby Leftarrow": " ⇔ ", "qed qedhere square blacksquare Box": " qed ",
+    "iff Leftrightarrow Longleftrightarrow impliedby Leftarrow": " ⇔ ",
+    "qed qedhere square blacksquare Box": " qed ",
     "! left right middle big Big bigg Bigg bigl bigr Bigl Bigr biggl biggr Biggl Biggr": "",
     "displaystyle textstyle limits nolimits nonumber notag noindent rm bf it": "",
 }  # fmt: skip
 _COMMANDS = {name: sign for names, sign in _SIGNS.items() for name in names.split()} | {" ": " ", "\n": " \n"}
 # What stands for the braces of a command's argument. None drops the argument too.
 _WRAPPERS = {
-    "mathrm mathit mathbf mathsf mathcal mathbb mathtt boldsymbol bm vec operatorname text textrm mbox": ("", ""),
-    "textit textbf texttt emph": ("", ""), "boxed intertext shortintertext": (ROW, ROW),
+    "mathrm mathit mathbf mathsf mathcal mathbb mathtt boldsymbol bm vec operatorname": ("", ""),
+    "text textrm mbox textit textbf texttt emph": ("", ""), "boxed intertext shortintertext": (ROW, ROW),
     "underbrace overbrace cancel": ("(", ")"), "begin end": None,
     "tag label ref eqref hspace vspace phantom color": None,
 }  # fmt: skip

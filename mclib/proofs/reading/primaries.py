@@ -120,9 +120,9 @@ class Reader(Expressions):
             return Node("grad" if primes == 1 else "hess", (call,))
         node = Node("name", self.subscripts(symbol.name, symbol.shape), symbol)
         vector = self.names.get(self.peek(1).text)
-        if symbol.body and vector and vector.shape and self.sees("(", vector.name, ")"):
-            if any(part.symbol is vector for part in reachable(symbol.body)):
-                self.position += 3  # H(p), where H is defined in terms of p
+        is_called = vector and vector.shape and self.sees("(", vector.name, ")")
+        if symbol.body and is_called and any(part.symbol is vector for part in reachable(symbol.body)):
+            self.position += 3  # H(p), where H is defined in terms of p
         return node
 
     def _applied(self, function: Symbol) -> Node:

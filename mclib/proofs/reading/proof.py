@@ -232,7 +232,7 @@ class _Reading:
         return symbol.body if symbol.kind == "let" else None
 
     def _mention(self, formula: Formula, ahead: list[Formula] | None) -> None:
-        """A formula with no relation: the start of a chain, a result, or just a thing that the words are about."""
+        """A formula with no relation: the start of a chain, a result, or what the words are about."""
         starts_chain = bool(ahead) and ahead is not None and not ahead[0].terms()[0][1] and not ahead[0].lead
         if starts_chain:
             self.last, self.chain = self._term(formula.tokens, formula, ahead), None

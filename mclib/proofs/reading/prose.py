@@ -17,9 +17,10 @@ def _words(text: str) -> frozenset[str]:
 
 # Words that are never a product of names, whatever stands beside them.
 _COMMON = _words(
-    "an as at be by do if in is it no of on or so to we all and any are but for get has its let not now the use "
-    "was also both case else from give have here into just once only show take than that then this thus when "
-    "with again gives hence since using where which because becomes equals yields otherwise therefore qed iff"
+    "an as at be by do if in is it no of on or so to we all and any are but for get has its let not now the "
+    "use was also both case else from give have here into just once only show take than that then this thus "
+    "when with again gives hence since using where which because becomes equals yields otherwise therefore "
+    "qed iff"
 )
 _POINTING = _words("every each all any over to on in fix fixed")  # as in "for every k"
 _SUPPOSING = _words("if when whenever case suppose assume assuming setting solve solving iff unless equality")

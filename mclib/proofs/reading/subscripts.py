@@ -166,7 +166,7 @@ class Subscripts(Cursor):
         return found
 
     def limits(self) -> tuple[list[str], Range | None, int | None]:
-        """What follows a summation sign: its indices, the range if it is written, and where a condition starts.
+        """What follows a summation sign: its indices, its range if written, and where a condition starts.
 
         A condition, as in `k != y` or `i: y_i = k`, is left to be read once the indices are in scope.
         """

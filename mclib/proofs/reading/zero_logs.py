@@ -9,7 +9,7 @@ from mclib.proofs.syntax import Node
 def with_zero_logs(node: Node) -> Node:
     """`node`, with xlogy(a, b) for each product of some factors a and then log(b).
 
-    The two agree wherever the product is defined, so this only ever gives a meaning to more.
+    The logarithm of a quotient is split, so that p log(q/p) is 0 too where p is 0.
     """
     if node.op == "mul" and node.args[0].op == "neg":
         return Node("neg", (with_zero_logs(times([node.args[0].args[0], *node.args[1:]])),))
@@ -17,5 +17,9 @@ def with_zero_logs(node: Node) -> Node:
     logs = [position for position, arg in enumerate(args) if arg.op == "log"]
     if node.op == "mul" and len(logs) == 1:
         weight = times([arg for arg in args if arg.op != "log"])
-        return Node("xlogy", (weight, *args[logs[0]].args))
+        inside = args[logs[0]].args[0].bare()
+        if inside.op != "div" or inside.args[1].op == "num":
+            return Node("xlogy", (weight, inside))
+        top, bottom = (Node("xlogy", (weight, part.bare())) for part in inside.args)
+        return Node("group", (Node("add", (top, Node("neg", (bottom,)))),))
     return replace(node, args=args)

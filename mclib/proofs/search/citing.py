@@ -78,9 +78,11 @@ class Minimum:
 
 @dataclass(frozen=True)
 class Touching:
-    """The case of equality in `log_bound`."""
+    """The case of equality in `log_bound`. Unless `is_known`, closing its `gap` took the bound itself."""
 
     facts: list[Fact]
+    gap: Poly
+    is_known: bool
 
 
 Use = Bound | Mean | Divergence | Minimum | Touching
@@ -161,8 +163,9 @@ class Citations:
                 candidates.append(("log", difference(number(1), Term("mul", (number(one), term))), None))
         distinct: dict[tuple, list[tuple[str, Term, Place | None]]] = {}
         for candidate in candidates:
-            key = (candidate[0], frozenset(self.of(candidate[1]).items()))
-            distinct.setdefault(key, []).append(candidate)
+            with suppress(MaybeUndefined):  # a quotient that nobody wrote
+                key = (candidate[0], frozenset(self.of(candidate[1]).items()))
+                distinct.setdefault(key, []).append(candidate)
         for alike, inverted in product(list(distinct.values())[:_MAX_GUESSES], (False, True)):
             function, argument, _ = alike[0]
             x = Term("exp", (argument,)) if function == "exp" else argument
@@ -187,11 +190,16 @@ class Citations:
 
     def _touching(self) -> Iterator[Use]:
         left, right = self.gap.args[0], self.gap.args[1].args[0]
-        for a, b in ((left, right), (right, left)):
+        if right.op == "num" and not right.value and left.op == "add" and len(left.args) == 2:
+            left, right = left.args[0], Term("neg", left.args[1:])
+        pairs = [(left, right), (right, left)]
+        pairs += [(side.args[1], side.args[0]) for side in (left, right) if side.op == "div"]
+        for is_known, (a, b) in product((True, False), pairs):
             with self._attempt():
                 tangent = lemmas.tangent(self.prover.meaning, a, b)
-                if closed := self.prover.search(scaled(tangent.gap.poly, -1), ">=", [], 1):
-                    yield Touching([tangent.touching(self.kernel, closed)])
+                parts = self.prover.parts_of_sums([] if is_known else [tangent.gap])
+                if closed := self.prover.direct(scaled(tangent.gap.poly, -1), ">=", parts, 2):
+                    yield Touching([tangent.touching(self.kernel, closed)], tangent.gap.poly, is_known)
                     return
 
     def _means(self, located: list[tuple[Place, Term]]) -> Iterator[list[Point]]:

@@ -5,7 +5,7 @@ from contextlib import suppress
 
 from mclib.proofs.kernel.meaning import Meaning
 from mclib.proofs.kernel.rules import Fact, Refused
-from mclib.proofs.kernel.terms import Index, Poly, minus, plus, scaled
+from mclib.proofs.kernel.terms import Index, Poly, minus, plus, scaled, variables
 from mclib.proofs.kernel.unfolding import Term, Unfolder
 from mclib.proofs.limits import STEP_WORK, Budget
 from mclib.proofs.search.combining import combine
@@ -59,9 +59,10 @@ class Prover:
             return None
 
         if relation == "=":
+            equations = [fact for fact in lemmas if fact.relation == "="]
             return first(
-                lambda: self.as_stated(goal, "=", [fact for fact in lemmas if fact.relation == "="]),
-                lambda: self.direct(goal, "=", [], 3),
+                lambda: self.as_stated(goal, "=", equations),
+                lambda: self.direct(goal, "=", equations, 3),
                 lambda: Rearranging(self, goal, "=", [], 1, left).attempt(),
                 lambda: self._termwise(gap, "=", []),
             ) or first(lambda: self._squeezed(goal, [*lemmas, *self.knowledge.hints()]))
@@ -113,12 +114,22 @@ class Prover:
         extra += found  # for the strategy after this one too
         return self.direct(self.meaning.of(gap), relation, extra, 2) or self._termwise(gap, relation, extra)
 
+    def parts_of_sums(self, extra: list[Fact]) -> list[Fact]:
+        """For each known inequality with one free index, that its sum is at least any one term."""
+        found = []
+        for fact in (*extra, *self.signs.facts):
+            if fact.gives(">=") and len(fact.poly) > 1 and len(free := variables(fact.poly)) == 1:
+                found.append(self.kernel.term_of_sum(free[0], fact))
+        return found
+
     def _squeezed(self, goal: Poly, extra: list[Fact]) -> Fact | None:
         """An equation from two inequalities, or from a square that is not positive."""
-        above = self.direct(goal, ">=", extra, 2)
-        below = above and self.direct(scaled(goal, -1), ">=", extra, 2)
-        if above and below:
-            return self.kernel.squeeze(above, below)
+        for sign in (1, -1):
+            if above := self.direct(scaled(goal, sign), ">=", extra, 2):
+                rest = scaled(goal, -sign)
+                below = self.direct(rest, ">=", extra, 2)
+                if below := below or self.direct(rest, ">=", self.parts_of_sums([above, *extra]), 2):
+                    return self.kernel.combine([(sign, self.kernel.squeeze(above, below))])
         square = len(goal) <= 4 and self.direct(scaled(self.algebra.power(goal, 2), -1), ">=", extra, 2)
         return self.kernel.root_of_zero(goal, square) if square else None
 
