@@ -9,9 +9,9 @@ from mclib.proofs.credit.lemmas import Derivative, Lacks, Shown
 from mclib.proofs.credit.scale import Lack, worth
 from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.rules import Fact
-from mclib.proofs.kernel.terms import scaled
+from mclib.proofs.kernel.terms import parts
 from mclib.proofs.kernel.unfolding import Bindings, Term, difference, number
-from mclib.proofs.likeness import shape, without_padding
+from mclib.proofs.likeness import quotient, shape, without_padding
 from mclib.proofs.limits import Budget
 from mclib.proofs.search.citing import Bound, Touching
 from mclib.proofs.search.structure import subterms
@@ -119,8 +119,8 @@ class Marker:
                 shown = self.shown(step, bindings, session.gap(step, bindings), ">=")
                 for bound in shown.citations.uses("log_bound"):
                     if isinstance(bound, Bound) and shown.gives(bound):
-                        closed = session.prover.parts_of_sums(bound.facts[:1])
-                        if session.prover.direct(scaled(use.gap, -1), ">=", closed, 2):
+                        alike = session.prover.signs.instances(bound.facts[0], parts(use.gap))
+                        if any(quotient(session.prover.algebra, use.gap, fact.poly) for fact in alike):
                             return True
         return False
 

@@ -194,11 +194,9 @@ class Expressions(Subscripts):
         op = next(op for op in BINDERS if op == {"Sigma": "sum", "Pi": "prod"}.get(word, word))
         names, values, condition = self.limits()
         is_tight = (sign.kind == "big" or op in ("max", "min")) and self._ends_at_bracket(sign)
-        self.descend()
         node = (
             self._over(op, names, values, condition, is_tight) if names else self._over_whatever_is_free(op)
         )
-        self.nesting -= 1
         if is_below_bar and not is_tight and node.args[0].op in ("mul", "div"):
             self.note(node, "all of it in the denominator")
         return node

@@ -290,7 +290,8 @@ class Parser:
         if reader.next.kind not in ("sign", "end") and reader.tokens[reader.position + 1].text == ":":
             label = reader.take().text
             if label in self.labels or label in LEMMAS:
-                raise reader.fail(f"`{label}` already names a fact or a lemma. Choose another name.")
+                message = f"`{label}` already names a fact or a lemma. Choose another name."
+                raise Refusal(message, reader.next.line)
         reader.accept(":")
         return label
 

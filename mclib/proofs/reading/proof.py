@@ -18,6 +18,7 @@ from mclib.proofs.syntax import LEMMAS, Node, Problem, Statement, Step
 
 _LOOKAHEAD = 6  # formulas, for a definition that follows its use
 _WORDS_THAT_MAY_ARGUE = 15
+_SIMPLE = ("name", "num", "div", "add", "neg", "group")  # all that a lemma's case of equality is made of
 # What a string that is not raw makes of \frac, \begin, \alpha, \vec, \theta, \text and \right.
 _SWALLOWED = re.compile(r"\x0crac|\x08(?:egin|ig|eta|ar)|\x07lpha|\x0b(?:ec|ar)|\t(?:heta|ext\{|imes)|\right")
 
@@ -279,9 +280,8 @@ class _Reading:
 
 def _citing(step: Step, named: list[str]) -> Step:
     """A lemma that the words name anywhere counts as cited at every step that might use it."""
-    is_plain = step.relation == "=" and any(
-        side.op not in ("name", "num") for side in (step.left, step.right)
-    )
+    parts = [node for side in (step.left, step.right) for node in side.walk()]
+    is_plain = step.relation == "=" and (len(parts) > 9 or any(node.op not in _SIMPLE for node in parts))
     return replace(step, offered=() if is_plain else tuple(named))
 
 
