@@ -2,6 +2,7 @@
 
 from mclib.proofs.conclusion import missing
 from mclib.proofs.credit.assessment import Page, assess
+from mclib.proofs.credit.progress import is_open
 from mclib.proofs.credit.scale import Credit
 from mclib.proofs.judging import Judge
 from mclib.proofs.limits import Invalid, TooLong
@@ -106,7 +107,7 @@ def _report(judge: Judge, text: str, header: tuple[Row, ...]) -> Report:
     notes = [f"Line {line} has two readings. It was read with {reading}." for line, reading in proof.readings]
     unread = [*proof.faults[1:], *proof.passed_over]
     notes += [f"Line {fault.line} was not read in full. {fault.message}" for fault in unread]
-    is_doubtful = verdict == "undecided" or any(step not in judge.session.proved for step in undecided)
+    is_doubtful = verdict == "undecided" or any(is_open(judge.marker, step) for step in undecided)
     is_doubtful |= proof.is_partly_unread or any(step.line in proof.unsure for step in false)
     return Report(
         verdict,

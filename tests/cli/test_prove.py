@@ -45,5 +45,6 @@ def test_every_file_gets_one_json_line_in_order(tmp_path):
         "proved",
     ]
     assert [line["line"] for line in lines] == [None, None, 4, None, 1, None, None]
-    assert all(list(line) == ["file", "verdict", "line", "message"] for line in lines)
+    assert all(list(line) == ["file", "verdict", "line", "message", "credit", "advice"] for line in lines)
+    assert [line["credit"] for line in lines if line["verdict"] != "refuted"] == [0] * 5 + [1]
     assert "50,000" in lines[5]["message"]

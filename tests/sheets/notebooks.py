@@ -65,5 +65,5 @@ def findings(sheet, task, answer, tests=None):
             except AssertionError:
                 assert not found[-1].passed
             else:
-                assert found[-1].passed
+                assert found[-1].passed or found[-1].credit
     return found

@@ -194,6 +194,25 @@ def test_a_proof_cannot_add_an_assumption():
     assert proof("given it: a^2 + b^2 >= 2*a*b\nshow: a^2 + b^2 >= 2*a*b").mistake == "proof not well formed"
 
 
+def paid(text, **points):
+    return eval("check(task, **points)", {"square": text, "check": check, "task": SQUARE, "points": points})
+
+
+def test_with_its_points_a_proof_is_paid_by_its_credit(capsys):
+    half = "a^2 + b^2 - 2ab = (a - b)^2"
+    assert paid(half + " >= 0", points=5) is None
+    assert repr(paid(half, points=5)) == "4.0"  # what nbgrader reads
+    assert "Credit: 80%" in capsys.readouterr().out
+    with pytest.raises(AssertionError):
+        paid("a^2 + b^2 >= 2ab", points=5)
+
+
+def test_without_its_points_a_proof_is_paid_all_or_nothing(capsys):
+    with pytest.raises(AssertionError):
+        paid("a^2 + b^2 - 2ab = (a - b)^2")
+    assert "Credit" not in capsys.readouterr().out
+
+
 def test_a_proof_in_words_is_sent_to_the_notation():
     found = proof("Let us move 2ab across. A square is never negative.")
     assert found.mistake == "proof not well formed"

@@ -31,6 +31,11 @@ def _is_copy(marker: Marker, step: Step, folded: bool = True) -> bool:
     return any(marker.goal.is_copied(step, bindings, folded) for bindings in cases(step.left, step.right))
 
 
+def is_open(marker: Marker, step: Step) -> bool:
+    """Whether a step that was not refuted is unproved, and more than the goal over again."""
+    return step not in marker.session.proved and not _holds(marker, _is_copy, step)
+
+
 def _is_work(marker: Marker, step: Step) -> bool:
     """Whether a step is about the problem, and does more than repeat the goal, a given or itself."""
     goal = marker.goal

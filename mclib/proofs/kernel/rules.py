@@ -282,7 +282,8 @@ class Kernel:
     def rewrite_with(self, equation: Fact, atom: Atom) -> list[Fact]:
         """Solve `equation` for `atom`, and replace that atom wherever it is made from now on.
 
-        An older rewrite whose own atom can no longer be made is handed back as an equation.
+        An older rewrite whose own atom can no longer be made, or would stand in its value, is handed back as
+        an equation.
         """
         algebra = self.algebra
         slope = {merged(m, ((atom, -1),)): c for m, c in equation.poly.items() if (atom, 1) in m}
@@ -295,7 +296,11 @@ class Kernel:
         displaced = []
         try:
             algebra.forget()
-            displaced = [old for old in older if algebra.refreshed(single(old.atom)) != single(old.atom)]
+            for old in older:
+                inside = deep_atoms(algebra.refreshed(old.value))
+                is_circular = any(old.match(other) is not None for other in inside)
+                if is_circular or algebra.refreshed(single(old.atom)) != single(old.atom):
+                    displaced.append(old)
         finally:
             algebra.rewrites = [*(old for old in older if old not in displaced), newest]
             algebra.forget()
