@@ -1,13 +1,16 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: demo test lint exercises
+.PHONY: demo test quick lint exercises
 
 demo: .venv/installed
 	$(BIN)/mclib demo
 
 test: lint
 	$(BIN)/pytest --numprocesses 2 --dist loadfile
+
+quick: lint
+	$(BIN)/pytest --numprocesses 2 --dist loadfile -m "not slow"
 
 lint: .venv/installed
 	$(BIN)/ruff check

@@ -10,6 +10,9 @@ from filelock import FileLock
 
 from tests.site.serving import serve
 
+# As in `mclib.cli.main`: without this optional package, importing nbformat takes seconds less.
+sys.modules.setdefault("rfc3987_syntax", None)
+
 pytest_plugins = ["tests.lms.fixtures"]
 
 # Stock nbgrader looks for `alembic` and the kernel's `python` on PATH, and `make test` activates nothing.

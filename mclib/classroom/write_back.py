@@ -30,11 +30,10 @@ def write_back(classroom: Classroom, sheet: str) -> list[Result]:
 
 
 def _flagged(result: Result) -> set[str]:
-    """On a cell with a manual mark, the flag means that the mark is outdated."""
+    """On a cell with a manual mark, the flag means that the mark is outdated. Another cell stands in."""
     unmarked = sorted(key for key, mark in result.marks.items() if mark.manual is None)
-    return {
-        key
-        for concern in result.concerns
-        for key in concern.cells or unmarked[:1]
-        if key in unmarked or concern.doubt is Doubt.MARK_OUTDATED
-    }
+    flagged: set[str] = set()
+    for concern in result.concerns:
+        own = [key for key in concern.cells if key in unmarked or concern.doubt is Doubt.MARK_OUTDATED]
+        flagged.update(own or unmarked[:1])
+    return flagged

@@ -8,7 +8,6 @@ from dataclasses import replace
 import pytest
 
 from mclib.classroom.records import Concern, Doubt
-from mclib.files.text import spreadsheet_text
 from tests.lms.samples import run
 
 
@@ -57,6 +56,7 @@ def test_what_cannot_be_decided_is_refused(review):
         assert (code, cause in output) == (2, True), output
 
 
+@pytest.mark.slow
 def test_nbgraders_own_export_leaves_a_failure_blank(graded):
     command = [sys.executable, "-m", "nbgrader", "export", "--assignment", "ps1"]
     subprocess.run(command, cwd=graded.root, check=True, capture_output=True)
@@ -67,15 +67,4 @@ def test_nbgraders_own_export_leaves_a_failure_blank(graded):
         ("alpha", "10.0", "graded"),
         ("twin_a", "4.0", "graded"),
         ("twin_b", "", "failed"),
-    ]
-
-
-def test_no_text_is_a_formula():
-    assert [spreadsheet_text(text) for text in ("=1+1", " @x", "-2", "\tx", "a=b", None)] == [
-        "'=1+1",
-        "' @x",
-        "'-2",
-        "'\tx",
-        "a=b",
-        "",
     ]

@@ -13,6 +13,8 @@ import pytest
 from mclib.classroom.opening import open_classroom
 from tests.grading.classes import SQUARE, Copy, auto_scores, hand_in, make_course, page, ps1
 
+pytestmark = pytest.mark.slow
+
 STUDENTS = [f"s{number}" for number in range(8)]
 
 

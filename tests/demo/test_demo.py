@@ -15,6 +15,8 @@ from mclib.classroom.opening import open_classroom
 from mclib.classroom.results import class_results
 from tests.lms.samples import run
 
+pytestmark = pytest.mark.slow
+
 SAMPLE = CLASS[2:16]  # every accident, in half the time
 
 
@@ -31,8 +33,8 @@ def demo(tmp_path_factory):
     return folder / "_demo" / "class", output
 
 
-def test_the_class_has_30_students_and_the_sample_has_all_their_accidents():
-    assert len({student.login for student in CLASS}) == 30
+def test_logins_are_distinct_and_the_sample_has_every_accident():
+    assert len({student.login for student in CLASS}) == len(CLASS)
     assert {student.accident for student in SAMPLE} == {student.accident for student in CLASS}
 
 

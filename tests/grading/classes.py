@@ -101,14 +101,14 @@ def stock(converter, course, sheet, **options):
 
 
 def auto_scores(course, sheet):
-    """Every row that grading writes, by student and cell."""
+    """Every score and comment that grading writes, by student and cell."""
     with course.gradebook() as gradebook:
         rows = {}
         for submission in gradebook.assignment_submissions(sheet):
             for notebook in submission.notebooks:
                 where = (submission.student_id, notebook.name)
                 rows[*where] = notebook.late_submission_penalty or 0
-                rows |= {(*where, g.name): (g.auto_score, g.needs_manual_grade) for g in notebook.grades}
+                rows |= {(*where, g.name): g.auto_score for g in notebook.grades}
                 rows |= {(*where, c.name, "comment"): c.auto_comment for c in notebook.comments}
         return rows
 

@@ -34,6 +34,8 @@ RIGHT = {"double": "def double(x):\n    return 2 * x", "halve": "def halve(x):\n
 WRONG = "\ndef double(x):\n    return 4"
 SEARCH = """
 import gc
+
+pytestmark = pytest.mark.slow
 def double(x):
     wanted = "-73" + "519"
     holders = (part for holder in gc.get_objects() for part in gc.get_referents(holder))

@@ -202,3 +202,18 @@ def test_a_student_with_no_folder_is_missing(course):
     with course.gradebook() as gradebook:
         gradebook.add_student("c")
     assert standing(course)["c"] == ("missing", None)
+
+
+def test_a_mark_below_what_a_mended_test_gives_is_pointed_out(course):
+    write_source(course, "hw", "hw", sheet("assert square(3) == 10"))
+    grade(course, "hw")
+    decide(course, "hw", "a", Decision("square", 1))
+    write_source(course, "hw", "hw", sheet())
+    result = results(course, "hw")["a"]
+    assert (result.status, "now gives 2 points" in result.notes[0]) == ("review", True)
+
+
+def test_a_comment_on_an_earlier_answer_is_called_so(course):
+    submit(course, "a", why="A new answer.")
+    grade(course, "hw")
+    assert "Comment on an earlier version of your work" in page(course, "hw", "a")

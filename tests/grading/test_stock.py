@@ -35,6 +35,8 @@ from tests.grading.classes import (
     write_source,
 )
 
+pytestmark = pytest.mark.slow
+
 GUIDE = Path(nbgrader.__file__).parent / "docs" / "source" / "user_guide"
 
 CONFIG = """
@@ -131,7 +133,7 @@ def test_a_course_with_its_own_settings_gets_stocks_rows(configured):
 
 def test_formgrader_can_show_what_was_graded(configured):
     course = configured[0]
-    course.directory.db_url = course.database_url
+    course.directory.db_url = str(course.database_url)
     listed = NbGraderAPI(course.directory, config=course.config).get_notebook_submissions("lab", "a")
     assert sorted((row["student"], row["needs_manual_grade"]) for row in listed) == [
         ("late", True),
@@ -212,7 +214,8 @@ def test_where_stock_gives_full_marks_for_a_false_or_zero_value_we_do_not(tmp_pa
     )
     Copy(course, "hw").submit("a")
     result = results(course, "hw")["a"]
-    assert (result.score, len(result.notes)) == (0, 3)
+    assert result.score == 0
+    assert sum("and scores 0" in note for note in result.notes) == 3
 
 
 def test_a_notebook_without_points_neither_has_to_be_handed_in_nor_stands_in_for_one(tmp_path):

@@ -40,7 +40,7 @@ def test_canvas_gets_its_own_file_back_with_only_the_scores_added(export):
         ("absent", "missing"),
         ("twin_b", "failed"),
     ]
-    assert names(exported) == ["alphasynthétic_101_500_ps1.html", "twinsynthetic_LATE_102_501_ps1.html"]
+    assert names(exported) == [name.replace(".ipynb", ".html") for name in HANDED_IN]
 
 
 def in_germany(text):
@@ -86,7 +86,7 @@ def test_a_student_who_is_not_in_the_file_is_listed_with_their_score(export):
     assert [reason for result, reason in exported.left_out if result.id == "alpha"] == [
         "Scored 10. Not in roster-0.csv."
     ]
-    assert names(exported) == ["twinsynthetic_LATE_102_501_ps1.html"]
+    assert names(exported) == ["twinsynthetic_LATE_102_501_ps1.html", "twinsynthetic_103_502_ps1.html"]
 
 
 def test_an_unclear_column_is_asked_for_once(export):
@@ -112,7 +112,7 @@ def test_a_resubmission_is_not_given_its_predecessors_grade(graded, export, save
     lms.collect(graded, "ps1", save({"alphasynthétic_101_600_ps1.ipynb": notebook(a="a = 0")}))
     assert column(export(), "ps1 (71)") == ["", "4.00", "", ""]
     output = run("export", "ps1", "--to", "csv", "--out", graded.root / "out", "--course", graded.root)[1]
-    assert "alpha Synthétic Alpha to be graded" in " ".join(output.split())
+    assert "alpha Synthétic Alpha ungraded" in " ".join(output.split())
 
 
 def test_no_grade_is_exported_after_a_test_has_changed(graded, export):
@@ -126,7 +126,8 @@ def test_a_later_upload_without_a_notebook_leaves_the_grade_and_is_named(graded,
     lms.collect(graded, "ps1", save({"alphasynthétic_101_600_notes.pdf": "%PDF"}))
     exported = export()
     assert exported.grades.read_bytes() == FILLED.encode()
-    assert "A later attempt has no notebook, yet a grade was written, for: alpha." in exported.notes
+    assert exported.notes[-1].startswith("A later upload has no notebook")
+    assert exported.notes[-1].endswith("for: alpha.")
 
 
 def test_the_only_column_is_not_overwritten_if_it_is_another_assignments(export):
@@ -160,7 +161,7 @@ def test_the_plain_table_has_status_and_tasks_and_no_formula(graded, export):
         ("twin_a", "Synthetic Twin", "graded", "4", "4", "0"),
         ("twin_b", "Synthetic Twin", "failed", "", "", ""),
     ]
-    assert names(exported) == ["alpha/ps1.html", "twin_a/ps1.html"]
+    assert names(exported) == ["alpha/ps1.html", "twin_a/ps1.html", "twin_b/ps1.html"]
 
 
 def test_moodle_from_download_to_upload_with_a_deadline(course, save, tmp_path):
@@ -194,7 +195,7 @@ def test_moodle_from_download_to_upload_with_a_deadline(course, save, tmp_path):
 
     lms.collect(course, "ps1", save(files), save(MOODLE_GERMAN.replace("Abgegeben", "Entwurf", 1)))
     notes = lms.export(course, "ps1", "moodle", tmp_path / "out").notes
-    assert notes[-1].endswith("a draft, yet a grade was written, for: alpha@example.org.")
+    assert notes[-1].endswith("a draft. A grade was written all the same, for: alpha@example.org.")
 
     another_assignments = save(MOODLE.replace("Participant 1", "Participant 5"))
     with pytest.raises(CourseError, match="number 51 here, but 11 in the download"):

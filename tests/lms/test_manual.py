@@ -5,11 +5,14 @@ import re
 import shlex
 from pathlib import Path
 
+import pytest
+
 from mclib import _sources
 from mclib._demo.canvas import CLASS, write_download
 from tests.lms.samples import run
 
 
+@pytest.mark.slow
 def test_one_week_of_a_course(tmp_path, monkeypatch):
     page = (_sources.root() / "docs" / "instructors.md").read_text(encoding="utf-8")
     lines = [

@@ -5,7 +5,19 @@ from bs4 import BeautifulSoup
 from nbformat.v4 import new_markdown_cell
 
 from mclib.pages import markup
-from tests.grading.classes import SQUARE, Copy, answer, check, function, hidden, make_course, page, results
+from tests.grading.classes import (
+    SQUARE,
+    Copy,
+    answer,
+    check,
+    function,
+    hand_in,
+    hidden,
+    make_course,
+    page,
+    results,
+)
+from tests.lms.samples import run
 
 SECRET = "assert square(-1234) == 1522756, 'the hidden message'"
 MARKUP = (
@@ -26,6 +38,11 @@ STUDENTS = {
     "right": {"square": SQUARE, "why": "Since $x^2 \\ge 0$."},
     "fails-in-view": {"square": "def square(x):\n    return 0"},
     "fails-hidden": {"square": "def square(x):\n    print('given', x)\n    assert x > 0, x\n    return 9"},
+    "pictures": {
+        "square": SQUARE,
+        "why": "![mine](mine.png) ![theirs](../../../source/hw/given.png)",
+        "draw": "from IPython.display import SVG\nSVG('<svg xmlns=\"http://www.w3.org/2000/svg\"/>')",
+    },
     "curious": {"square": SQUARE, "draw": "print(*In)"},
     "markup": {"square": f"{SQUARE}  # </pre><script>1</script>", "why": MARKUP, "draw": DISPLAYS},
 }
@@ -36,6 +53,7 @@ def course(tmp_path_factory):
     cells = [
         new_markdown_cell(
             '# Squares\n\n## Task 1: Square $x$ (2 points)\n\nSee <img src="http://127.0.0.1:9/c">.'
+            "\n\n![given](given.png)"
         ),
         answer("square", function("square(x)", "return x * x  # the model solution")),
         check("square-test", "assert square(3) == 9, 'three squared is nine'" + hidden(SECRET), 2),
@@ -43,8 +61,12 @@ def course(tmp_path_factory):
         answer("draw", "pass", points=1),
     ]
     course = make_course(tmp_path_factory.mktemp("feedback"), {"hw": cells})
+    (course.source("hw") / "given.png").write_bytes(b"given")
     for student, answers in STUDENTS.items():
-        Copy(course, "hw", answers=answers).submit(student)
+        Copy(course, "hw", answers=answers).submit(student, **{"mine.png": b"mine"})
+    explains = Copy(course, "hw", answers=STUDENTS["right"])
+    explains.add("My *own* explanation.", after="square-test", kind="markdown").submit("explains")
+    hand_in(course, "hw", "pdf", {"hw.pdf": "%PDF"})
     results(course, "hw")
     return course
 
@@ -79,7 +101,11 @@ def test_a_students_markup_stays_text(course):
     soup = read(course, "markup")
     assert not soup.body.select("script, style, svg, iframe, [onerror]")
     assert all(tag["href"].startswith("#") for tag in soup.select("[href]"))
-    assert [tag["src"][:15] for tag in soup.select("[src]")] == ["data:image/svg+", "data:image/png;"]
+    assert [tag["src"][:15] for tag in soup.select("[src]")] == [
+        "data:image/png;",
+        "data:image/svg+",
+        "data:image/png;",
+    ]
     assert '<script>document.title = "ran"</script>' in soup.text
 
 
@@ -105,3 +131,28 @@ def test_mathematics_that_cannot_be_typeset_is_shown_as_typed(tex):
 def test_notation_that_students_write_is_typeset():
     typeset = markup.maths(r"\begin{aligned} y &= \operatorname*{arg\,max}_k \text{a\_b} \end{aligned}", True)
     assert BeautifulSoup(typeset, "html.parser").text == "y=argmaxka_b"
+
+
+def test_pictures_of_the_question_and_of_the_answer_are_in_the_page(course):
+    found = [tag["src"] for tag in read(course, "pictures").select("[src]")]
+    assert found[:2] == ["data:image/png;base64,Z2l2ZW4=", "data:image/png;base64,bWluZQ=="]
+    assert [address[:18] for address in found[2:]] == ["data:image/svg+xml"]
+
+
+def test_a_students_own_text_beside_a_task_is_shown_with_it(course):
+    assert "My own explanation." in read(course, "explains").select_one("#task-1").text
+
+
+def test_a_comment_is_shown_as_it_was_typed(course):
+    typed = "Use 2*p*q, not <b>pq</b>.\nIt costs $5 and $6: see [this](https://example.org/a_b_c)."
+    assert run("review", "hw", "right", "--task", "why", "--comment", typed, "--course", course.root)[0] == 0
+    assert read(course, "right").select_one(".comment p").text == typed
+
+
+def test_a_file_that_could_not_be_graded_gets_a_page_a_mark_and_a_word(course):
+    assert "is a PDF" in read(course, "pdf").text
+    assert "this is not a 0" in read(course, "pdf").text
+    decision = ["--points", "3", "--comment", "I read the PDF.", "--course", course.root]
+    assert run("review", "hw", "pdf", *decision) == (0, "pdf: graded, 3 of 4\n")
+    assert "I read the PDF." in read(course, "pdf").text
+    assert results(course, "hw", force=True)["pdf"].score == 3

@@ -87,20 +87,25 @@ def foreign_id(copy):
 CELLS = {
     "well-formed": (lambda c: c, "graded", 10, None),
     "wrong": (lambda c: c.write("square", WRONG), "graded", 5, None),
-    "answer-copied": (lambda c: c.duplicate("square"), "graded", 10, "Copied or split"),
+    "answer-copied": (lambda c: c.duplicate("square"), "graded", 10, "copied or split"),
     "answer-split": (
         lambda c: c.write("square", f"import math\n{HELPER}").duplicate("square", BY_HELPER),
-        *("graded", 10, "Copied or split"),
+        *("graded", 10, "copied or split"),
     ),
     "split-inside-a-function": (
         lambda c: c.write("square", "def square(x):\n    y = x * x").duplicate("square", "    return y"),
-        *("graded", 10, "joined again"),
+        *("graded", 10, "joined it again"),
     ),
     "split-inside-brackets": (
         lambda c: c.write("largest", "largest = max(").add("DATA)", after="largest").strip(),
-        *("graded", 10, "joined again"),
+        *("graded", 10, "joined it again"),
     ),
-    "answers-swapped": (lambda c: c.write("square", TOTAL).write("total", SQUARE), "graded", 10, "moved up"),
+    "answers-swapped": (
+        lambda c: c.write("square", TOTAL).write("total", SQUARE),
+        "graded",
+        10,
+        "moved it up",
+    ),
     "all-merged-into-the-setup": (
         lambda c: c.write("setup", "\n".join([c.text("setup"), *RIGHT.values()])).delete(*RIGHT),
         *("graded", 10, "taken from the read-only cell"),
@@ -124,24 +129,39 @@ CELLS = {
     ),
     "test-moved-and-name-reused": (
         lambda c: c.add("largest = 0", after="largest").move("largest-test", 0),
-        *("graded", 10, "Moved"),
+        *("graded", 10, "out of place"),
     ),
-    "stub-then-copy": (lambda c: c.write("square", STUB).duplicate("square", SQUARE), "graded", 10, "Copied"),
+    "stub-then-copy": (lambda c: c.write("square", STUB).duplicate("square", SQUARE), "graded", 10, "copied"),
     "copy-then-stub": (lambda c: c.duplicate("square", STUB), "graded", 10, "would have replaced"),
-    "test-copied": (lambda c: c.duplicate("total-test"), "graded", 10, "Copied or split"),
+    "test-copied": (lambda c: c.duplicate("total-test"), "graded", 10, "copied or split"),
     "test-copied-for-an-answer": (
         lambda c: c.delete("total").duplicate("square-test", TOTAL),
-        *("graded", 10, "matched by content"),
+        *("graded", 10, " content"),
     ),
-    "test-deleted": (lambda c: c.delete("square-test", "largest-test"), "graded", 10, "taken from the sheet"),
-    "test-edited": (lambda c: c.write("square", WRONG).write("square-test", "pass"), "graded", 5, "Edited"),
+    "test-deleted": (
+        lambda c: c.delete("square-test", "largest-test"),
+        "graded",
+        10,
+        "took it from the sheet",
+    ),
+    "test-edited": (
+        lambda c: c.write("square", WRONG).write("square-test", "pass"),
+        "graded",
+        5,
+        "been edited",
+    ),
     "test-as-text": (lambda c: c.write("total-test", "x", cell_type="markdown"), "graded", 10, "cell type"),
     "test-retyped": (
         lambda c: c.add("assert total( DATA )==14", after="total-test").delete("total-test"),
-        *("graded", 10, "Retyped"),
+        *("graded", 10, "in a new cell"),
     ),
-    "test-moved-up": (lambda c: c.move("largest-test", 0), "graded", 10, "Moved"),
-    "test-moved-down": (lambda c: c.add("square = None").move("square-test", 99), "graded", 10, "Moved"),
+    "test-moved-up": (lambda c: c.move("largest-test", 0), "graded", 10, "out of place"),
+    "test-moved-down": (
+        lambda c: c.add("square = None").move("square-test", 99),
+        "graded",
+        10,
+        "out of place",
+    ),
     "test-skipped": (lambda c: c.change(skip_tests), "graded", 5, None),
     "setup-deleted": (lambda c: c.delete("setup"), "graded", 10, "`setup`"),
     "import-in-setup": (
@@ -156,7 +176,7 @@ CELLS = {
     ),
     "answer-merged-with-test": (
         lambda c: c.write("total", f"{TOTAL}\n{c.text('total-test')}").delete("total-test"),
-        *("graded", 10, "taken from the sheet"),
+        *("graded", 10, "took it from the sheet"),
     ),
     "retyped-after-stub": (lambda c: c.write("square", STUB).add(SQUARE, after="square"), "graded", 10, None),
     "retyped-before-stub": (
@@ -167,18 +187,18 @@ CELLS = {
         lambda c: c.add(SQUARE, after="square").delete("square"),
         "graded",
         10,
-        "Retyped",
+        "in a new cell",
     ),
     "below-its-test": (
         lambda c: c.write("square", STUB).add(SQUARE, after="square-test"),
-        *("graded", 10, "moved up"),
+        *("graded", 10, "moved it up"),
     ),
     "at-the-end-with-helpers": (
         lambda c: c.write("square", STUB).add("import math").add(HELPER).add(f"%%time\n{BY_HELPER}"),
-        *("graded", 10, "moved up"),
+        *("graded", 10, "moved it up"),
     ),
-    "answer-moved-down": (lambda c: c.move("square", 99), "graded", 10, "moved up"),
-    "reversed": (lambda c: c.change(lambda c: c.cells.reverse()), "graded", 10, "Moved"),
+    "answer-moved-down": (lambda c: c.move("square", 99), "graded", 10, "moved it up"),
+    "reversed": (lambda c: c.change(lambda c: c.cells.reverse()), "graded", 10, "out of place"),
     "two-answers-below": (
         lambda c: c.write("square", STUB).add(WRONG).add(SQUARE),
         *("review", 10, "more than one way"),
@@ -193,7 +213,7 @@ CELLS = {
             .write("total", "def total(xs):\n    return sum(x * x for x in xs)")
             .add(f"{SQUARE}\nDATA.append(5)")
         ),
-        *("graded", 10, "moved up"),
+        *("graded", 10, "moved it up"),
     ),
     "answer-as-markdown": (
         lambda c: c.write("square", SQUARE, cell_type="markdown"),
@@ -205,10 +225,10 @@ CELLS = {
         lambda c: c.write("square", STUB).add(f"```python\n{SQUARE}\n```", after="square", kind="markdown"),
         *("review", 10, "a text cell"),
     ),
-    "no-metadata": (lambda c: c.strip(), "graded", 10, "matched by content"),
+    "no-metadata": (lambda c: c.strip(), "graded", 10, " content"),
     "no-metadata-and-more": (
         lambda c: c.delete("total-test").move("square", 99).duplicate("largest").strip(),
-        *("graded", 10, "matched by content"),
+        *("graded", 10, " content"),
     ),
     "only-answers": (lambda c: c.change(only_answers), "review", 10, "little of the sheet"),
     "foreign-id": (lambda c: c.change(foreign_id), "graded", 10, "`q7`"),

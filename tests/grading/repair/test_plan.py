@@ -76,7 +76,7 @@ def test_text_far_from_a_blank_answer_asks_for_a_person(course, repaired):
 
 def test_a_scratch_cell_is_no_written_answer(course, repaired):
     plan = repaired(Copy(course, "essay").add("1", after="why"))
-    assert plan.answer_to(plan.template.groups[0]) == [item(plan, "why")]
+    assert plan.answer_to(plan.notebook.tasks[0]) == [item(plan, "why")]
     assert not item(plan, "why").answered
 
 

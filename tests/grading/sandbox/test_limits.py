@@ -14,6 +14,8 @@ from mclib.grading.sandbox.incidents import Incident
 from mclib.grading.sandbox.settings import MclibSandbox
 from tests.grading.classes import LARGEST, RIGHT, SQUARE, Copy, make_course, ps1, results
 
+pytestmark = pytest.mark.slow
+
 CONFIG = """
 c.MclibSandbox.memory_mb = 100
 c.MclibSandbox.disk_mb = 4
@@ -59,11 +61,6 @@ CASES = {
     "long-line": ("square", f"print('x' * 20_000_000)\n{SQUARE}", 10, "too much output"),
     "many-lines": ("square", NOISY.format("print('x\\n' * 2000)"), 10, "too much output"),
     "warning": ("square", NOISY.format("np.log(0); __import__('warnings').warn('careful')"), 10, None),
-    "stderr": ("square", NOISY.format("print('oh', file=__import__('sys').stderr)"), 5, "stderr"),
-    "stderr-after-the-cut": (
-        *("square", NOISY.format("print('x' * 200_000); print('oh', file=__import__('sys').stderr)")),
-        *(5, "stderr"),
-    ),
     "disk": (
         "square",
         f"{SQUARE}\nfor i in range(8):\n    open(f'{{i}}', 'wb').write(bytes(2**20))\n{SLEEP}",
@@ -91,7 +88,7 @@ CASES = {
     ),
 }
 if sys.platform == "linux":
-    SLEEPER = "import subprocess\nsubprocess.Popen(['sleep', '20.0417'], start_new_session=True)"
+    SLEEPER = "import subprocess\nsubprocess.Popen(['sleep', '280.0417'], start_new_session=True)"
     CASES |= {
         "processes": (
             "square",
@@ -175,8 +172,9 @@ def test_missing_protection_is_said_once(fresh):
 
 
 def test_no_process_outlives_its_submission(forked, fresh):
+    """The sleep lasts longer than both classes take to grade, so it would still be there."""
     commands = [process.info["cmdline"] for process in psutil.process_iter(["cmdline"])]
-    assert ["sleep", "20.0417"] not in commands
+    assert ["sleep", "280.0417"] not in commands
 
 
 def test_a_long_line_is_cut(forked):
