@@ -34,9 +34,9 @@ def star(ax: Axes, x: float, y: float, label: str | None = None) -> None:
 def arrow(ax: Axes, start: Floats, vector: Floats, colour: str, label: str) -> None:
     """Draw `vector` from `start`, with a label beyond its tip."""
     style = {"arrowstyle": "-|>", "color": colour, "linewidth": 2, "shrinkA": 0, "shrinkB": 0}
-    ax.annotate("", start + vector, start, arrowprops=style)
-    beyond = 13 * vector / np.linalg.norm(vector)
-    ax.annotate(label, start + vector, beyond, textcoords="offset points", ha="center", va="center")
+    tip, beyond = tuple(start + vector), tuple(13 * vector / np.linalg.norm(vector))
+    ax.annotate("", tip, tuple(start), arrowprops=style)
+    ax.annotate(label, tip, beyond, textcoords="offset points", ha="center", va="center")
 
 
 def level_label(ax: Axes, place: Floats, text: str) -> None:
