@@ -1,7 +1,7 @@
 """A penalised softmax fit of the digits: our time over scikit-learn's, to the same objective value.
 
 Each of scikit-learn's solvers gets the loosest tolerance at which it comes within GAP of our value,
-and the fastest of them is the one compared. The target is a ratio of at most 1.5.
+and the fastest of them is the one compared. The target is a ratio below 1.
 """
 
 import timeit

@@ -1,6 +1,6 @@
 """The mathematics of multiclass classification, written to be read.
 
-Labels are 0, ..., g-1. Arrays have one row an observation, so predictions have shape (n, g).
+Labels are 0, ..., g-1. Arrays have one row per observation, so predictions have shape (n, g).
 Empirical risk is the mean loss. Importing this package needs NumPy alone.
 """
 

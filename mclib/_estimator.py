@@ -4,6 +4,7 @@ The course never needs scikit-learn. It is imported only in the method that scik
 """
 
 import copy
+import reprlib
 import sys
 import warnings
 from dataclasses import fields
@@ -76,13 +77,13 @@ class Estimator:
         if not hasattr(self, "coef_"):
             error = _scikit_learns("NotFittedError", ValueError)
             raise error(f"this {model} is not fitted yet: call fit(X, y) first")
-        array, d = _inputs.features(X), self.n_features_in_
+        array, d, columns = _inputs.features(X), self.n_features_in_, _inputs.column_names(X)
         if array.shape[1] != d:
             raise ValueError(
                 f"X has {array.shape[1]} features, but {model} is expecting {d} features as input, "
-                f"as it was fitted on {d} columns"
+                f"as it was fitted on {d} columns{_odd_columns(columns, self._columns)}"
             )
-        _compare_columns(_inputs.column_names(X), self._columns)
+        _compare_columns(columns, self._columns)
         now, then = _inputs.time_type(X), self._time_type
         if now is not None and then is not None and now != then:
             raise ValueError(f"X holds {now}, but the model was fitted on {then}: use X.astype('{then}')")
@@ -102,6 +103,14 @@ def targets(y: ArrayLike) -> ArrayLike:
         stacklevel=3,
     )
     return column[:, 0].tolist()
+
+
+def _odd_columns(now: list[Any] | None, then: list[Any] | None) -> str:
+    """The first few names that only one of two tables has, as the end of a message."""
+    if now is None or then is None:
+        return ""
+    odd = {"Missing": [n for n in then if n not in now], "New": [n for n in now if n not in then]}
+    return "".join(f". {kind}: {reprlib.repr(names)}" for kind, names in odd.items() if names)
 
 
 def _compare_columns(now: list[Any] | None, then: list[Any] | None) -> None:

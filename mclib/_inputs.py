@@ -1,5 +1,6 @@
 """Turn arguments into arrays, or say what is wrong with them, so that the formulas elsewhere stay bare."""
 
+import warnings
 from numbers import Integral, Real
 from typing import Any
 
@@ -82,11 +83,9 @@ def numbers(values: ArrayLike, name: str, *, infinite: bool = False) -> Floats:
 
 def _float_types(values: Any) -> list[type[np.floating]]:
     """The precision in which numbers came: one for an array, and one for each column of a table."""
-    by_column = column_names(values) and hasattr(values, "dtypes")
-    types = values.dtypes if by_column else [np.asarray(values).dtype]
-    # By name, since a table's types, such as pandas' Float32, need not be NumPy's.
-    coarse: dict[str, type[np.floating]] = {"float32": np.float32, "float16": np.float16}
-    return [coarse.get(str(kind).lower(), np.float64) for kind in types]
+    parts = [values[name] for name in column_names(values) or []] or [values]
+    types = [np.asarray(part).dtype.type for part in parts]
+    return [kind if kind in (np.float16, np.float32) else np.float64 for kind in types]
 
 
 def rounding(values: ArrayLike) -> Floats:
@@ -117,7 +116,7 @@ def vector(values: ArrayLike, name: str) -> Floats:
     array = numbers(values, name)
     if array.ndim != 1:
         raise ValueError(
-            f"{name} must have shape (n,), one entry an observation, but has shape {array.shape}"
+            f"{name} must have shape (n,), one entry per observation, but has shape {array.shape}"
         )
     return array
 
@@ -128,7 +127,7 @@ def features(X: ArrayLike) -> Floats:
         advice = ". Reshape your data: X.reshape(-1, 1) is one feature, and X.reshape(1, -1) one observation"
         hint = advice if array.ndim == 1 else ""
         raise ValueError(
-            f"X must have shape (n, d), one row an observation, but has shape {array.shape}{hint}"
+            f"X must have shape (n, d), one row per observation, but has shape {array.shape}{hint}"
         )
     return array
 
@@ -149,11 +148,25 @@ def labels(y: ArrayLike, g: int | None = None, name: str = "y") -> Labels:
     return array.astype(np.intp)
 
 
+def classes_in_order(values: Any, name: str, *, series: bool = False) -> None:
+    """Warn if a table's columns, or the entries of a `series`, are named 0, ..., g-1 in another order."""
+    names = column_names(values)
+    if names is None and series and hasattr(values, "iloc"):
+        names = list(values.index)
+    if names and names != list(range(len(names))) and set(names) == set(range(len(names))):
+        warnings.warn(
+            f"{name} lists the classes in the order {', '.join(map(str, names))}, but they are taken by "
+            "position. Sort them first, as with sort_index.",
+            stacklevel=3,
+        )
+
+
 def distributions(values: ArrayLike, name: str) -> Floats:
     array = numbers(values, name)
+    classes_in_order(values, name)
     if array.ndim != 2 or array.shape[1] == 0:
         raise ValueError(
-            f"{name} must have shape (n, g), one row an observation, but has shape {array.shape}"
+            f"{name} must have shape (n, g), one row per observation, but has shape {array.shape}"
         )
     if (negative := array < 0).any():
         raise ValueError(
@@ -191,7 +204,7 @@ def positive_scores(values: ArrayLike) -> Floats:
 def same_length(**arrays: NDArray) -> None:
     if len({len(array) for array in arrays.values()}) > 1:
         shapes = " and ".join(f"{name} has shape {array.shape}" for name, array in arrays.items())
-        raise ValueError(f"{shapes}, but they must have the same length, one row an observation")
+        raise ValueError(f"{shapes}, but they must have the same length, one row per observation")
 
 
 def not_empty(array: NDArray, name: str) -> None:

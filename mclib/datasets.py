@@ -8,6 +8,7 @@ from typing import Self
 import numpy as np
 from numpy.typing import NDArray
 
+from mclib import _inputs
 from mclib._inputs import Floats, Labels
 from mclib.encoding import encode_labels
 
@@ -32,13 +33,15 @@ class Dataset:
         if not 0 < held_out < 1:
             raise ValueError(f"held_out must lie strictly between 0 and 1, not {held_out!r}")
         # RandomState, unlike the newer generators, promises the same numbers in every NumPy release.
-        order = np.random.RandomState(seed).permutation(len(self.y))
+        y = _inputs.labels(self.y, len(self.class_names))
+        order = np.random.RandomState(seed).permutation(len(y))
         held = np.zeros(len(order), dtype=bool)
         for k in range(len(self.class_names)):
-            places = np.flatnonzero(self.y[order] == k)
+            places = np.flatnonzero(y[order] == k)
             held[places[: round(held_out * len(places))]] = True
         train, test = order[~held], order[held]
-        return replace(self, X=self.X[train], y=self.y[train]), replace(self, X=self.X[test], y=self.y[test])
+        rows = getattr(self.X, "iloc", self.X)  # a DataFrame would look the numbers up as column names
+        return replace(self, X=rows[train], y=y[train]), replace(self, X=rows[test], y=y[test])
 
 
 def load_iris() -> Dataset:

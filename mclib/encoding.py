@@ -19,7 +19,7 @@ def encode_labels(names: ArrayLike) -> tuple[Labels, NDArray]:
     # As objects, since NumPy would turn a NaN among strings into the class "nan".
     entries = _inputs.entries(names, "labels", dtype=object)
     if entries.ndim != 1:
-        raise ValueError(f"labels must have shape (n,), one an observation, but have shape {entries.shape}")
+        raise ValueError(f"labels must have shape (n,), one per observation, but have shape {entries.shape}")
     try:
         distinct = set(entries)
         if any(map(_inputs.is_missing, distinct)):

@@ -1,4 +1,4 @@
-"""The three losses. Each takes labels `y` of shape (n,) and returns one loss an observation."""
+"""The three losses. Each takes labels `y` of shape (n,) and returns one loss per observation."""
 
 import numpy as np
 from numpy.typing import ArrayLike

@@ -95,14 +95,14 @@ class _Classifier(_LinearModel, ABC):
 
     @abstractmethod
     def _fit(self, X: ArrayLike, y: Labels, g: int) -> Floats:
-        """The weights, one row a score."""
+        """The weights, one row per score."""
 
     @abstractmethod
     def predict_proba(self, X: ArrayLike) -> Floats:
         """The probabilities, with shape (n, g) and the columns in the order of `classes_`."""
 
     def decision_function(self, X: ArrayLike) -> Floats:
-        """The scores, with shape (n, g); `LogisticRegression` has one an observation, shape (n,).
+        """The scores, with shape (n, g); `LogisticRegression` has one per observation, shape (n,).
 
         scikit-learn's tools need shape (n,) of every model of two classes. So the copies that they make,
         with `clone`, return the second score minus the first.

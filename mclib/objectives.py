@@ -48,7 +48,7 @@ class Objective(ABC):
 
     @abstractmethod
     def hessian(self, w: ArrayLike, /) -> Floats:
-        """The second derivatives, with one row and one column a weight."""
+        """The second derivatives, with one row and one column per weight."""
 
     def batch(self, rows: NDArray) -> Self:
         """The same objective on some of the observations."""
@@ -115,7 +115,7 @@ class LogisticObjective(Objective):
 class SoftmaxObjective(Objective):
     r"""The mean log-loss of :math:`\pi(x) = \operatorname{softmax}(W x)`, plus the penalty.
 
-    `y` holds labels 0, ..., g-1. W has shape (g, d + 1): one row a class, intercepts in column 0.
+    `y` holds labels 0, ..., g-1. W has shape (g, d + 1): one row per class, intercepts in column 0.
     """
 
     def __init__(self, X: ArrayLike, y: ArrayLike, g: int, l2: float = 0.0) -> None:

@@ -54,7 +54,7 @@ def stochastic_descent(
 ) -> History:
     """Stochastic descent: each step uses the gradient on `batch_size` observations only.
 
-    An epoch visits every observation once, in a random order. The history has one entry an epoch.
+    An epoch visits every observation once, in a random order. The history has one entry per epoch.
     """
     step_size, epochs = _inputs.amount(step_size, "step_size"), _inputs.count(epochs, "epochs", least=0)
     batch_size = _inputs.count(batch_size, "batch_size")

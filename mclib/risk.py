@@ -33,6 +33,8 @@ def conditional_risk(loss: Loss, p: ArrayLike, prediction: ArrayLike) -> Floats:
     >>> conditional_risk(zero_one_loss, [0.5, 0.25, 0.25], [0, 1, 2])
     array([0.5 , 0.75, 0.75])
     """
+    _inputs.classes_in_order(p, "p", series=True)
+    _inputs.classes_in_order(prediction, "prediction")
     prediction = _inputs.as_rounded(prediction, "prediction")
     p = _inputs.distributions(np.atleast_2d(_inputs.as_rounded(p, "p")), "p")
     g = p.shape[1]

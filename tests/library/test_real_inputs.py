@@ -23,7 +23,16 @@ def rounded_probabilities(dtype):
 
 
 @pytest.mark.parametrize("dtype", ["float32", "float16"])
-@pytest.mark.parametrize("form", [np.asarray, list, pd.DataFrame])
+@pytest.mark.parametrize(
+    "form",
+    [
+        np.asarray,
+        list,
+        pd.DataFrame,
+        lambda P: P.astype(P.dtype.newbyteorder()),
+    ],
+    ids=["array", "rows", "table", "other byte order"],
+)
 def test_probabilities_may_miss_1_by_the_rounding_of_their_type(dtype, form):
     P = rounded_probabilities(dtype)
     assert abs(P.sum(axis=1, dtype=float) - 1).max() > 1e-6
@@ -79,6 +88,32 @@ def test_a_renamed_column_warns_and_a_new_fit_forgets_the_names():
         model.predict(TABLE.rename(columns={"depth": "width"}))
     assert not hasattr(model.fit(BILLS, Y), "feature_names_in_")
     assert model.predict(TABLE.iloc[:, ::-1]).shape == Y.shape
+
+
+def test_missing_and_new_columns_are_named():
+    model = SoftmaxRegression().fit(TABLE, Y)
+    with pytest.raises(ValueError, match=r"Missing: \['depth'\]$"):
+        model.predict(TABLE[["length"]])
+    with pytest.raises(ValueError, match=r"columns\. New: \['species'\]$"):
+        model.predict(TABLE.assign(species=Y))
+
+
+def test_probabilities_that_name_their_classes_out_of_order_warn():
+    shares = pd.Series(Y).value_counts(normalize=True)
+    with pytest.warns(UserWarning, match="p lists the classes in the order 0, 2, 1"):
+        mclib.conditional_risk(mclib.zero_one_loss, shares, [1])
+    with pytest.warns(UserWarning, match="prediction lists the classes in the order 0, 2, 1"):
+        mclib.log_loss([1], shares.to_frame().T)
+    shuffled_rows = pd.Series([1, 0], index=[1, 0])
+    risks = mclib.conditional_risk(mclib.zero_one_loss, shares.sort_index(), shuffled_rows)
+    assert_allclose(risks, [np.mean(Y != 1), np.mean(Y != 0)])
+
+
+def test_a_data_set_of_shuffled_pandas_rows_is_split_by_position():
+    table = TABLE.assign(species=Y).sample(frac=1, random_state=0)
+    for X in (table, table.to_numpy()):
+        for part in mclib.Dataset(X, table.species, (), PENGUINS.class_names, "").split():
+            assert_array_equal(np.asarray(part.X)[:, 2], part.y)
 
 
 def test_a_table_of_mixed_types_fits_as_its_numbers_do():
