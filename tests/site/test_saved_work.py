@@ -89,7 +89,7 @@ def test_a_correction_arrives_and_the_work_and_the_version_before_are_kept(new_p
         (earlier,) = (kept for path, kept in saved_notebooks(lab.page).items() if "Earlier versions/" in path)
         assert earlier == before
 
-        lab.notice("corrected").get_by_text("OK").click()
+        lab.notice("corrected").get_by_role("button", name="OK").click()
         lab.reload()
         expect(lab.text("encode")).to_have_text(ANSWER)
         expect(lab.notice("corrected")).to_have_count(0)
