@@ -39,7 +39,7 @@ class TwinFigures(SphinxTransform):
             _measure(image, wide)
             image["classes"].append("on-white")  # not in the book's colours
             return
-        drawings = {".wide": (wide, [])}
+        drawings: dict[str, tuple[str, list[str]]] = {".wide": (wide, [])}
         if rest:
             layout, _, code = rest.removesuffix("-->").partition(":")
             narrow = base64.b64decode(code).decode()

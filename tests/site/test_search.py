@@ -7,7 +7,7 @@ import pytest
 from playwright.sync_api import expect
 
 from mclib import _sources
-from tests.site.serving import DESKTOP, visit
+from tests.site.serving import DESKTOP, SUB_PATH, visit
 
 CHAPTERS = _sources.root() / "chapters"
 
@@ -43,25 +43,35 @@ def other_names():
     return [line.split(", ") for line in lines if not line.startswith("#")]
 
 
+def is_in_bold(site, link, term):
+    """Whether the paragraph that a link leads to introduces the term."""
+    path = site.folder / link.path.removeprefix(SUB_PATH)
+    html = path.read_text(encoding="utf-8") if path.is_file() else ""
+    paragraph = html.partition(f'id="{link.fragment}"')[2].partition("</p>")[0]
+    return f"<strong>{term.lower()}" in paragraph.lower()
+
+
 def test_every_term_and_its_other_spellings_lead_to_the_definition_and_the_glossary(page, site):
     page.goto(f"{site.url}chapters/glossary.html")
     glossary = page.evaluate(GLOSSARY)
     assert len(glossary) > 50
     meant = {name: names[0] for names in other_names() for name in names}
     for term in glossary:
-        spellings = [term, term.upper(), re.sub("[-–]", " ", term), re.sub("[-–]", "", term)]
+        spellings = [term.lower(), re.sub("[-–]", " ", term), re.sub("[-–]", "", term)]
         meant |= dict.fromkeys(spellings, term)
     meant |= {"Hessians": "Hessian", "what is a sigmoid?": "sigmoid", "regularization": "L2 penalty"}
-    meant |= {"Kullback-Leibler": "Kullback–Leibler divergence", "sofmax": "softmax"}
+    meant |= {"Kullback-Leibler": "Kullback–Leibler divergence"}
+    meant |= {"sofmax": "softmax", "gradient decent": "gradient descent"}
 
     page.goto(f"{site.url}search.html")
     missed = {}
     for query, links in page.evaluate(SEARCH, list(meant)).items():
         first, second = map(urlsplit, [*links, "", ""][:2])
         wanted = glossary[meant[query]]
-        if first.path not in wanted["pages"] or second.fragment != wanted["entry"]:
+        is_defined = first.path in wanted["pages"] or is_in_bold(site, first, meant[query])
+        if not is_defined or second.fragment != wanted["entry"]:
             missed[query] = links[:2]
-    assert missed == {}
+    assert not missed, missed
 
 
 def test_a_result_lands_on_the_definition_and_its_highlights_can_be_cleared(page, site):

@@ -27,7 +27,7 @@ def _descent_step() -> dict[str, Any]:
     length, y = _two_species("petal length (cm)")
     x, l2 = np.round(length - 4, 1), 0.05
     # From any start within reach, and with any step size on the slider, the path stays inside the limits.
-    reach, limits = [[-4.5, 2.5], [-1.5, 4.5]], [[-5, 3.5], [-2, 8]]
+    reach, limits = [[-4.5, 2.5], [-1.5, 4.5]], [[-5.0, 3.5], [-2.0, 8.0]]
     objective = mclib.LogisticObjective(x[:, None], y, l2)
     best = mclib.newton(objective)
     w0, w1 = (np.linspace(low, high, 50) for low, high in limits)

@@ -26,7 +26,7 @@
   const linkOf = ({ page, anchor }) => `${page}#${anchor}`;
 
   const glossary = passages.filter(({ names }) => names);
-  const namesOf = (entry) => [...entry.names, ...otherNames.filter((names) => names.some((name) => entry.names.includes(name))).flat()];
+  const namesOf = ({ names }) => [...names, ...otherNames.filter(([term]) => names.includes(term.replace("'", "’"))).flat()];
   const bolding = (name) => passages.filter(({ bold }) => bold?.some((words) => isSame(words, name)));
 
   // The passage that introduces a term: where the glossary points, and there where the term is in bold.
@@ -48,10 +48,15 @@
     );
   }
 
+  // The very spelling decides first, since "logit" and "logits" are different things.
+  function entryNamed(query) {
+    const by = (matches) => glossary.find(({ names }) => names.some(matches)) ?? glossary.find((entry) => namesOf(entry).some(matches));
+    return by((name) => name.toLowerCase() === query.toLowerCase()) ?? by((name) => isSame(name, query));
+  }
+
   // The term that the query names. Failing that, one that shares half of its words with it: "Brier", "the softmax function".
   function definitions(query) {
-    const exact = glossary.find(({ names }) => names.some((name) => isSame(name, query))) ??
-      glossary.find((entry) => namesOf(entry).some((name) => isSame(name, query)));
+    const exact = entryNamed(query);
     const inBold = bolding(query).filter(({ page }) => page.startsWith("chapters/"));
     if (!exact && inBold.length) return inBold.slice(0, 1);
     const asked = termsOf(query);
@@ -78,9 +83,9 @@
     let defining = definitions(query);
     let hits = index.search(query);
     let terms = termsOf(query);
-    if (!hits.length && !defining.length) {
+    if (!hits.length && !entryNamed(query)) {
       hits = index.search(query, { fuzzy: (term) => (term.length > 4 ? 0.25 : 0), prefix: (term) => term.length > 2 });
-      terms = hits[0]?.terms ?? [];
+      terms = hits[0]?.terms ?? terms;
       const meant = hits.length && wordsOf(prose(passages[hits[0].id].text)).filter((word) => terms.includes(stem(word)));
       if (meant.length) defining = definitions([...new Map(meant.map((word) => [stem(word), word])).values()].join(" "));
     }
