@@ -2,6 +2,7 @@
 
 import csv
 from dataclasses import dataclass, field, replace
+from functools import cache
 from importlib import resources
 from typing import Self
 
@@ -83,7 +84,12 @@ def load_bird_strikes() -> dict[str, NDArray[np.str_]]:
     From the Wildlife Strike Database of the Federal Aviation Administration, as extracted by the Vega
     project. A work of the United States government, in the public domain.
     """
-    header, *rows = _read("bird_strikes")
+    return {name: column.copy() for name, column in _text_columns("bird_strikes").items()}
+
+
+@cache  # the project and its checks each load the table, which is slow in a browser
+def _text_columns(name: str) -> dict[str, NDArray[np.str_]]:
+    header, *rows = _read(name)
     return dict(zip(header, map(np.array, zip(*rows, strict=True)), strict=True))
 
 

@@ -47,3 +47,8 @@ def test_a_split_keeps_every_observation_and_the_class_shares():
     assert sorted(together.tolist()) == sorted(np.c_[iris.X, iris.y].tolist())
     with pytest.raises(ValueError, match="between 0 and 1"):
         iris.split(held_out=20)
+
+
+def test_changing_the_bird_strikes_does_not_change_the_next_copy():
+    mclib.load_bird_strikes()["size"][:] = ""
+    assert mclib.load_bird_strikes()["size"][0] == "Small"
