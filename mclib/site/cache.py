@@ -83,5 +83,16 @@ def digest(parts: Iterable[Path | str]) -> str:
 
 def library_digest() -> str:
     """Return a key for the parts of `mclib` that a chapter's cells can use."""
-    tooling = {"cli", "grading", "lms", "site", "__pycache__"}
+    tooling = {
+        "classroom",
+        "cli",
+        "course",
+        "files",
+        "grading",
+        "lms",
+        "pages",
+        "site",
+        "_demo",
+        "__pycache__",
+    }
     return digest(files_under(*(p for p in sorted(PACKAGE.iterdir()) if p.name not in tooling)))

@@ -32,7 +32,7 @@ def _following(node: nodes.Element) -> nodes.Node | None:
 
 
 def _is_editor(node: nodes.Node | None) -> bool:
-    return isinstance(node, nodes.container) and node.get("editor", False)
+    return isinstance(node, nodes.container) and bool(node.get("problem"))
 
 
 def _items(app: Sphinx, page: str, doctree: nodes.document) -> Iterator[dict[str, str]]:
@@ -53,7 +53,13 @@ def _items(app: Sphinx, page: str, doctree: nodes.document) -> Iterator[dict[str
         elif _is_editor(node):
             proofs += 1
             name, anchor = posed.get(id(node), (f"Proof {proofs}", node["ids"][0]))
-            yield {"kind": "proof", "id": node["ids"][0], "anchor": anchor, "name": name}
+            yield {
+                "kind": "proof",
+                "id": node["ids"][0],
+                "anchor": anchor,
+                "name": name,
+                "problem": node["problem"],
+            }
 
 
 def _describe(sheet: Sheet) -> Iterator[dict[str, Any]]:

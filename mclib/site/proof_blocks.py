@@ -104,7 +104,7 @@ class TryProof(_ProofDirective):
             logger.warning("this problem is invalid: %s", alone.message, location=node)
             return []
         template = _EDITOR if parts_of(self.env.app).lab else _ON_PAPER
-        node["editor"] = template is _EDITOR
+        node["problem"] = problem if template is _EDITOR else ""
         node["ids"].append(f"proof-{cache.digest([problem, starter])[:8]}")  # a reader's progress goes by it
         markup = template.format(
             typeset=proofs.typeset_problem(problem).to_html(

@@ -114,9 +114,24 @@ def test_work_saved_by_the_first_release_opens_whole(new_profile, site):
     kept = saved_notebooks(page).values()
     assert all(notebook in kept for notebook in before.values())
 
-    ((key, draft),) = storage["localStorage"].items()
-    page.goto(site.url + re.search(r"/course/(.*?\.html)", key)[1])
-    assert draft in [box.input_value() for box in page.locator("try-proof textarea").all()]
+    seen = []
+    for address, boxes in {"chapters/writing-proofs": "textarea", "progress": "#old-proofs pre"}.items():
+        page.goto(f"{site.url}{address}.html", wait_until="networkidle")
+        seen += page.locator(boxes).evaluate_all("boxes => boxes.map(box => box.value ?? box.innerText)")
+    assert seen.count("show: a synthetic draft") == 1
+
+
+def test_a_typed_proof_outlives_a_move_or_a_change_of_its_problem(new_profile, site):
+    page = new_profile()
+    page.goto(f"{site.url}chapters/writing-proofs.html")
+    problem = page.locator("try-proof").first.get_attribute("data-problem")
+    earlier = "multiclass-course:proof:/course/chapters/gone.html"
+    drafts = {f"{earlier}:{problem}:show:": "moved", f"{earlier}:goal: 1 < 2:": "<b>dropped"}
+    page.evaluate("drafts => void Object.assign(localStorage, drafts)", drafts)
+    page.reload()
+    expect(page.get_by_label("Your proof").first).to_have_value("moved")
+    page.get_by_role("link", name="Your progress").click()
+    expect(page.locator("#old-proofs pre")).to_have_text(["<b>dropped"])
 
 
 def test_two_tabs_a_rename_and_a_reload_lose_nothing(new_profile, site):

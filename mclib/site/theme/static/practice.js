@@ -1,6 +1,7 @@
 // The record of a reader's exercises and proofs, for the page "Your progress". It stays in this browser.
 globalThis.mcPractice = (() => {
-  const PREFIX = `multiclass-course:done:${new URL("..", document.currentScript.src).pathname}`;
+  const SITE = new URL("..", document.currentScript.src).pathname;
+  const PREFIX = `multiclass-course:done:${SITE}`;
 
   // "seen" (the answer was unfolded), "tried", "done", or null.
   function stateOf(id) {
@@ -22,6 +23,16 @@ globalThis.mcPractice = (() => {
 
   // What was once done stays done.
   const record = (id, state) => stateOf(id) === "done" || set(id, state);
+
+  // What the reader has typed in proof boxes. `box` is the box's problem, a colon, and its starting text.
+  function drafts() {
+    try {
+      const keys = Object.keys(localStorage).filter((key) => key.startsWith(`multiclass-course:proof:${SITE}`));
+      return keys.map((key) => ({ box: key.split(":").slice(3).join(":"), text: localStorage.getItem(key) }));
+    } catch {
+      return [];
+    }
+  }
 
   function offerMarks(details) {
     const { id } = details.parentElement.previousElementSibling;
@@ -46,5 +57,5 @@ globalThis.mcPractice = (() => {
   }
 
   document.querySelectorAll("div.exercise[id] + div.solution > details").forEach(offerMarks);
-  return { stateOf, record };
+  return { stateOf, record, drafts };
 })();

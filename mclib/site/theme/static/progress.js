@@ -76,11 +76,20 @@
     }
   }
 
+  function showOldProofs() {
+    const problems = items.flatMap(({ dataset }) => dataset.problem ?? []);
+    const old = mcPractice.drafts().filter(({ box }) => !problems.some((problem) => box.startsWith(`${problem}:`)));
+    byId("old-proofs").hidden = !old.length;
+    const shown = old.map(({ text }) => Object.assign(document.createElement("pre"), { textContent: text }));
+    byId("old-proofs").lastElementChild.replaceChildren(...shown);
+  }
+
   let lab;
   async function refresh() {
     for (const item of items) show(item, (item.dataset.kind !== "task" && mcPractice.stateOf(item.dataset.id)) || "new");
     if (lab) await showTasks(lab);
     summarise();
+    showOldProofs();
   }
 
   const note = byId("storage-note");

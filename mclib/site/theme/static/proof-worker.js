@@ -8,7 +8,7 @@ from mclib import proofs
 def check(problem, proof):
     report = proofs.check(problem, proof)
     marked = report.to_html(lambda tex: f'<span data-tex="{html.escape(tex)}"></span>', problem=False)
-    return {"verdict": report.verdict, "line": report.line, "html": marked}
+    return {"verdict": report.verdict, "credit": float(report.credit), "line": report.line, "html": marked}
 
 check
 `;

@@ -66,12 +66,12 @@
       this.querySelector("[name=reset]").addEventListener("click", () => this.reset());
     }
 
-    // A draft that began from a starting text which the book has since corrected.
+    // A draft from before the book moved this problem to another page, or corrected its starting text.
     earlierDraft() {
-      const sameProblem = `multiclass-course:proof:${location.pathname}:${this.dataset.problem}:`;
-      const inUse = [...document.querySelectorAll("try-proof textarea")].map((box) => sameProblem + box.defaultValue);
-      const key = Object.keys(localStorage).find((key) => key.startsWith(sameProblem) && !inUse.includes(key));
-      return key && localStorage.getItem(key);
+      const sameProblem = `${this.dataset.problem}:`;
+      const boxes = [...document.querySelectorAll("try-proof textarea")].filter((box) => box !== this.input);
+      const others = boxes.map((box) => sameProblem + box.defaultValue);
+      return mcPractice.drafts().find(({ box }) => box.startsWith(sameProblem) && !others.includes(box))?.text;
     }
 
     numberLines(faulty) {
@@ -128,7 +128,7 @@
       try {
         const [report] = await Promise.all([answer, loadKatex()]);
         this.mark(report);
-        const isDone = report.verdict === "proved" && (report.credit ?? 1) === 1;
+        const isDone = report.verdict === "proved" && report.credit === 1;
         mcPractice.record(this.closest(".proof-block").id, isDone ? "done" : "tried");
         if (proof !== this.input.value) this.edited();
       } catch (error) {

@@ -62,13 +62,14 @@ export function inputsOf(check, task, cells, checks) {
   return digest(JSON.stringify([checks, ...[check, ...cellsNamed(cells, task.answers)].map(text)]));
 }
 
-// As nbgrader reads a test: an error earns nothing, a number is the score, and anything else earns all.
-function earnedBy(check) {
-  const { points } = check.metadata.nbgrader;
-  if (check.outputs.some((output) => output.output_type === "error" || output.name === "stderr")) return 0;
-  const result = check.outputs.find((output) => output.output_type === "execute_result");
+// The share of a check's points, as nbgrader reads it: an error earns none, a number is the score, anything else earns all.
+// A check that is worth no points fails by showing 0.
+function shareOf({ outputs, metadata }) {
+  if (outputs.some((output) => output.output_type === "error" || output.name === "stderr")) return 0;
+  const result = outputs.find((output) => output.output_type === "execute_result");
   const score = Number([result?.data["text/plain"] ?? NaN].flat().join(""));
-  return score >= 0 ? Math.min(score, points) : points;
+  if (Number.isNaN(score)) return 1;
+  return score > 0 ? Math.min(1, score / metadata.nbgrader.points) : 0;
 }
 
 // `state` is new, started (not checked as it stands), answered (there is no check), failed, partly or done.
@@ -79,9 +80,7 @@ export function standing(notebook, task, checksVersion) {
   const isCurrent = (check) => check.metadata[CHECKED] === inputsOf(check, task, notebook.cells, checksVersion);
   const checks = task.checks.map((id) => cellsNamed(notebook.cells, [id]).find(isCurrent));
   const run = checks.filter(Boolean);
-  const earned = run.reduce((sum, check) => sum + earnedBy(check), 0);
-  const isError = (check) => check.outputs.some((output) => output.output_type === "error");
-  const passes = (check) => !isError(check) && earnedBy(check) === check.metadata.nbgrader.points;
-  if (run.every(passes)) return run.length === checks.length ? { state: "done", earned } : { state: "started" };
+  const earned = run.reduce((sum, check) => sum + shareOf(check) * check.metadata.nbgrader.points, 0);
+  if (run.every((check) => shareOf(check) === 1)) return { state: run.length === checks.length ? "done" : "started" };
   return { state: earned ? "partly" : "failed", earned };
 }
