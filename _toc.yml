@@ -63,6 +63,7 @@ parts:
   - caption: Manual
     chapters:
       - file: docs/students
+      - file: docs/lab
       - file: docs/instructors
       - file: docs/lms
       - file: docs/grading
