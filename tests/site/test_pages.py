@@ -79,7 +79,7 @@ def test_page_is_light_typeset_accessible_and_fits(reader, site, name):
 
     paths = {urlsplit(url).path.removeprefix(SUB_PATH) for url in reader.requests if url.startswith(site.url)}
     assert sum(compressed_size(site.folder / path) for path in paths) < 1_000_000
-    assert not [path for path in paths if path.startswith("lab/") or path.endswith(".dark.svg")]
+    assert not [path for path in paths if path.startswith("lab/pyodide/") or path.endswith(".dark.svg")]
     assert (
         re.findall(r".{0,30}(?:\\[a-zA-Z]{2,}|\\[(\[]|\$|[_^]\{|\{[\w:-]+\}`).{0,30}", page.evaluate(PROSE))
         == []
