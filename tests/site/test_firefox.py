@@ -10,7 +10,7 @@ from selenium.webdriver import ActionChains, Keys
 from selenium.webdriver.common.by import By
 from selenium.webdriver.support.wait import WebDriverWait
 
-from tests.site.serving import DESKTOP, START
+from tests.site.serving import DESKTOP, PATIENCE, START
 from tests.site.student import CELL, SHEET, sources
 
 pytestmark = pytest.mark.skipif(
@@ -25,18 +25,18 @@ class Firefox:
     def __init__(self, driver, downloads):
         self.driver, self.downloads = driver, downloads
 
-    def wait(self, condition, what):
-        waiting = WebDriverWait(self.driver, START / 1000, 0.1, [StaleElementReferenceException])
+    def wait(self, condition, what, patience=PATIENCE):
+        waiting = WebDriverWait(self.driver, patience / 1000, 0.25, [StaleElementReferenceException])
         return waiting.until(lambda _: condition(), f"waiting for {what}")
 
-    def see(self, selector, text="", within=None):
+    def see(self, selector, text="", within=None, patience=PATIENCE):
         """Wait for a visible element that holds `text`, and return it."""
 
         def found():
             candidates = (within or self.driver).find_elements(By.CSS_SELECTOR, selector)
             return next((one for one in candidates if one.is_displayed() and text in one.text), None)
 
-        return self.wait(found, f"{selector} with {text!r}")
+        return self.wait(found, f"{selector} with {text!r}", patience)
 
     def click(self, selector, text="", within=None):
         element = self.see(selector, text, within)
@@ -81,7 +81,7 @@ def test_search_read_move_a_figure_and_practise(firefox, site):
     firefox.driver.get(f"{site.url}chapters/index.html")
     firefox.see("input[type=search]").send_keys("temperature", Keys.ENTER)
     firefox.click("ul.search a")
-    firefox.see("h1", "oftmax")
+    firefox.see("article strong", "temperature")
     assert firefox.see(".katex-html").size["width"] > 0
     before = firefox.see("mc-softmax-temperature [role=status]").text
     firefox.see("mc-softmax-temperature input").send_keys(Keys.END)
@@ -95,16 +95,16 @@ def test_search_read_move_a_figure_and_practise(firefox, site):
 def test_a_proof_box(firefox, site):
     firefox.driver.get(f"{site.url}chapters/writing-proofs.html")
     firefox.click("try-proof button", "Check my proof")  # the tutorial's first box starts with a slip
-    firefox.see("try-proof[data-verdict=refuted] .try-proof-result", "is false")
+    firefox.see("try-proof[data-verdict=refuted] .try-proof-result", "is false", patience=START)
 
 
 def test_a_sheet_from_opening_to_hand_in(firefox, site):
     firefox.driver.get(f"{site.url}chapters/{SHEET}/summary.html")
     firefox.click("a", "Open in your browser")
-    firefox.see(".jp-CodeCell .cm-content")
+    firefox.see(".jp-CodeCell .cm-content", patience=START)
     firefox.run("imports")
     cell = firefox.run("encode", "print('started'); all(True for _ in iter(int, 1))")
-    firefox.see(".jp-OutputArea", "started", cell)
+    firefox.see(".jp-OutputArea", "started", cell, START)
     firefox.click("[data-command='notebook:interrupt-kernel']")
     firefox.see(".jp-OutputArea", "KeyboardInterrupt", cell)
     firefox.run("encode", ANSWER)
