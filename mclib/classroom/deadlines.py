@@ -6,6 +6,7 @@ from datetime import UTC, datetime, timedelta
 
 from mclib._errors import CourseError
 from mclib.classroom.folder import Classroom
+from mclib.classroom.groups import Groups
 from mclib.classroom.hand_ins import ABOUT_TIME, save_hand_in
 from mclib.classroom.records import LatePolicy
 from mclib.classroom.revisions import count_decision
@@ -59,6 +60,7 @@ def extend(classroom: Classroom, sheet: str, student: str, until: str) -> None:
 
 def state_time(classroom: Classroom, sheet: str, student: str, text: str) -> None:
     """Say when a student handed in, where the download does not."""
+    student = Groups(classroom, sheet).work_of(student)
     hand_in = classroom.sidecar.hand_ins.get(sheet, student)
     if hand_in is None:
         raise CourseError(f"Nothing has been collected from {student} for {sheet}.")

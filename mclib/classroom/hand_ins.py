@@ -17,7 +17,7 @@ WORDING = {
     Remark.PASSED_OVER: "A later upload has no notebook, so an earlier one counts.",
     Remark.OUTDATED_TIME: "The files are newer than the worksheet, so their time is unknown.",
     Remark.EARLIER_TIME: "The time that was stated is that of an earlier upload.",
-    Remark.UNREADABLE_TIME: "A time in the roster could not be read.",
+    Remark.UNREADABLE_TIME: "The time of this submission could not be read.",
 }
 ABOUT_TIME = (Remark.OUTDATED_TIME, Remark.EARLIER_TIME, Remark.UNREADABLE_TIME)
 

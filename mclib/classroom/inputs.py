@@ -57,10 +57,7 @@ class SheetInputs:
         self.checks = _checks() if judged else ""
 
     def of(self, student: str) -> Inputs:
-        """The time is left out: it changes the penalty, which is worked out afresh, and never the marks."""
-        files = self._classroom.files(self._classroom.submitted(student, self._name))
-        files.pop(TIMESTAMP, None)
-        return Inputs(digest_files(files), self.sheet, self.checks)
+        return Inputs(submission_digest(self._classroom, student, self._name), self.sheet, self.checks)
 
     def staleness(
         self, student: str, present: Inputs, grading: Grading | None, marks: dict[str, Mark], stamp: str
@@ -118,6 +115,13 @@ class SheetInputs:
         ungraded = own.keys() & self._notebooks.keys() - graded.keys()
         same = digest_files(files) == digest_files({name: autograded / name for name in files})
         return None if same and not ungraded else Staleness.SUBMISSION
+
+
+def submission_digest(classroom: Classroom, student: str, sheet: str) -> str:
+    """The time is left out: it changes the penalty, which is worked out afresh, and never the marks."""
+    files = classroom.files(classroom.submitted(student, sheet))
+    files.pop(TIMESTAMP, None)
+    return digest_files(files)
 
 
 def notebooks_digest(folder: Path) -> str:

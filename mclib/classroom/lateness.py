@@ -12,6 +12,7 @@ from nbgrader.preprocessors import AssignLatePenalties
 from mclib._errors import CourseError
 from mclib.classroom.folder import Classroom
 from mclib.classroom.gradebook import SheetBook
+from mclib.classroom.groups import Groups
 from mclib.classroom.hand_ins import readings
 from mclib.classroom.records import LatePolicy
 from mclib.classroom.times import show_duration
@@ -85,10 +86,11 @@ class Deadline:
 
 
 def load_deadline(classroom: Classroom, book: SheetBook) -> Deadline:
-    """Of the extensions given here, in nbgrader and on the platform, a student has the longest."""
+    """Of the extensions given here, in nbgrader and on the platform, a student has their group's longest."""
     sidecar, zone, due = classroom.sidecar, classroom.zone(), book.due
     extensions: dict[str, datetime] = {}
     stated = sidecar.platform_extensions.by_student(book.sheet)
+    groups = Groups(classroom, book.sheet)
     if due is not None:
         for student, time in (
             *sidecar.extensions.by_student(book.sheet).items(),
@@ -101,11 +103,13 @@ def load_deadline(classroom: Classroom, book: SheetBook) -> Deadline:
             ),
         ):
             if time > extensions.get(student, due):
-                extensions[student] = time
+                extensions |= dict.fromkeys(groups.with_partners(student), time)
     quiet = logging.getLogger(__name__)
     # The preprocessor is only asked for its plugin, so that both are configured as nbgrader would.
     step = AssignLatePenalties(config=classroom.config, log=quiet)
     step.init_plugin()
     step.plugin_inst.log = quiet
-    unreadable = frozenset(student for student, some in stated.items() if None in some)
+    unreadable = frozenset(
+        id for student, some in stated.items() if None in some for id in groups.with_partners(student)
+    )
     return Deadline(due, zone, sidecar.sheet(book.sheet).policy, extensions, unreadable, step.plugin_inst)

@@ -21,9 +21,16 @@ class IdKind(StrEnum):
     STUDENT = "student"  # the name of a student's folder
     ANONYMOUS = "anonymous"  # Canvas's, for one assignment
     LABEL = "label"  # the name of a file or folder in a download
+    BRIGHTSPACE = "brightspace"  # only its downloads have it
+    GROUP = "group"  # a group's name, for one assignment
+
+    def on(self, sheet: str) -> str:
+        """The key under which an id of this kind is kept, when it was met on this sheet."""
+        return f"{self}/{sheet}" if self in (self.PARTICIPANT, self.ANONYMOUS, self.GROUP) else self.value
 
 
 LASTING = (IdKind.CANVAS, IdKind.LOGIN, IdKind.ID, IdKind.EMAIL)  # the most telling first
+NUMBERS = (IdKind.CANVAS, IdKind.PARTICIPANT)  # a platform gives these to its downloads and its table alike
 
 
 @dataclass(frozen=True, eq=False)
@@ -33,6 +40,7 @@ class Person:
     first: str = ""
     last: str = ""
     group: str = ""
+    section: str = ""
 
     @property
     def student(self) -> str:

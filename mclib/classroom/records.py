@@ -4,6 +4,7 @@ A cell is named by its key, `<notebook>/<grade_id>`.
 """
 
 from dataclasses import dataclass, field
+from datetime import datetime
 from enum import StrEnum, auto
 
 from mclib.classroom.people import IdKind
@@ -24,6 +25,7 @@ class Doubt(StrEnum):
     MARK_OUT_OF_RANGE = auto()
     LATENESS = auto()
     LOST_RECORDS = auto()
+    GROUP = auto()  # several members handed in
 
     @property
     def is_class_wide(self) -> bool:
@@ -50,6 +52,10 @@ class TaskOutline:
     notebook: str
     grade_ids: tuple[str, ...]
     max_score: float
+
+    @property
+    def key(self) -> str:
+        return f"{self.notebook}/{self.name}"
 
     @property
     def keys(self) -> list[str]:
@@ -120,6 +126,18 @@ class Review:
     accepted: frozenset[str] = frozenset()  # see `concerns.identities`
     message: str = ""  # a comment on the whole submission
     message_for: str = ""  # that submission's digest
+
+
+@dataclass(frozen=True)
+class Entered:
+    """What a person made of one task, or of the whole if `task` is empty. Entering nothing is withdrawing."""
+
+    task: str
+    marks: dict[str, float]  # by cell
+    comment: str
+    by: str  # empty if it was not entered through us
+    time: datetime  # naive UTC
+    automatic: float | None = None  # the task's automatic score then
 
 
 class Remark(StrEnum):

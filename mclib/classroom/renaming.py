@@ -12,29 +12,31 @@ def rename_student(classroom: Classroom, old: str, new: str) -> list[str]:
 
     Every step can be repeated, so a run that was killed is finished by the next.
     """
-    clashes = [
-        sheet
-        for sheet in classroom.sheets()
-        if classroom.submitted(old, sheet).is_dir() and classroom.submitted(new, sheet).is_dir()
-    ]
-    with classroom.gradebook() as gradebook:
-        database = gradebook.db
-        if database.get(Student, new) is None:
-            database.add(Student(id=new))
-            database.flush()
-        rows = SubmittedAssignment.__table__
-        theirs = {row.assignment_id for row in database.query(SubmittedAssignment).filter_by(student_id=new)}
-        for row in database.query(SubmittedAssignment).filter_by(student_id=old).all():
-            if row.assignment.name not in clashes and row.assignment_id not in theirs:
-                database.execute(rows.update().where(rows.c.id == row.id).values(student_id=new))
-        if not clashes and not database.query(SubmittedAssignment).filter_by(student_id=old).count():
-            database.query(Student).filter_by(id=old).delete()
-        database.commit()
+    clashes = []
     for sheet in classroom.sheets():
-        if sheet not in clashes:
-            classroom.sidecar.rename(sheet, old, new)
-            _move_folders(classroom, sheet, old, new)
+        if classroom.submitted(old, sheet).is_dir() and classroom.submitted(new, sheet).is_dir():
+            clashes.append(sheet)
+        else:
+            move_work(classroom, sheet, old, new)
+    with classroom.gradebook() as gradebook:
+        if not clashes and not gradebook.db.query(SubmittedAssignment).filter_by(student_id=old).count():
+            gradebook.db.query(Student).filter_by(id=old).delete()
+            gradebook.db.commit()
     return clashes
+
+
+def move_work(classroom: Classroom, sheet: str, old: str, new: str) -> None:
+    """Move one sheet's marks, records and folders."""
+    with classroom.book(sheet) as book:
+        if not book.knows(new):
+            book.db.add(Student(id=new))
+            book.db.flush()
+        if (row := book.find(old)) and not book.find(new):
+            rows = SubmittedAssignment.__table__
+            book.db.execute(rows.update().where(rows.c.id == row.id).values(student_id=new))
+        book.db.commit()
+    classroom.sidecar.rename(sheet, old, new)
+    _move_folders(classroom, sheet, old, new)
 
 
 def _move_folders(classroom: Classroom, sheet: str, old: str, new: str) -> None:

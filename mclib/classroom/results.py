@@ -13,6 +13,7 @@ from mclib._errors import CourseError
 from mclib.classroom import concerns, hand_ins
 from mclib.classroom.folder import Classroom
 from mclib.classroom.gradebook import Mark, SheetBook
+from mclib.classroom.groups import Groups
 from mclib.classroom.inputs import SheetInputs
 from mclib.classroom.lateness import Lateness, load_deadline
 from mclib.classroom.records import CellFinding, Concern, Doubt, Grading, Remark, Review, TaskOutline
@@ -60,6 +61,8 @@ class Result:
     comments: dict[str, InstructorComment] = field(default_factory=dict)  # by cell; "" is on the whole
     grading: Grading = field(default_factory=Grading)
     feedback: tuple[Path, ...] = ()
+    group: str = ""
+    work: str = ""  # the id under which the work is kept: their own, or another of their group
 
     @property
     def notes(self) -> tuple[str, ...]:
@@ -72,6 +75,11 @@ class Result:
     @property
     def findings(self) -> tuple[CellFinding, ...]:
         return self.grading.findings
+
+    def mark_on(self, task: TaskScore) -> float | None:
+        """The task's score, if a person had a hand in it."""
+        marks = [self.marks[key] for key in task.keys if key in self.marks]
+        return _tidy(sum(m.score for m in marks)) if any(m.manual is not None for m in marks) else None
 
     @property
     def tasks_in_question(self) -> list[TaskScore]:
@@ -93,10 +101,10 @@ class ResultReader:
         self._deadline = load_deadline(classroom, book)
         self._loss = lost_records(self._record, book)
         self._names = book.names()
+        self._groups = Groups(classroom, book.sheet)
         tasks = self._record.tasks
-        if {
-            key for task in tasks for key in task.keys
-        } != book.points.keys():  # only nbgrader has seen the sheet
+        outlined = {key for task in tasks for key in task.keys}
+        if outlined != book.points.keys():  # only nbgrader has seen the sheet
             cells = ((*key.partition("/"), points) for key, points in book.points.items())
             tasks = tuple(TaskOutline(id, id, notebook, (id,), points) for notebook, _, id, points in cells)
         self._tasks = tuple(TaskScore(**vars(task)) for task in tasks)
@@ -108,12 +116,17 @@ class ResultReader:
             classroom.sidecar.expected.by_student(self._sheet) if self._record.collected else self._names
         )
         students = {*expected, *self._book.students(), *classroom.submitters(self._sheet)}
+        students = (students | self._groups.members.keys()) - self._groups.stand_ins
         return [self.result(student) for student in sorted(filter(classroom.includes, students))]
 
     def result(self, student: str) -> Result:
         classroom, book, sheet = self._classroom, self._book, self._sheet
         total = _tidy(sum(book.points.values()))
         result = Result(student, self._names.get(student) or student, Status.MISSING, total, self._tasks)
+        result = replace(
+            result, group=self._groups.members.get(student, ""), work=self._groups.work_of(student)
+        )
+        student = result.work
         row, grading = book.find(student), classroom.sidecar.gradings.get(sheet, student)
         marks, present = book.marks(row), self._inputs.of(student)
         stale = self._inputs.staleness(student, present, grading, marks, book.stamp(row))
@@ -132,20 +145,19 @@ class ResultReader:
         if review.message:
             comments[""] = InstructorComment(review.message, review.message_for != grading.inputs.submission)
         result = replace(result, marks=marks, comments=comments, grading=grading, explanations=grading.notes)
-        result = replace(result, feedback=tuple(sorted(classroom.feedback(student, sheet).glob("*.html"))))
+        result = replace(result, feedback=tuple(sorted(classroom.feedback(result.id, sheet).glob("*.html"))))
         result, doubts = self._with_hand_in(result, row.timestamp if row else None)
         bases = concerns.marked_for(grading, marks)
         if grading.failed and bases.keys() == concerns.outdated_marks(grading, bases).keys():
             return replace(result, status=Status.FAILED)
-        return self._scored(
-            result, [*filter(None, [self._loss]), *concerns.unsettled(grading, marks), *doubts], review
-        )
+        shared = filter(None, [self._loss, self._groups.doubt(student)])
+        return self._scored(result, [*shared, *concerns.unsettled(grading, marks), *doubts], review)
 
     def _with_hand_in(self, result: Result, time: datetime | None) -> tuple[Result, list[Concern]]:
         """Add the time and the remarks. An uncertain time is a doubt only where lateness costs something."""
-        zone, folder = self._deadline.zone, self._classroom.submitted(result.id, self._sheet)
+        zone, folder = self._deadline.zone, self._classroom.submitted(result.work, self._sheet)
         uncertain, remarks = {}, []
-        if hand_in := self._classroom.sidecar.hand_ins.get(self._sheet, result.id):
+        if hand_in := self._classroom.sidecar.hand_ins.get(self._sheet, result.work):
             uncertain = {
                 each: hand_ins.WORDING[each] for each in hand_ins.ABOUT_TIME if each in hand_in.remarks
             }
@@ -158,7 +170,9 @@ class ResultReader:
         except CourseError as error:
             time, uncertain[Remark.UNREADABLE_TIME] = None, f"{error} No late penalty was applied."
             remarks.append(uncertain[Remark.UNREADABLE_TIME])
-        if result.id in self._deadline.unreadable_extensions and self._deadline.seconds_late(result.id, time):
+        if result.work in self._deadline.unreadable_extensions and self._deadline.seconds_late(
+            result.work, time
+        ):
             uncertain[Remark.UNREADABLE_TIME] = "The roster states an extension whose date could not be read."
         doubts = []
         if self._deadline.due and self._deadline.cost:
@@ -174,7 +188,7 @@ class ResultReader:
         for key, mark in marks.items():
             by_notebook[key.partition("/")[0]] += mark.score
         raw = sum(by_notebook.values())
-        lateness = self._deadline.lateness(result.id, result.timestamp, by_notebook)
+        lateness = self._deadline.lateness(result.work, result.timestamp, by_notebook)
         waiting = tuple(concerns.unaccepted(doubts, grading, marks, review.accepted))
         looked = (
             "The instructor has looked at this, and let the score stand." if doubts and not waiting else None
@@ -182,9 +196,7 @@ class ResultReader:
 
         def scored(task: TaskScore) -> TaskScore:
             score = _tidy(sum(marks.get(key, Mark()).score for key in task.keys))
-            return replace(
-                task, score=score, answered=f"{task.notebook}/{task.name}" not in grading.unanswered
-            )
+            return replace(task, score=score, answered=task.key not in grading.unanswered)
 
         return replace(
             result,

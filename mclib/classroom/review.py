@@ -1,55 +1,108 @@
 """Recording what a person decides. The marks are nbgrader's own, as formgrader would give them."""
 
+import getpass
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 
 from mclib._errors import CourseError
 from mclib.classroom.concerns import identities
 from mclib.classroom.folder import Classroom
 from mclib.classroom.gradebook import SheetBook
+from mclib.classroom.history import Change, note_changes
 from mclib.classroom.records import Concern, Doubt, Review
 from mclib.classroom.results import Result, ResultReader, Status, TaskScore, class_results
 from mclib.classroom.revisions import count_decision
 
 
+def login_name() -> str:
+    try:
+        return getpass.getuser()
+    except (KeyError, OSError):  # a container's user may have none
+        return "an unnamed marker"
+
+
 @dataclass(frozen=True)
 class Decision:
-    """`task` names a task, or one of its tests. `accept` lets the scores stand."""
+    """`task` names a task, or one of its tests. `accept` lets the scores stand. `by` is the marker."""
 
     task: str | None = None
     points: float | None = None
     comment: str | None = None
     accept: bool = False
+    withdraw: bool = False
+    by: str = field(default_factory=login_name)
 
 
-def decide(classroom: Classroom, sheet: str, student: str, decision: Decision) -> None:
-    """Mark one student's task, write to them, or accept their scores."""
+def decide(classroom: Classroom, sheet: str, student: str, decision: Decision) -> list[Change]:
+    """Mark one student's task, withdraw a mark, write to them, or accept their scores."""
+    return decide_each(classroom, sheet, [(student, decision)])
+
+
+def decide_each(classroom: Classroom, sheet: str, decisions: Sequence[tuple[str, Decision]]) -> list[Change]:
+    """Record several students' decisions, or none if one of them cannot be made."""
     with classroom.lock(), classroom.book(sheet) as book:
         reader = ResultReader(classroom, book)
-        result = reader.result(student)
-        if result.status in (Status.MISSING, Status.UNGRADED):
-            raise CourseError(f"{student} has no score to review ({result.status}). {' '.join(result.notes)}")
-        if result.status is Status.FAILED and decision.accept and decision.points is None:
-            raise CourseError(f"{student}'s file could not be graded, so there is no score. Give --points.")
-        tasks = _named(result, decision.task) if decision.task else result.tasks_in_question
-        whole = result.grading.failed and not decision.task
-        if decision.points is not None and not whole and len(tasks) != 1:
-            raise CourseError(f"Which task? {_choices(tasks or result.tasks)}")
-        keys = [key for task in (result.tasks if whole else tasks) for key in task.keys]
-        _check_points(book, keys, decision.points, sheet if whole or not tasks else tasks[0].name)
-        count_decision(classroom, sheet, in_gradebook=True)
-        _mark(book, result, keys, decision.points)
-        _comment(classroom, book, result, tasks, decision.comment)
+        planned = [_plan(book, reader.result(student), decision) for student, decision in decisions]
+        return _apply(classroom, book, reader, planned)
+
+
+def tasks_meant(result: Result, decision: Decision) -> list[TaskScore]:
+    """The task that is named; failing that, those in question, or for a withdrawal those with a mark."""
+    if decision.task:
+        return named_task(result, decision.task)
+    if decision.withdraw:
+        return [task for task in result.tasks if result.mark_on(task) is not None]
+    return result.tasks_in_question
+
+
+@dataclass(frozen=True)
+class _Planned:
+    student: str
+    decision: Decision
+    tasks: list[TaskScore]  # where a comment goes
+    keys: list[str]  # the cells that get the points
+    concerns: Sequence[Concern] | None  # those to accept; None for all that the mark leaves open
+
+
+def _plan(book: SheetBook, result: Result, decision: Decision) -> _Planned:
+    student, marking = result.id, decision.points is not None or decision.withdraw
+    if result.status in (Status.MISSING, Status.UNGRADED):
+        raise CourseError(f"{student} has no score to review ({result.status}). {' '.join(result.notes)}")
+    if result.status is Status.FAILED and decision.accept and decision.points is None:
+        raise CourseError(f"{student}'s file could not be graded, so there is no score. Give --points.")
+    tasks = tasks_meant(result, decision)
+    if decision.withdraw and all(result.mark_on(task) is None for task in tasks):
+        raise CourseError(f"{student} has no mark to withdraw{' on that task' if tasks else ''}.")
+    whole = result.grading.failed and not decision.task
+    if marking and not whole and len(tasks) != 1:
+        raise CourseError(f"Which task? {_choices(tasks or result.tasks)}")
+    keys = [key for task in (result.tasks if whole else tasks) for key in task.keys]
+    _check_points(book, keys, decision.points, book.sheet if whole or not tasks else tasks[0].name)
+    narrow = decision.task and not marking and decision.comment is None
+    return _Planned(student, decision, tasks, keys, _about(result.concerns, keys) if narrow else None)
+
+
+def _apply(
+    classroom: Classroom, book: SheetBook, reader: ResultReader, planned: list[_Planned]
+) -> list[Change]:
+    count_decision(classroom, book.sheet, in_gradebook=True)
+    changes = []
+    for plan in planned:
+        decision, result = plan.decision, reader.result(plan.student)
+        note_changes(classroom, book.sheet, result)  # so that a mark from formgrader is not lost unseen
+        _mark(book, result, plan.keys, decision)
+        _comment(classroom, book, result, plan.tasks, "" if decision.withdraw else decision.comment)
         book.db.commit()
+        result = reader.result(plan.student)
+        changes += note_changes(classroom, book.sheet, result, decision.by)
         if decision.accept:
-            result = reader.result(student)
-            narrow = decision.task and decision.points is None and decision.comment is None
-            _accept(classroom, book, result, _about(result.concerns, keys) if narrow else result.concerns)
+            _accept(classroom, book, result, result.concerns if plan.concerns is None else plan.concerns)
             book.db.commit()
+    return changes
 
 
-def decide_for_all(classroom: Classroom, sheet: str, decision: Decision) -> list[str]:
-    """Settle the doubts whose cause is no student's own, and return whom that concerned.
+def decide_for_all(classroom: Classroom, sheet: str, decision: Decision) -> tuple[list[str], list[Change]]:
+    """Settle the doubts whose cause is no student's own. Returns whom that concerned, and what it changed.
 
     `points` go to the one test in doubt, not to its whole task.
     """
@@ -59,7 +112,7 @@ def decide_for_all(classroom: Classroom, sheet: str, decision: Decision) -> list
         keys = sorted({key for concerns in held.values() for concern in concerns for key in concern.cells})
         if decision.task and results:
             tests = [key for key in keys if decision.task in (key, key.partition("/")[2])]
-            keys = tests or [key for key in _named(results[0], decision.task)[0].keys if key in keys]
+            keys = tests or [key for key in named_task(results[0], decision.task)[0].keys if key in keys]
         if decision.task or decision.points is not None:
             held = {student: _about(concerns, keys) for student, concerns in held.items()}
         results = [result for result in results if held[result.id]]
@@ -69,21 +122,24 @@ def decide_for_all(classroom: Classroom, sheet: str, decision: Decision) -> list
             raise CourseError(f"Which test? Give --task with one of: {', '.join(keys)}.")
         with classroom.book(sheet) as book:
             _check_points(book, keys, decision.points, keys[0].partition("/")[2] if keys else sheet)
-            count_decision(classroom, sheet, in_gradebook=True)
-            for result in results:
-                _mark(book, result, keys, decision.points)
-                tasks = [task for task in result.tasks if not set(keys).isdisjoint(task.keys)]
-                _comment(classroom, book, result, tasks, decision.comment)
-                if decision.accept:
-                    _accept(classroom, book, result, held[result.id])
-            book.db.commit()
+            planned = [
+                _Planned(
+                    result.id,
+                    decision,
+                    [task for task in result.tasks if not set(keys).isdisjoint(task.keys)],
+                    keys,
+                    held[result.id],
+                )
+                for result in results
+            ]
+            changes = _apply(classroom, book, ResultReader(classroom, book), planned)
         if decision.accept and not decision.task and decision.points is None:
             classroom.sidecar.sheets.put(replace(classroom.sidecar.sheet(sheet), loss=None), sheet)
-    return [result.id for result in results]
+    return [result.id for result in results], changes
 
 
-def _named(result: Result, name: str) -> list[TaskScore]:
-    found = [task for task in result.tasks if name in (task.name, f"{task.notebook}/{task.name}")] or [
+def named_task(result: Result, name: str) -> list[TaskScore]:
+    found = [task for task in result.tasks if name in (task.name, task.key)] or [
         task for task in result.tasks if name in (*task.grade_ids, *task.keys)
     ]
     if len(found) != 1:
@@ -94,7 +150,7 @@ def _named(result: Result, name: str) -> list[TaskScore]:
 
 def _choices(tasks: Sequence[TaskScore]) -> str:
     several = len({task.notebook for task in tasks}) > 1
-    names = (f"{task.notebook}/{task.name}" if several else task.name for task in tasks)
+    names = (task.key if several else task.name for task in tasks)
     return f"Give --task with one of: {', '.join(names)}."
 
 
@@ -110,13 +166,15 @@ def _check_points(book: SheetBook, keys: Sequence[str], points: float | None, na
         raise CourseError(f"{name} is worth {worth:g} points, so {points:g} cannot be given.")
 
 
-def _mark(book: SheetBook, result: Result, keys: Sequence[str], points: float | None) -> None:
+def _mark(book: SheetBook, result: Result, keys: Sequence[str], decision: Decision) -> None:
     """The cells share the points in proportion to what each is worth."""
+    row, points = book.find(result.work), decision.points
+    if decision.withdraw and row:
+        book.write(row, {key: {"manual_score": None, "extra_credit": None} for key in keys})
     if points is None:
         return
-    row = book.find(result.id)
     if not result.marks or row is None:  # a file that could not be graded has no rows until now
-        row = book.write_scores(result.id, result.grading.scores, result.grading.stamp, frozenset())
+        row = book.write_scores(result.work, result.grading.scores, result.grading.stamp, frozenset())
     worth = sum(book.points[key] for key in keys)
     shares = {key: min(1.0, points / worth) * book.points[key] if worth else 0.0 for key in keys}
     settled = {"extra_credit": None, "needs_manual_grade": False}
@@ -129,24 +187,26 @@ def _comment(
     """On the task, if there is just one and nbgrader has a place for it; otherwise on the whole."""
     if text is None:
         return
-    sidecar, row, grading = classroom.sidecar, book.find(result.id), result.grading
+    sidecar, row, grading = classroom.sidecar, book.find(result.work), result.grading
     places = [f"{task.notebook}/{id}" for task in tasks for id in (task.name, *task.grade_ids)]
     key = next((key for key in places if book.takes_comment(key)), None)
     if len(tasks) == 1 and key and row and not grading.failed:
         book.write_comment(row, key, text)
         if key in grading.old_comments:
             others = {cell: old for cell, old in grading.old_comments.items() if cell != key}
-            sidecar.gradings.put(replace(grading, old_comments=others), book.sheet, result.id)
+            sidecar.gradings.put(replace(grading, old_comments=others), book.sheet, result.work)
     else:
-        review = sidecar.reviews.get(book.sheet, result.id) or Review()
+        review = sidecar.reviews.get(book.sheet, result.work) or Review()
         review = replace(review, message=text, message_for=grading.inputs.submission)
-        sidecar.reviews.put(review, book.sheet, result.id)
+        sidecar.reviews.put(review, book.sheet, result.work)
 
 
 def _accept(classroom: Classroom, book: SheetBook, result: Result, concerns: Sequence[Concern]) -> None:
-    review = classroom.sidecar.reviews.get(book.sheet, result.id) or Review()
+    review = classroom.sidecar.reviews.get(book.sheet, result.work) or Review()
     accepted = {each for c in concerns for each in identities(c, result.grading, result.marks).values()}
-    classroom.sidecar.reviews.put(replace(review, accepted=review.accepted | accepted), book.sheet, result.id)
+    classroom.sidecar.reviews.put(
+        replace(review, accepted=review.accepted | accepted), book.sheet, result.work
+    )
     confirmed = [key for concern in concerns if concern.doubt is Doubt.MARK_OUTDATED for key in concern.cells]
-    if row := book.find(result.id):
+    if row := book.find(result.work):
         book.write(row, {key: {"needs_manual_grade": False} for key in confirmed})

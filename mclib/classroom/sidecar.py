@@ -5,7 +5,7 @@ It is one table of JSON values by topic, sheet and student. Only this module kno
 
 import json
 import sqlite3
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
@@ -39,11 +39,13 @@ class Sidecar:
         self.rosters = Topic(self, "roster", records.RosterFile)
         # For each sheet and student.
         self.expected = Topic(self, "expected", bool)
+        self.groups = Topic(self, "group", str)
         self.hand_ins = Topic(self, "hand-in", records.HandIn)
         self.extensions = Topic(self, "extension", datetime)  # naive UTC
         self.platform_extensions = Topic(self, "platform extension", list[str | None])  # None: unreadable
         self.gradings = Topic(self, "grading", records.Grading)
         self.reviews = Topic(self, "review", records.Review)
+        self.history = Topic(self, "history", list[records.Entered])
         self.published = Topic(self, "published", records.Published)
 
     def sheet(self, name: str) -> records.SheetRecord:
@@ -54,6 +56,29 @@ class Sidecar:
         with self.transaction() as database:
             query = "UPDATE OR REPLACE entries SET student = ? WHERE sheet = ? AND student = ?"
             database.execute(query, (new, sheet, old))
+
+    def erase(self, student: str, scrub: Callable[[str], str]) -> None:
+        """Remove all that is kept of a student, pass every other text through `scrub`, and leave no copy."""
+
+        def scrubbed(value: Any) -> Any:
+            if isinstance(value, dict):
+                return {key: scrubbed(each) for key, each in value.items()}
+            if isinstance(value, list):
+                return [*map(scrubbed, value)]
+            return scrub(value) if isinstance(value, str) else value
+
+        with self.transaction() as database:
+            database.execute("DELETE FROM entries WHERE student = ?", (student,))
+            query = "SELECT rowid, value FROM entries WHERE topic != ?"  # a roster's bytes are no text
+            for row, text in database.execute(query, (self.rosters.name,)).fetchall():
+                if (changed := json.dumps(scrubbed(json.loads(text)))) != text:
+                    database.execute("UPDATE entries SET value = ? WHERE rowid = ?", (changed, row))
+        with self._connection() as database:
+            database.execute("VACUUM")
+
+    def sheet_names(self) -> list[str]:
+        """Also those that are no longer in the source folder."""
+        return [name for (name,) in self.read("SELECT DISTINCT sheet FROM entries WHERE sheet != ''")]
 
     def version(self) -> int:
         """The format of the file; 0 if nothing was ever stored."""

@@ -11,11 +11,10 @@ from nbgrader.api import Student
 
 from mclib._errors import CourseError
 from mclib.classroom.folder import Classroom
-from mclib.classroom.names import as_id, may_be_one_name, spellings, squash
+from mclib.classroom.groups import is_stand_in
+from mclib.classroom.names import as_id, may_be_one_name, spellings, squash, words
 from mclib.classroom.people import LASTING, IdKind, People, Person, fold, loose
 from mclib.classroom.records import Enrolled
-
-_ONE_SHEET = (IdKind.PARTICIPANT, IdKind.ANONYMOUS)
 
 
 class Register:
@@ -47,12 +46,16 @@ class Register:
         lasting = [id for id, known in self.students.items() if not known.provisional]
         return [self._with_known_ids(Person(self.students[id].name, {}), id) for id in lasting]
 
+    def people(self) -> People:
+        """All who are known, provisional students too."""
+        students = ((id, known) for id, known in self.students.items() if not is_stand_in(known))
+        return People(self._with_known_ids(Person(known.name, {}), id) for id, known in students)
+
     def find(self, text: str) -> str:
         """The one student whom an instructor means by an id, an address or a name."""
         if text in self.students:
             return text
-        people = People(self._with_known_ids(Person(each.name, {}), id) for id, each in self.students.items())
-        found = [person.student for person in people.called(text)]
+        found = [person.student for person in self.people().called(text)]
         if len(found) > 1:
             raise CourseError(f"{text!r} could be {' or '.join(found)}. Give the id.")
         if not found:
@@ -69,6 +72,7 @@ class Register:
             id
             for id, known in self.students.items()
             if not known.provisional or (not had_roster and any("/" not in kind for kind in known.ids))
+            if not is_stand_in(known)
         ]
 
     def enrol(self, people: Iterable[Person]) -> dict[Person, Person]:
@@ -105,19 +109,34 @@ class Register:
         wanted = {
             IdKind.ANONYMOUS: f"anon-{value}",
             IdKind.PARTICIPANT: f"{name or 'participant'}-{value}".casefold(),
+            IdKind.BRIGHTSPACE: f"{name}-{value}".casefold(),
+            IdKind.GROUP: value.casefold(),
         }
         id = self._new(as_id(wanted.get(kind, value)))
         self.students[id] = Enrolled(name, provisional=True)
         self.identify(id, kind, value)
         return id
 
+    def adopt(self, group: str) -> None:
+        """Make a group's stand-in of the provisional student whose work came earlier, under its name."""
+        for id, known in self.students.items():
+            if (
+                known.provisional
+                and words(known.name or id) == (words(group) or None)
+                and self.classroom.submitted(id, self.sheet).is_dir()
+            ):
+                self.renamed.pop(id, None)  # a participant may have had the group's number
+                known.ids.pop(IdKind.PARTICIPANT.on(self.sheet), None)
+                self.identify(id, IdKind.GROUP, group)
+                return
+
     def identify(self, id: str, kind: IdKind, value: str) -> None:
         """Record one of a student's ids. A provisional student who had it was this one all along."""
         for other in self._holders.get(self._key(kind, value), []):
             if other != id and self.students[other].provisional:
                 self.renamed[other] = id
-        self.students[id].ids[self._scoped(kind)] = value
-        self._index(id, {self._scoped(kind): value})
+        self.students[id].ids[kind.on(self.sheet)] = value
+        self._index(id, {kind.on(self.sheet): value})
 
     def save(self) -> None:
         with self.classroom.gradebook() as gradebook:
@@ -167,9 +186,9 @@ class Register:
     def _with_known_ids(self, person: Person, id: str) -> Person:
         known = self.students[id].ids
         ids = {
-            kind: known[self._scoped(kind)]
-            for kind in (*LASTING, IdKind.PARTICIPANT)
-            if self._scoped(kind) in known
+            kind: known[kind.on(self.sheet)]
+            for kind in (*LASTING, IdKind.PARTICIPANT, IdKind.BRIGHTSPACE)
+            if kind.on(self.sheet) in known
         }
         return replace(person, ids=ids | person.ids | {IdKind.STUDENT: id})
 
@@ -186,12 +205,10 @@ class Register:
         for kind, value in ids.items():
             self._holders.setdefault(self._key(kind, value), []).append(id)
 
-    def _scoped(self, kind: str) -> str:
-        return f"{kind}/{self.sheet}" if kind in _ONE_SHEET else kind
-
     def _key(self, kind: str, value: str) -> tuple[str, str]:
-        exact = kind == IdKind.LABEL or kind.startswith(IdKind.ANONYMOUS)
-        return self._scoped(kind), value if exact else loose(value)
+        stored = kind.on(self.sheet) if isinstance(kind, IdKind) else kind
+        exact = kind.startswith((IdKind.LABEL, IdKind.ANONYMOUS, IdKind.GROUP))
+        return stored, value if exact else loose(value)
 
 
 def _wanted_id(person: Person) -> str | None:

@@ -4,21 +4,25 @@ from dataclasses import replace
 
 from mclib.classroom.concerns import marked_for
 from mclib.classroom.folder import Classroom
+from mclib.classroom.history import note_changes
 from mclib.classroom.records import Doubt
 from mclib.classroom.results import Result, ResultReader
+from mclib.classroom.revisions import count_decision
 
 
 def write_back(classroom: Classroom, sheet: str) -> list[Result]:
     """Write each student's time and penalty, flag what waits for a person, and return the class's results."""
     with classroom.lock(), classroom.book(sheet) as book:
         results = ResultReader(classroom, book).everyone()
+        if [change for result in results for change in note_changes(classroom, sheet, result)]:
+            count_decision(classroom, sheet, in_gradebook=True)
         for result in results:
-            if result.score is None or (row := book.find(result.id)) is None:
+            if result.score is None or (row := book.find(result.work)) is None:
                 continue
             bases = marked_for(result.grading, result.marks)
             # Remembered, since stock nbgrader flags every mark that it runs over, outdated or not.
-            if bases != result.grading.marked_for and classroom.sidecar.gradings.get(sheet, result.id):
-                classroom.sidecar.gradings.put(replace(result.grading, marked_for=bases), sheet, result.id)
+            if bases != result.grading.marked_for and classroom.sidecar.gradings.get(sheet, result.work):
+                classroom.sidecar.gradings.put(replace(result.grading, marked_for=bases), sheet, result.work)
             row.timestamp = result.timestamp
             for notebook in row.notebooks:
                 notebook.late_submission_penalty = result.lateness.penalties.get(notebook.name)

@@ -78,7 +78,7 @@ def _summarise(sheet: str, run: "Run", results: "list[Result]") -> None:
     for student, cells in sorted(changes.items()):
         tell(f"Changed for {student}: {', '.join(cells)}")
     counts = Counter[str](result.status for result in results)
-    unchanged = len(results) - counts["missing"] - len(run.graded)
+    unchanged = len({r.work for r in results if r.status is not Status.MISSING} - set(run.graded))
     tally = ", ".join(f"{counts[status]} {status}" for status in Status if status in counts)
     tell(f"{tally or 'No submissions'}. Ran {len(run.graded)}; {unchanged} had not changed.")
     for line in how_to_settle(sheet, results):

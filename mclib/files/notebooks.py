@@ -1,19 +1,22 @@
 """Read a notebook leniently: only its cells' text is needed, so little else can be wrong with it."""
 
+import contextlib
 import hashlib
 import io
 import json
 import re
 from dataclasses import dataclass, field
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from mclib.files.archives import MAX_FILE_MB, ArchiveError, check_total, open_archive
 from mclib.files.text import decode
-from mclib.files.trees import MB
+from mclib.files.trees import MB, Files
 
 MAX_CELLS = 2_000
 _MAX_SOURCE = 10_000_000  # characters in all cells together
+_MAX_OPENED = 50  # of one student's files
 _MAX_ZIPPED = 20  # notebooks read from one archive
 
 _ZIP = b"PK\x03\x04"
@@ -75,6 +78,16 @@ def read_documents(name: str, path: Path) -> list[Document]:
     data = _bytes(path)
     zipped = _zipped(name, path) if data.startswith(_ZIP) else []
     return zipped or [read_document(name, data)]
+
+
+def has_notebook(files: Files) -> bool:
+    """By name, even if it is damaged; or else by content."""
+    if any(".ipynb" in name.casefold() for name in files):
+        return True
+    for path in islice(files.values(), _MAX_OPENED):
+        with contextlib.suppress(Unreadable):
+            return bool(read_documents(path.name, path))
+    return False
 
 
 def read_cells(path: Path) -> tuple[NotebookCell, ...]:

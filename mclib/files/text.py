@@ -12,11 +12,13 @@ logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # it warns ab
 
 @dataclass(frozen=True)
 class Decoded:
-    """`mark + text.encode(encoding)` gives the bytes back."""
-
     text: str
     encoding: str
     mark: bytes  # the byte-order mark, if there was one
+
+    def encode(self, text: str) -> bytes:
+        """Save a text as this one was saved. `encode(self.text)` gives the bytes back."""
+        return self.mark + text.encode(self.encoding)
 
 
 def decode(data: bytes, legacy: str = "cp1252") -> Decoded:
@@ -37,3 +39,8 @@ def spreadsheet_text(value: str | None) -> str:
     """Make a spreadsheet show a cell as text, where it would otherwise run it as a formula."""
     value = value or ""
     return f"'{value}" if value.lstrip().startswith(tuple("=+-@＝＋－＠")) or value[:1].isspace() else value
+
+
+def from_spreadsheet(text: str) -> str:
+    """Take off the quote that `spreadsheet_text`, or a person, put before what looks like a formula."""
+    return text[1:] if spreadsheet_text(text[1:]) == text else text

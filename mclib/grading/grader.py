@@ -23,6 +23,7 @@ from mclib._errors import CourseError
 from mclib.classroom.concerns import stock_grading
 from mclib.classroom.folder import Classroom
 from mclib.classroom.gradebook import SheetBook
+from mclib.classroom.groups import Groups
 from mclib.classroom.inputs import SheetInputs, notebooks_digest
 from mclib.classroom.records import Grading
 from mclib.files.trees import digest
@@ -46,7 +47,7 @@ _SAMPLED = 10  # submissions searched for libraries that are worth loading ahead
 
 @dataclass
 class Run:
-    """`graded` are the students whom this run had to grade."""
+    """`graded` are the ids whose work this run had to grade."""
 
     graded: list[str] = field(default_factory=list)
     changes: list[ScoreChange] = field(default_factory=list)
@@ -90,9 +91,9 @@ def grade(
             tasks = tuple(outline for notebook in sheet.notebooks for outline in notebook.outlines)
             classroom.sidecar.sheets.put(replace(classroom.sidecar.sheet(name), tasks=tasks), name)
             grader = _Grader(classroom, sheet, inputs, SheetBook(gradebook, name), options, run)
-            run.graded = [
-                student for student in classroom.submitters(name) if force or grader.is_due(student)
-            ]
+            groups = Groups(classroom, name)
+            counting = [id for id in classroom.submitters(name) if groups.work_of(id) == id]
+            run.graded = [id for id in counting if force or grader.is_due(id)]
             if run.graded:
                 sandbox = _sandbox(classroom, sheet, options, run.graded)
                 if warning := sandbox.protection.warning():

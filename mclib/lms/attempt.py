@@ -1,11 +1,12 @@
 """What one student handed in at one time, whichever platform it came through."""
 
-from dataclasses import dataclass
-from datetime import datetime
+from dataclasses import dataclass, replace
+from datetime import datetime, tzinfo
 
 from mclib.classroom.folder import Classroom
 from mclib.classroom.people import IdKind
 from mclib.classroom.records import Remark
+from mclib.classroom.times import parse_time
 from mclib.lms.download import Entry
 
 
@@ -35,3 +36,11 @@ class Attempt:
     reply: str = ""  # how a feedback file's name must begin, for the platform to take it back
     remarks: frozenset[Remark] = frozenset()
     notes: tuple[str, ...] = ()
+
+    def at(self, text: str, where: str, zone: tzinfo | None = None) -> "Attempt":
+        """With the time that `text` states, or else with the remark that it could not be read."""
+        try:
+            return replace(self, time=parse_time(text, zone))
+        except ValueError as error:
+            note = f"The time {text!r} {where} was not used: {error}."
+            return replace(self, remarks=self.remarks | {Remark.UNREADABLE_TIME}, notes=(*self.notes, note))

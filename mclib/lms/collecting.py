@@ -9,19 +9,23 @@ from tempfile import TemporaryDirectory
 
 from mclib._errors import CourseError
 from mclib.classroom.folder import Classroom
+from mclib.classroom.groups import Groups
 from mclib.classroom.hand_ins import change_zone, read_timestamp, save_hand_in
 from mclib.classroom.lateness import Deadline, load_deadline
+from mclib.classroom.names import may_be_one_name
 from mclib.classroom.people import IdKind, People
 from mclib.classroom.records import HandIn, Remark
 from mclib.classroom.renaming import rename_student
 from mclib.classroom.revisions import count_decision
 from mclib.classroom.students import Register
-from mclib.classroom.times import find_zone, instants, parse_time
+from mclib.classroom.times import find_zone, instants
+from mclib.files.notebooks import has_notebook
 from mclib.files.trees import digest_files
 from mclib.lms.arranging import arrange
 from mclib.lms.attempt import Attempt, Expected
-from mclib.lms.contents import check_is_work_on_sheet, has_notebook
+from mclib.lms.contents import check_is_work_on_sheet
 from mclib.lms.download import Unpacker
+from mclib.lms.groups import as_group_work, group_named, read_groups
 from mclib.lms.join import Joined, join
 from mclib.lms.layout import check_is_known_layout, sort_download
 from mclib.lms.platforms.platform import Platform, RowFacts, Sorted
@@ -57,6 +61,7 @@ def collect(
     download: Path,
     roster_file: Path | None = None,
     timezone: str | None = None,
+    groups_file: Path | None = None,
 ) -> Collection:
     """Nothing is written until the download and the roster have both been read and found to fit."""
     classroom.require_sheet(sheet)
@@ -69,23 +74,40 @@ def collect(
         register = Register(classroom, sheet)
         enrolled = register.enrol(roster.people) if roster else {}
         rows = {row: enrolled[person].student for row, person in roster.rows.items()} if roster else {}
+        groups = (
+            read_groups(groups_file, register) if groups_file else classroom.sidecar.groups.by_student(sheet)
+        )
         people = People(enrolled.values() if roster else register.everyone())
         unpacker = Unpacker(Path(scratch))
         download_sorted = sort_download(download, unpacker, people, expected)
         check_is_work_on_sheet(download, download_sorted, classroom, sheet)
+        listed_groups = {person.student: person.group for person in people.all if person.group.strip("-")}
+        # A roster's groups may be tutorials. They share work only if the download is named after them.
+        if not groups_file and (roster_file or not groups) and _names_groups(download_sorted, listed_groups):
+            groups = listed_groups
+        download_sorted = replace(
+            download_sorted, attempts=as_group_work(download_sorted.attempts, groups, people)
+        )
         check_is_known_layout(download, download_sorted, people, complete=roster is not None)
         download_sorted = _without_test_student(classroom, download_sorted, roster)
         platform, joined = download_sorted.platform, join(download_sorted.attempts, people)
         if roster and roster.platform is platform:
-            platform.check_fit(
-                download.name, roster.file_name, sum(bool(each.person) for each in joined.values())
-            )
+            fitting = [a for a, found in joined.items() if found.person or a.who in groups.values()]
+            platform.check_fit(download.name, roster.file_name, len(fitting))
         facts = {id: roster.platform.facts(roster.columns, row) for row, id in rows.items()} if roster else {}
+        for name in set(groups.values()):
+            register.adopt(name)
+        facts |= {
+            _group_key(groups[id]): each for id, each in facts.items() if id in groups and each.submitted
+        }
         attempts = _by_student(joined, register, facts, classroom.zone())
 
         count_decision(classroom, sheet)
         notes = [*(roster.notes if roster else ()), *_join_notes(joined, roster), *_rename(register)]
         register.save()
+        classroom.sidecar.groups.replace_all(
+            {register.renamed.get(id, id): name for id, name in groups.items()}, sheet
+        )
         if timezone:
             change_zone(classroom, timezone)
         if roster:
@@ -97,9 +119,13 @@ def collect(
         listed = [] if anonymous else sorted({register.renamed.get(id, id) for id in listed})
         classroom.sidecar.expected.replace_all(dict.fromkeys(listed, True), sheet)
         classroom.sidecar.sheets.put(replace(classroom.sidecar.sheet(sheet), collected=True), sheet)
+        shared = Groups(classroom, sheet)
         absent = [
-            id for id in listed if not classroom.submitted(id, sheet).is_dir() and classroom.includes(id)
+            id
+            for id in filter(classroom.includes, listed)
+            if not classroom.submitted(shared.work_of(id), sheet).is_dir()
         ]
+        notes += _group_notes(joined, groups, absent)
         return Collection(
             platform,
             roster.file_name if roster else None,
@@ -150,7 +176,10 @@ def _by_student(
     }
     by_student = defaultdict(list)
     for attempt, found in joined.items():
-        if found.person:
+        if attempt.kind is IdKind.GROUP:
+            student = register.admit(attempt.kind, attempt.who, attempt.who)
+            attempt = _with_roster_facts(attempt, facts.get(_group_key(attempt.who), RowFacts()), zone)
+        elif found.person:
             student = found.person.student
             register.identify(student, attempt.kind, attempt.who)
             attempt = _with_roster_facts(attempt, facts.get(student, RowFacts()), zone)
@@ -167,16 +196,30 @@ def _by_student(
 
 
 def _with_roster_facts(attempt: Attempt, facts: RowFacts, zone: tzinfo | None) -> Attempt:
-    attempt = replace(attempt, remarks=frozenset([Remark.DRAFT] if facts.draft else []))
-    if attempt.time or not facts.submitted:
-        return attempt
-    try:
-        return replace(attempt, time=parse_time(facts.submitted, zone))
-    except ValueError as error:
-        note = f"The roster's time {facts.submitted!r} was not used: {error}."
-        return replace(
-            attempt, remarks=attempt.remarks | {Remark.UNREADABLE_TIME}, notes=(*attempt.notes, note)
-        )
+    attempt = replace(attempt, remarks=attempt.remarks | ({Remark.DRAFT} if facts.draft else set()))
+    return (
+        attempt if attempt.time or not facts.submitted else attempt.at(facts.submitted, "in the roster", zone)
+    )
+
+
+def _group_key(name: str) -> str:
+    """No student's id has a slash."""
+    return f"{IdKind.GROUP}/{name}"
+
+
+def _names_groups(download: Sorted, groups: Mapping[str, str]) -> bool:
+    names = set(groups.values())
+    return 2 * sum(bool(group_named(each, names)) for each in download.attempts) > len(download.attempts)
+
+
+def _group_notes(joined: dict[Attempt, Joined], groups: Mapping[str, str], absent: list[str]) -> list[str]:
+    if groups:
+        return [f"{len(groups)} students are in {len(set(groups.values()))} groups, and share their work."]
+    people = {attempt: found.person for attempt, found in joined.items() if found.person}
+    named_otherwise = sum(not may_be_one_name(person.name, each.name) for each, person in people.items())
+    if absent and (2 * named_otherwise > len(joined) or any(person.group for person in people.values())):
+        return ["If this was work in groups, pass a table of their members with --groups."]
+    return []
 
 
 def _rename(register: Register) -> list[str]:

@@ -11,6 +11,7 @@ from mclib.lms.table import Row, Table
 # What a column holds, and its headers. Where a table has several of them, the first one counts.
 _HEADERS = {
     "canvas": "canvas id, canvas user id, lms user id",
+    "brightspace": "brightspace id, d2l id",
     "id": """sis user id, student id, id number, student number, student no, matriculation number,
         matrikelnummer, matrikelnr, id-nummer, matricule, numéro d'identification, numéro étudiant,
         número de id, matricola, studentnummer, sis id, sid, user id, id, identifier, identifiant,
@@ -28,7 +29,8 @@ _HEADERS = {
         dernière modification (travail remis), submitted at, submission time, date submitted, timestamp""",
     "status": "status, statut, estado, stato",
     "due": "due date, fälligkeitsdatum, abgabetermin",
-    "group": "group, gruppe, groupe, grupo, gruppo, groep",
+    "group": "group, group name, team, team name, pair, gruppe, gruppenname, groupe, équipe, grupo, gruppo, groep",
+    "section": "section, sections, tutorial, tutorial group, tutorium, übungsgruppe, sección, sezione",
     "grade": "grade, bewertung, note, calificación, valutazione, cijfer, nota",
     "maximum": "maximum grade, bestwertung, note maximale, calificación máxima, nota máxima",
     "changeable": """grade can be changed, bewertung kann geändert werden, la note peut être modifiée,

@@ -1,26 +1,16 @@
 """What the files of an attempt hold, as far as collecting must know."""
 
-from collections.abc import Mapping
-from itertools import islice
 from pathlib import Path
 
 from mclib._errors import CourseError
 from mclib.classroom.folder import Classroom
-from mclib.files.notebooks import Unreadable, read_documents
+from mclib.files.notebooks import has_notebook
 from mclib.grading.sheet_source import finder_for, load_sheet
 from mclib.lms.platforms import PLAIN
 from mclib.lms.platforms.platform import Sorted
 
-_MAX_OPENED = 50  # of one student's files
 _FEWEST_WRONG = 3  # fewer may be the students' own accidents
 _HANDED_IN = (".zip", ".pdf", ".html", ".py")  # what students send in place of a notebook
-
-
-def has_notebook(files: Mapping[str, Path]) -> bool:
-    """By name, even if it is damaged; or else by content."""
-    return any(".ipynb" in name.casefold() for name in files) or any(
-        _is_notebook(path) for path in islice(files.values(), _MAX_OPENED)
-    )
 
 
 def check_is_work_on_sheet(path: Path, download: Sorted, classroom: Classroom, sheet: str) -> None:
@@ -52,10 +42,3 @@ def check_is_work_on_sheet(path: Path, download: Sorted, classroom: Classroom, s
             f"{sheet}. Nothing was collected. Check the sheet and the download; if both are right, "
             "unpack it and collect the files one at a time."
         )
-
-
-def _is_notebook(path: Path) -> bool:
-    try:
-        return bool(read_documents(path.name, path))
-    except Unreadable:
-        return False

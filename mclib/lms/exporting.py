@@ -1,7 +1,5 @@
 """`export`: grades and feedback, in the form that a platform takes back."""
 
-import csv
-import io
 import zipfile
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -10,18 +8,17 @@ from pathlib import Path
 from mclib._errors import CourseError
 from mclib.classroom.folder import Classroom
 from mclib.classroom.hand_ins import WORDING
-from mclib.classroom.people import IdKind, People
+from mclib.classroom.people import NUMBERS, IdKind, People, Person, loose
 from mclib.classroom.records import HandIn, Remark
 from mclib.classroom.results import Result, Status
 from mclib.classroom.students import Register
-from mclib.files.text import spreadsheet_text
 from mclib.files.writing import replacing
 from mclib.lms.attempt import Expected
 from mclib.lms.join import contradicts
 from mclib.lms.platforms import PLAIN, PLATFORMS
 from mclib.lms.platforms.platform import GradeColumn, GradePlatform, Platform
 from mclib.lms.roster import Roster, load_roster, remember_roster, remembered_roster
-from mclib.lms.table import Row, read_number
+from mclib.lms.table import Row, read_number, written
 from mclib.pages.publishing import graded_results
 
 _TARGETS = {each.name.lower(): each for each in PLATFORMS if isinstance(each, GradePlatform)}
@@ -55,7 +52,7 @@ def export(
     scale: bool = True,
     include_review: bool = False,
 ) -> Exported:
-    """Write the grades and the feedback zip in `out`. `to` is canvas, moodle or csv."""
+    """Write the grades and the feedback zip in `out`. `to` is a platform's name in lower case, or csv."""
     classroom.require_sheet(sheet)
     grades, feedback = out / f"{sheet}-{to}-grades.csv", out / f"{sheet}-{to}-feedback.zip"
     if out.exists() and not out.is_dir():
@@ -72,25 +69,58 @@ def export(
         final = [result for result in results if result.status in settled]
         # A failure of our own is tried again, so only the student's is worth a page.
         addressed = final + [r for r in results if r.status is Status.FAILED and not r.grading.try_again]
+        people = {result.id: Person(result.name, {IdKind.STUDENT: result.id}) for result in results}
         if upload:
+            for row, id in upload.rows.items():
+                people[id] = replace(
+                    upload.roster.rows[row], ids=upload.roster.rows[row].ids | {IdKind.STUDENT: id}
+                )
             filled = upload.fill(results, final, scale)
             anonymous = [id for id, hand_in in hand_ins.items() if hand_in.kind is IdKind.ANONYMOUS]
             in_course = {*upload.rows.values(), *anonymous}
             addressed = [result for result in addressed if result.id in in_course]
         else:
             filled = _Filled(_table(results, final), frozenset(result.id for result in final), {})
-        pages, unaddressed = _feedback_pages(addressed, hand_ins, platform or PLAIN)
+        pages, unaddressed = _feedback_pages(addressed, people, hand_ins, platform or PLAIN)
         _write(grades, filled.data, feedback, pages)
 
     left_out = [(r, _reason(r, filled.remarks.get(r.id))) for r in results if r.id not in filled.students]
     notes = [*filled.notes, *(platform.upload_notes(hand_ins.values()) if platform else ())]
     notes += _warnings([result for result in final if result.id in filled.students], hand_ins)
+    if platform and pages and len(pages) < sum(len(r.feedback) for r in addressed if r.id not in unaddressed):
+        notes.append(
+            f"The zip has one page for each group. {platform.name} passes it on to all members only in a group "
+            "assignment; otherwise their pages are in the class's feedback folder."
+        )
     if platform and unaddressed:
         notes.append(
             f"{platform.name} takes feedback only for a file that it delivered, so the zip has none for "
             f"{', '.join(unaddressed)}. Their pages are in the class's feedback folder."
         )
     return Exported(grades, feedback if pages else None, len(filled.students), tuple(left_out), tuple(notes))
+
+
+def excused_students(classroom: Classroom, sheet: str) -> set[str]:
+    """Those for whom the platform's table, as it was last given, says that the sheet does not count."""
+    roster = remembered_roster(classroom, sheet)
+    if roster is None or not isinstance(platform := roster.platform, GradePlatform):
+        return set()
+    if not any(platform.is_excused(text) for row in roster.rows for text in row.texts):
+        return set()
+    try:
+        index = _column(classroom, sheet, platform, roster, None).index
+    except CourseError:  # which column it is has to be said to `export` first
+        return set()
+    rows = _rows(classroom, sheet, roster, classroom.sidecar.hand_ins.by_student(sheet))
+    return {student for row, student in rows.items() if platform.is_excused(row.text(index))}
+
+
+def _column(
+    classroom: Classroom, sheet: str, platform: GradePlatform, roster: Roster, title: str | None
+) -> GradeColumn:
+    remembered = classroom.sidecar.sheet(sheet).column
+    wanted = title or (remembered if remembered in roster.columns.header.texts else None)
+    return platform.grade_column(roster.columns, roster.rows, Expected.of(classroom, sheet), wanted)
 
 
 @dataclass(frozen=True)
@@ -120,13 +150,11 @@ class _Upload:
                 f"--to {platform.name.lower()} fills in {platform.own_table}, and {have}. Pass it with "
                 "--roster, or use --to csv."
             )
-        record = classroom.sidecar.sheet(sheet)
-        wanted = title or (record.column if record.column in roster.columns.header.texts else None)
-        column = platform.grade_column(roster.columns, roster.rows, Expected.of(classroom, sheet), wanted)
+        column = _column(classroom, sheet, platform, roster, title)
         rows = _rows(classroom, sheet, roster, hand_ins)
         remember_roster(classroom, sheet, roster, rows)
         if title:
-            classroom.sidecar.sheets.put(replace(record, column=column.title), sheet)
+            classroom.sidecar.sheets.put(replace(classroom.sidecar.sheet(sheet), column=column.title), sheet)
         return cls(platform, roster, column, rows)
 
     def fill(self, results: Sequence[Result], final: Sequence[Result], scale: bool) -> _Filled:
@@ -134,14 +162,14 @@ class _Upload:
         factor = column.maximum / out_of if scale and column.maximum and out_of else 1.0
         scores = {result.id: (result.score or 0.0) * factor for result in final}
         remarks = {result.id: f"Not in {roster.file_name}." for result in results}
-        written, changed, replaced = set(), {}, []
+        given, changed, replaced = set(), {}, []
         for row, student in self.rows.items():
             entry = row.text(column.index)
             refusal = self.platform.refusal(roster.columns, column, row, scores.get(student, 0.0))
             if student not in scores or refusal:
                 remarks[student] = refusal or (f"The file's {entry} was left as it is." if entry else "")
                 continue
-            written.add(student)
+            given.add(student)
             if read_number(entry) != read_number(shown := column.show(scores[student])):
                 changed[row] = shown
                 replaced += [f"{student} ({entry} becomes {shown})"] if entry not in ("", "-") else []
@@ -157,34 +185,42 @@ class _Upload:
                 f"The sheet is out of {out_of:g} and the column out of {column.maximum:g}: "
                 f"scores were {done}."
             )
+        above = sorted(id for id in given if column.maximum and round(scores[id], 2) > column.maximum)
+        if above:
+            notes.append(
+                f"Above the column's maximum: {', '.join(above)}. {self.platform.above_maximum}".strip()
+            )
         if replaced:
             notes.append(f"Replaced grades that were in the file: {', '.join(replaced)}.")
         if roster.columns.header.line > 1:
             notes.append("The file has lines above its header. Remove them before you upload it.")
         return _Filled(
-            roster.columns.table.filled(column.index, changed), frozenset(written), remarks, tuple(notes)
+            roster.columns.table.filled(column.index, changed), frozenset(given), remarks, tuple(notes)
         )
 
 
 def _rows(classroom: Classroom, sheet: str, roster: Roster, records: Mapping[str, HandIn]) -> dict[Row, str]:
     """Whose each row is. The id that came with the files is believed before anything else."""
     kind = roster.platform.id_kind
-    delivered = {record.who: student for student, record in records.items() if record.kind == kind}
+    delivered = {loose(record.who): student for student, record in records.items() if record.kind == kind}
     register, people = Register(classroom, sheet), People(roster.people)
     unconfirmed = {id: known.name for id, known in register.students.items() if known.provisional}
     enrolled = register.enrol(roster.people)
     rows = {}
     for row, person in roster.rows.items():
-        number = person.ids[kind]
-        student = delivered.get(number, enrolled[person].student)
-        if student in records and records[student].kind == kind and records[student].who != number:
+        number = person.ids.get(kind, "")
+        student = delivered.get(loose(number), enrolled[person].student)
+        own = records.get(student)
+        if own and own.kind == kind and kind in NUMBERS and own.who != number:
             clash = f"{student} is number {number} here, but {records[student].who} in the download"
         elif kind is IdKind.PARTICIPANT and contradicts(unconfirmed.get(student, ""), person, people):
             clash = f"number {number} is {person.name} here, but {unconfirmed[student]} in the download"
         else:
             rows[row] = student
             continue
-        raise CourseError(f"{roster.file_name}, line {row.line}: {clash}. Pass {roster.platform.own_table}.")
+        raise CourseError(
+            f"{roster.file_name}, line {row.line}: {clash}. Pass {roster.platform.telling_table}."
+        )
     return rows
 
 
@@ -198,15 +234,15 @@ def _reason(result: Result, remark: str | None) -> str:
     return " ".join(filter(None, [*why, remark]))
 
 
-def _warnings(written: Sequence[Result], records: Mapping[str, HandIn]) -> list[str]:
+def _warnings(given: Sequence[Result], records: Mapping[str, HandIn]) -> list[str]:
     notes = []
-    if unsettled := [result.id for result in written if result.status is Status.REVIEW]:
+    if unsettled := [result.id for result in given if result.status is Status.REVIEW]:
         notes.append(f"Written although they still need review: {', '.join(unsettled)}.")
-    untimed = [r.id for r in written if r.id in records and records[r.id].marked_late and not r.timestamp]
+    untimed = [r.id for r in given if r.work in records and records[r.work].marked_late and not r.timestamp]
     if untimed:
         notes.append(f"Late in Canvas, with no time and so no penalty from mclib: {', '.join(untimed)}.")
     for remark in (Remark.DRAFT, Remark.PASSED_OVER):
-        if ids := [result.id for result in written if remark in result.remarks]:
+        if ids := [result.id for result in given if remark in result.remarks]:
             notes.append(f"{WORDING[remark]} A grade was written all the same, for: {', '.join(ids)}.")
     return notes
 
@@ -217,38 +253,30 @@ def _table(results: Sequence[Result], final: Sequence[Result]) -> bytes:
     several = len({task.notebook for task in tasks}) > 1
     header = ["id", "name", "status", "score", "max_score", "points", "late_penalty", "submitted_utc"]
     for task in tasks:
-        header.append(
-            f"{task.notebook}/{task.name}" if several or task.name in (*header, "notes") else task.name
-        )
+        header.append(task.key if several or task.name in (*header, "notes") else task.name)
     scores = {result.id: result.score for result in final}
-    file = io.StringIO()
-    writer = csv.writer(file)
-    writer.writerow([*map(spreadsheet_text, header), "notes"])
+    rows: list[Sequence[object]] = [[*header, "notes"]]
     for result in results:
         penalty = None if result.score is None else result.penalty
         numbers = (scores.get(result.id), result.max_score, result.raw_score, penalty)
         time = result.timestamp.isoformat(" ", "seconds") if result.timestamp else ""
-        by_task = [_number(task.score) for task in result.tasks]
-        who, notes = (
-            (spreadsheet_text(result.id), spreadsheet_text(result.name)),
-            spreadsheet_text(" ".join(result.notes)),
-        )
-        writer.writerow([*who, result.status, *map(_number, numbers), time, *by_task, notes])
-    return file.getvalue().encode("utf-8-sig", "replace")  # without the mark, Excel garbles accents
-
-
-def _number(points: float | None) -> str:
-    return "" if points is None else f"{points:.10g}"
+        by_task = [task.score for task in result.tasks]
+        rows.append([result.id, result.name, result.status, *numbers, time, *by_task, " ".join(result.notes)])
+    return written(rows)
 
 
 def _feedback_pages(
-    results: Sequence[Result], hand_ins: Mapping[str, HandIn], platform: Platform
+    results: Sequence[Result],
+    people: Mapping[str, Person],
+    hand_ins: Mapping[str, HandIn],
+    platform: Platform,
 ) -> tuple[dict[str, Path], list[str]]:
     """The pages by their names in the zip, and the students for whom the platform has no address."""
     pages, unaddressed = {}, {}
     for result in results:
         for page in result.feedback:
-            if name := platform.feedback_name(result.id, hand_ins.get(result.id), page.name):
+            hand_in = hand_ins.get(result.id) or hand_ins.get(result.work)
+            if name := platform.feedback_name(people[result.id], hand_in, page.name):
                 pages[name] = page
             else:
                 unaddressed[result.id] = page

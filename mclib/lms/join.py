@@ -31,7 +31,7 @@ def join(attempts: Sequence[Attempt], people: People) -> dict[Attempt, Joined]:
 
 
 def _join(attempt: Attempt, people: People) -> Joined:
-    if attempt.kind == IdKind.ANONYMOUS:
+    if attempt.kind in (IdKind.ANONYMOUS, IdKind.GROUP):
         return Joined()
     if attempt.kind == IdKind.LABEL:
         found = people.called(attempt.who)
@@ -79,7 +79,7 @@ def contradicts(name: str, person: Person, people: People) -> bool:
 
 
 def _namesakes(attempt: Attempt, where: str) -> str:
-    telling = next(platform.own_table for platform in PLATFORMS if platform.id_kind is attempt.kind)
+    telling = next(platform.telling_table for platform in PLATFORMS if platform.id_kind is attempt.kind)
     return (
         f"Several students {where} are called {attempt.name!r}, so this one was not joined to the roster. "
         f"Pass {telling} with --roster to tell them apart."

@@ -23,7 +23,7 @@ def sort_download(download: Path, unpacker: Unpacker, people: People, expected: 
     if not result.attempts:
         seen = "; ".join(f"{name}: {why}" for name, why in [*unpacker.escaping, *result.unplaced][:10])
         raise CourseError(
-            f"Found no submission in {download}. It should be a download from Canvas, Moodle or Blackboard, "
+            f"Found no submission in {download}. It should be a download from Canvas, Moodle, Blackboard or Brightspace, "
             f"or hold a folder or a notebook named after each student. {seen or 'It is empty'}."
         )
     return result
@@ -34,7 +34,7 @@ def check_is_known_layout(download: Path, found: Sorted, people: People, *, comp
 
     `complete` says that `people` are the whole class.
     """
-    labels = sorted({attempt.who for attempt in found.attempts}) if found.platform is PLAIN else []
+    labels = sorted({attempt.who for attempt in found.attempts if attempt.kind is IdKind.LABEL})
     exact = {label for label in labels if people.with_id(label, IdKind) or people.with_name(label)}
     strangers = [label for label in labels if not people.called(label)]
     # Ids, dates and times in one name, or an index beside the folders, are a program's work.

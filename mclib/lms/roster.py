@@ -1,4 +1,4 @@
-"""A class list: Canvas's gradebook export, Moodle's grading worksheet, or any table with a header."""
+"""A class list: a platform's own table of grades, or any table with a header."""
 
 import re
 import unicodedata
@@ -10,18 +10,17 @@ from pathlib import Path
 
 from mclib._errors import CourseError
 from mclib.classroom.folder import Classroom
-from mclib.classroom.names import squash
-from mclib.classroom.people import LASTING, IdKind, Person, fold
+from mclib.classroom.names import squash, words
+from mclib.classroom.people import LASTING, NUMBERS, IdKind, Person, fold
 from mclib.classroom.records import RosterFile
+from mclib.classroom.students import Register
 from mclib.classroom.times import parse_time
-from mclib.files.trees import MB
 from mclib.lms.columns import Columns, check_shape, is_footer, participant_number, with_header
 from mclib.lms.platforms import PLAIN, PLATFORMS
 from mclib.lms.platforms.platform import Platform
-from mclib.lms.table import MAX_TABLE_MB, Row, readings
+from mclib.lms.table import TITLE_ROWS, Row, read_table_file, readings
 
-_IDS = (IdKind.CANVAS, IdKind.PARTICIPANT, *LASTING[1:])  # the most telling first
-_TITLE_ROWS = 30
+_IDS = (IdKind.CANVAS, IdKind.PARTICIPANT, *LASTING[1:], IdKind.BRIGHTSPACE)  # the most telling first
 
 
 @dataclass(frozen=True)
@@ -40,11 +39,7 @@ class Roster:
 
 
 def load_roster(path: Path) -> Roster:
-    try:
-        with path.open("rb") as file:
-            return read_roster(file.read(MAX_TABLE_MB * MB + 1), path.name)
-    except OSError as error:
-        raise CourseError(f"Cannot read the roster {path}: {error.strerror}.") from None
+    return read_roster(read_table_file(path), path.name)
 
 
 def remembered_roster(classroom: Classroom, sheet: str) -> Roster | None:
@@ -66,6 +61,25 @@ def remember_roster(classroom: Classroom, sheet: str, roster: Roster, students: 
         )
 
 
+def students_in_section(classroom: Classroom, sheet: str, name: str) -> set[str]:
+    """By the sheet's roster, or else the last one that has sections. Groups serve where there are none."""
+    for each in (sheet, *reversed(classroom.sheets())):
+        roster = remembered_roster(classroom, each)
+        people = Register(classroom, each).enrol(roster.people).values() if roster else ()
+        sections: dict[str, set[str]] = {}
+        for person in people:
+            listed = person.section or person.group
+            for section in filter(None, {listed, *re.split(r",? and |, ?", listed)}):  # Canvas joins several
+                sections.setdefault(section, set()).add(person.student)
+        if found := [students for section, students in sections.items() if words(section) == words(name)]:
+            return set().union(*found)
+        if sections:
+            raise CourseError(
+                f"There is no section {name!r}. The sections are: {'; '.join(sorted(sections))}."
+            )
+    raise CourseError("No roster of this class has a Section or Group column. Pass one to `mclib collect`.")
+
+
 def _stored(text: str, zone: tzinfo | None) -> str | None:
     try:
         return parse_time(text, zone).isoformat()
@@ -81,7 +95,7 @@ def read_roster(data: bytes, file_name: str) -> Roster:
         notes.append(f"{file_name} is not Unicode; it was read as Windows-1252.")
     for row in columns.body:
         where = f"{file_name}, line {row.line}"
-        person = _person(columns, row, where)
+        person = _person(platform, columns, row, where)
         if platform is not PLAIN and not person.ids and not rows:
             continue  # about the columns, such as Points Possible
         if platform.is_test_student(person):
@@ -105,12 +119,11 @@ def _find_header(data: bytes, name: str) -> tuple[Platform, Columns]:
         raise CourseError(f"{name} is empty.")
     candidates = []
     for table in tables:
-        for index in range(min(len(table.rows), _TITLE_ROWS)):
+        for index in range(min(len(table.rows), TITLE_ROWS)):
             columns = with_header(name, table, index)
             known = ((platform, platform.recognise(columns)) for platform in (*reversed(PLATFORMS), PLAIN))
-            candidates += [(platform, replace(columns, roles=roles)) for platform, roles in known if roles][
-                :1
-            ]
+            if found := next(((platform, roles) for platform, roles in known if roles), None):
+                candidates.append((found[0], replace(columns, roles=found[1])))
     if not candidates:
         raise CourseError(
             f"{name} has no header row that names a student. It needs a column called id, username, email "
@@ -121,10 +134,10 @@ def _find_header(data: bytes, name: str) -> tuple[Platform, Columns]:
     return platform, columns
 
 
-def _person(columns: Columns, row: Row, where: str) -> Person:
+def _person(platform: Platform, columns: Columns, row: Row, where: str) -> Person:
     ids = {}
     for kind in _IDS:
-        value = columns.get(row, kind).removeprefix("'")
+        value = columns.get(row, kind).removeprefix("'").removeprefix(platform.id_mark)
         if re.fullmatch(r"\d[.,]\d+E\+\d+", value, re.IGNORECASE):
             raise CourseError(
                 f"{where}: a spreadsheet has rounded the id to {value}. Use the file as it was "
@@ -134,14 +147,15 @@ def _person(columns: Columns, row: Row, where: str) -> Person:
             value = participant_number(value) or ""
         if value.casefold() not in ("", "-", "n/a", "#n/a", "null"):
             ids[kind] = re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", value)
-    name, first, last, group = (
-        unicodedata.normalize("NFC", columns.get(row, role)) for role in ("name", "first", "last", "group")
+    name, first, last, group, section = (
+        unicodedata.normalize("NFC", columns.get(row, role))
+        for role in ("name", "first", "last", "group", "section")
     )
     if not (first and last) and name:
         last, comma, first = name.rpartition(", ")
         if not comma:
             first, _, last = name.rpartition(" ")
-    return Person(f"{first} {last}".strip(), ids, first, last, group)
+    return Person(f"{first} {last}".strip(), ids, first, last, group, section)
 
 
 def _is_remark(columns: Columns, row: Row, person: Person) -> bool:
@@ -156,10 +170,10 @@ def _is_remark(columns: Columns, row: Row, person: Person) -> bool:
 
 
 def _check(platform: Platform, columns: Columns, person: Person, where: str) -> None:
-    needed = set(_IDS) if platform is PLAIN else {platform.id_kind}
+    needed = set(platform.row_ids or _IDS)
     if columns.roles.keys() & needed and not person.ids.keys() & needed:
         raise CourseError(f"{where}: {person.name or 'the row'} has no id. Add it, or remove the row.")
-    if platform is not PLAIN and not person.ids[platform.id_kind].isdecimal():
+    if platform.id_kind in NUMBERS and not person.ids[platform.id_kind].isdecimal():
         raise CourseError(
             f"{where}: {person.ids[platform.id_kind]!r} is not a {platform.name} ID, which is a number. "
             "If a name holds a comma, put it in double quotes."

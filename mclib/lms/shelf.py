@@ -12,8 +12,8 @@ from mclib.classroom.hand_ins import ABOUT_TIME
 from mclib.classroom.people import IdKind
 from mclib.classroom.records import HandIn, Remark
 from mclib.classroom.times import instants
+from mclib.files.notebooks import has_notebook
 from mclib.files.trees import copy_files, digest_files, list_files, remove_tree
-from mclib.lms.contents import has_notebook
 
 
 class Arrival(StrEnum):
@@ -61,7 +61,12 @@ class Shelf:
             self.keep(new, files)
             placed_by_hand = HandIn(new.kind, new.who, _content(self.submitted), new.reply)
             return Arrival.UNCHANGED, passing_over(old or placed_by_hand, new)
-        if old and new.time and new.time in (old.time, old.outdated_time) and new.kind is IdKind.PARTICIPANT:
+        if (
+            old
+            and new.time
+            and new.time in (old.time, old.outdated_time)
+            and new.kind in (IdKind.PARTICIPANT, IdKind.GROUP)
+        ):
             new = replace(
                 new, time=None, outdated_time=new.time, remarks=new.remarks | {Remark.OUTDATED_TIME}
             )

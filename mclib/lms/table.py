@@ -1,17 +1,21 @@
-"""Tables as spreadsheets save them, read so that one cell can be rewritten and no other byte moves.
+"""Tables for spreadsheets, and as they save them: read so that one cell can be rewritten and no other byte moves.
 
 The `csv` module cannot say where a cell stood or how it was quoted, hence the small scanner here.
 """
 
+import csv
+import io
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
+from pathlib import Path
 
 from mclib._errors import CourseError
-from mclib.files.text import Decoded, decode
+from mclib.files.text import Decoded, decode, spreadsheet_text
 from mclib.files.trees import MB
 
 MAX_TABLE_MB = 20
+TITLE_ROWS = 30  # a header is looked for among this many
 _DELIMITERS = ",;\t|"
 _BOM = "\ufeff"
 
@@ -21,6 +25,7 @@ class TableCell:
     text: str
     start: int
     end: int
+    typed: str = ""  # with its own spaces and line breaks
 
 
 @dataclass(frozen=True)
@@ -31,6 +36,13 @@ class Row:
     def text(self, column: int | None) -> str:
         """The cell's text; empty where the table has no such column or the row stops short."""
         return self.cells[column].text if column is not None and column < len(self.cells) else ""
+
+    def typed(self, column: int | None) -> str:
+        return (
+            self.cells[column].typed.replace("\r\n", "\n").strip()
+            if column is not None and self.text(column)
+            else ""
+        )
 
     @property
     def texts(self) -> list[str]:
@@ -56,13 +68,38 @@ class Table:
                 value = '"' + value.replace('"', '""') + '"'
             pieces += [source[position : cell.start], self.delimiter * absent, value]
             position = cell.end
-        return self.source.mark + "".join([*pieces, source[position:]]).encode(self.source.encoding)
+        return self.source.encode("".join([*pieces, source[position:]]))
+
+    def without(self, rows: Collection[Row]) -> bytes:
+        text = self.source.text
+        for row in sorted(rows, key=lambda row: -row.line):
+            text = text[: row.cells[0].start] + re.sub(r"\A(\r\n?|\n)", "", text[row.cells[-1].end :])
+        return self.source.encode(text)
+
+
+def written(rows: Iterable[Sequence[object]]) -> bytes:
+    """A CSV file in which text stays text. Without the byte-order mark, Excel garbles accents."""
+
+    def shown(value: object) -> str:
+        return f"{value:.10g}" if isinstance(value, int | float) else spreadsheet_text(str(value or ""))
+
+    csv.writer(file := io.StringIO()).writerows(map(shown, row) for row in rows)
+    return file.getvalue().encode("utf-8-sig", "replace")
+
+
+def read_table_file(path: Path) -> bytes:
+    """No more of it than `readings` needs to refuse it."""
+    try:
+        with path.open("rb") as file:
+            return file.read(MAX_TABLE_MB * MB + 1)
+    except OSError as error:
+        raise CourseError(f"Cannot read the table {path}: {error.strerror}.") from None
 
 
 def readings(data: bytes, name: str) -> Iterator[Table]:
     """The table under each delimiter. Only a caller who knows the headers can tell which is right."""
     if len(data) > MAX_TABLE_MB * MB:
-        raise CourseError(f"{name} is larger than {MAX_TABLE_MB} MB, which is too large for a class list.")
+        raise CourseError(f"{name} is larger than {MAX_TABLE_MB} MB, which is the limit for a table.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")):
         raise CourseError(f"{name} is a workbook, a zip or a PDF, not a text table. Save it as CSV.")
     source = decode(data)
@@ -94,7 +131,7 @@ def _scan(decoded: Decoded, delimiter: str) -> Table:
         if bare is not None and bare.lstrip().startswith('"') and bare.count('"') % 2:
             open_quote = open_quote or line
         text = match["quoted"].replace('""', '"') if bare is None else bare
-        cells.append(TableCell(_clean(text), match.start(), match.start("end")))
+        cells.append(TableCell(_clean(text), match.start(), match.start("end"), text))
         if match["end"] != delimiter:
             if any(cell.text for cell in cells):
                 rows.append(Row(line, tuple(cells)))

@@ -13,7 +13,7 @@ def test_text_is_read_and_can_be_written_back_byte_for_byte(encoding):
     data = "id;name\r\n1;Zoë – “Müller”\r\n".encode(encoding)
     read = decode(data)
     assert read.text == "id;name\r\n1;Zoë – “Müller”\r\n"
-    assert read.mark + read.text.encode(read.encoding) == data
+    assert read.encode(read.text) == data
 
 
 def test_a_failed_write_leaves_the_last_good_file_and_names_it(tmp_path):

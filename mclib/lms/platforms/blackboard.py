@@ -1,24 +1,37 @@
-"""Blackboard: the names in its Assignment File Download."""
+"""Blackboard: the names in its Assignment File Download, and the download of its Grade Center."""
 
 import re
 from collections import defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import replace
 
+from mclib._errors import CourseError
 from mclib.classroom.names import squash
-from mclib.classroom.people import IdKind, People
-from mclib.classroom.times import parse_time
+from mclib.classroom.people import IdKind, People, Person
 from mclib.files.text import decode
 from mclib.lms.attempt import Attempt, Expected
+from mclib.lms.columns import Columns
 from mclib.lms.download import Entry
-from mclib.lms.platforms.platform import Platform, Sorted, matches
+from mclib.lms.platforms.platform import GradeColumn, GradePlatform, Platform, Sorted, matches
+from mclib.lms.platforms.titles import choose_column
+from mclib.lms.table import Row
 
 _NAME = re.compile(
     r"(?P<head>.+?)_attempt_(?P<stamp>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|(?P<receipt>\.txt))", re.DOTALL
 )
+# `Title [Total Pts: 100 Score] |1344236`; a total has `up to 100`. The words are translated.
+_ITEM = re.compile(
+    r"(?P<title>.+?) ?\[[^\[:]+: ?(?P<maximum>\d[\d.,]*) ?(?P<display>[^\[\]]*)\] ?\|(?P<id>\d+)"
+)
+_ANY_ITEM = re.compile(r".+\[[^\[]+:[^\[]+\] ?\|\d+|.+\[Total Pts:.+")
+_NOT_POINTS = re.compile(r"(?i)percent|prozent|pourcent|porcent|letter|buchstabe|lettre|letra|text|complet")
 
 
-class Blackboard(Platform):
+class Blackboard(GradePlatform):
     name, id_kind = "Blackboard", IdKind.LOGIN
+    row_ids = (IdKind.LOGIN,)
+    own_table = "the download of Blackboard's Grade Center (Work Offline, then Download)"
+    feedback_name = Platform.feedback_name  # it takes no feedback in bulk
 
     def sort(self, entries: list[Entry], people: People, expected: Expected) -> Sorted | None:
         found = matches(_NAME, entries)
@@ -35,16 +48,41 @@ class Blackboard(Platform):
             )
         attempts = []
         for (head, stamp), files in groups.items():
-            time, notes = None, [doubt] if doubt and head not in told else []
-            try:
-                time = parse_time("{}-{}-{} {}:{}:{}".format(*stamp.split("-")))
-            except ValueError:
-                notes.append(f"The time {stamp} in the file's name is not a real one.")
-            name = receipts.get(head, ("", ""))[0]
-            attempts.append(
-                Attempt(self.id_kind, usernames[head], name, tuple(files), time, notes=tuple(notes))
-            )
+            name, notes = receipts.get(head, ("", ""))[0], (doubt,) if doubt and head not in told else ()
+            attempt = Attempt(self.id_kind, usernames[head], name, tuple(files), notes=notes)
+            attempts.append(attempt.at("{}-{}-{} {}:{}:{}".format(*stamp.split("-")), "in the file's name"))
         return self._sorted(attempts, entries, found)
+
+    def recognise(self, columns: Columns) -> Mapping[str, int] | None:
+        """In any language it starts with the family name, the given name and the username."""
+        items = [index for index, text in enumerate(columns.header.texts) if _ANY_ITEM.fullmatch(text)]
+        if items and "login" not in columns.roles and items[0] > 2 and "|" in columns.header.text(items[0]):
+            return {"last": 0, "first": 1, "login": 2}
+        return columns.roles if items and "login" in columns.roles else None
+
+    def is_test_student(self, person: Person) -> bool:
+        return person.ids.get(IdKind.LOGIN, "").endswith("_previewuser")
+
+    def grade_column(
+        self, columns: Columns, students: Collection[Row], expected: Expected, wanted: str | None
+    ) -> GradeColumn:
+        found = {
+            index: item for index, text in enumerate(columns.header.texts) if (item := _ITEM.fullmatch(text))
+        }
+        advice = "Blackboard needs the number after `|` in its header. Download the Grade Center again"
+        index = choose_column(columns, found, students, expected, wanted, advice)
+        if _NOT_POINTS.search(display := found[index]["display"]):
+            raise CourseError(
+                f"Blackboard would read {found[index]['title']!r} as {display}, not as points. Set that "
+                "column's display to Score, download again, and pass the file with --roster."
+            )
+        return GradeColumn.of(columns, index, [found[index]["maximum"]])
+
+    def upload_notes(self, hand_ins: Collection[HandIn]) -> list[str]:
+        return [
+            "When you upload the grades, tick only this sheet's column. Blackboard takes no feedback files in "
+            "bulk, so the zip has a folder for each student."
+        ]
 
 
 def _receipt(entry: Entry) -> tuple[str, str]:

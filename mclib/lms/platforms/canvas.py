@@ -5,15 +5,15 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import dataclass, replace
 
-from mclib._errors import CourseError
-from mclib.classroom.names import spellings, squash, words
+from mclib.classroom.names import spellings, squash
 from mclib.classroom.people import IdKind, People, Person
 from mclib.classroom.records import HandIn
 from mclib.lms.attempt import Attempt, Expected
 from mclib.lms.columns import Columns
 from mclib.lms.download import Entry
 from mclib.lms.platforms.platform import GradeColumn, GradePlatform, Sorted
-from mclib.lms.table import Row, read_number
+from mclib.lms.platforms.titles import choose_column
+from mclib.lms.table import Row
 
 _CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_")
 _CANVAS_USER = re.compile(r"(?=(?:^|_)(?P<late>LATE_)?(?P<id>\d+)_)")
@@ -23,7 +23,8 @@ _ASSIGNMENT = re.compile(r"(?P<title>.+) \((?P<id>\d+)\)")
 
 class Canvas(GradePlatform):
     name, id_kind = "Canvas", IdKind.CANVAS
-    own_table = "Canvas's gradebook export (Grades, then Export)"
+    row_ids = (IdKind.CANVAS,)
+    own_table = telling_table = "Canvas's gradebook export (Grades, then Export)"
 
     def sort(self, entries: list[Entry], people: People, expected: Expected) -> Sorted | None:
         found = {entry: file for entry in entries if (file := _canvas_file(entry, people))}
@@ -45,7 +46,11 @@ class Canvas(GradePlatform):
         signs = {"sisloginid", "sisuserid", *(("student", "lastname") if has_assignment else ())}
         if "id" not in labels or signs.isdisjoint(labels):
             return None
-        names = {role: column for role, column in columns.roles.items() if role in ("name", "first", "last")}
+        names = {
+            role: column
+            for role, column in columns.roles.items()
+            if role in ("name", "first", "last", "section")
+        }
         ids = {"canvas": "id", "id": "sisuserid", "login": "sisloginid", "email": "email"}
         return names | {role: labels.index(label) for role, label in ids.items() if label in labels}
 
@@ -58,7 +63,7 @@ class Canvas(GradePlatform):
         )
         return IdKind.CANVAS in person.ids and sum(signs) >= 2
 
-    def feedback_name(self, student: str, hand_in: HandIn | None, page: str) -> str | None:
+    def feedback_name(self, person: Person, hand_in: HandIn | None, page: str) -> str | None:
         if not (hand_in and hand_in.reply and hand_in.kind in (IdKind.CANVAS, IdKind.ANONYMOUS)):
             return None
         # Canvas drops a file whose last part starts with `link`, taking it for a submitted address.
@@ -67,13 +72,26 @@ class Canvas(GradePlatform):
     def grade_column(
         self, columns: Columns, students: Collection[Row], expected: Expected, wanted: str | None
     ) -> GradeColumn:
-        index = _column(columns, students, expected, wanted)
+        found = {
+            index: m for index, text in enumerate(columns.header.texts) if (m := _ASSIGNMENT.fullmatch(text))
+        }
+        # With grading periods, a total is headed `Current Score (2026)`.
+        found = {
+            i: m
+            for i, m in found.items()
+            if not re.search(r"(Current|Final) (Score|Points|Grade)$", m["title"])
+        }
+        advice = "Publish the assignment in Canvas, export the gradebook again"
+        index = choose_column(columns, found, students, expected, wanted, advice)
         above = [row for row in columns.body if row not in students and not columns.get(row, "canvas")]
         return GradeColumn.of(columns, index, [row.text(index) for row in above])
 
     def refusal(self, columns: Columns, column: GradeColumn, row: Row, points: float) -> str | None:
         reasons = {"EX": "Excused in Canvas (EX).", "N/A": "Not assigned in Canvas, or anonymous (N/A)."}
         return reasons.get(row.text(column.index).upper())
+
+    def is_excused(self, entry: str) -> bool:
+        return entry.upper() == "EX"
 
     def upload_notes(self, hand_ins: Collection[HandIn]) -> list[str]:
         notes = ["Canvas imports every column. If grades have changed since, pass a new export as --roster."]
@@ -139,54 +157,3 @@ def _canvas_readings(entry: Entry) -> Iterator[_CanvasFile]:
             reply = text[: rest.start("file")] if rest["file"] else ""
             own = replace(entry, parts=(rest["file"] or rest[0],))
             yield _CanvasFile(kind, user["id"], text[: user.start()], bool(user["late"]), upload, reply, own)
-
-
-def _column(columns: Columns, students: Collection[Row], expected: Expected, wanted: str | None) -> int:
-    headers, sheet, others = columns.header.texts, expected.sheet, expected.other_sheets
-    found = {index: match for index, text in enumerate(headers) if (match := _ASSIGNMENT.fullmatch(text))}
-    # With grading periods, a total is headed `Current Score (2026)`.
-    found = {
-        i: m for i, m in found.items() if not re.search(r"(Current|Final) (Score|Points|Grade)$", m["title"])
-    }
-    if not found:
-        raise CourseError(
-            f"{columns.file_name} has no assignment's column. Publish the assignment in Canvas, export the "
-            "gradebook again, and pass it with --roster."
-        )
-    if wanted is not None:
-        fits = [i for i, m in found.items() if wanted.casefold() in map(str.casefold, (m[0], *m.groups()))]
-    else:
-        titles = {index: _title_words(match["title"]) for index, match in found.items()}
-        fits = [index for index, title in titles.items() if title == _title_words(sheet)]
-        fits = fits or [index for index, title in titles.items() if _names(title, sheet)]
-        if not fits and len(found) == 1 and not _is_graded(students, min(found)):
-            fits = [index for index, title in titles.items() if not any(_names(title, o) for o in others)]
-    if len(fits) == 1:
-        return fits[0]
-    problem = (
-        "No single column is called " + repr(wanted) if wanted else f"Which column is {sheet}'s is not clear"
-    )
-    choices = "".join(f"\n  {headers[index]}" for index in fits or found)
-    raise CourseError(
-        f"{problem} in {columns.file_name}. Give --column with its title or its number:{choices}"
-    )
-
-
-def _is_graded(students: Collection[Row], index: int) -> bool:
-    """As last week's column is, in an export made before this assignment was published."""
-    return 2 * sum(read_number(row.text(index)) is not None for row in students) >= len(students)
-
-
-def _title_words(title: str) -> list[str]:
-    return [word.lstrip("0") if word.isdecimal() else word for word in words(title)]
-
-
-def _names(title: list[str], sheet: str) -> bool:
-    """`Sheet 3: Losses` and `Losses` name `03-losses`; `Homework 3` and `Quiz 2: Losses` do not."""
-    own = _title_words(sheet)
-    if any(title[start : start + len(own)] == own for start in range(len(title))):
-        return True
-    topic = {word for word in own if word.isalpha()}
-    numbers = {word for word in title if word.isdecimal()}
-    numbered = own[:1] != [] and own[0].isdecimal()
-    return numbered and bool(topic) and topic <= set(title) and (not numbers or own[0] in numbers)

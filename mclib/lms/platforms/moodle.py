@@ -1,7 +1,8 @@
 """Moodle: its download of all submissions, and its grading worksheet.
 
 A worksheet's headers are translated, but its columns keep their order in every language: identifier, name,
-address, status, three dates if there are overrides, grade, maximum, workflow state if there is one, whether
+address, status, three dates if there are overrides, the group if there are teams, grade,
+ maximum, workflow state if there is one, whether
 the grade can be changed, time of submission, and time of grading.
 """
 
@@ -11,8 +12,8 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 from mclib._errors import CourseError
-from mclib.classroom.names import squash, words
-from mclib.classroom.people import IdKind, People
+from mclib.classroom.names import as_file_name, squash, words
+from mclib.classroom.people import IdKind, People, Person
 from mclib.classroom.records import HandIn
 from mclib.lms.attempt import Attempt, Expected
 from mclib.lms.columns import Columns, is_footer, participant_number
@@ -20,7 +21,7 @@ from mclib.lms.download import Entry
 from mclib.lms.platforms.platform import GradeColumn, GradePlatform, RowFacts, Sorted, matches
 from mclib.lms.table import Row, read_number
 
-_NAME = re.compile(r"(?P<name>.*?)_(?P<id>\d+)_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?", re.DOTALL)
+_NAME = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?", re.DOTALL)
 _PARTICIPANT_WORDS = ("participant", "teilnehmer", "partecipante", "deelnemer")
 _DRAFT = re.compile(r"(?i)draft|entwurf|brouillon|borrador|bozza|rascunho|concept")
 _DATED = re.compile(r"\d{4}.*\d[:.]\d\d")
@@ -34,7 +35,10 @@ _SAMPLED = 200  # rows
 
 class Moodle(GradePlatform):
     name, id_kind = "Moodle", IdKind.PARTICIPANT
-    own_table = "this assignment's grading worksheet (Submissions, then Download grading worksheet)"
+    row_ids = (IdKind.PARTICIPANT,)
+    own_table = telling_table = (
+        "this assignment's grading worksheet (Submissions, then Download grading worksheet)"
+    )
     time_hint = " Moodle's grading worksheet has them."
 
     def sort(self, entries: list[Entry], people: People, expected: Expected) -> Sorted | None:
@@ -46,8 +50,9 @@ class Moodle(GradePlatform):
         for (participant, name), files in by_participant.items():
             match = max((match for match, _ in files), key=lambda match: "_assignsubmission_file" in match[0])
             reply = match[0][: match.start("file")] if match["file"] else match[0] + "/"
+            kind = self.id_kind if participant else IdKind.GROUP  # the default team has no number
             attempts.append(
-                Attempt(self.id_kind, participant, name, tuple(own for _, own in files), reply=reply)
+                Attempt(kind, participant or name, name, tuple(own for _, own in files), reply=reply)
             )
         return self._sorted(attempts, entries, found)
 
@@ -70,7 +75,9 @@ class Moodle(GradePlatform):
             roles["email"] = email
             if email > participant + 1 and not named.keys() & {"first", "last"}:
                 roles["name"] = participant + 1
-        return roles | named
+        return {
+            role: column for role, column in roles.items() if role != "group" or column not in named.values()
+        } | named
 
     def facts(self, columns: Columns, row: Row) -> RowFacts:
         """The status is several remarks between dashes, and the only one with a date is an extension."""
@@ -86,8 +93,16 @@ class Moodle(GradePlatform):
             raise CourseError(
                 f"No participant in {download} is in {roster}. Moodle numbers them anew for each "
                 "assignment: pass this assignment's grading worksheet, freshly downloaded, with --roster. "
-                "(Group submissions cannot be joined to a worksheet.) Nothing was collected."
+                "Nothing was collected."
             )
+
+    def feedback_name(self, person: Person, hand_in: HandIn | None, page: str) -> str | None:
+        """Moodle gives a file to one participant, so each member of a group needs their own."""
+        number = person.ids.get(self.id_kind)
+        if hand_in and hand_in.reply and (hand_in.kind, hand_in.who) == (self.id_kind, number):
+            return hand_in.reply + page
+        name = as_file_name(person.name.replace("_", " ") or "Participant")
+        return f"{name}_{number}_assignsubmission_file/{page}" if number else None
 
     def grade_column(
         self, columns: Columns, students: Collection[Row], expected: Expected, wanted: str | None
@@ -144,6 +159,14 @@ def _by_position(values: list[list[str]]) -> dict[str, int]:
             overrides = [
                 c for c in range(2, len(dates) - 1) if dates[c - 2 : c + 2] == [False, True, True, True]
             ]
+            # Before the grade stands the status, a date or the group. Only a download can confirm a group.
+            before = values[maximum - 2]
+            if (
+                maximum > 3
+                and not dates[-1]
+                and not any(" - " in text or text.endswith(" -") for text in before)
+            ):
+                roles["group"] = maximum - 2
             return roles | ({"due": overrides[-1]} if overrides else {})
     return {}
 

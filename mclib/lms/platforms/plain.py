@@ -8,9 +8,8 @@ from dataclasses import dataclass, field, replace
 from mclib._errors import CourseError
 from mclib.classroom.folder import TIMESTAMP
 from mclib.classroom.hand_ins import read_time_file
-from mclib.classroom.names import as_file_name, squash
+from mclib.classroom.names import squash
 from mclib.classroom.people import IdKind, People
-from mclib.classroom.records import HandIn
 from mclib.lms.attempt import Attempt, Expected
 from mclib.lms.columns import IDENTIFYING, Columns
 from mclib.lms.download import Entry
@@ -29,9 +28,6 @@ class Plain(Platform):
 
     def recognise(self, columns: Columns) -> Mapping[str, int] | None:
         return columns.roles if columns.roles.keys() & IDENTIFYING else None
-
-    def feedback_name(self, student: str, hand_in: HandIn | None, page: str) -> str:
-        return f"{as_file_name(student)}/{page}"
 
 
 @dataclass

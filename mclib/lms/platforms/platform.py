@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from mclib.classroom.names import as_file_name
 from mclib.classroom.people import IdKind, People, Person
 from mclib.classroom.records import HandIn
 from mclib.lms.attempt import Attempt, Expected
@@ -54,7 +55,9 @@ class Platform:
 
     name: str  # as a sentence spells it; in lower case, it is the value of `--to`
     id_kind: IdKind  # what its downloads call a student by
-    own_table = "a roster with usernames"  # the file that tells its students apart
+    row_ids: tuple[IdKind, ...] = ()  # each row of its table has one of these
+    id_mark = ""  # what its table puts before an id
+    telling_table = "a roster with usernames"  # the file that tells namesakes apart
     time_hint = ""  # where to find the times that its download lacks
 
     def sort(self, entries: list[Entry], people: People, expected: Expected) -> Sorted | None:
@@ -74,9 +77,9 @@ class Platform:
     def check_fit(self, download: str, roster: str, joined: int) -> None:
         """Refuse a download of which only `joined` attempts belong to someone in the platform's own table."""
 
-    def feedback_name(self, student: str, hand_in: HandIn | None, page: str) -> str | None:
+    def feedback_name(self, person: Person, hand_in: HandIn | None, page: str) -> str | None:
         """A page's name in the feedback zip; None if the platform would not know whose it is."""
-        return hand_in.reply + page if hand_in and hand_in.reply and hand_in.kind == self.id_kind else None
+        return f"{as_file_name(person.student)}/{page}"
 
     def _sorted(
         self, attempts: Sequence[Attempt], entries: list[Entry], placed: Collection[Entry]
@@ -89,6 +92,18 @@ class Platform:
 class GradePlatform(Platform):
     """A platform that takes its own table back, with the grades filled in."""
 
+    own_table: str  # what it is called, and where to find it
+    above_maximum = ""  # what it does with such grades, if it does not simply take them
+
+    def feedback_name(self, person: Person, hand_in: HandIn | None, page: str) -> str | None:
+        """`hand_in` is the student's own, or else their group's."""
+        fits = hand_in and hand_in.reply and hand_in.kind in (self.id_kind, IdKind.GROUP)
+        return hand_in.reply + page if hand_in and fits else None
+
+    def is_excused(self, entry: str) -> bool:
+        """Whether a cell of its table says that the assignment does not count for this student."""
+        return False
+
     def grade_column(
         self, columns: Columns, students: Collection[Row], expected: Expected, wanted: str | None
     ) -> GradeColumn:
@@ -97,7 +112,7 @@ class GradePlatform(Platform):
 
     def refusal(self, columns: Columns, column: GradeColumn, row: Row, points: float) -> str | None:
         """Why the platform's entry for a student must stand, or why it would not take these points."""
-        raise NotImplementedError
+        return None
 
     def upload_notes(self, hand_ins: Collection[HandIn]) -> list[str]:
         raise NotImplementedError

@@ -41,6 +41,12 @@ class _Writer:
         classroom, known = self._classroom, self._published.get(result.id)
         folder = classroom.feedback(result.id, self._name)
         ours = known is not None and known.files == digest_files(_pages(folder))
+        if (
+            result.status is Status.MISSING
+            and ours
+            and not classroom.autograded(result.id, self._name).is_dir()
+        ):
+            remove_tree(folder)  # it showed the work of a group that they have left
         if result.status in (Status.MISSING, Status.UNGRADED) and (ours or not _pages(folder)):
             return ()
         content = self._content(result)
@@ -55,16 +61,23 @@ class _Writer:
 
     def _content(self, result: Result) -> str:
         """A digest of all that the pages are made from."""
-        notebooks = notebooks_digest(self._classroom.autograded(result.id, self._name))
+        notebooks = notebooks_digest(self._classroom.autograded(result.work, self._name))
         marks = {key: (mark.auto, mark.manual, mark.extra) for key, mark in result.marks.items()}
         shown = (result.status, result.concerns, result.explanations, result.comments, result.lateness)
         return digest(
-            mclib.__version__, self._prose, self._zone, notebooks, result.id, result.timestamp, marks, shown
+            mclib.__version__,
+            self._prose,
+            self._zone,
+            notebooks,
+            result.group or result.id,
+            result.timestamp,
+            marks,
+            shown,
         )
 
     def _write(self, result: Result, folder: Path, graded: bool) -> None:
         classroom, sheet = self._classroom, self._sheet()
-        autograded = classroom.autograded(result.id, self._name)
+        autograded = classroom.autograded(result.work, self._name)
         setting = Setting(self._name, self._zone, classroom.source(self._name), autograded)
         pages = {
             notebook.name: render_page(notebook, read_json(path)["cells"], result, setting)
@@ -83,7 +96,7 @@ class _Writer:
             remove_tree(folder / _EARLIER)
         # `nbgrader release_feedback` needs both, though only its own exchange delivers them.
         for name, stand_in in ((TIMESTAMP, ""), (SECRET, secrets.token_hex())):
-            original = classroom.submitted(result.id, self._name) / name
+            original = classroom.submitted(result.work, self._name) / name
             given = original.is_file() and not original.is_symlink()
             write_whole(folder / name, original.read_bytes() if given else stand_in)
         classroom.share(folder)

@@ -17,13 +17,12 @@ from markupsafe import Markup
 from mclib.classroom.gradebook import Mark
 from mclib.classroom.results import Result
 from mclib.course.sheets import last_heading
+from mclib.grading.answers import Cell, answer_cells, grade_id
 from mclib.grading.sandbox.incidents import Incident
 from mclib.grading.sheet import SheetCell, SheetNotebook, SheetTask
 from mclib.pages import markup
 from mclib.pages.environment import render
 from mclib.pages.pictures import Pictures, from_bundle
-
-Cell = dict[str, Any]
 
 _MAX_PRINTED = 4_000  # characters of one output
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f]")
@@ -115,8 +114,8 @@ def _hidden_lines(notebook: SheetNotebook) -> list[str]:
 class _View:
     def __init__(self, notebook: SheetNotebook, cells: list[Cell], result: Result, setting: Setting) -> None:
         self.notebook, self.cells, self.result, self.setting = notebook, cells, result, setting
-        self.by_id = {_grade_id(cell): cell for cell in cells}
-        self.beside = self._text_beside_answers()
+        self.by_id = {grade_id(cell): cell for cell in cells}
+        self.answers = answer_cells(notebook, cells)
 
     def task(self, task: SheetTask) -> dict[str, Any]:
         checks = [self._check(cell) for cell in task.scored]
@@ -135,34 +134,15 @@ class _View:
             "comments": [self.result.comments[key] for key in keys if key in self.result.comments],
         }
 
-    def _text_beside_answers(self) -> dict[int, SheetTask]:
-        """By position, the text cells that the student added just below a task, or else just above one."""
-        given = {text.strip() for cell in self.notebook.cells for text in cell.versions}
-        found: dict[int, SheetTask] = {}
-        for order in (range(len(self.cells)), reversed(range(len(self.cells)))):
-            task = None
-            for position in order:
-                cell = self.cells[position]
-                if known := self.notebook.by_id.get(_grade_id(cell) or ""):
-                    task = self.notebook.task_of.get(known)
-                elif (text := "".join(cell["source"]).strip()) and text in given:
-                    task = None
-                elif task and text and cell["cell_type"] == "markdown" and "mclib" not in cell["metadata"]:
-                    found.setdefault(position, task)
-        return found
-
     def _answer(self, task: SheetTask) -> Iterator[Block]:
-        places = {cell.id for cell in task.answers if cell.role == "answer"}
-        for position, cell in enumerate(self.cells):
-            parts = cell["metadata"].get("mclib", {}).get("part_of", ())
-            if _grade_id(cell) in places or task.name in parts or self.beside.get(position) is task:
-                source = "".join(cell["source"])
-                if cell["cell_type"] == "code":
-                    yield Block("code", markup.code(source))
-                    yield from self._outputs(cell["outputs"])
-                else:
-                    pictures = Pictures(cell.get("attachments", {}), self.setting.autograded)
-                    yield Block("text", markup.student_text(source, pictures))
+        for cell in self.answers[task]:
+            source = "".join(cell["source"])
+            if cell["cell_type"] == "code":
+                yield Block("code", markup.code(source))
+                yield from self._outputs(cell["outputs"])
+            else:
+                pictures = Pictures(cell.get("attachments", {}), self.setting.autograded)
+                yield Block("text", markup.student_text(source, pictures))
 
     def _check(self, test: SheetCell) -> dict[str, Any]:
         key = self.notebook.key(test)
@@ -234,10 +214,6 @@ def _statement(task: SheetTask, folder: Path) -> Markup:
         )
         parts = [text] if heading else [*parts, text]
     return Markup().join(parts).strip()
-
-
-def _grade_id(cell: Cell) -> str | None:
-    return cell["metadata"].get("nbgrader", {}).get("grade_id")
 
 
 def _state(score: float, points: float) -> str:

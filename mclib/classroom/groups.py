@@ -1,0 +1,84 @@
+"""Who works together on a sheet, and whose folder holds the work that counts for them.
+
+Work stays with whoever handed it in, and is shared out when results are read, so changing a group moves nothing.
+What a platform delivers in a group's own name is kept under a stand-in: an id that is no student.
+"""
+
+from collections import defaultdict
+from contextlib import suppress
+from datetime import datetime
+
+from mclib._errors import CourseError
+from mclib.classroom.folder import Classroom
+from mclib.classroom.hand_ins import read_timestamp
+from mclib.classroom.inputs import submission_digest
+from mclib.classroom.people import IdKind
+from mclib.classroom.records import Concern, Doubt, Enrolled
+from mclib.files.notebooks import has_notebook
+from mclib.files.trees import digest
+
+
+def is_stand_in(known: Enrolled) -> bool:
+    return any(kind.startswith(IdKind.GROUP) for kind in known.ids)
+
+
+class Groups:
+    def __init__(self, classroom: Classroom, sheet: str) -> None:
+        self._classroom, self._sheet = classroom, sheet
+        self.members = classroom.sidecar.groups.by_student(sheet)  # each one's group
+        self._group_of, names = dict(self.members), set(self.members.values())
+        self.stand_ins: set[str] = set()  # one whose work reaches nobody is shown as a student
+        for id, known in classroom.sidecar.students.by_student().items():
+            if (name := known.ids.get(IdKind.GROUP.on(sheet))) in names:
+                self._group_of[id] = name
+            if is_stand_in(known) and (id in self._group_of or not classroom.submitted(id, sheet).is_dir()):
+                self.stand_ins.add(id)
+        self._ids: dict[str, list[str]] = defaultdict(list)
+        for id, name in self._group_of.items():
+            self._ids[name].append(id)
+        self._chosen: dict[str, tuple[str, Concern | None]] = {}
+
+    def with_partners(self, id: str) -> list[str]:
+        """Every id of this one's group, its stand-in's too."""
+        return self._ids[self._group_of[id]] if id in self._group_of else [id]
+
+    def work_of(self, id: str) -> str:
+        """The id under which this one's work is kept, graded and marked."""
+        return self._choice(id)[0] or id
+
+    def doubt(self, id: str) -> Concern | None:
+        return self._choice(id)[1]
+
+    def _choice(self, id: str) -> tuple[str, Concern | None]:
+        if (name := self._group_of.get(id)) is None:
+            return id, None
+        if name not in self._chosen:
+            self._chosen[name] = self._choose(self._ids[name])
+        return self._chosen[name]
+
+    def _choose(self, ids: list[str]) -> tuple[str, Concern | None]:
+        """The latest notebook counts. Of equal ones, a marked one does, and else the earliest."""
+        classroom, sheet = self._classroom, self._sheet
+        found = [id for id in ids if classroom.submitted(id, sheet).is_dir()]
+        if len(found) < 2:
+            archived = (id for id in ids if classroom.sidecar.gradings.get(sheet, id))
+            return found[0] if found else next(archived, ""), None
+        found = [id for id in found if has_notebook(classroom.files(classroom.submitted(id, sheet)))] or found
+        contents = {id: submission_digest(classroom, id, sheet) for id in found}
+        marked = [id for id in found if classroom.sidecar.history.get(sheet, id)]
+        latest = contents[max(found, key=self._age)]
+        work = min(
+            (id for id in found if contents[id] == latest), key=lambda id: (id not in marked, self._age(id))
+        )
+        if len(set(contents.values())) == 1 and marked in ([], [work]):
+            return work, None
+        text = f"Several members of the group handed in a notebook, and that of {work} was graded."
+        if set(marked) - {work}:
+            text += " The marks given to another one were not carried over."
+        return work, Concern(Doubt.GROUP, text, about=digest(set(contents.values())))
+
+    def _age(self, id: str) -> tuple[datetime, int]:
+        time, hand_in = None, self._classroom.sidecar.hand_ins.get(self._sheet, id)
+        with suppress(CourseError):
+            time = read_timestamp(self._classroom.submitted(id, self._sheet))
+        return time or datetime.min, max(hand_in.uploads if hand_in else (), default=0)

@@ -1,0 +1,111 @@
+"""What a student wrote for each task, read back from the notebook in `autograded/`."""
+
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, replace
+from typing import Any
+
+from mclib.classroom.folder import Classroom
+from mclib.classroom.results import Result, TaskScore
+from mclib.files.notebooks import read_json
+from mclib.files.trees import digest
+from mclib.grading.sheet import Sheet, SheetNotebook, SheetTask
+
+Cell = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Answer:
+    """One answer to a task, and all who gave it. `code` changes whenever a mark on it might have to."""
+
+    task: TaskScore
+    text: str
+    is_code: bool
+    code: str
+    results: tuple[Result, ...]
+
+    @property
+    def doubts(self) -> list[str]:
+        concerns = (concern for result in self.results for concern in result.concerns)
+        return [
+            *dict.fromkeys(each.text for each in concerns if not set(each.cells).isdisjoint(self.task.keys))
+        ]
+
+
+def grade_id(cell: Cell) -> str | None:
+    return cell["metadata"].get("nbgrader", {}).get("grade_id")
+
+
+def answer_cells(notebook: SheetNotebook, cells: list[Cell]) -> dict[SheetTask, list[Cell]]:
+    """Each task's own cells, the cells where its answer was found, and the student's text beside them."""
+    beside = _text_beside_answers(notebook, cells)
+    found: dict[SheetTask, list[Cell]] = {task: [] for task in notebook.tasks}
+    for position, cell in enumerate(cells):
+        own = notebook.by_id.get(grade_id(cell) or "")
+        parts = [notebook.by_id.get(id) for id in cell["metadata"].get("mclib", {}).get("part_of", ())]
+        tasks = {notebook.task_of.get(each) for each in (own, *parts) if each and each.role == "answer"}
+        for task in filter(None, tasks | {beside.get(position)}):
+            found[task].append(cell)
+    return found
+
+
+def distinct_answers(
+    classroom: Classroom,
+    sheet: Sheet,
+    results: Iterable[Result],
+    tasks_of: Callable[[Result], Iterable[TaskScore]],
+) -> list[Answer]:
+    """The answers to some tasks, in the sheet's order. Those that differ only in spacing count as one."""
+    first: dict[str, Answer] = {}
+    givers: dict[str, list[Result]] = {}
+    for result in results:
+        for answer in _answers(classroom, sheet, result, {task.key: task for task in tasks_of(result)}):
+            first.setdefault(answer.code, answer)
+            givers.setdefault(answer.code, []).append(result)
+    order = [outline.key for notebook in sheet.notebooks for outline in notebook.outlines]
+    answers = (replace(answer, results=tuple(givers[code])) for code, answer in first.items())
+    return sorted(answers, key=lambda answer: (order.index(answer.task.key), -len(answer.results)))
+
+
+def _answers(
+    classroom: Classroom, sheet: Sheet, result: Result, wanted: dict[str, TaskScore]
+) -> Iterator[Answer]:
+    for notebook in sheet.notebooks if result.score is not None else ():
+        if not any(task.notebook == notebook.name for task in wanted.values()):
+            continue
+        path = classroom.autograded(result.work, sheet.name) / f"{notebook.name}.ipynb"
+        for source, cells in answer_cells(
+            notebook, read_json(path)["cells"] if path.is_file() else []
+        ).items():
+            if task := wanted.get(f"{notebook.name}/{source.name}"):
+                texts = ["".join(cell["source"]).strip("\n") for cell in cells]
+                # Where the text is not all of it, such as beside a picture, only the same file is the same.
+                whole = any(texts) and not any("![" in text or "<img" in text for text in texts)
+                work = [*map(_without_spacing, cells)] if whole else result.grading.inputs.submission
+                scores = [(mark.auto, mark.points) for key in task.keys if (mark := result.marks.get(key))]
+                code = "a" + digest(sheet.name, task.key, work, scores)[:12]  # a spreadsheet sees no number
+                is_code = any(cell["cell_type"] == "code" for cell in cells)
+                yield Answer(task, "\n\n".join(filter(None, texts)), is_code, code, ())
+
+
+def _without_spacing(cell: Cell) -> list[str]:
+    text = "".join(cell["source"])
+    return (
+        [*filter(None, map(str.rstrip, text.splitlines()))] if cell["cell_type"] == "code" else text.split()
+    )
+
+
+def _text_beside_answers(notebook: SheetNotebook, cells: list[Cell]) -> dict[int, SheetTask]:
+    """By position, the text cells that the student added just below a task, or else just above one."""
+    given = {text.strip() for cell in notebook.cells for text in cell.versions}
+    found: dict[int, SheetTask] = {}
+    for order in (range(len(cells)), reversed(range(len(cells)))):
+        task = None
+        for position in order:
+            cell = cells[position]
+            if known := notebook.by_id.get(grade_id(cell) or ""):
+                task = notebook.task_of.get(known)
+            elif (text := "".join(cell["source"]).strip()) and text in given:
+                task = None
+            elif task and text and cell["cell_type"] == "markdown" and "mclib" not in cell["metadata"]:
+                found.setdefault(position, task)
+    return found

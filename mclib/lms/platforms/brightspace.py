@@ -1,0 +1,72 @@
+"""Brightspace: the folders in its download of submissions, and its export of grades."""
+
+import re
+from collections import defaultdict
+from collections.abc import Collection, Mapping
+
+from mclib.classroom.names import squash
+from mclib.classroom.people import IdKind, People
+from mclib.classroom.records import HandIn
+from mclib.lms.attempt import Attempt, Expected
+from mclib.lms.columns import Columns
+from mclib.lms.download import Entry
+from mclib.lms.platforms.platform import GradeColumn, GradePlatform, Sorted, matches
+from mclib.lms.platforms.titles import choose_column
+from mclib.lms.table import Row
+
+# `10001-500001 - Ada Example - Oct 10, 2025 1022 AM`, as a folder or before ` - <file>`.
+_NAME = re.compile(
+    r"(?P<reply>(?P<id>\d+)-\d+ ?- ?(?P<name>.+?) ?- (?P<date>(?:(?! - ).)*?\d{4}(?:(?! - ).)*?) "
+    r"(?P<hour>\d\d??)[h_.:]?(?P<minute>\d\d)(?P<half> ?[AaPp]\.?\s?[Mm]\.?)?)(?: - (?P<file>.+))?",
+    re.DOTALL,
+)
+_ITEM = re.compile(r"(?P<title>.+) Points Grade(?: ?<.*?MaxPoints: ?(?P<maximum>[\d.,]+).*>)?", re.IGNORECASE)
+
+
+class Brightspace(GradePlatform):
+    name, id_kind = "Brightspace", IdKind.BRIGHTSPACE
+    row_ids, id_mark = (IdKind.LOGIN, IdKind.ID), "#"
+    own_table = "Brightspace's export of grades (Grades, Enter Grades, then Export, with the names)"
+    telling_table = "a table with a Username and a Brightspace ID column (the first number of each folder)"
+    above_maximum = "Brightspace lowers them to it, unless the grade item has Can Exceed."
+
+    def sort(self, entries: list[Entry], people: People, expected: Expected) -> Sorted | None:
+        found = matches(_NAME, entries)
+        by_attempt = defaultdict(list)
+        for match, own in found.values():
+            by_attempt[match["reply"]].append((match, own))
+        attempts = [self._attempt(files[0][0], [own for _, own in files]) for files in by_attempt.values()]
+        # Its index is no work of anyone's.
+        rest = [entry for entry in entries if entry in found or entry.parts[-1] != "index.html"]
+        return self._sorted(attempts, rest, found)
+
+    def _attempt(self, match: re.Match[str], files: list[Entry]) -> Attempt:
+        reply = match["reply"] + (" - " if match["file"] else "/")
+        attempt = Attempt(self.id_kind, match["id"], match["name"], tuple(files), reply=reply)
+        text = f"{match['date']} {match['hour']}:{match['minute']}{match['half'] or ''}"
+        return attempt.at(text, "in the folder's name")
+
+    def recognise(self, columns: Columns) -> Mapping[str, int] | None:
+        labels = [squash(text) for text in columns.header.texts]
+        if "endoflineindicator" not in labels and not any(map(_ITEM.fullmatch, columns.header.texts)):
+            return None
+        roles = {
+            **columns.roles,
+            **({"id": labels.index("orgdefinedid")} if "orgdefinedid" in labels else {}),
+        }
+        return roles if roles.keys() & {"id", "login"} else None
+
+    def grade_column(
+        self, columns: Columns, students: Collection[Row], expected: Expected, wanted: str | None
+    ) -> GradeColumn:
+        found = {
+            index: item for index, text in enumerate(columns.header.texts) if (item := _ITEM.fullmatch(text))
+        }
+        advice = "Make a numeric grade item for it, and export the grades again with Points grade ticked"
+        index = choose_column(columns, found, students, expected, wanted, advice)
+        return GradeColumn.of(columns, index, [found[index]["maximum"] or ""])
+
+    def upload_notes(self, hand_ins: Collection[HandIn]) -> list[str]:
+        return [
+            "Brightspace imports every column. If grades have changed since, pass a new export as --roster."
+        ]

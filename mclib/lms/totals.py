@@ -1,0 +1,151 @@
+"""The term's table: one row per student, over all sheets."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from enum import StrEnum, auto
+from math import isfinite
+from pathlib import Path
+
+from mclib._errors import CourseError
+from mclib.classroom.folder import Classroom
+from mclib.classroom.lateness import load_deadline
+from mclib.classroom.results import Result, ResultReader, Status
+from mclib.files.writing import write_whole
+from mclib.lms.exporting import excused_students
+from mclib.lms.table import written
+
+
+class NoWork(StrEnum):
+    MISSING = auto()  # counts as 0
+    EXCUSED = auto()  # does not count
+    NOT_DUE = "not due"
+
+
+@dataclass(frozen=True)
+class Total:
+    """`sheets` hold a score, or why there is none. `points` is None while one of them is unsettled."""
+
+    id: str
+    name: str
+    sheets: dict[str, float | Status | NoWork]
+    points: float | None = None
+    out_of: float | None = None
+    dropped: tuple[str, ...] = ()
+
+    @property
+    def unsettled(self) -> list[str]:
+        return [
+            f"{sheet}: {entry}"
+            for sheet, entry in self.sheets.items()
+            if isinstance(entry, Status) or entry is NoWork.NOT_DUE
+        ]
+
+
+@dataclass(frozen=True)
+class Term:
+    maxima: dict[str, float]  # of the sheets that count
+    totals: list[Total]
+    left_out: list[str]  # the sheets for which nobody has handed in anything
+
+
+def term_totals(
+    classroom: Classroom, weights: Mapping[str, float], drop: int = 0, *, equal: bool = False
+) -> Term:
+    """A sheet's points are multiplied by its weight; if `equal`, after scaling it to 100."""
+    for sheet, weight in weights.items():
+        classroom.require_sheet(sheet)
+        if not (isfinite(weight) and weight >= 0):
+            raise CourseError(f"A weight is a number from 0 up, not {weight:g}.")
+    now = datetime.now(UTC).replace(tzinfo=None)
+    names: dict[str, str] = {}
+    entries: dict[str, dict[str, float | Status | NoWork]] = {}
+    maxima, left_out = {}, []
+    with classroom.lock():
+        for sheet in (sheet for sheet in classroom.sheets() if weights.get(sheet) != 0):
+            with classroom.book(sheet) as book:
+                results, deadline = ResultReader(classroom, book).everyone(), load_deadline(classroom, book)
+            if all(result.status is Status.MISSING for result in results):
+                left_out.append(sheet)
+                continue
+            excused, maxima[sheet] = excused_students(classroom, sheet), results[0].max_score
+            entries[sheet] = {}
+            for result in results:
+                due = deadline.extensions.get(result.id, deadline.due)
+                names[result.id] = result.name
+                entries[sheet][result.id] = _entry(
+                    result, result.id in excused, due is not None and due > now
+                )
+    if not maxima:
+        raise CourseError("No sheet has any submissions yet.")
+    if drop >= len(maxima):
+        raise CourseError(
+            f"--drop {drop} would leave nothing: {len(maxima)} sheets count ({', '.join(maxima)})."
+        )
+    factors = {
+        sheet: weights.get(sheet, 1.0) * (100 / top if equal and top else 1.0)
+        for sheet, top in maxima.items()
+    }
+    totals = [
+        _total(
+            Total(id, name, {sheet: entries[sheet].get(id, NoWork.MISSING) for sheet in maxima}),
+            maxima,
+            factors,
+            drop,
+        )
+        for id, name in sorted(names.items())
+    ]
+    return Term(maxima, totals, left_out)
+
+
+def write_totals(term: Term, path: Path) -> None:
+    rows: list[Sequence[object]] = [
+        ["id", "name", "status", "total", "max_total", "percent", *term.maxima, "dropped", "notes"]
+    ]
+    for each in term.totals:
+        percent = (
+            round(100 * each.points / each.out_of, 2) if each.points is not None and each.out_of else None
+        )
+        status = "unsettled" if each.unsettled else "final"
+        notes = (", ".join(each.dropped), "; ".join(each.unsettled))
+        rows.append(
+            [each.id, each.name, status, each.points, each.out_of, percent, *each.sheets.values(), *notes]
+        )
+    write_whole(path, written(rows))
+
+
+def _entry(result: Result, excused: bool, has_time: bool) -> float | Status | NoWork:
+    if excused:
+        return NoWork.EXCUSED
+    if result.status is Status.MISSING:
+        return NoWork.NOT_DUE if has_time else NoWork.MISSING
+    return result.score if result.status is Status.GRADED and result.score is not None else result.status
+
+
+def _total(student: Total, maxima: Mapping[str, float], factors: Mapping[str, float], drop: int) -> Total:
+    if student.unsettled:
+        return student
+    shares = {
+        sheet: (factors[sheet] * (0.0 if isinstance(entry, str) else entry), factors[sheet] * maxima[sheet])
+        for sheet, entry in student.sheets.items()
+        if entry is not NoWork.EXCUSED
+    }
+    kept = _best(shares, max(1, len(shares) - drop))
+    points, out_of = (round(sum(shares[sheet][part] for sheet in kept), 6) for part in (0, 1))
+    return Total(
+        student.id, student.name, student.sheets, points, out_of, tuple(s for s in shares if s not in kept)
+    )
+
+
+def _best(shares: Mapping[str, tuple[float, float]], count: int) -> list[str]:
+    """The sheets with the highest percentage together. With unequal points, not always the best ones alone.
+
+    Keeping those that lie furthest above a percentage raises it, until it is the highest (Dinkelbach, 1967).
+    """
+    ratio = -1.0
+    while True:
+        kept = sorted(shares, key=lambda sheet: ratio * shares[sheet][1] - shares[sheet][0])[:count]
+        reached = sum(shares[sheet][0] for sheet in kept) / (sum(shares[sheet][1] for sheet in kept) or 1)
+        if reached <= ratio + 1e-12:
+            return kept
+        ratio = reached
