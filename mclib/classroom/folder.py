@@ -6,6 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from datetime import tzinfo
 from fnmatch import fnmatchcase
+from functools import partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -18,7 +19,7 @@ from mclib._errors import CourseError
 from mclib.classroom.gradebook import SheetBook, open_gradebook
 from mclib.classroom.sidecar import Sidecar
 from mclib.classroom.times import find_zone
-from mclib.files.trees import list_files
+from mclib.files.trees import list_files, remove_tree
 
 CONFIG = "nbgrader_config.py"
 CONFIG_NAMES = ("jupyter_config", "nbgrader_config")  # all that nbgrader reads, as .py and as .json
@@ -26,6 +27,7 @@ LOCK = ".mclib.lock"
 TIMESTAMP = "timestamp.txt"
 SECRET = "submission_secret.txt"  # from nbgrader's exchange
 
+_STEPS = ("source", "source_with_tests", "release", "submitted", "autograded", "feedback", "solution")
 _STUDENT_WHEEL = (
     "multiclass_course_student-*.whl"  # it travels with every sheet, and grading has no use for it
 )
@@ -64,6 +66,22 @@ class Classroom:
 
     def attempts(self, student: str, sheet: str) -> Path:
         return self.root / "attempts" / student / sheet
+
+    def step_folders(self) -> list[Path]:
+        """The outermost folder of each of nbgrader's steps, wherever the configuration puts it."""
+        patterns = (self.folder(step, "\0", "\0") for step in _STEPS)
+        found = (next(path for path in (each, *each.parents) if "\0" not in str(path)) for each in patterns)
+        return [path for path in found if path != self.root]
+
+    def remove_folders(self, student: str) -> None:
+        """All of a student's, also for sheets that are no longer in the source."""
+        places = [partial(self.folder, step, student) for step in ("submitted", "autograded", "feedback")]
+        for place in (*places, partial(self.attempts, student)):
+            for sheet in _filling(place):
+                remove_tree(place(sheet))
+            for folder in place("\0").parents:
+                if folder.name == student and "\0" not in str(folder) and self.root in folder.parents[1:]:
+                    remove_tree(folder)
 
     def files(self, folder: Path, *, follow_links: bool = False) -> dict[str, Path]:
         """The files of a source or a submission that count for grading."""

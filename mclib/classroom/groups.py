@@ -1,7 +1,7 @@
 """Who works together on a sheet, and whose folder holds the work that counts for them.
 
-Work stays with whoever handed it in, and is shared out when results are read, so changing a group moves nothing.
-What a platform delivers in a group's own name is kept under a stand-in: an id that is no student.
+Work stays with whoever handed it in, and is shared out when results are read, so changing a group moves
+nothing. What a platform delivers in a group's own name is kept under a stand-in: an id that is no student.
 """
 
 from collections import defaultdict

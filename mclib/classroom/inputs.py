@@ -14,7 +14,7 @@ from mclib.files.trees import digest, digest_files, list_files
 JUDGED = "mclib-judged"  # the tag of a cell that runs in the judge
 OWN_CELL_ID = "cell-{}"  # by its position, in the notebooks that we write to autograded/
 
-_SETTINGS = (
+SCORING_SETTINGS = (
     *("Autograde", "GenerateAssignment", "IgnorePattern", "IncludeHeaderFooter", "InstantiateTests"),
     *("ClearSolutions", "ClearHiddenTests", "LockCells"),
 )
@@ -51,7 +51,7 @@ class SheetInputs:
         self.sheet = digest(
             [(name, [_scoring_part(cell) for cell in cells if _counts(cell)]) for name, cells in notebooks],
             digest_files(support | {"/autotests": classroom.root / "autotests.yml"}),
-            {name: section for name in _SETTINGS if (section := classroom.config.get(name))},
+            {name: section for name in SCORING_SETTINGS if (section := classroom.config.get(name))},
         )
         judged = any(JUDGED in cell.tags for _, cells in notebooks for cell in cells)
         self.checks = _checks() if judged else ""

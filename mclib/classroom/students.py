@@ -20,7 +20,8 @@ from mclib.classroom.records import Enrolled
 class Register:
     """Changes stay in memory until `save`, so a refused download leaves no trace."""
 
-    def __init__(self, classroom: Classroom, sheet: str) -> None:
+    def __init__(self, classroom: Classroom, sheet: str = "", *others: str) -> None:
+        """Whoever has a folder for `sheet`, or for one of the `others`, is known too."""
         self.classroom, self.sheet = classroom, sheet
         self.students = classroom.sidecar.students.by_student()
         self.renamed: dict[str, str] = {}
@@ -34,7 +35,7 @@ class Register:
                     if value
                 }
                 self.students.setdefault(id, Enrolled(f"{first or ''} {last or ''}".strip(), ids))
-        for id in classroom.submitters(sheet):
+        for id in (id for each in filter(None, (sheet, *others)) for id in classroom.submitters(each)):
             self.students.setdefault(id, Enrolled())
         self._taken = {fold(id): id for id in self.students}
         self._holders: dict[tuple[str, str], list[str]] = {}
@@ -115,6 +116,11 @@ class Register:
         id = self._new(as_id(wanted.get(kind, value)))
         self.students[id] = Enrolled(name, provisional=True)
         self.identify(id, kind, value)
+        return id
+
+    def new_stand_in(self, group: str) -> str:
+        id = self._new("group")
+        self.students[id] = Enrolled(group, {IdKind.GROUP.on(self.sheet): group}, provisional=True)
         return id
 
     def adopt(self, group: str) -> None:

@@ -6,7 +6,23 @@ import sys
 import typer
 
 from mclib._errors import CourseError
-from mclib.cli import build, collect, deadline, demo, export, grade, init, prove, report, review
+from mclib.cli import (
+    build,
+    collect,
+    deadline,
+    demo,
+    export,
+    forget,
+    grade,
+    gradescope,
+    groups,
+    init,
+    prove,
+    report,
+    review,
+    score,
+    totals,
+)
 from mclib.cli._shared import console
 
 __all__ = ["main"]
@@ -20,10 +36,15 @@ for _command in (
     init.init,
     deadline.deadline,
     collect.collect,
+    groups.groups,
     grade.grade,
     report.report,
     review.review,
     export.export,
+    totals.totals,
+    forget.forget,
+    gradescope.gradescope,
+    score.score,
 ):
     app.command()(_command)
 

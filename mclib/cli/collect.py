@@ -16,13 +16,14 @@ def collect(
     sheet: SheetArgument,
     download: Annotated[
         Path,
-        typer.Argument(metavar="DOWNLOAD", help="The zip from Canvas, Moodle or Blackboard, or a folder."),
+        typer.Argument(metavar="DOWNLOAD", help="A learning platform's zip, or a folder."),
     ],
     roster: Annotated[
         Path | None,
-        typer.Option(
-            metavar="FILE", help="Canvas's gradebook export, Moodle's grading worksheet, or any CSV."
-        ),
+        typer.Option(metavar="FILE", help="The platform's table of grades, or any list of the class."),
+    ] = None,
+    groups: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="A table of who works together on this sheet.")
     ] = None,
     timezone: ZoneOption = None,
     course: CourseOption = Path(),
@@ -31,7 +32,7 @@ def collect(
     from mclib import lms
     from mclib.classroom.opening import open_classroom
 
-    _show(lms.collect(open_classroom(course), sheet, download, roster, timezone))
+    _show(lms.collect(open_classroom(course), sheet, download, roster, timezone, groups))
     notes([f"Next: mclib grade {sheet}"])
 
 

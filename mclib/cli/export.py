@@ -16,6 +16,8 @@ if TYPE_CHECKING:
 class Target(StrEnum):
     canvas = "canvas"
     moodle = "moodle"
+    blackboard = "blackboard"
+    brightspace = "brightspace"
     csv = "csv"
 
 

@@ -1,16 +1,13 @@
 """`mclib review`."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from mclib._errors import CourseError
-from mclib.cli._listing import SheetArgument, how_to_settle, notes, say, section
+from mclib.cli._listing import SheetArgument, notes, say, section
 from mclib.cli._shared import CourseOption
-
-if TYPE_CHECKING:
-    from mclib.classroom.results import Result
 
 
 def review(
@@ -20,66 +17,105 @@ def review(
     ] = None,
     points: Annotated[float | None, typer.Option(metavar="N", help="Your mark for the whole task.")] = None,
     task: Annotated[
-        str | None, typer.Option(metavar="NAME", help="Needed unless just one task is in question.")
+        str | None, typer.Option(metavar="NAME", help="The task to list or to mark, if it is not clear.")
     ] = None,
     comment: Annotated[str | None, typer.Option(metavar="TEXT", help="Shown in the feedback.")] = None,
     accept: Annotated[bool, typer.Option("--accept", help="Let the scores stand as they are.")] = False,
+    withdraw: Annotated[bool, typer.Option("--withdraw", help="Take back a mark and its comment.")] = False,
+    same: Annotated[bool, typer.Option("--same", help="Also decide for all who wrote the same.")] = False,
     everyone: Annotated[
         bool, typer.Option("--all", help="Decide for all who are held for a cause that the class shares.")
     ] = False,
+    by: Annotated[str | None, typer.Option(metavar="NAME", help="The marker, if not your login.")] = None,
+    part: Annotated[str | None, typer.Option("--section", metavar="NAME", help="Only this section.")] = None,
+    out: Annotated[
+        Path | None, typer.Option(metavar="FILE", help="Write the list as a table to mark.")
+    ] = None,
+    table: Annotated[
+        Path | None, typer.Option("--from", metavar="FILE", help="Take the marks from such a table.")
+    ] = None,
     course: CourseOption = Path(),
 ) -> None:
-    """List who needs review, or mark, write to or settle a student."""
+    """List the answers that need review, or mark, write to or settle a student."""
+    from mclib.classroom import history
     from mclib.classroom.opening import open_classroom
     from mclib.classroom.results import Status, class_results
-    from mclib.classroom.review import Decision, decide, decide_for_all
+    from mclib.classroom.review import Decision, decide_each, decide_for_all, login_name
     from mclib.classroom.students import Register
+    from mclib.cli import _queue
+    from mclib.grading.queue import for_equal_answers, waiting_answers
+    from mclib.lms.mark_table import read_marks, write_marks
+    from mclib.lms.roster import students_in_section
     from mclib.pages.publishing import publish
 
+    decision = Decision(task, points, comment, accept, withdraw, by or login_name())
+    deciding = accept or withdraw or points is not None or comment is not None
+    for wrong, text in (
+        (
+            table and (deciding or student or task or part or out),
+            "--from takes all from the table, but for --by.",
+        ),
+        (out and deciding, "--out only writes a table. Leave it out to mark."),
+        (
+            withdraw and (points is not None or comment is not None or everyone),
+            "--withdraw takes no --points, --comment or --all.",
+        ),
+        (
+            everyone and (student or part or same or not deciding),
+            "--all takes the place of the student, and needs --points, --comment or --accept.",
+        ),
+        (
+            student is None and deciding and not everyone,
+            f"Name the student: mclib review {sheet} STUDENT ...",
+        ),
+        (same and not deciding, "--same needs --points, --comment, --accept or --withdraw."),
+    ):
+        if wrong:
+            raise CourseError(text)
     classroom = open_classroom(course)
     classroom.require_sheet(sheet)
-    decision, deciding = (
-        Decision(task, points, comment, accept),
-        accept or points is not None or comment is not None,
-    )
-    if everyone and (student is not None or not deciding):
-        raise CourseError("--all takes the place of the student, and needs --points, --comment or --accept.")
-    if student is None and deciding and not everyone:
-        raise CourseError(f"Name the student: mclib review {sheet} STUDENT ...")
+    zone = classroom.zone()
     with classroom.lock():
+        if table:
+            returned = read_marks(classroom, sheet, table, decision.by)
+            publish(classroom, sheet)
+            say(f"Entered {len(returned.changes)}; {returned.blank} rows had no points or comment.")
+            _queue.show_replaced(returned.changes, zone)
+            section("Refused: write a new table for these", [[text] for text in returned.refused])
+            raise typer.Exit(1 if returned.refused else 0)
         named = [] if student is None else [Register(classroom, sheet).find(student)]
+        listed = None if part is None else students_in_section(classroom, sheet, part)
+        changes: list[history.Change] = []
+        kept: list[str] = []
         if everyone:
-            named = decide_for_all(classroom, sheet, decision)
+            named, changes = decide_for_all(classroom, sheet, decision)
         elif deciding:
-            decide(classroom, sheet, named[0], decision)
+            decisions = [(named[0], decision)]
+            if same:
+                results = [
+                    r for r in class_results(classroom, sheet) if listed is None or r.id in (*listed, *named)
+                ]
+                if own := next((result for result in results if result.id == named[0]), None):
+                    decisions, kept = for_equal_answers(classroom, sheet, results, own, decision)
+            named, changes = [id for id, _ in decisions], decide_each(classroom, sheet, decisions)
         results = publish(classroom, sheet) if deciding else class_results(classroom, sheet)
+        works = {result.work for result in results if result.id in named}
+        results = [r for r in results if (r.work in works if named else listed is None or r.id in listed)]
+        shown = None if deciding else task
+        answers = waiting_answers(classroom, sheet, results, shown, settled=bool(named))
 
-    results = [result for result in results if result.id in named or not named]
+    if out:
+        write_marks(out, sheet, answers)
+        say(f"{out} has {len(answers)} answers. Fill in `points` and `comment`, and read it with --from.")
+        return
     for result in results if named else ():
-        say(f"{result.id}: {result.status}, {_score(result)}")
-    waiting = [result for result in results if result.status is Status.REVIEW]
-    failed = [result for result in results if result.status is Status.FAILED]
-    if not (named or waiting):
+        say(f"{result.id}: {result.status}, {_queue.score(result)}")
+    _queue.show_replaced(changes, zone)
+    notes([f"The same answer has another mark, which stays, for: {', '.join(kept)}."] if kept else [])
+    if shown and not named:
+        results = [result for answer in answers for result in answer.results]
+    if not named and all(result.status is not Status.REVIEW for result in results):
         say("Nobody is waiting for review.")
-    section(
-        "Waiting for review", [[r.id, r.name, _score(r)] for r in waiting], [_details(r) for r in waiting]
-    )
-    section("Could not be graded", [[r.id, r.name] for r in failed], [r.notes for r in failed])
-    if waiting or failed:
-        one = f"Settle one with `mclib review {sheet} STUDENT --points N`; --accept changes no score."
-        notes([one, *how_to_settle(sheet, waiting)])
-
-
-def _score(result: "Result") -> str:
-    return "no score" if result.score is None else f"{result.score:g} of {result.max_score:g}"
-
-
-def _details(result: "Result") -> list[str]:
-    return [
-        *(concern.text for concern in result.concerns),
-        *(
-            f"--task {task.name} has {task.score:g} of {task.max_score:g}"
-            for task in result.tasks_in_question
-        ),
-        *map(str, result.feedback),
-    ]
+    _queue.show_waiting(sheet, results, answers)
+    if named and results and not deciding:
+        _queue.show_changes("Entered so far", [*history.history_of(classroom, sheet, results[0])], zone)

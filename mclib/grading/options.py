@@ -18,7 +18,6 @@ from mclib.classroom.folder import CONFIG, CONFIG_NAMES, Classroom
 from mclib.files.trees import digest
 from mclib.grading.sandbox.settings import MclibSandbox
 
-_STEPS = ("source", "source_with_tests", "release", "submitted", "autograded", "feedback", "solution")
 _EXCHANGES = ("/usr/local/share/nbgrader/exchange", "/srv/nbgrader/exchange")  # nbgrader's defaults
 _OWN_CODE = ("sanitize_preprocessors", "autograde_preprocessors", "pre_convert_hook", "post_convert_hook")
 
@@ -64,11 +63,7 @@ def read_options(classroom: Classroom, timeout: float | None = None) -> Options:
 
 def private_paths(classroom: Classroom, sheet: str) -> list[Path]:
     """The parts of a course, wherever its configuration puts them."""
-    directory = classroom.directory
-    paths = [classroom.sidecar.path, classroom.source(sheet)]
-    for step in _STEPS:
-        pattern = Path(directory.format_path(getattr(directory, f"{step}_directory"), "\0", "\0"))
-        paths.append(next(path for path in (pattern, *pattern.parents) if "\0" not in str(path)))
+    paths = [classroom.sidecar.path, classroom.source(sheet), *classroom.step_folders()]
     url = classroom.database_url
     if url.get_backend_name() == "sqlite" and url.database:
         paths.append(Path(url.database))

@@ -89,8 +89,8 @@ def export(
     notes += _warnings([result for result in final if result.id in filled.students], hand_ins)
     if platform and pages and len(pages) < sum(len(r.feedback) for r in addressed if r.id not in unaddressed):
         notes.append(
-            f"The zip has one page for each group. {platform.name} passes it on to all members only in a group "
-            "assignment; otherwise their pages are in the class's feedback folder."
+            f"The zip has one page for each group. {platform.name} passes it on to all members only in a "
+            "group assignment; otherwise their pages are in the class's feedback folder."
         )
     if platform and unaddressed:
         notes.append(

@@ -67,7 +67,7 @@ def group_named(attempt: Attempt, names: Collection[str]) -> str | None:
 def as_group_work(
     attempts: Sequence[Attempt], groups: Mapping[str, str], people: People
 ) -> tuple[Attempt, ...]:
-    """Give each attempt that is named after a group to that group. Canvas's name a member, and stay theirs."""
+    """Give each attempt that is named after a group to that group. One from Canvas stays its member's."""
     names = set(groups.values())
     named = {each: name for each in attempts if not each.uploads and (name := group_named(each, names))}
     if len(named) < len(attempts):  # then a name that is also a student's is the student's

@@ -23,8 +23,9 @@ def sort_download(download: Path, unpacker: Unpacker, people: People, expected: 
     if not result.attempts:
         seen = "; ".join(f"{name}: {why}" for name, why in [*unpacker.escaping, *result.unplaced][:10])
         raise CourseError(
-            f"Found no submission in {download}. It should be a download from Canvas, Moodle, Blackboard or Brightspace, "
-            f"or hold a folder or a notebook named after each student. {seen or 'It is empty'}."
+            f"Found no submission in {download}. It should be a download from Canvas, Moodle, Blackboard or "
+            "Brightspace, or hold a folder or a notebook named after each student. "
+            f"{seen or 'It is empty'}."
         )
     return result
 

@@ -86,7 +86,7 @@ def read_marks(classroom: Classroom, sheet: str, path: Path, by: str) -> Returne
                 current.append((student, decision))
             else:
                 refused.append(
-                    f"Line {row.line}: {student}'s answer to {key}, or its test, has changed since the table was written."
+                    f"Line {row.line}: {student}'s answer to {key}, or its test, has changed meanwhile."
                 )
         changes = decide_each(classroom, sheet, current) if current else []
     return Returned(changes, refused, len(columns.body) - len(filled))

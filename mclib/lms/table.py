@@ -1,4 +1,4 @@
-"""Tables for spreadsheets, and as they save them: read so that one cell can be rewritten and no other byte moves.
+"""Tables to and from spreadsheets. One cell of a table that was read can change, and no other byte moves.
 
 The `csv` module cannot say where a cell stood or how it was quoted, hence the small scanner here.
 """

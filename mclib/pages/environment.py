@@ -35,6 +35,6 @@ def _environment() -> Environment:
     return environment
 
 
-def _short(text: str) -> str:
-    lines = text[:_LONGEST].expandtabs().splitlines()
-    return "\n".join(map(printable, lines)) + "…" * (len(text) > _LONGEST)
+def _short(text: str, longest: int = _LONGEST) -> str:
+    lines = text[:longest].expandtabs().splitlines()
+    return "\n".join(map(printable, lines)) + "…" * (len(text) > longest)

@@ -15,6 +15,9 @@ class MclibSandbox(Configurable):
     processes = Integer(32, min=1, help="Processes at one time, its own included.").tag(config=True)
     readable = List(Unicode(), help="More paths that it may read, such as shared data.").tag(config=True)
     environment = List(Unicode(), help="Names of environment variables that it may see.").tag(config=True)
+    own_user = Bool(
+        False, help="As root and without Landlock, give each process a user of its own, with no rights."
+    ).tag(config=True)
     fork = Bool(
         sys.platform == "linux",
         help="Fork each submission from a warm process. Turn it off for a library that breaks under fork.",

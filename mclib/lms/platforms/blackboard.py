@@ -8,6 +8,7 @@ from dataclasses import replace
 from mclib._errors import CourseError
 from mclib.classroom.names import squash
 from mclib.classroom.people import IdKind, People, Person
+from mclib.classroom.records import HandIn
 from mclib.files.text import decode
 from mclib.lms.attempt import Attempt, Expected
 from mclib.lms.columns import Columns
@@ -80,8 +81,8 @@ class Blackboard(GradePlatform):
 
     def upload_notes(self, hand_ins: Collection[HandIn]) -> list[str]:
         return [
-            "When you upload the grades, tick only this sheet's column. Blackboard takes no feedback files in "
-            "bulk, so the zip has a folder for each student."
+            "When you upload the grades, tick only this sheet's column. Blackboard takes no feedback files "
+            "in bulk, so the zip has a folder for each student."
         ]
 
 

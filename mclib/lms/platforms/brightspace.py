@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from collections.abc import Collection, Mapping
 
+from mclib._errors import CourseError
 from mclib.classroom.names import squash
 from mclib.classroom.people import IdKind, People
 from mclib.classroom.records import HandIn
@@ -55,6 +56,14 @@ class Brightspace(GradePlatform):
             **({"id": labels.index("orgdefinedid")} if "orgdefinedid" in labels else {}),
         }
         return roles if roles.keys() & {"id", "login"} else None
+
+    def check_fit(self, download: str, roster: str, joined: int) -> None:
+        if not joined:
+            raise CourseError(
+                f"No name in {download} is plainly that of one student in {roster}. Export the grades with "
+                "Last Name and First Name ticked; for a group assignment, pass --groups. "
+                "Nothing was collected."
+            )
 
     def grade_column(
         self, columns: Columns, students: Collection[Row], expected: Expected, wanted: str | None

@@ -18,7 +18,7 @@ def choose_column(
     wanted: str | None,
     advice: str,
 ) -> int:
-    """`found` are the assignments' headers, with a `title` and perhaps an `id`. `advice` says how to get one."""
+    """`found` are the assignments' headers, with a `title` and perhaps an `id`. `advice` is for none."""
     headers, sheet, others = columns.header.texts, expected.sheet, expected.other_sheets
     if not found:
         raise CourseError(

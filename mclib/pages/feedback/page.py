@@ -42,6 +42,7 @@ class Setting:
 class Block:
     kind: str  # code, text, image, printed or error
     content: str
+    plain: str | None = None  # where `content` is no plain text
 
 
 def render_page(notebook: SheetNotebook, cells: list[Cell], result: Result, setting: Setting) -> str:
@@ -50,6 +51,22 @@ def render_page(notebook: SheetNotebook, cells: list[Cell], result: Result, sett
     return _render(
         notebook, result, setting, tasks, result.lateness.penalties.get(notebook.name) or 0.0, True
     )
+
+
+def checks_as_text(
+    notebook: SheetNotebook, cells: list[Cell], result: Result, setting: Setting
+) -> dict[str, str]:
+    """By task, what the page shows of its checks, for a platform that shows no page."""
+    view = _View(notebook, cells, result, setting)
+    blocks = {
+        task: [b for check in view.task(task)["checks"] for b in check["blocks"]] for task in notebook.tasks
+    }
+    return {
+        f"{notebook.name}/{task.name}": "\n\n".join(
+            filter(None, (b.content if b.plain is None else b.plain for b in shown))
+        )
+        for task, shown in blocks.items()
+    }
 
 
 def render_notice(notebook: SheetNotebook, result: Result, setting: Setting) -> str:
@@ -172,7 +189,7 @@ class _View:
                 yield Block("error", "The check could not be completed.")
             return
         if (mark.auto or 0.0) < (test.points or 0.0) and test.released.strip():
-            yield Block("code", markup.code(test.released))
+            yield Block("code", markup.code(test.released), test.released)
         if test.source == test.released:
             yield from self._outputs(cell["outputs"])
         elif errors and "failed_in_view" in cell["metadata"].get("mclib", {}):
@@ -192,9 +209,11 @@ class _View:
             elif output["output_type"] == "stream":
                 yield Block("printed", self._printed(output["text"]))
             elif text := "".join(data.get("text/markdown") or data.get("text/latex") or ""):
-                yield Block("text", markup.student_text(text if ours else _masked(text, self.notebook)))
+                plain = "".join(data.get("text/plain", text))
+                shown = markup.student_text(text if ours else _masked(text, self.notebook))
+                yield Block("text", shown, plain if ours else self._printed(plain))
             elif address := from_bundle(data):
-                yield Block("image", address)
+                yield Block("image", address, "")
             elif "text/plain" in data:
                 yield Block("printed", self._printed(data["text/plain"]))
 

@@ -11,8 +11,11 @@ from urllib.parse import quote
 from mclib.classroom.folder import Classroom
 from mclib.classroom.results import Result
 from mclib.files.writing import write_whole
+from mclib.grading.answers import distinct_answers
+from mclib.grading.sheet_source import load_sheet
 from mclib.pages.environment import render
 from mclib.pages.report import summary
+from mclib.pages.report.shared_answers import Pair, shared_answers
 
 
 def report_path(classroom: Classroom, sheet: str) -> Path:
@@ -26,11 +29,18 @@ def write_report(
     path = out or report_path(classroom, sheet)
     if path.is_dir() or not (path.suffix or path.exists()):
         path /= f"{sheet}.html"
-    write_whole(path, render_report(sheet, results, path.resolve().parent, classroom.zone()))
+    pairs = _pairs(classroom, sheet, results)
+    write_whole(path, render_report(sheet, results, path.resolve().parent, classroom.zone(), pairs))
     return path
 
 
-def render_report(sheet: str, results: Sequence[Result], folder: Path, zone: tzinfo | None = None) -> str:
+def render_report(
+    sheet: str,
+    results: Sequence[Result],
+    folder: Path,
+    zone: tzinfo | None = None,
+    pairs: Sequence[Pair] = (),
+) -> str:
     """`folder` is where the page will lie, so that its links to the feedback can be relative."""
     scores = [result.score for result in results if result.score is not None]
     return render(
@@ -49,8 +59,22 @@ def render_report(sheet: str, results: Sequence[Result], folder: Path, zone: tzi
         rates=summary.task_rates(results),
         mistakes=summary.common_mistakes(results),
         stuck=summary.stuck_lines(results),
+        pairs=pairs,
+        authors=lambda work: [result for result in results if result.work == work],
         namesakes={name for name, count in Counter(r.name for r in results).items() if count > 1},
     )
+
+
+def _pairs(classroom: Classroom, name: str, results: Sequence[Result]) -> list[Pair]:
+    sheet = load_sheet(classroom, name)
+    given = {
+        f"{notebook.name}/{task.name}": "\n".join(
+            text for cell in (*task.statement, *task.cells) for text in cell.versions
+        )
+        for notebook in sheet.notebooks
+        for task in notebook.tasks
+    }
+    return shared_answers(distinct_answers(classroom, sheet, results, lambda result: result.tasks), given)
 
 
 def _link(page: Path, folder: Path) -> str:

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 _NOBODY = 65534
+_UNUSED_USERS = range(30_000, 60_000)
 _PR_SET_PDEATHSIG, _PR_SET_DUMPABLE, _PR_SET_SECUREBITS, _PR_SET_CHILD_SUBREAPER = 1, 4, 28, 36
 _PR_SET_NO_NEW_PRIVS, _PR_CAP_AMBIENT, _AMBIENT_RAISE = 38, 47, 2
 _NO_ROOT_AND_KEEP_CAPABILITIES = 0b101
@@ -73,6 +74,8 @@ def confine(rules: dict[str, Any], scratch: str, *, forked: bool) -> None:
         adopt_orphans()
         if os.geteuid() == 0 and protection.landlock:
             _stop_being_root()
+        elif os.geteuid() == 0 and rules["own_user"]:
+            _become_own_user(Path(scratch))
         if forked:
             _prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         _prctl(_PR_SET_NO_NEW_PRIVS, 1)
@@ -121,6 +124,20 @@ def _stop_being_root() -> None:
         raise OSError("cannot give up root's capabilities")
     _prctl(_PR_CAP_AMBIENT, _AMBIENT_RAISE, _CAP_DAC_OVERRIDE)
     _prctl(_PR_SET_DUMPABLE, 1)
+
+
+def _become_own_user(scratch: Path) -> None:
+    """File permissions then decide what can be opened. The judge is another user, and so out of reach."""
+    user = _UNUSED_USERS[os.getpid() % len(_UNUSED_USERS)]
+    for path in (scratch, *scratch.rglob("*")):
+        os.lchown(path, user, user)
+    scratch.chmod(0o700)
+    os.setgroups([])
+    os.setresgid(user, user, user)
+    os.setresuid(user, user, user)
+    for needed in (os.__file__, __file__, str(scratch)):
+        if not os.access(needed, os.R_OK):
+            raise OSError(f"with `own_user`, every user must be able to reach {Path(needed).parent}")
 
 
 def _has(capability: int) -> bool:

@@ -49,6 +49,8 @@ class Launcher:
     def __init__(self, sandbox: Sandbox) -> None:
         self.settings = sandbox.settings
         self.folder = Path(tempfile.mkdtemp(prefix="mclib-grade-")).resolve()
+        if self.settings.own_user:
+            self.folder.chmod(0o711)
         self._sandbox = sandbox
         self._rules = _rules(sandbox, self.folder)
         self._start = {
@@ -198,6 +200,7 @@ def _rules(sandbox: Sandbox, folder: Path) -> dict[str, Any]:
         "memory": settings.memory_mb * MB,
         "disk": settings.disk_mb * MB,
         "processes": settings.processes,
+        "own_user": settings.own_user,
     }
 
 

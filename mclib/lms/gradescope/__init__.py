@@ -1,0 +1,1 @@
+"""Gradescope: `autograder` writes the zip, and `run` is what its `run_autograder` starts."""

@@ -1,0 +1,66 @@
+"""The autograder zip: two scripts, one sheet with its solutions, and the grader as it is installed here."""
+
+import sys
+import zipfile
+from importlib import metadata
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from mclib._errors import CourseError
+from mclib.classroom.folder import Classroom
+from mclib.course.wheel import GRADER_SIDE, build_grader_wheel, modules_of
+from mclib.files.trees import list_files
+from mclib.files.writing import replacing
+from mclib.grading.repair.code import imported_modules
+from mclib.grading.sheet_source import load_sheet, require_python
+from mclib.lms.alone import copy_sheet
+
+_SCRIPTS = ("setup.sh", "run_autograder")
+_UNSEEN = {"landlock", "pyseccomp", "tzdata"}  # never imported by name, or not installed on every system
+
+
+def write_autograder(classroom: Classroom, sheet: str, out: Path) -> None:
+    if out.is_dir():
+        raise CourseError(f"{out} is a folder. --out names the zip file.")
+    loaded = load_sheet(classroom, sheet)
+    require_python(loaded)
+    code = [cell for notebook in loaded.notebooks for cell in notebook.cells if cell.type == "code"]
+    modules = [
+        *modules_of(GRADER_SIDE),
+        *(path for name, path in loaded.support.items() if name.endswith(".py")),
+    ]
+    sources = [text for cell in code for text in (cell.source, cell.solution)]
+    sources += [path.read_text(encoding="utf-8", errors="replace") for path in modules]
+    with TemporaryDirectory() as scratch:
+        draft = Path(scratch)
+        with classroom.lock():
+            copy_sheet(classroom, sheet, draft / "class")
+        build_grader_wheel(draft)
+        texts = {name: Path(__file__).with_name(name).read_text(encoding="utf-8") for name in _SCRIPTS}
+        texts |= {
+            "python-version": "{}.{}\n".format(*sys.version_info),
+            "requirements.txt": "\n".join(sorted(_UNSEEN | _packages(sources))) + "\n",
+            "constraints.txt": "\n".join(sorted(_installed())) + "\n",
+        }
+        with replacing(out) as path, zipfile.ZipFile(path, "w", zipfile.ZIP_DEFLATED) as archive:
+            for name, text in texts.items():
+                entry = zipfile.ZipInfo(name)
+                entry.create_system, entry.external_attr = (
+                    3,
+                    (0o100755 if name in _SCRIPTS else 0o100644) << 16,
+                )
+                archive.writestr(entry, text)
+            for name, file in list_files(draft).items():
+                archive.write(file, name)
+
+
+def _packages(sources: list[str]) -> set[str]:
+    """The installed packages that some code imports."""
+    owners = metadata.packages_distributions()
+    imported = {module.partition(".")[0] for source in sources for module in imported_modules(source)}
+    return {package for module in imported - {"mclib", "pip"} for package in owners.get(module, ())}
+
+
+def _installed() -> set[str]:
+    versions = {each.name: each.version.partition("+")[0] for each in [*metadata.distributions()][::-1]}
+    return {f"{name}=={version}" for name, version in versions.items() if not name.startswith("multiclass")}

@@ -1,0 +1,116 @@
+"""Grade the one submission in Gradescope's folder, and write its `results.json`.
+
+What students see at once comes from a run without the hidden tests, so nothing in it can quote them.
+"""
+
+import json
+import sys
+from collections.abc import Iterator
+from datetime import UTC, datetime
+from functools import partial
+from pathlib import Path
+from typing import Any
+
+from mclib.classroom.results import Result, Status
+from mclib.classroom.times import instants
+from mclib.files.trees import list_files
+from mclib.files.writing import write_whole
+from mclib.lms.alone import Graded, grade_alone, hidden_tasks
+
+_FAILED = (
+    "FAILED: your file could not be graded. Gradescope needs a number, but this 0 is not your grade. "
+    "Hand in the notebook again, as the file that ends in .ipynb, or write to your instructor."
+)
+_REVIEW = "REVIEW: a person still has to look at this submission, so the score may change."
+
+
+def main(base: Path) -> None:
+    (base / "results").mkdir(exist_ok=True)
+    (base / "results" / "results.json").unlink(missing_ok=True)
+    # A submission runs as another user. The metadata holds the results of earlier submissions.
+    for path in filter(Path.exists, (base / "source", base / "results", base / "submission_metadata.json")):
+        path.chmod(0o700)
+    template = base / "source" / "class"
+    (sheet,) = (path.name for path in (template / "source").iterdir() if path.is_dir())
+    time, due = _times(base / "submission_metadata.json")
+    files = list_files(base / "submission")
+    grade = partial(grade_alone, template, sheet, files, time=time, extended_to=due, own_user=True, say=print)
+    withheld = hidden_tasks(template, sheet)
+    shown = grade(hidden=False)
+    write_whole(
+        base / "results" / "results.json",
+        json.dumps(_results(shown, grade() if withheld else shown, withheld)),
+    )
+
+
+def _times(path: Path) -> tuple[datetime | None, datetime | None]:
+    """When it was handed in, and the latest due date that Gradescope has for one of its authors."""
+
+    def utc(text: str | None) -> datetime | None:
+        return instants(datetime.fromisoformat(text), UTC)[0] if text else None
+
+    facts = json.loads(path.read_bytes()) if path.exists() else {}
+    dates = [utc((each.get("assignment") or {}).get("due_date")) for each in (facts, *facts.get("users", ()))]
+    return utc(facts.get("created_at")), max(filter(None, dates), default=None)
+
+
+def _results(shown: Graded, whole: Graded, withheld: set[str]) -> dict[str, Any]:
+    result = whole.result
+    lines = {Status.FAILED: [_FAILED], Status.REVIEW: [_REVIEW]}.get(result.status, [])
+    lines += _notes(shown.result, with_penalty=not withheld)
+    if withheld and result.score is not None:
+        lines.append(
+            "Some checks have hidden cases. Those results, and your score, appear when grades are published."
+        )
+    tests = [*_tests(shown, whole, withheld)] if result.score is not None else []
+    later = "after_published" if withheld else "visible"
+    if result.penalty:
+        tests.append(_test("Late penalty", -result.penalty, 0, result.lateness.note or "", later))
+    if more := [note for note in _notes(result, with_penalty=False) if note not in lines]:
+        tests.append(_test("Notes from grading", 0, 0, "\n".join(more), later))
+    return {
+        "score": result.score or 0,
+        "output": "\n".join(lines),
+        "output_format": "text",
+        "stdout_visibility": "hidden",
+        "extra_data": {"status": result.status},
+        "tests": tests,
+    }
+
+
+def _notes(result: Result, *, with_penalty: bool) -> list[str]:
+    """The penalty is a share of the score, so it would give that away."""
+    return [note for note in result.notes if with_penalty or note != result.lateness.note]
+
+
+def _tests(shown: Graded, whole: Graded, withheld: set[str]) -> Iterator[dict[str, Any]]:
+    for seen, task in zip(shown.result.tasks, whole.result.tasks, strict=True):
+        hidden = task.key in withheld
+        if hidden:
+            status = "passed" if seen.score == seen.max_score else "failed"
+            output = shown.checks.get(task.key, "")
+            yield _test(f"{task.title}: the checks in your notebook", 0, 0, output, "visible") | {
+                "status": status
+            }
+        source = whole if hidden else shown
+        waiting = [_REVIEW] if any(each.key == task.key for each in source.result.tasks_in_question) else []
+        output = "\n\n".join(filter(None, [*waiting, source.checks.get(task.key)]))
+        yield _test(
+            task.title, task.score or 0, task.max_score, output, "after_published" if hidden else "visible"
+        )
+
+
+def _test(name: str, score: float, out_of: float, output: str, visibility: str) -> dict[str, Any]:
+    formats = {"name_format": "text", "output_format": "text"}
+    return {
+        "name": name,
+        "score": score,
+        "max_score": out_of,
+        "output": output,
+        "visibility": visibility,
+        **formats,
+    }
+
+
+if __name__ == "__main__":
+    main(Path(sys.argv[1]))

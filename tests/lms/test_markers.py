@@ -1,0 +1,132 @@
+"""Several markers: a queue that can be split, equal answers, the history of a mark, and marks as a table."""
+
+import csv
+import shutil
+
+import pytest
+
+from mclib import lms
+from mclib.classroom.opening import open_classroom
+from tests.grading.classes import Copy, answer, grade, make_course, mark, page
+from tests.lms.term import mclib, rows, standing
+
+WHY = {"a": "Two signs\ncancel.", "b": "Two signs  cancel.", "c": "=Magic, I think."}
+
+
+@pytest.fixture(scope="module")
+def original(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("markers")
+    cells = [answer(name, "Because.", points=3, kind="markdown") for name in ("why", "how")]
+    course = make_course(folder / "class", {"hw": cells})
+    for student, text in WHY.items():
+        copy = Copy(course, "hw", answers={"why": text} | ({"how": "Somehow."} if student == "c" else {}))
+        (folder / "download" / student).mkdir(parents=True)
+        (folder / "download" / student / "hw.ipynb").write_bytes(copy.encoded())
+    (folder / "roster.csv").write_text("Username,Section\na,Monday\nb,Friday\nc,Monday and Friday\n")
+    lms.collect(course, "hw", folder / "download", folder / "roster.csv")
+    grade(course, "hw")
+    return course.root
+
+
+@pytest.fixture
+def course(original, tmp_path):
+    return open_classroom(shutil.copytree(original, tmp_path / "class"))
+
+
+def review(course, *arguments, code=0):
+    return mclib(course, "review", "hw", *arguments, code=code)
+
+
+def test_the_queue_shows_each_answer_once_and_splits_by_task_and_section(course):
+    listed = review(course)
+    assert "--task why has 0 of 3: a, b | Two signs | cancel." in listed
+    assert "Somehow." in listed
+    assert "Somehow." not in review(course, "--task", "why")
+    assert "0 of 3: b | Two signs cancel." in review(course, "--section", "friday", "--task", "why")
+    assert "The sections are: Friday; Monday" in review(course, "--section", "Sunday", code=2)
+
+
+def test_equal_answers_are_marked_together_but_another_mark_stays(course):
+    review(course, "a", "--points", "2", "--same")
+    assert standing(course, "hw") == {"a": ("graded", 2), "b": ("graded", 2), "c": ("review", 0)}
+    review(course, "b", "--task", "why", "--points", "3")
+    assert "which stays, for: b" in review(course, "a", "--task", "why", "--points", "1", "--same")
+    assert [score for _, score in standing(course, "hw").values()] == [1, 3, 0]
+
+
+def test_a_mark_keeps_its_giver_and_what_it_replaced_and_can_be_withdrawn(course):
+    mark(course, "hw", "a", "why", 1)
+    said = review(course, "a", "--task", "why", "--points", "2", "--comment", "Better.", "--by", "marker1")
+    assert "in place of 1 points (entered outside mclib" in said
+    said = review(course, "a", "--task", "why", "--points", "3", "--by", "marker2")
+    assert "in place of 2 points and “Better.” (marker1, 20" in said
+    assert "withdrawn (marker1" in review(course, "a", "--withdraw", "--by", "marker1")
+    assert standing(course, "hw")["a"] == ("review", 0)
+    assert "Better." not in page(course, "hw", "a")
+    assert "Entered so far (4)" in review(course, "a")
+    assert "no mark to withdraw" in review(course, "a", "--withdraw", code=2)
+
+
+@pytest.fixture
+def table(course, tmp_path):
+    """Write the queue, and return a function that saves it again with some cells filled in."""
+    review(course, "--out", tmp_path / "marks.csv")
+    written = rows(tmp_path / "marks.csv")
+
+    def fill(*changes, encoding="utf-8-sig", delimiter=","):
+        with (tmp_path / "back.csv").open("w", encoding=encoding, newline="") as file:
+            writer = csv.DictWriter(file, written[0].keys(), delimiter=delimiter)
+            writer.writeheader()
+            writer.writerows(row | change for row, change in zip(written, changes, strict=False))
+        return tmp_path / "back.csv"
+
+    assert [(row["students"], row["answer"]) for row in written] == [
+        ("a, b", WHY["a"]),
+        ("c", "'=Magic, I think."),
+        ("c", "Somehow."),
+    ]
+    return fill
+
+
+@pytest.mark.parametrize(
+    ("encoding", "delimiter", "points"),
+    [("utf-8", ",", "2.5"), ("cp1252", ";", "2,5"), ("utf-16", "\t", " 2.50 ")],
+)
+def test_marks_come_back_as_spreadsheets_save_them(course, table, encoding, delimiter, points):
+    comment = "'- Schön;\n  but “why”?"
+    back = table(
+        {"points": points, "comment": comment, "marker": "Zoë"},
+        {"points": "0"},
+        {},
+        encoding=encoding,
+        delimiter=delimiter,
+    )
+    assert "Entered 3; 1 rows had no points" in review(course, "--from", back)
+    assert standing(course, "hw") == {"a": ("graded", 2.5), "b": ("graded", 2.5), "c": ("review", 0)}
+    assert f"<p>{comment[1:]}</p>" in page(course, "hw", "b")
+    assert "(Zoë, " in review(course, "b")
+    assert "Entered 0" in review(course, "--from", back)
+
+
+@pytest.mark.parametrize("regraded", [False, True])
+def test_a_row_whose_answer_has_changed_is_refused(course, table, regraded):
+    Copy(course, "hw", answers={"why": "No idea."}).submit("b")
+    if regraded:
+        grade(course, "hw")
+    assert "Line 2: b's answer to hw/why" in review(course, "--from", table({"points": "3"}), code=1)
+    assert (standing(course, "hw")["a"], standing(course, "hw")["b"][1] or 0) == (("graded", 3), 0)
+
+
+@pytest.mark.parametrize(
+    ("slip", "cause"),
+    [
+        ({"points": "30"}, "'30' is not a number of points from 0 to 3"),
+        ({"points": "2-Jan"}, "not a number"),
+        ({"points": "1", "sheet": "hw2"}, "about 'hw2'"),
+        ({"points": "1", "students": "nobody"}, "no student 'nobody'"),
+        ({"points": "1", "students": "a"}, "line 2 marks a's why differently"),
+    ],
+)
+def test_a_table_that_does_not_fit_changes_nothing(course, table, slip, cause):
+    assert cause in review(course, "--from", table({"points": "3"}, slip), code=2)
+    assert standing(course, "hw")["a"] == ("review", 0)

@@ -1,0 +1,83 @@
+"""The term's table."""
+
+import random
+import shutil
+from itertools import combinations
+
+import pytest
+
+from mclib import lms
+from mclib.classroom.opening import open_classroom
+from mclib.lms.totals import _best
+from tests.grading.classes import grade
+from tests.lms.samples import CANVAS, notebook, zipped
+from tests.lms.term import mclib, rows
+
+
+@pytest.fixture(scope="module")
+def two_sheets(graded_class, tmp_path_factory):
+    """On ps2, alpha has 6 points, twin_b 10, and the others nothing."""
+    folder = tmp_path_factory.mktemp("term")
+    course = open_classroom(shutil.copytree(graded_class, folder / "class"))
+    files = {"alpha_101_600_ps2.ipynb": notebook(a="a = 0"), "twin_103_601_ps2.ipynb": notebook()}
+    (folder / "download.zip").write_bytes(zipped(files))
+    lms.collect(course, "ps2", folder / "download.zip")
+    grade(course, "ps2")
+    return course.root
+
+
+@pytest.fixture
+def term(two_sheets, tmp_path):
+    return open_classroom(shutil.copytree(two_sheets, tmp_path / "class"))
+
+
+def totals(term, *options, columns=("total", "max_total")):
+    mclib(term, "totals", "--out", term.root / "totals.csv", *options)
+    return {row["id"]: tuple(map(row.get, columns)) for row in rows(term.root / "totals.csv")}
+
+
+def test_missing_work_is_0_and_unsettled_work_leaves_no_total(term):
+    assert totals(term, columns=("status", "total", "percent", "ps1", "ps2")) == {
+        "absent": ("final", "0", "0", "missing", "missing"),
+        "alpha": ("final", "16", "80", "10", "6"),
+        "twin_a": ("final", "4", "20", "4", "missing"),
+        "twin_b": ("unsettled", "", "", "failed", "10"),
+    }
+    assert totals(term, "--drop", "1")["twin_b"] == ("", "")
+
+
+def test_weights_and_dropping(term):
+    assert totals(term, "--weight", "ps2=1,5")["alpha"] == ("19", "25")
+    assert totals(term, "--weight", "ps1=0", "--equal")["twin_b"] == ("100", "100")
+    assert totals(term, "--drop", "1", columns=("total", "max_total", "dropped"))["alpha"] == (
+        "10",
+        "10",
+        "ps2",
+    )
+    for options, cause in [
+        (["--drop", "2"], "would leave nothing"),
+        (["--weight", "ps3=1"], "no sheet 'ps3'"),
+        (["--weight", "ps1=-1"], "from 0 up"),
+    ]:
+        assert cause in mclib(term, "totals", "--out", term.root / "other.csv", *options, code=2)
+
+
+def test_work_that_is_not_due_or_was_excused_is_no_0(term, save, tmp_path):
+    mclib(term, "deadline", "ps2", "2020-01-01 12:00 UTC")
+    mclib(term, "deadline", "ps2", "2999-01-01 12:00 UTC", "--student", "absent")
+    lms.export(term, "ps1", "canvas", tmp_path, roster_file=save(CANVAS.replace("4.50,,", "4.50,EX,")))
+    found = totals(term, columns=("total", "max_total", "notes"))
+    assert (found["absent"], found["alpha"]) == (("", "", "ps2: not due"), ("6", "10", ""))
+
+
+def test_the_sheets_that_are_dropped_leave_the_highest_percentage():
+    chance = random.Random(0)
+    for _ in range(200):
+        shares = {
+            name: (chance.randint(0, top), top) for name in "abcde" for top in [chance.choice([1, 10, 100])]
+        }
+
+        def percent(kept, shares=shares):
+            return sum(shares[name][0] for name in kept) / sum(shares[name][1] for name in kept)
+
+        assert percent(_best(shares, 3)) == pytest.approx(max(map(percent, combinations(shares, 3))))
