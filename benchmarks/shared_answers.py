@@ -1,4 +1,4 @@
-"""How many planted copies the report's search for shared answers finds, and how many honest pairs it lists."""
+"""How many planted copies the report lists as shared answers, and how many honest pairs."""
 
 import random
 import tomllib

@@ -9,6 +9,9 @@ from enum import StrEnum, auto
 
 from mclib.classroom.people import IdKind
 
+# The fields that may quote what a person wrote, and so name someone.
+FREE_TEXT = {"text", "notes", "message", "comment", "old_comments", "proof_line"}
+
 
 class Doubt(StrEnum):
     """Why a person has to look."""

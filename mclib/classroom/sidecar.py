@@ -58,19 +58,18 @@ class Sidecar:
             database.execute(query, (new, sheet, old))
 
     def erase(self, student: str, scrub: Callable[[str], str]) -> None:
-        """Remove all that is kept of a student, pass every other text through `scrub`, and leave no copy."""
+        """Remove all that is kept of a student, pass others' free text through `scrub`, and leave no copy."""
 
-        def scrubbed(value: Any) -> Any:
+        def scrubbed(value: Any, free: bool = False) -> Any:
             if isinstance(value, dict):
-                return {key: scrubbed(each) for key, each in value.items()}
+                return {key: scrubbed(each, free or key in records.FREE_TEXT) for key, each in value.items()}
             if isinstance(value, list):
-                return [*map(scrubbed, value)]
-            return scrub(value) if isinstance(value, str) else value
+                return [scrubbed(each, free) for each in value]
+            return scrub(value) if free and isinstance(value, str) else value
 
         with self.transaction() as database:
             database.execute("DELETE FROM entries WHERE student = ?", (student,))
-            query = "SELECT rowid, value FROM entries WHERE topic != ?"  # a roster's bytes are no text
-            for row, text in database.execute(query, (self.rosters.name,)).fetchall():
+            for row, text in database.execute("SELECT rowid, value FROM entries").fetchall():
                 if (changed := json.dumps(scrubbed(json.loads(text)))) != text:
                     database.execute("UPDATE entries SET value = ? WHERE rowid = ?", (changed, row))
         with self._connection() as database:

@@ -1,36 +1,30 @@
 """Erasing a student from a class folder: their work, their records, and every mention that can be removed."""
 
-import contextlib
-import json
-import re
 import shutil
 import zipfile
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from itertools import count
 from pathlib import Path
 
-from mclib._errors import CourseError
 from mclib.classroom import concerns
 from mclib.classroom.folder import Classroom
 from mclib.classroom.gradebook import erase_student
 from mclib.classroom.groups import Groups
 from mclib.classroom.inputs import notebooks_digest, submission_digest
 from mclib.classroom.lateness import load_deadline
-from mclib.classroom.names import spellings, squash, words
-from mclib.classroom.people import IdKind, fold
-from mclib.classroom.records import HandIn, RosterFile
+from mclib.classroom.names import words
+from mclib.classroom.people import IdKind
+from mclib.classroom.records import RosterFile
 from mclib.classroom.renaming import move_work
 from mclib.classroom.students import Register
 from mclib.files.archives import MAX_FILE_MB
-from mclib.files.text import decode
 from mclib.files.trees import MB, list_files
 from mclib.files.writing import replacing, write_whole
-from mclib.lms.roster import read_roster
+from mclib.lms.traces import Traces
 from mclib.pages.publishing import publish
 from mclib.pages.report.page import report_path
 
-_REMOVED = "forgotten"  # what takes a name's place; it is a valid name in code and for a file
-_SHORTEST = 5  # characters; a shorter id or name is too likely to be an ordinary word or number
 _TEXT = (".ipynb", ".py", ".txt", ".md", ".html")
 _TABLES = (".csv", ".tsv", ".xls")
 
@@ -45,17 +39,14 @@ def forget(classroom: Classroom, student: str) -> Forgotten:
     """The student's entry goes last, so a run that was killed can be repeated."""
     with classroom.lock():
         sheets = sorted({*classroom.sheets(), *classroom.sidecar.sheet_names()})
-        traces = _Traces(classroom, student, sheets)
+        traces = Traces(classroom, student, sheets)
         for sheet in sheets:
             _leave_group(classroom, sheet, student, traces)
             if roster := classroom.sidecar.rosters.get(sheet):
                 data = traces.table_without(roster.data, roster.name, sheet)
                 classroom.sidecar.rosters.put(RosterFile(roster.name, data) if data else None, sheet)
         changed = [path for path in _instructors_files(classroom, sheets) if _clean(path, traces, sheets)]
-        classroom.remove_folders(student)
-        with classroom.gradebook() as gradebook:
-            erase_student(gradebook, student, traces.scrub)
-        classroom.sidecar.erase(student, traces.scrub)
+        _erase(classroom, student, traces)
         for sheet in classroom.sheets():
             if not publish(classroom, sheet):
                 report_path(classroom, sheet).unlink(missing_ok=True)
@@ -64,119 +55,57 @@ def forget(classroom: Classroom, student: str) -> Forgotten:
     return Forgotten(changed, [*remaining, *history])
 
 
-class _Traces:
-    """What tells this student from every classmate and from the sheets' own words."""
-
-    def __init__(self, classroom: Classroom, student: str, sheets: list[str]) -> None:
-        self.classroom, self.student = classroom, student
-        students = Register(classroom, "").students
-        self.name = students[student].name if student in students else ""
-        own = {student, *(students[student].ids.values() if student in students else ())}
-        others = [(id, known) for id, known in students.items() if id != student]
-        taken = {
-            fold(text) for id, known in others for text in (id, *known.ids.values(), *known.name.split())
-        }
-        self.has_namesake = any(squash(known.name) in spellings(self.name) for _, known in others)
-        parts = self.name.split()
-        terms = {*own, *parts[-1:]} - {text for text in own | {*parts} if fold(text) in taken}
-        if len(parts) > 1 and not self.has_namesake:
-            terms |= {
-                self.name,
-                f"{parts[-1]}, {' '.join(parts[:-1])}",
-                f"{parts[-1]} {' '.join(parts[:-1])}",
-            }
-        notebooks = (path for sheet in sheets for path in classroom.source(sheet).glob("*.ipynb"))
-        prose = fold(" ".join(decode(path.read_bytes()).text for path in notebooks))
-        terms = {term for term in terms if len(term) >= _SHORTEST and fold(term) not in prose}
-        spelt = sorted({*terms, *(json.dumps(term)[1:-1] for term in terms)}, key=len, reverse=True)
-        # In a notebook's JSON, a word may follow `\n`.
-        self._pattern = re.compile(
-            rf"(?i)(?:(?<![^\W_])|(?<=\\n))(?<!\d\.)(?:{'|'.join(map(re.escape, spelt)) or '(?!)'})(?![^\W_])"
-        )
-        hand_ins = (classroom.sidecar.hand_ins.get(sheet, student) for sheet in sheets)
-        self._replies = [hand_in.reply for hand_in in hand_ins if hand_in and hand_in.reply]
-
-    def scrub(self, text: str) -> str:
-        return self._pattern.sub(_REMOVED, text)
-
-    def in_name(self, name: str) -> bool:
-        """Whether the name of a file, as a platform or `export` would give it, is this student's."""
-        pieces = {squash(piece) for piece in re.split(r"[/_]| - ", name)}
-        named = not self.has_namesake and not pieces.isdisjoint(spellings(self.name))
-        replied = any(f"/{reply}" in f"/{name}" for reply in self._replies)
-        theirs = self.student in name.split("/")[:-1] or f"_{self.student}_attempt_" in name
-        return named or replied or theirs or bool(self._pattern.search(name))
-
-    def in_file(self, name: str, path: Path) -> bool:
-        if self.in_name(name):
-            return True
-        if zipfile.is_zipfile(path):
-            with (
-                contextlib.suppress(Exception),
-                zipfile.ZipFile(path) as archive,
-            ):  # a damaged one is read as it is
-                entries = (each for each in archive.infolist() if each.file_size <= MAX_FILE_MB * MB)
-                return any(self.in_name(each.filename) or self._in(archive.read(each)) for each in entries)
-        with path.open("rb") as file:
-            return self._in(file.read(MAX_FILE_MB * MB))
-
-    def _in(self, data: bytes) -> bool:
-        texts = (data.decode(errors="replace"), decode(data).text)  # a database is UTF-8 only in parts
-        return any(map(self._pattern.search, dict.fromkeys(texts)))
-
-    def table_without(self, data: bytes, name: str, sheet: str) -> bytes:
-        """Their rows go, and their name in others' rows. Empty if no other student's row is left."""
-        with contextlib.suppress(CourseError):  # then it is no list of students
-            roster = read_roster(data, name)
-            enrolled = Register(self.classroom, sheet).enrol(roster.people)
-            rows = [row for row, person in roster.rows.items() if enrolled[person].student == self.student]
-            if len(rows) == len(roster.rows):
-                return b""
-            data = roster.columns.table.without(rows)
-        return self.scrubbed(data)
-
-    def scrubbed(self, data: bytes) -> bytes:
-        read = decode(data)
-        return read.encode(self.scrub(read.text)) if self._pattern.search(read.text) else data
+def _erase(classroom: Classroom, id: str, traces: Traces) -> None:
+    classroom.remove_folders(id)
+    with classroom.gradebook() as gradebook:
+        erase_student(gradebook, id, traces.scrub)
+    classroom.sidecar.erase(id, traces.scrub)
 
 
-def _leave_group(classroom: Classroom, sheet: str, student: str, traces: _Traces) -> None:
+def _leave_group(classroom: Classroom, sheet: str, student: str, traces: Traces) -> None:
     """Partners keep the work, the marks and the extension, under names that are not the student's."""
-    sidecar, groups = classroom.sidecar, Groups(classroom, sheet)
-    partners = [id for id in groups.with_partners(student) if id != student]
-    if not any(id in groups.members for id in partners):
-        for stand_in in partners:  # it holds only this student's work
-            forget(classroom, stand_in)
-        return
-    name, work = groups.members[student], groups.work_of(student)
-    register = Register(classroom, sheet)
-    if {*words(name)} & {*words(traces.name), *words(student)} - {*"0123456789"} or traces.in_name(name):
-        name = next(n for k in range(1, 10**6) if (n := f"Group {k}") not in groups.members.values())
-    with classroom.book(sheet) as book:
-        extension = load_deadline(classroom, book).extensions.get(student)
-    if classroom.submitted(work, sheet).is_dir() and (
-        work == student or (work in groups.stand_ins and name != groups.members[student])
-    ):
-        old, work = work, register.new_stand_in(name)
-        register.save()
-        move_work(classroom, sheet, old, work)
-        if old != student:
-            forget(classroom, old)
-        if hand_in := sidecar.hand_ins.get(sheet, work):
-            times = {
-                key: getattr(hand_in, key)
-                for key in ("time", "stated_time", "stamp", "remarks", "marked_late")
-            }
-            sidecar.hand_ins.put(HandIn(IdKind.GROUP, name, hand_in.content, **times), sheet, work)
-    members = {id: group for id, group in groups.members.items() if id != student}
-    sidecar.groups.replace_all(members | {id: name for id in partners if id in members}, sheet)
-    if extension:
-        sidecar.extensions.put(extension, sheet, next(id for id in partners if id in members))
-    for id in {work, *partners} - {student}:
-        _scrub_work(classroom, sheet, id, traces)
+    groups = Groups(classroom, sheet)
+    others = [id for id in groups.with_partners(student) if id != student]
+    partners = [id for id in others if id in groups.members]
+    name, work = groups.members.get(student, ""), groups.work_of(student)
+    named_after_them = any(
+        word.isalpha() and word in words(f"{traces.name} {student}") for word in words(name)
+    )
+    if partners:
+        if named_after_them:
+            name = next(new for k in count(1) if (new := f"Group {k}") not in groups.members.values())
+        with classroom.book(sheet) as book:
+            classroom.sidecar.extensions.put(
+                load_deadline(classroom, book).extensions.get(student), sheet, partners[0]
+            )
+        for id in partners:
+            classroom.sidecar.groups.put(name, sheet, id)
+        if work == student or (named_after_them and work not in partners):
+            work = _to_new_stand_in(classroom, sheet, work, name)
+        for id in {work, *partners}:
+            _scrub_work(classroom, sheet, id, traces)
+    for stand_in in set(others).difference(partners) if named_after_them or not partners else ():
+        _erase(classroom, stand_in, traces)
 
 
-def _scrub_work(classroom: Classroom, sheet: str, id: str, traces: _Traces) -> None:
+def _to_new_stand_in(classroom: Classroom, sheet: str, work: str, group: str) -> str:
+    """Of how the work was handed in, only the time stays."""
+    if not classroom.submitted(work, sheet).is_dir() and not classroom.sidecar.gradings.get(sheet, work):
+        return work
+    sidecar, register = classroom.sidecar, Register(classroom, sheet)
+    id = register.new_stand_in(group)
+    register.save()
+    move_work(classroom, sheet, work, id)
+    remove_tree(classroom.feedback(id, sheet))
+    sidecar.groups.put(None, sheet, id)
+    if hand_in := sidecar.hand_ins.get(sheet, id):
+        sidecar.hand_ins.put(
+            replace(hand_in, kind=IdKind.GROUP, who=group, reply="", uploads=(), notes=()), sheet, id
+        )
+    return id
+
+
+def _scrub_work(classroom: Classroom, sheet: str, id: str, traces: Traces) -> None:
     """Take the name out of a group's files, and keep its grading and what was accepted current."""
     sidecar, autograded = classroom.sidecar, classroom.autograded(id, sheet)
     before = submission_digest(classroom, id, sheet), notebooks_digest(autograded)
@@ -225,7 +154,7 @@ def _instructors_files(classroom: Classroom, sheets: list[str]) -> Iterator[Path
             yield path
 
 
-def _clean(path: Path, traces: _Traces, sheets: list[str]) -> bool:
+def _clean(path: Path, traces: Traces, sheets: list[str]) -> bool:
     """Take the student out of a table, a page or a zip. Says whether it had to be changed."""
     ending = path.suffix.casefold()
     if ending == ".zip" and zipfile.is_zipfile(path):

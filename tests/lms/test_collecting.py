@@ -208,7 +208,7 @@ def test_mistakes_in_the_command_are_named(course, save):
     for arguments, cause in [
         (["ps9", download], "no sheet 'ps9'"),
         (["ps1", "nowhere.zip"], "no file or folder nowhere.zip"),
-        (["ps1", download, "--roster", "nowhere.csv"], "Cannot read the roster"),
+        (["ps1", download, "--roster", "nowhere.csv"], "Cannot read the table"),
         (["ps1", download, "--timezone", "EST"], "not a time zone"),
     ]:
         code, output = run("collect", *arguments, "--course", course.root)

@@ -11,7 +11,8 @@ WORKSHEET = (
     "Identifier,Full name,Email address,Status,Group,Grade,Maximum grade,Grade can be changed,"
     "Last modified (submission),Last modified (grade)\n"
 ) + "".join(
-    f'Participant {number},Synthetic {name},{name.lower()}@example.org,Submitted,{group},,10.00,Yes,"{time}",-\n'
+    f"Participant {number},Synthetic {name},{name.lower()}@example.org,Submitted,{group},"
+    f',10.00,Yes,"{time}",-\n'
     for number, name, group, time in [
         (5, "Alpha", "Team_1/A", "Monday, 2 November 2026, 10:00 PM"),
         (6, "Beta", "Team_1/A", "Monday, 2 November 2026, 10:00 PM"),

@@ -10,7 +10,8 @@ from tests.lms.term import mclib, standing, zipped_names
 
 GRADE_CENTER = (
     '"Last Name","First Name","Username","Student ID","Last Access","Availability",'
-    '"Total [Total Pts: up to 25 Score] |70","ps1 [Total Pts: 20 Score] |71","Quiz [Total Pts: 5 Score] |72"\n'
+    '"Total [Total Pts: up to 25 Score] |70","ps1 [Total Pts: 20 Score] |71",'
+    '"Quiz [Total Pts: 5 Score] |72"\n'
     '"Alpha","Synthétic","alpha","00731","","Yes","4.00","Needs Grading","4.00"\n'
     '"Beta","Synthetic","Beta_b","00732","","Yes","","",""\n'
     '"Gamma","Synthetic","gamma","","","Yes","","",""\n'
@@ -22,7 +23,8 @@ ATTEMPTS = {
 }
 GRADES = (
     "OrgDefinedId,Username,Last Name,First Name,Quiz Points Grade <Numeric MaxPoints:5>,"
-    "ps1 Points Grade <Numeric MaxPoints:20 Weight:10 Category:Sheets CategoryWeight:40>,End-of-Line Indicator\r\n"
+    "ps1 Points Grade <Numeric MaxPoints:20 Weight:10 Category:Sheets CategoryWeight:40>,"
+    "End-of-Line Indicator\r\n"
     "#00731,#alpha,Alpha,Synthétic,4,,#\r\n#00732,#twin_a,Twin,Synthetic,,,#\r\n#00733,#twin_b,Twin,Synthetic,,,#\r\n"
 )
 FOLDERS = {
