@@ -19,7 +19,7 @@ from mclib.classroom.records import RosterFile
 from mclib.classroom.renaming import move_work
 from mclib.classroom.students import Register
 from mclib.files.archives import MAX_FILE_MB
-from mclib.files.trees import MB, list_files
+from mclib.files.trees import MB, list_files, remove_tree
 from mclib.files.writing import replacing, write_whole
 from mclib.lms.traces import Traces
 from mclib.pages.publishing import publish
