@@ -106,7 +106,7 @@ def test_a_file_that_cannot_be_graded_says_that_its_0_is_no_grade(autograder):
 def test_without_landlock_the_solutions_and_the_results_are_out_of_reach(course, autograder):
     base, hand_in = autograder
     reach = f"cat {base}/source/class/source/ps1/ps1.ipynb || cat {base}/submission_metadata.json"
-    reach += f" || touch {base}/results/forged || touch {base}/venv/forged"
+    reach += f" || echo > {base}/results/forged || echo > {base}/venv/forged"
     reach += " || cat ../../../mclib-score-*/class/source/ps1/ps1.ipynb"
     # Python's own functions would be stopped as an accident, so another program tries.
     source = (

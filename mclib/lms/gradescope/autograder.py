@@ -12,6 +12,7 @@ from mclib.course.wheel import GRADER_SIDE, build_grader_wheel, modules_of
 from mclib.files.trees import list_files
 from mclib.files.writing import replacing
 from mclib.grading.repair.code import imported_modules
+from mclib.grading.sandbox.libraries import LIBRARIES
 from mclib.grading.sheet_source import load_sheet, require_python
 from mclib.lms.alone import copy_sheet
 
@@ -55,10 +56,14 @@ def write_autograder(classroom: Classroom, sheet: str, out: Path) -> None:
 
 
 def _packages(sources: list[str]) -> set[str]:
-    """The installed packages that some code imports."""
+    """The installed packages that some code imports, and those that students are likely to."""
     owners = metadata.packages_distributions()
     imported = {module.partition(".")[0] for source in sources for module in imported_modules(source)}
-    return {package for module in imported - {"mclib", "pip"} for package in owners.get(module, ())}
+    return {
+        package
+        for module in (imported | LIBRARIES.keys()) - {"mclib", "pip"}
+        for package in owners.get(module, ())
+    }
 
 
 def _installed() -> set[str]:

@@ -34,7 +34,7 @@ def main(base: Path) -> None:
     (sheet,) = (path.name for path in (template / "source").iterdir() if path.is_dir())
     time, due = _times(base / "submission_metadata.json")
     files = list_files(base / "submission")
-    grade = partial(grade_alone, template, sheet, files, time=time, extended_to=due, own_user=True, say=print)
+    grade = partial(grade_alone, template, sheet, files, time=time, extended_to=due, own_user=True)
     withheld = hidden_tasks(template, sheet)
     shown = grade(hidden=False)
     write_whole(
