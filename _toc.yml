@@ -64,7 +64,9 @@ parts:
     chapters:
       - file: docs/students
       - file: docs/instructors
+      - file: docs/marking
       - file: docs/lms
+      - file: docs/gradescope
       - file: docs/grading
       - file: docs/lectures
       - file: docs/authors

@@ -15,7 +15,7 @@ from mclib.risk import best_constant, conditional_risk, empirical_risk
 from mclib.scores import log_softmax, log_sum_exp, sigmoid, softmax
 from mclib.splitting import stratified_folds
 
-__version__ = "1.0.0"
+__version__ = "1.1.0"
 
 __all__ = [
     "ConvergenceWarning",
