@@ -65,7 +65,9 @@ parts:
       - file: docs/students
       - file: docs/lab
       - file: docs/instructors
+      - file: docs/marking
       - file: docs/lms
+      - file: docs/gradescope
       - file: docs/grading
       - file: docs/lectures
       - file: docs/authors
