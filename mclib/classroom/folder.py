@@ -26,7 +26,7 @@ LOCK = ".mclib.lock"
 TIMESTAMP = "timestamp.txt"
 SECRET = "submission_secret.txt"  # from nbgrader's exchange
 
-_STUDENT_WHEEL = (
+STUDENT_WHEEL = (
     "multiclass_course_student-*.whl"  # it travels with every sheet, and grading has no use for it
 )
 
@@ -67,7 +67,7 @@ class Classroom:
 
     def files(self, folder: Path, *, follow_links: bool = False) -> dict[str, Path]:
         """The files of a source or a submission that count for grading."""
-        return list_files(folder, [*self.directory.ignore, _STUDENT_WHEEL], follow_links=follow_links)
+        return list_files(folder, [*self.directory.ignore, STUDENT_WHEEL], follow_links=follow_links)
 
     def editable(self, sheet: str) -> list[str]:
         """The sheet's files that students change and hand in."""

@@ -33,6 +33,7 @@ class Sidecar:
         self._open: sqlite3.Connection | None = None
         # For the course.
         self.zone = Topic(self, "zone", str)
+        self.instructor = Topic(self, "instructor", str)
         self.students = Topic(self, "student", records.Enrolled)
         # For each sheet.
         self.sheets = Topic(self, "sheet", records.SheetRecord)

@@ -6,7 +6,7 @@ import sys
 import typer
 
 from mclib._errors import CourseError
-from mclib.cli import build, collect, deadline, demo, export, grade, init, prove, report, review
+from mclib.cli import build, collect, deadline, demo, export, grade, init, prove, release, report, review
 from mclib.cli._shared import console
 
 __all__ = ["main"]
@@ -19,6 +19,7 @@ for _command in (
     prove.prove,
     init.init,
     deadline.deadline,
+    release.release,
     collect.collect,
     grade.grade,
     report.report,

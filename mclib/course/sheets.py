@@ -1,19 +1,26 @@
 """The course's sheets as notebooks, made from their one source in `solutions/`.
 
-`python -m mclib.course.sheets` rewrites the student notebooks in `exercises/`.
+`python -m mclib.course.sheets` rewrites the cases in `solutions/cases/` and the notebooks in `exercises/`.
 """
 
+import copy
+import json
 import re
-from dataclasses import dataclass
+import sys
+from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
-import jupytext
 import nbformat
 from nbformat import NotebookNode
 from nbgrader.preprocessors import InstantiateTests, SaveCells
 
 from mclib import _sources
 from mclib._errors import CourseError
+from mclib.course.cells import code_cell, text_cell
+from mclib.course.checks import Stored
+from mclib.course.notation import Role, Task, blocks, holds_a_task, read_task, without_markers
+from mclib.course.preparing import Imprint, prepare, stamp
 from mclib.course.release_steps import RELEASE_STEPS
 
 # A link from exercises/<sheet>/ to a page of the book or the manual.
@@ -48,7 +55,7 @@ def site_address(url: str) -> str:
 
 def source_notebook(name: str, book_url: str | None = None) -> NotebookNode:
     """The sheet with its solutions and hidden tests. Without the book's address, links to it become words."""
-    notebook = _read(name)
+    notebook = copy.deepcopy(_read(name))
 
     def relink(link: re.Match[str]) -> str:
         if book_url is None:
@@ -58,6 +65,7 @@ def source_notebook(name: str, book_url: str | None = None) -> NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = _BOOK_LINK.sub(relink, cell.source)
+    stamp([notebook], Imprint())
     return notebook
 
 
@@ -66,24 +74,65 @@ def student_notebook(name: str, book_url: str | None = None) -> NotebookNode:
     return _release(source_notebook(name, book_url))
 
 
-def exercise_files() -> dict[Path, str]:
-    """What `exercises/` should hold. Links there stay relative, so they work inside the repository."""
+def sheet_tasks(name: str) -> list[Task]:
+    """The sheet's tasks in order, with their solutions and their other answers."""
+    advice: dict[str, str] = {}
+    texts = [cell.source for cell in _cells(name) if cell.cell_type == "markdown" and holds_a_task(cell.source)]
+    numbers = {read_task(text).name: number for number, text in enumerate(texts, 1)}
+    tasks = [read_task(re.sub(r"Task \{(\w+)\}", lambda task: f"Task {numbers[task[1]]}", text), advice) for text in texts]
+    return [replace(task, number=numbers[task.name], solution=without_markers(task.solution)) for task in tasks]
+
+
+def generated_files(name: str, *, afresh: bool = False) -> tuple[dict[Path, str], list[str]]:
+    """What the repository should hold for a sheet, and notices. Links stay relative, to work inside it."""
+    stored = {} if afresh else _stored(name)
+    notebook, notices = _prepared(name, stored)
+    used = [cell.metadata.get("mclib", {}).get("made_from") for cell in notebook.cells]
+    stamp([notebook], Imprint())
     return {
-        _sources.root() / "exercises" / name / f"{name}.ipynb": nbformat.writes(_release(_read(name))) + "\n"
-        for name in sheet_names()
-    }
+        _cases_file(name): json.dumps({key: stored[key] for key in used if key}, indent=1) + "\n",
+        _sources.root() / "exercises" / name / f"{name}.ipynb": nbformat.writes(_release(notebook)) + "\n",
+    }, notices
 
 
+@cache
 def _read(name: str) -> NotebookNode:
+    return _prepared(name, _stored(name))[0]
+
+
+def _prepared(name: str, stored: Stored) -> tuple[NotebookNode, list[str]]:
+    metadata = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
+    notebook = nbformat.v4.new_notebook(metadata=nbformat.from_dict(metadata))
+    notebook.cells = _cells(name)
+    return notebook, prepare(notebook, stored)
+
+
+def _cases_file(name: str) -> Path:
+    return _sources.root() / "solutions" / "cases" / f"{name}.json"
+
+
+def _stored(name: str) -> Stored:
+    """Making the cases takes seconds, and their last digits differ between machines, so they are kept."""
+    path = _cases_file(name)
+    return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
+
+
+def _cells(name: str) -> list[NotebookNode]:
+    """A heading starts a text cell, and a `setup` block is a code cell. A task is still one cell of text."""
     if name not in sheet_names():
         raise CourseError(f"There is no sheet {name!r}. The sheets are {', '.join(sheet_names())}.")
-    text = (_sources.root() / "solutions" / f"{name}.md").read_text(encoding="utf-8")
-    cells = jupytext.reads(text, fmt="md:myst").cells
-    for number, cell in enumerate(cells):
-        # jupytext draws ids at random, which would make every generated notebook differ.
-        cell.id = cell.metadata.get("nbgrader", {}).get("grade_id", f"cell-{number}")
-    metadata = {"kernelspec": _KERNEL, "language_info": {"name": "python"}}
-    return nbformat.v4.new_notebook(cells=cells, metadata=nbformat.from_dict(metadata))
+    cells: list[NotebookNode] = []
+    for block in blocks((_sources.root() / "solutions" / f"{name}.md").read_text(encoding="utf-8")):
+        if block.role is Role.SETUP:
+            cells.append(code_cell(block.name, block.content, judged=block.name == "imports"))
+        elif block.level:
+            words = re.findall(r"[a-z0-9]+", block.source.lower())
+            cells.append(text_cell("-".join(["part", *words]) if cells else "introduction", block.source))
+        elif cells[-1].cell_type == "code":
+            cells.append(text_cell(f"after-{cells[-1].id}", block.source))
+        else:
+            cells[-1].source += f"\n\n{block.source}"
+    return cells
 
 
 def _release(notebook: NotebookNode) -> NotebookNode:
@@ -95,7 +144,9 @@ def _release(notebook: NotebookNode) -> NotebookNode:
 
 
 if __name__ == "__main__":
-    for path, content in exercise_files().items():
-        path.parent.mkdir(parents=True, exist_ok=True)
-        path.write_text(content, encoding="utf-8", newline="\n")
-        print(path.relative_to(_sources.root()))
+    for sheet in [word for word in sys.argv[1:] if word != "--afresh"] or sheet_names():
+        made, said = generated_files(sheet, afresh="--afresh" in sys.argv)
+        for path, content in made.items():
+            path.parent.mkdir(parents=True, exist_ok=True)
+            path.write_text(content, encoding="utf-8", newline="\n")
+        print(sheet, *said, sep="\n  ")

@@ -98,7 +98,7 @@ def _score_tests(plan: Plan, runs: Runs, whole: Assessment) -> list[SheetCell]:
             for fields in run.findings:
                 place = {"notebook": notebook.name, "grade_id": test.id, "task": task.name}
                 whole.findings.append(finding := msgspec.convert(fields | place, CellFinding))
-                if finding.needs_review:
+                if finding.needs_review and test.points:
                     text = f"The proof `{task.name}` is undecided: the checker cannot tell if it holds."
                     plan.doubt(Doubt.UNDECIDED, text, [test])
         if any(test in lost for test in task.tests):

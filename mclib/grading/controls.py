@@ -65,7 +65,7 @@ def worked_for_its_author(plan: Plan, runs: Runs, test: SheetCell) -> bool:
             and score_saved(item.saved, points) > score_test(runs[item].outputs, points).points + 1e-6
         ):
             return True
-    failed_for_author = item.saved is not None and item.saved.failed
+    failed_for_author = item.saved is not None and not score_saved(item.saved, test.points or 0.0)
     return not failed_for_author and any(
         each.saved and not each.saved.failed and runs[each].errors for each in answer
     )

@@ -12,7 +12,7 @@ from mclib.grading.repair.plan import Plan
 from mclib.grading.sandbox.host.launcher import Launcher
 from mclib.grading.sandbox.host.reports import CellRun
 from mclib.grading.sandbox.host.session import Stage, Step, Timing, run_steps
-from mclib.grading.scoring import score_test, tidy_outputs
+from mclib.grading.scoring import score_saved, score_test, tidy_outputs
 from mclib.grading.sheet import Sheet, SheetCell
 from mclib.grading.submission import Submission
 
@@ -90,7 +90,7 @@ def _run(
 def _step(item: PlannedCell) -> Step:
     cell = item.cell
     if cell and cell.judged and cell.role == "test":
-        to_compare = item.saved and not item.saved.failed and cell.released != cell.source
+        to_compare = item.saved and score_saved(item.saved, cell.points or 0) and cell.released != cell.source
         return Step(item.source, "judge", visible=cell.released if to_compare else None)
     if cell and cell.judged:
         return Step(item.source, "both", commands=True)

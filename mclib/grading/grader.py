@@ -94,7 +94,7 @@ def grade(
                 student for student in classroom.submitters(name) if force or grader.is_due(student)
             ]
             if run.graded:
-                sandbox = _sandbox(classroom, sheet, options, run.graded)
+                sandbox = sandbox_for(classroom, sheet, options, run.graded)
                 if warning := sandbox.protection.warning():
                     say(warning)
                 grader.grade(sandbox, jobs or _cores(), progress or (lambda done, total: None))
@@ -236,7 +236,7 @@ def _cores() -> int:
     return cores
 
 
-def _sandbox(classroom: Classroom, sheet: Sheet, options: Options, students: list[str]) -> Sandbox:
+def sandbox_for(classroom: Classroom, sheet: Sheet, options: Options, students: list[str]) -> Sandbox:
     code = [cell for notebook in sheet.notebooks for cell in notebook.cells if cell.type == "code"]
     modules = {module for cell in code for module in imported_modules(cell.source)}
     for student in students[:_SAMPLED]:

@@ -110,6 +110,7 @@ class SheetNotebook:
     name: str
     cells: tuple[SheetCell, ...]
     metadata: dict[str, Any] = field(default_factory=dict)
+    handout: dict[str, Any] = field(default_factory=dict)  # the whole notebook as students get it
 
     def key(self, cell: SheetCell) -> str:
         return f"{self.name}/{cell.id}"

@@ -27,14 +27,20 @@ _LOG = logging.getLogger(__name__)
 _LOG.addHandler(logging.NullHandler())
 
 
-def load_sheet(classroom: Classroom, name: str) -> Sheet:
+def read_sources(classroom: Classroom, name: str) -> dict[Path, NotebookNode]:
+    files = classroom.files(classroom.source(name), follow_links=True)
+    return {path: _read(path) for file, path in files.items() if file.endswith(".ipynb") and "/" not in file}
+
+
+def load_sheet(classroom: Classroom, name: str, drafts: dict[Path, NotebookNode] | None = None) -> Sheet:
+    """`drafts` stand in for the source notebooks."""
     classroom.require_sheet(name)
     files = classroom.files(classroom.source(name), follow_links=True)
-    paths = [path for file, path in files.items() if file.endswith(".ipynb") and "/" not in file]
+    sources = copy.deepcopy(drafts) or read_sources(classroom, name)
     support = {file: path for file, path in files.items() if not file.endswith(".ipynb")}
     editable = {file: support.pop(file) for file in classroom.editable(name) if file in support}
     with contextlib.chdir(classroom.root):
-        return Sheet(name, tuple(_notebook(classroom, name, path) for path in paths), support, editable)
+        return Sheet(name, tuple(_notebook(classroom, name, *each) for each in sources.items()), support, editable)
 
 
 def finder_for(classroom: Classroom, sheet: Sheet) -> Finder:
@@ -59,8 +65,7 @@ def require_python(sheet: Sheet) -> None:
             )
 
 
-def _notebook(classroom: Classroom, sheet: str, path: Path) -> SheetNotebook:
-    notebook = _read(path)
+def _notebook(classroom: Classroom, sheet: str, path: Path, notebook: NotebookNode) -> SheetNotebook:
     release = classroom.release(sheet) / path.name
     earlier = _read(release).cells if release.is_file() else []
     try:
@@ -86,7 +91,7 @@ def _notebook(classroom: Classroom, sheet: str, path: Path) -> SheetNotebook:
                 cell.get("attachments", {}),
             )
         )
-    return SheetNotebook(path.stem, tuple(cells), graded.metadata)
+    return SheetNotebook(path.stem, tuple(cells), graded.metadata, released)
 
 
 def _prepare(

@@ -7,6 +7,9 @@ from typing import Any
 from ._compare import as_argument, as_array, matches
 from ._plain import Opaque, plain
 
+# What a function of the attempt raises when the result is not of the kind that it looks for.
+MISFITS = (TypeError, ValueError, LookupError, ArithmeticError, AttributeError)
+
 
 @dataclass(frozen=True, eq=False)
 class Attempt:
@@ -53,7 +56,7 @@ class Case:
 
     `also` lists other right results. `wrong` maps a mistake to the result that it gives here.
     Where no list would do, `expect` is a function of the `Attempt` that returns None for a right
-    result and otherwise a sentence on what is wrong with it.
+    result, and otherwise a sentence on what is wrong with it or a `Mistake`.
     """
 
     arguments: tuple[Any, ...]

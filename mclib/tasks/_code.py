@@ -4,22 +4,21 @@ import builtins
 import re
 import warnings
 from collections.abc import Sequence
-from dataclasses import KW_ONLY, dataclass
+from dataclasses import KW_ONLY, dataclass, replace
 from typing import Any
 
 import numpy as np
 
-from ._case import Attempt, Case, Mistake, result
+from ._case import MISFITS, Attempt, Case, Mistake, result
 from ._compare import identical, matches
 from ._feedback import Feedback, feedback, labelled, not_attempted, not_defined
+from ._slips import ONE_PASS, general_slip, plain_cause, unread_argument
+from ._symptoms import KnownAnswer, Symptom, same_places, same_results, symptom_of
 from .seam import Call, Outcome, Send
 
 _SIGNATURE = re.compile(r"(?P<name>[^\W\d]\w*)(?:\((?P<parameters>[\w, ]*)\))?")
 _STUB = re.compile(r"NotImplementedError: (?:\n  in (?P<function>\w{1,60}):)?")
 _NEARLY = 1e-3
-
-# What a function of the attempt raises when the result is not of the kind that it looks for.
-_MISFITS = (TypeError, ValueError, LookupError, ArithmeticError, AttributeError)
 
 FORBIDDEN = Mistake(
     "forbidden function",
@@ -49,6 +48,7 @@ class CodeTask:
     `cases` are the visible ones, simplest first. The first of `mistakes` that fits is named.
     `forbidden` lists packages (`"scipy"`) or their functions and classes (`"mclib.softmax"`), and
     `allowed` the exceptions. `tolerance` is absolute for numbers up to 1, and relative beyond.
+    `mclib release` works out the wrong answers that are `known`, and which arguments are `needed`.
     """
 
     signature: str
@@ -58,6 +58,8 @@ class CodeTask:
     forbidden: Sequence[str] = ()
     allowed: Sequence[str] = ()
     tolerance: float = 1e-6
+    known: Sequence[KnownAnswer] = ()
+    needed: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         if not _SIGNATURE.fullmatch(self.signature):
@@ -84,23 +86,49 @@ class _Failure:
     remark: str = ""
 
 
+@dataclass(frozen=True)
+class Trial:
+    """An answer on one case."""
+
+    outcome: Outcome
+    attempt: Attempt
+    failure: _Failure | None
+
+    @property
+    def symptom(self) -> Symptom | None:
+        return symptom_of(self.attempt) if self.failure else None
+
+
+def try_case(task: CodeTask, case: Case, send: Send) -> Trial:
+    given = case.arguments if "(" in task.signature else None
+    outcome = send(Call(task.name, given, tuple(task.forbidden), tuple(task.allowed)))
+    arguments = dict(zip(task.parameters, case.arguments, strict=True))
+    warned = "\n".join(outcome.warnings)
+    attempt = Attempt(
+        arguments, case.expect, result(outcome.value), outcome.error or "", warned, task.tolerance
+    )
+    return Trial(outcome, attempt, _examine(task, case, outcome, attempt))
+
+
 def judge_code(task: CodeTask, hidden: Sequence[Case], send: Send) -> Feedback:
     _validate(task, hidden)
     if not task.cases and not hidden:
         raise ValueError(f"The task {task.name} has no case to check.")
     warned: list[str] = []
+    trials: list[Trial] = []
     for number, case in enumerate([*task.cases, *hidden]):
         visible = number < len(task.cases)
-        arguments = case.arguments if "(" in task.signature else None
-        outcome = send(Call(task.name, arguments, tuple(task.forbidden), tuple(task.allowed)))
+        trials.append(try_case(task, case, send))
+        outcome, failure = trials[-1].outcome, trials[-1].failure
         if outcome.missing:
             return not_defined(task.name)
         if number == 0 and visible and (stub := _STUB.match(outcome.error or "")):
             return not_attempted(task.name, "raise NotImplementedError()", helper=stub["function"])
-        if failure := _examine(task, case, outcome):
-            return (
-                _explain(task, case, outcome, failure) if visible else _explain_hidden(task, outcome, failure)
-            )
+        if failure and not visible:
+            return _explain_hidden(task, outcome, failure)
+        if failure:
+            mistake = failure.mistake or _diagnose(task, trials, send)
+            return _explain(task, case, outcome, replace(failure, mistake=mistake))
         if visible:
             warned += outcome.warnings
     return feedback(
@@ -120,14 +148,9 @@ def _validate(task: CodeTask, cases: Sequence[Case]) -> None:
             raise ValueError(f"A case with {len(case.arguments)} argument(s) does not fit {task.signature}.")
 
 
-def _examine(task: CodeTask, case: Case, outcome: Outcome) -> _Failure | None:
+def _examine(task: CodeTask, case: Case, outcome: Outcome, attempt: Attempt) -> _Failure | None:
     if outcome.forbidden:
         return _Failure([f"called   {', '.join(outcome.forbidden)}"], FORBIDDEN)
-    arguments = dict(zip(task.parameters, case.arguments, strict=True))
-    warned = "\n".join(outcome.warnings)
-    attempt = Attempt(
-        arguments, case.expect, result(outcome.value), outcome.error or "", warned, task.tolerance
-    )
     is_rule = callable(case.expect)
     wanted = (
         [] if is_rule else [labelled("expected", case.expect), *(labelled("      or", v) for v in case.also)]
@@ -137,7 +160,7 @@ def _examine(task: CodeTask, case: Case, outcome: Outcome) -> _Failure | None:
         if re.fullmatch(r"TypeError: '[\w.]+' object is not callable", outcome.error):
             return _Failure([f"raised   {outcome.error}"], OVERWRITTEN)
         return _Failure([f"raised   {outcome.error}", *wanted], _recognise(task, case, attempt))
-    for (name, before), after in zip(arguments.items(), outcome.arguments, strict=False):
+    for (name, before), after in zip(attempt.arguments.items(), outcome.arguments, strict=False):
         if not identical(after, before):
             return _Failure([labelled(f"left {name} =", after)], CHANGED_INPUT)
     remark = _apply_rule(case, attempt) if is_rule else _compare(case, attempt)
@@ -146,7 +169,29 @@ def _examine(task: CodeTask, case: Case, outcome: Outcome) -> _Failure | None:
     evidence = [labelled("returned" if "(" in task.signature else "is      ", attempt.got), *wanted]
     if outcome.value is None and "(" in task.signature:
         return _Failure(evidence, PRINTED if outcome.printed else NO_RETURN)
+    if isinstance(remark, Mistake):
+        return _Failure(evidence, remark)
     return _Failure(evidence, _recognise(task, case, attempt), remark)
+
+
+def _diagnose(task: CodeTask, trials: list[Trial], send: Send) -> Mistake | None:
+    """Why the last of the `trials` failed, judged by all the visible cases. The surest evidence goes first."""
+    first, outcome = trials[-1].attempt, trials[-1].outcome
+    if outcome.one_pass and not first.error:
+        return ONE_PASS
+    if task.known:
+        trials = trials + [try_case(task, case, send) for case in task.cases[len(trials) :]]
+    attempts = [trial.attempt for trial in trials]
+    unread = [name for place, name in enumerate(task.parameters) if place in outcome.unread]
+    with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
+        seen = [trial.symptom for trial in trials]
+        return (
+            same_results(task.known, seen, first)
+            or general_slip(attempts, first)
+            or same_places(task.known, seen, attempts)
+            or plain_cause(first)
+            or next((unread_argument(name) for name in unread if name in task.needed), None)
+        )
 
 
 def _compare(case: Case, attempt: Attempt) -> str | None:
@@ -171,12 +216,12 @@ def _compare(case: Case, attempt: Attempt) -> str | None:
     return ""
 
 
-def _apply_rule(case: Case, attempt: Attempt) -> str | None:
+def _apply_rule(case: Case, attempt: Attempt) -> str | Mistake | None:
     try:
         remark = _quietly(case.expect, attempt)
-    except _MISFITS:
+    except MISFITS:
         return "The result does not have the form that the task asks for."
-    if not isinstance(remark, str | None):  # True or False would be read the wrong way round
+    if not isinstance(remark, str | Mistake | None):  # True or False would be read the wrong way round
         raise TypeError("A function given as `expect` returns None if the result is right, else a sentence.")
     return remark
 
@@ -189,7 +234,7 @@ def _recognise(task: CodeTask, case: Case, attempt: Attempt) -> Mistake | None:
         try:
             if mistake.when is not None and _quietly(mistake.when, attempt):
                 return mistake
-        except _MISFITS:
+        except MISFITS:
             continue
     return None
 

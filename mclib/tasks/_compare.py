@@ -38,6 +38,12 @@ def matches(got: Any, expected: Any, tolerance: float) -> bool:
     return type(got) is type(expected) and got == expected
 
 
+def number_for(value: Any) -> float | None:
+    """A number as it is, and a formula's value at one fixed point."""
+    is_term = isinstance(value, int | float | Formula | Symbol)
+    return evaluate(value, partial(_coordinate, 0)) if is_term else None
+
+
 def identical(after: Any, before: Any) -> bool:
     """Whether an argument came through a call unchanged."""
     if isinstance(before, np.ndarray) and isinstance(after, np.ndarray):

@@ -2,7 +2,7 @@
 
 import re
 import sys
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -15,26 +15,26 @@ _MAX_VALUE = 700  # characters shown of one value
 _MAX_ENTRIES = 60  # of an array that is written out
 
 
-@dataclass(frozen=True, repr=False)
+@dataclass(frozen=True)
 class Feedback:
     finding: Finding
     markdown: str
-
-    def __repr__(self) -> str:
-        return self.finding.message
-
-    def _repr_markdown_(self) -> str:
-        return self.markdown
+    attempted: bool = True
 
     def show(self) -> None:
-        if "IPython" in sys.modules:  # the student wheel does not depend on it
-            from IPython.display import display
+        show(self.finding.message, markdown=self.markdown)
 
-            display(self)
-        else:
-            # A console may not know every sign in a message.
-            encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
-            print(repr(self).encode(encoding, "replace").decode(encoding))
+
+def show(text: str, **richer: str) -> None:
+    """Display `text`, or in a notebook its form as `markdown` or `html`."""
+    if "IPython" in sys.modules and sys.modules["IPython"].get_ipython():  # the wheel does not depend on it
+        from IPython.display import display
+
+        display({f"text/{kind}": form for kind, form in {"plain": text, **richer}.items()}, raw=True)
+    elif text:
+        # A console may not know every sign in a message.
+        encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+        print(text.encode(encoding, "replace").decode(encoding))
 
 
 def feedback(
@@ -66,7 +66,7 @@ def not_defined(name: str) -> Feedback:
 def not_attempted(name: str, stub: str, helper: str | None = None) -> Feedback:
     subject = f"`{name}`" if helper in (None, name) else f"`{name}` calls `{helper}`, which"
     advice = f"Replace `{stub}` with your answer and run its cell again."
-    return feedback(name, f"{subject} is not written yet.", advice=advice)
+    return replace(feedback(name, f"{subject} is not written yet.", advice=advice), attempted=False)
 
 
 def labelled(label: str, value: Any) -> str:

@@ -33,6 +33,7 @@ _BYSTANDERS = (
         "tqdm",
         "mclib.grading",
         "mclib.plots",
+        "mclib.draw",
     ),
     *("matplotlib", "matplotlib_inline", "mpl_toolkits", "seaborn", "pandas.io.formats", "pandas.plotting"),
 )

@@ -13,10 +13,12 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from contextvars import ContextVar
 from dataclasses import dataclass, replace
+from types import FunctionType
 from typing import Any
 
 from ._forbidden import watching
 from ._plain import decode, encode, live, plain
+from ._reading import has_loop_of_one_pass, unread_parameters
 
 __all__ = ["MAX_MESSAGE", "Call", "Finding", "Outcome", "judging", "perform"]
 
@@ -62,6 +64,8 @@ class Outcome:
     error: str | None = None
     forbidden: tuple[str, ...] = ()
     missing: bool = False
+    unread: tuple[int, ...] = ()  # the positions of the arguments that the function never mentions
+    one_pass: bool = False  # it has a loop that cannot come round a second time
 
     def to_json(self) -> str:
         return json.dumps(vars(self) | {"value": encode(self.value), "arguments": encode(self.arguments)})
@@ -78,7 +82,9 @@ class Outcome:
                 "error": None | str() as error,
                 "forbidden": used,
                 "missing": bool(missing),
-            }:
+                "unread": list(unread),
+                "one_pass": bool(one_pass),
+            } if all(type(place) is int for place in unread):
                 return cls(
                     decode(value),
                     decode(arguments),
@@ -87,6 +93,8 @@ class Outcome:
                     error and error[:_MAX_TEXT],
                     _words(used)[:_MAX_NOTES],
                     missing,
+                    tuple(unread[:_MAX_NOTES]),
+                    one_pass,
                 )
         raise ValueError("not an outcome")
 
@@ -101,6 +109,7 @@ class Finding:
     message: str = ""  # plain text
     proof_line: str | None = None
     needs_review: bool = False
+    credit: float = 0.0  # the share of the points that an answer earns though it did not pass
 
 
 def perform(
@@ -128,6 +137,9 @@ def perform(
         except (Exception, SystemExit) as error:
             on_error(error)
             outcome = Outcome(error=_describe(error, namespace))
+    if isinstance(function := namespace.get(call.name), FunctionType):
+        code = function.__code__
+        outcome = replace(outcome, unread=unread_parameters(code), one_pass=has_loop_of_one_pass(code))
     return replace(
         outcome, printed=printed.text, warnings=tuple(warned), forbidden=tuple(sorted(used))[:_MAX_NOTES]
     )
@@ -147,6 +159,10 @@ def judging(send: Send, record: Record) -> Iterator[None]:
         yield
     finally:
         _judge.reset(token)
+
+
+def is_judging() -> bool:
+    return _judge.get() is not None
 
 
 def channel(namespace: dict[str, Any]) -> tuple[Send, Record]:

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from mclib.classroom.records import Concern, Doubt
+from mclib.course.preparing import VERSION_CELL, version_in
+from mclib.course.release_steps import with_points
 from mclib.files.notebooks import Document, NotebookCell
 from mclib.grading.repair.code import expected, statements, unfenced
 from mclib.grading.repair.definitions import Spare, supply_definitions
@@ -208,7 +210,11 @@ def _describe(
         (name for name in counts if name not in ours),
         "The sheet has no {}, so we ran it as an ordinary cell.",
     )
-    absent = [cell for cell in known.values() if cell not in found]
+    absent = [cell for cell in known.values() if cell not in found and cell.id != VERSION_CELL]
+    if (imprint := known.get(VERSION_CELL)) in found:
+        own, present = version_in(found[imprint].source), version_in(imprint.released)
+        if own and present and own < present:
+            plan.notes.append(f"This is work on version {own} of the sheet. It was graded by version {present}.")
     plan.note(
         (cell.id for cell in absent if cell.fixed), "The notebook lacks {}, so we took it from the sheet."
     )
@@ -220,7 +226,11 @@ def _describe(
     moved = (c.id for c in found if c.fixed and c not in anchors)
     plan.note(moved, "We found {} out of place, and put it back in the sheet's order.")
     # Code that still has its checksum, and is not the sheet's, is as an earlier release had it.
-    older = {c for c in changed if c.type == "code" and found[c].intact}
+    older = {
+        c
+        for c in changed
+        if c.type == "code" and found[c].intact and with_points(found[c].source, c.points or 0) != c.released
+    }
     for task in plan.notebook.tasks:
         deleted = [cell for cell in task.answers if cell in absent and cell.role == "answer"]
         setup = [cell for cell in older if cell.role == "locked" and cell.index < task.cells[-1].index]

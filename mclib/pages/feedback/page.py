@@ -106,9 +106,8 @@ def _masked(text: str, notebook: SheetNotebook) -> str:
 @lru_cache(maxsize=16)
 def _hidden_lines(notebook: SheetNotebook) -> list[str]:
     public = "\n".join(cell.released for cell in notebook.cells)
-    lines = {
-        line.strip() for cell in notebook.cells if cell.role == "test" for line in cell.source.splitlines()
-    }
+    tests = (cell for cell in notebook.cells if cell.role == "test" and not cell.judged)
+    lines = {line.strip() for cell in tests for line in cell.source.splitlines()}
     return sorted((line for line in lines if len(line) > 12 and line not in public), key=len, reverse=True)
 
 
@@ -163,6 +162,8 @@ class _View:
                 else:
                     pictures = Pictures(cell.get("attachments", {}), self.setting.autograded)
                     yield Block("text", markup.student_text(source, pictures))
+            elif _grade_id(cell) == f"{task.name}-try":  # it draws the student's own result
+                yield from self._outputs([o for o in cell["outputs"] if o["output_type"] == "display_data"])
 
     def _check(self, test: SheetCell) -> dict[str, Any]:
         key = self.notebook.key(test)

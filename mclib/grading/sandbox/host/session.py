@@ -60,7 +60,8 @@ def run_steps(
                 checker.setup.append(step.source)
             run = checker.check(step.source) if step.where == "judge" else runner.run(step)
             if step.visible and run.errors:
-                run.failed_in_view = bool(checker.check(step.visible).errors)
+                again = checker.check(step.visible)
+                run.failed_in_view = bool(again.errors) or not all(each["passed"] for each in again.findings)
             room = _fit(run, room)
             runs.append(run)
     return runs

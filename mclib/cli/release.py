@@ -1,0 +1,39 @@
+"""`mclib release`."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from mclib.cli._listing import SheetArgument, say, section, tell
+from mclib.cli._shared import CourseOption
+
+
+def release(
+    sheet: SheetArgument,
+    instructor: Annotated[
+        str | None, typer.Option(metavar="NAME", help="Your name, for the sheet. The class remembers it.")
+    ] = None,
+    timeout: Annotated[
+        float | None, typer.Option(metavar="SECONDS", help="The time limit of a cell, as for grade.")
+    ] = None,
+    course: CourseOption = Path(),
+) -> None:
+    """Test a sheet's solutions, bring its text up to date, and fill release/."""
+    from mclib.classroom.opening import open_classroom
+    from mclib.grading import release as releasing
+
+    classroom = open_classroom(course)
+    done = releasing.release(classroom, sheet, instructor=instructor, timeout=timeout, say=tell)
+    for notice in done.notices:
+        tell(notice)
+    tasks = [outline for notebook in done.sheet.notebooks for outline in notebook.outlines]
+    section("Tasks", [[task.title, f"{task.max_score:g}"] for task in tasks])
+    points = sum(task.max_score for task in tasks)
+    say(f"Version {done.version} of {sheet}, for {points:g} points, is in {classroom.release(sheet)}.")
+    say("Its tests give the solutions all their points, and the blank sheet none.")
+    if not done.imprint.due:
+        say(f"It names no deadline. Set one with `mclib deadline {sheet} TIME`, and release it again.")
+    if done.changes:
+        section("Changed since students handed in", [[change] for change in done.changes])
+        say(f"Run `mclib grade {sheet}` to bring their scores up to date.")

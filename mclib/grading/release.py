@@ -1,0 +1,148 @@
+"""Release a sheet: prepare its source, try it in the real grader, and only then write anything."""
+
+import contextlib
+import copy
+import re
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass, replace
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import nbformat
+from nbformat import NotebookNode
+
+from mclib._errors import CourseError
+from mclib.classroom.folder import STUDENT_WHEEL, Classroom
+from mclib.classroom.times import show_time
+from mclib.course.preparing import Imprint, prepare, stamp
+from mclib.course.wheel import build_student_wheel
+from mclib.files.trees import copy_files, digest_files, remove_tree
+from mclib.files.writing import write_whole
+from mclib.grading.controls import solution_submission
+from mclib.grading.execution import execute
+from mclib.grading.grader import sandbox_for
+from mclib.grading.options import read_options
+from mclib.grading.sandbox.host.launcher import Launcher
+from mclib.grading.sandbox.host.reports import CellRun
+from mclib.grading.scoring import score_test
+from mclib.grading.sheet import Sheet
+from mclib.grading.sheet_rows import register
+from mclib.grading.sheet_source import load_sheet, read_sources, require_python
+
+
+@dataclass(frozen=True)
+class Release:
+    """`changes` are to a sheet that has submissions already."""
+
+    sheet: Sheet
+    version: int
+    imprint: Imprint
+    notices: list[str]
+    changes: list[str]
+
+
+def release(
+    classroom: Classroom,
+    name: str,
+    *,
+    instructor: str | None = None,
+    timeout: float | None = None,
+    say: Callable[[str], object] = lambda text: None,
+) -> Release:
+    """Raises CourseError, with nothing changed, unless the solutions score all and the blank sheet nothing."""
+    classroom.require_sheet(name)
+    with classroom.lock(say), TemporaryDirectory() as scratch:
+        sources = read_sources(classroom, name)
+        drafts, notices = copy.deepcopy(sources), []
+        for path, notebook in drafts.items():
+            with contextlib.chdir(path.parent):
+                notices += prepare(notebook)
+        files = {
+            file: path
+            for file, path in classroom.files(classroom.source(name), follow_links=True).items()
+            if not file.endswith(".ipynb")
+        }
+        imprint = _imprint(classroom, name, instructor)
+        version = stamp([*drafts.values()], imprint, digest_files(files) if files else "")
+        sheet = load_sheet(classroom, name, drafts)
+        require_python(sheet)
+        say("Grading the solutions and the blank sheet")
+        if faults := [*_faults(classroom, sheet, timeout)]:
+            raise CourseError("\n".join([f"{name} was not released, and nothing was changed.", *faults]))
+        if read_sources(classroom, name) != sources:
+            raise CourseError(f"{name} was saved again while it was being tested. Release it once more.")
+        wheel = build_student_wheel(Path(scratch)) if _uses_mclib(sheet) else None
+        with classroom.gradebook() as gradebook:
+            changes = register(gradebook, sheet)
+        for path, notebook in drafts.items():
+            if notebook != sources[path]:
+                write_whole(path, _text(notebook))
+        if wheel:  # `nbgrader generate_assignment` takes it from the source
+            for old in classroom.source(name).glob(STUDENT_WHEEL):
+                old.unlink()
+            write_whole(classroom.source(name) / wheel.name, wheel.read_bytes())
+        _hand_out(classroom, sheet, files | ({wheel.name: wheel} if wheel else {}))
+        if instructor is not None:
+            classroom.sidecar.instructor.put(imprint.instructor or None)
+    return Release(sheet, version, imprint, notices, changes)
+
+
+def _imprint(classroom: Classroom, name: str, instructor: str | None) -> Imprint:
+    with classroom.book(name) as book:
+        due = book.due
+    instructor = classroom.sidecar.instructor.get() if instructor is None else instructor
+    return Imprint(" ".join((instructor or "").split()), show_time(due, classroom.zone()) if due else "")
+
+
+def _faults(classroom: Classroom, sheet: Sheet, timeout: float | None) -> Iterator[str]:
+    options = read_options(classroom, timeout)
+    with Launcher(sandbox_for(classroom, sheet, options, [])) as launcher:
+        for solved in (True, False):
+            submission = solution_submission(sheet if solved else _blank(sheet))
+            execution = execute(submission, sheet, launcher, options)
+            for plan, runs in zip(submission.plans, execution.runs, strict=True):
+                by_cell = {item.cell: run for item, run in runs.items()}
+                for test in (cell for cell in plan.notebook.cells if cell.role == "test"):
+                    run, points = by_cell.get(test, CellRun()), test.points or 0.0
+                    score = score_test(run.outputs, points)
+                    failed = run.errors or score.doubtful or not all(f["passed"] for f in run.findings)
+                    what = f"The test `{test.id}` of {plan.notebook.name}.ipynb gives the"
+                    if solved and (score.points < points or failed):
+                        yield f"{what} solution {score.points:g} of {points:g}. {_why(run, score.remark)}"
+                    elif not solved and score.points:
+                        yield f"{what} blank sheet {score.points:g} of {points:g}. It passes with no answer."
+
+
+def _blank(sheet: Sheet) -> Sheet:
+    notebooks = [
+        replace(notebook, cells=tuple(replace(cell, solution="") for cell in notebook.cells))
+        for notebook in sheet.notebooks
+    ]
+    return replace(sheet, notebooks=tuple(notebooks))
+
+
+def _why(run: CellRun, remark: str | None) -> str:
+    said = [finding["message"] for finding in run.findings if not finding["passed"]]
+    raised = [f"It raises {error['ename']}: {error['evalue']}".rstrip(": ") for error in run.errors]
+    return next(iter([*said, *raised]), f"It {remark}." if remark else "")
+
+
+def _uses_mclib(sheet: Sheet) -> bool:
+    cells = (cell for notebook in sheet.notebooks for cell in notebook.cells if cell.type == "code")
+    return any(re.search(r"(?m)^\s*(import|from) mclib\b", cell.released) for cell in cells)
+
+
+def _hand_out(classroom: Classroom, sheet: Sheet, files: dict[str, Path]) -> None:
+    folder = classroom.release(sheet.name)
+    draft = folder.with_name(f".{folder.name}.partial")
+    remove_tree(draft)
+    copy_files(files, draft)
+    for notebook in sheet.notebooks:
+        write_whole(draft / f"{notebook.name}.ipynb", _text(nbformat.from_dict(notebook.handout)))
+    remove_tree(folder)
+    draft.rename(folder)
+    classroom.share(folder)
+
+
+def _text(notebook: NotebookNode) -> str:
+    return nbformat.writes(notebook) + "\n"

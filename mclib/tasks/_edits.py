@@ -1,0 +1,77 @@
+"""Whether the answer that Python knows is still the one on the page.
+
+A kernel cannot see the editor. It does see which cells ran, and the notebook's file once that is saved.
+"""
+
+import contextlib
+import json
+import os
+import re
+import sys
+import time
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+_DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=)", re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Run:
+    """The last time that a cell which defines some name was run."""
+
+    source: str
+    time: float
+    readable: bool  # False after a syntax error, which leaves the earlier definition in place
+
+
+_runs: dict[str, Run] = {}
+
+
+def follow_runs() -> None:
+    """In IPython, note from now on which names each cell defines."""
+    shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
+    if shell is not None and _note not in shell.events.callbacks["post_run_cell"]:
+        shell.events.register("post_run_cell", _note)
+
+
+def last_run(name: str) -> Run | None:
+    return _runs.get(name)
+
+
+def why_not_current(name: str, namespace: dict[str, Any]) -> str | None:
+    """What to tell a student whose answer `name` has changed on the page, but not in Python."""
+    run = _runs.get(name)
+    if run is None:
+        return None
+    if not run.readable:
+        return "Its cell stopped with a syntax error, so Python knows only the version from before."
+    saved = _saved_answer(name, namespace, since=run.time)
+    if saved is not None and name in _names(saved) and saved.split() != run.source.split():
+        return "You have edited its cell since you last ran it."
+    return None
+
+
+def _note(result: Any) -> None:
+    source = getattr(getattr(result, "info", None), "raw_cell", None) or ""
+    for name in _names(source):
+        _runs[name] = Run(source, time.time(), result.error_before_exec is None)
+
+
+def _names(source: str) -> set[str]:
+    return {function or variable for function, variable in _DEFINED.findall(source)}
+
+
+def _saved_answer(name: str, namespace: dict[str, Any], since: float) -> str | None:
+    """The answer's cell in the notebook's file, if that was saved later and the cell had run before."""
+    # VS Code and Jupyter's server name the file.
+    path = Path(namespace.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", ""))
+    with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
+        if path.suffix == ".ipynb" and path.stat().st_mtime > since:
+            for cell in json.loads(path.read_bytes())["cells"]:
+                if cell["metadata"].get("nbgrader", {}).get("grade_id") == name:
+                    source = "".join(cell["source"])
+                    # If this very text has run, the student went on to define the name in another cell.
+                    ran = any(source.split() == earlier.split() for earlier in namespace.get("In", ()))
+                    return None if ran else source
+    return None

@@ -1,0 +1,93 @@
+"""A check's cases as one line of text, so that a test cell carries all that it needs.
+
+Packing only shortens. What must stay secret stands in the cell's hidden part.
+"""
+
+import base64
+import json
+import zlib
+from collections.abc import Sequence
+from dataclasses import astuple
+from typing import Any
+
+import numpy as np
+
+from ._case import Case, Mistake
+from ._code import CodeTask
+from ._plain import decode, encode
+from ._proof import ProofTask
+from ._question import Question
+from ._symptoms import KnownAnswer, Symptom
+
+FORMAT = 1
+Task = CodeTask | ProofTask | Question
+
+
+def pack(value: Task | Sequence[Case], rule: str = "") -> str:
+    """`rule` is the source of the function `rule(attempt)`, if that judges the cases."""
+    body: list[Any]
+    if isinstance(value, CodeTask):
+        known = [[answer.mistake.name, answer.mistake.advice, answer.symptoms] for answer in value.known]
+        options = {name: getattr(value, name) for name in ("forbidden", "allowed", "tolerance", "needed")}
+        body = ["code", value.signature, _cases(value.cases), rule, known, options]
+    elif isinstance(value, ProofTask):
+        body = ["proof", *astuple(value)]
+    elif isinstance(value, Question):
+        body = ["question", *astuple(value)]
+    else:
+        body = ["cases", _cases(value), rule]
+    text = json.dumps([FORMAT, *body], separators=(",", ":"))
+    return base64.b64encode(zlib.compress(text.encode(), 9)).decode()
+
+
+def unpack(text: str) -> Any:
+    """The task, or the list of hidden cases, that `mclib release` packed into a test cell."""
+    try:
+        version, *body = json.loads(zlib.decompress(base64.b64decode(text)))
+    except (ValueError, zlib.error):
+        raise ValueError("This check has been damaged. Copy its cell from a fresh sheet.") from None
+    match version == FORMAT and body:
+        case ["code", signature, cases, rule, known, options]:
+            answers = [
+                KnownAnswer(Mistake(name, advice), [each and Symptom(*each) for each in symptoms])
+                for name, advice, symptoms in known
+            ]
+            return CodeTask(signature, _read_cases(cases, rule), known=answers, **options)
+        case ["proof", name, problem]:
+            return ProofTask(name, problem)
+        case ["question", name, right, reasons]:
+            return Question(name, right, reasons)
+        case ["cases", cases, rule]:
+            return _read_cases(cases, rule)
+    raise ValueError("This sheet needs a newer mclib. Install the .whl file that came with it.")
+
+
+def read_rule(source: str) -> Any:
+    scope: dict[str, Any] = {"np": np, "Mistake": Mistake}
+    exec(source, scope)
+    return scope["rule"]
+
+
+def _cases(cases: Sequence[Case]) -> list[Any]:
+    return [
+        encode([[*map(_listed, c.arguments)], None if callable(c.expect) else _rounded(c.expect), [*c.also]])
+        for c in cases
+    ]
+
+
+def _read_cases(cases: list[Any], source: str) -> list[Case]:
+    rule = source and read_rule(source)
+    return [Case(*given, expect=rule or expect, also=also) for given, expect, also in map(decode, cases)]
+
+
+def _listed(value: Any) -> Any:
+    """Short decimals take less room as text than as bytes, and `Case` makes an array of them again."""
+    short = isinstance(value, np.ndarray) and value.size and (value.dtype.kind != "U" or value.ndim == 1)
+    return value.tolist() if short else value
+
+
+def _rounded(value: Any) -> Any:
+    value = _listed(value)
+    if isinstance(value, list | tuple):
+        return type(value)(map(_rounded, value))
+    return float(f"{value:.10g}") if isinstance(value, float) else value

@@ -1,0 +1,266 @@
+"""Diagnoses that serve every task. They compare an answer's results with the expected ones."""
+
+import math
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from typing import Any
+
+import numpy as np
+
+from ._case import MISFITS, Attempt, Mistake
+
+ONE_PASS = Mistake(
+    "only the first pass of a loop",
+    "A loop of yours ends in its first pass. Is a `return` or a `break` indented one level too far?",
+)
+
+
+def _slip(name: str, advice: str, result: Callable[[Any], Any]) -> Mistake:
+    """A mistake that turns the expected array into `result(expected)`."""
+    return Mistake(name, advice, lambda a: a.gives(result(np.asarray(a.expected, dtype=float))))
+
+
+def _only_first(expected: np.ndarray, place: int) -> np.ndarray:
+    kept = np.zeros_like(expected)
+    kept[place] = expected[place]
+    return kept
+
+
+_REDUCED = "You add or average over an axis that the result should keep."
+_SLIPS = [
+    _slip("wrong sign", "Your result is the negative of the right one.", np.negative),
+    _slip(
+        "rows and columns swapped",
+        "Your result is the transpose of the right one. Read again what a row stands for.",
+        np.transpose,
+    ),
+    Mistake(
+        "an axis too many",
+        "The numbers are right, but the result has an extra axis of length 1. Look for `keepdims` or `None`.",
+        lambda a: np.ndim(a.got) > np.ndim(a.expected) and a.gives(np.reshape(a.expected, np.shape(a.got))),
+    ),
+    Mistake(
+        "an axis lost",
+        "The numbers are right, but an axis is gone. It should stay, even where its length is 1.",
+        lambda a: np.ndim(a.got) < np.ndim(a.expected) and a.gives(np.reshape(a.expected, np.shape(a.got))),
+    ),
+    *(
+        _slip("reduced too far", _REDUCED, lambda e, over=over, axis=axis: over(e, axis=axis))  # type: ignore[misc]
+        for over in (np.sum, np.mean)
+        for axis in (None, 0, 1)
+    ),
+    Mistake(
+        "sum left out",
+        "Your result still holds the separate terms. They have to be added up or averaged.",
+        lambda a: any(
+            np.ndim(a.got) > np.ndim(a.expected) and replace(a, got=over(a.got, axis=axis)).gives(a.expected)
+            for over in (np.sum, np.mean)
+            for axis in (None, 0, -1)
+        ),
+    ),
+    _slip(ONE_PASS.name, "You return only the result for the first row.", lambda e: e[0]),
+    _slip(ONE_PASS.name, "You return only the result for the first row.", lambda e: e[:1]),
+    _slip(ONE_PASS.name, "Only the first row of your result is filled in.", lambda e: _only_first(e, 0)),
+    *(
+        _slip(
+            "only the last pass of a loop",
+            "Only the last row counts. Does each pass overwrite the one before, or is a line not indented?",
+            last,
+        )
+        for last in (lambda e: e[-1], lambda e: e[-1:], lambda e: _only_first(e, -1))
+    ),
+    _slip("first entry missing", "The result lacks its first row or entry.", lambda e: e[1:]),
+    _slip("last entry missing", "The result lacks its last row or entry. Check the range.", lambda e: e[:-1]),
+    _slip("first column missing", "The result lacks its first column.", lambda e: e[:, 1:]),
+    _slip("last column missing", "The result lacks its last column. Check the range.", lambda e: e[:, :-1]),
+    _slip("complement", "Your result is 1 minus the right one.", lambda e: 1 - e),
+    _slip("square left out", "Your result is the square root of the right one.", np.sqrt),
+    _slip("squared", "Your result is the square of the right one.", np.square),
+    _slip("logarithm left out", "Your result is the exponential of the right one.", np.exp),
+    _slip("logarithm left out", "Minus the logarithm of your result is the right one.", lambda e: np.exp(-e)),
+    _slip(
+        "integer output",
+        "Your result has lost its fractions. An array of integers cannot hold any, and `copy` and "
+        "`np.zeros_like` keep the type of their argument. Start from floats, and divide with `/`.",
+        np.trunc,
+    ),
+    *(
+        _slip("rounded", "You round the result. Return all its digits.", lambda e, n=n: e.round(n))  # type: ignore[misc]
+        for n in range(6)
+    ),
+    _slip("reversed order", "The entries are right, but in reverse order.", lambda e: e[::-1]),
+    Mistake(
+        "wrong order",
+        "The entries are right, but they stand in another order.",
+        lambda a: (
+            len(np.unique(a.expected)) > 2
+            and np.asarray(a.expected).dtype.kind == "f"
+            and np.shape(a.got) == np.shape(a.expected)
+            and replace(a, got=np.sort(a.got, axis=None)).gives(np.sort(a.expected, axis=None))
+        ),
+    ),
+]
+
+_FACTORS = {
+    0.5: ("halved", "Your result is half the right one."),
+    2.0: ("doubled", "Your result is twice the right one."),
+    1 / math.log(2): ("log base 2", "Your result is in bits. The natural logarithm is `np.log`."),
+    1 / math.log(10): ("log base 10", "The natural logarithm is `np.log`."),
+}
+
+# Python's and NumPy's messages, in the words of several versions.
+_ERRORS = {
+    r"truth value of an array|converted to Python scalars": Mistake(
+        "one number for an array",
+        "`if`, `and`, `max` and the `math` module take one number at a time, and you gave one of them an "
+        "array. Use `np.where` and NumPy's own functions, or loop over the entries.",
+    ),
+    r"Cannot cast ufunc": Mistake(
+        "integer output",
+        "You write fractions into an array of integers. `copy` and `np.zeros_like` keep the type of their "
+        "argument, so start from floats.",
+    ),
+    r"broadcast together with shapes \((\d+),\d+\) \(\1,\)|shapes \((\d+),\) \(\2,\d+\)": Mistake(
+        "lost keepdims",
+        "You combine a matrix with one number for each of its rows. Broadcasting lines shapes up from the "
+        "right, so those numbers must be a column: use `keepdims=True` or `[:, None]`.",
+    ),
+    r"used as indices must be of integer|only integers, slices": Mistake(
+        "index is not an integer", "You index an array with something other than whole numbers."
+    ),
+    r"mismatch in its core dimension|not aligned": Mistake(
+        "shapes do not fit a product",
+        "In `A @ B`, `A` needs as many columns as `B` has rows. Print both shapes: a factor may need "
+        "transposing, or lack a column.",
+    ),
+    r"^OverflowError": Mistake("overflow", "`exp` overflows beyond about 709. Rewrite the formula to avoid it."),
+    r"^NameError": Mistake(
+        "unknown name", "Your function uses a name that is not defined. Check its spelling, and your imports."
+    ),
+    r"positional arguments? but|required positional argument(?!.*\n  in )": Mistake(
+        "wrong number of arguments", "A function is called with more or fewer arguments than it takes."
+    ),
+}
+
+
+def general_slip(attempts: Sequence[Attempt], first: Attempt) -> Mistake | None:
+    """A simple relation to the right result that holds for the `first` failure, and for most `attempts`."""
+    if first.error or callable(first.expected):
+        return None
+    attempts = [a for a in attempts if not a.error and not callable(a.expected)]
+    if isinstance(first.expected, tuple):
+        return _slip_in_a_part(attempts, first)
+    for mistake in (*_SLIPS, *_scalings(first), *_shifts(first)):
+        if _shows(mistake, first):
+            fitting = [a for a in attempts if _shows(mistake, a)]
+            # Any one number is some multiple of any other.
+            evidence = {x for a in fitting if not a.gives(a.expected) for x in np.ravel(a.expected).tolist()}
+            if len(fitting) >= 0.7 * len(attempts) and (len(evidence) > 2 or mistake in _SLIPS):
+                return mistake
+    return None
+
+
+def plain_cause(attempt: Attempt) -> Mistake | None:
+    """What an error message or a warning gives away."""
+    for pattern, mistake in _ERRORS.items():
+        if re.search(pattern, attempt.error):
+            return mistake
+    not_finite = Mistake("", "", lambda a: np.any(~np.isfinite(a.got) & np.isfinite(a.expected)))
+    if not _shows(not_finite, attempt):
+        return None
+    if "overflow encountered in exp" in attempt.warnings:
+        return _ERRORS["^OverflowError"]
+    if "divide by zero encountered in log" in attempt.warnings:
+        return Mistake("log of zero", "You take the logarithm of a number that is 0, or has rounded to 0.")
+    if re.search("encountered in (scalar )?divide", attempt.warnings):
+        return Mistake("division by zero", "You divide by a number that is 0, or has rounded to 0.")
+    return None
+
+
+def unread_argument(name: str) -> Mistake:
+    return Mistake("argument ignored", f"Your function never uses `{name}`, but the result depends on it.")
+
+
+def _slip_in_a_part(attempts: Sequence[Attempt], first: Attempt) -> Mistake | None:
+    size = len(first.expected)
+    whole = [a for a in attempts if isinstance(a.got, tuple) and len(a.got) == size == len(a.expected)]
+    if first not in whole:
+        return None
+    if all(a.gives(a.expected[::-1]) for a in whole):
+        return Mistake("results swapped", "The values are right, but the task wants them in the other order.")
+    for place in range(size):
+        parts = [replace(a, got=a.got[place], expected=a.expected[place]) for a in whole]
+        part = parts[whole.index(first)]
+        if not part.gives(part.expected) and (slip := general_slip(parts, part)):
+            return Mistake(slip.name, f"Look at value {place + 1} of the {size} that you return. {slip.advice}")
+    return None
+
+
+def _shows(mistake: Mistake, attempt: Attempt) -> bool:
+    try:
+        return bool(mistake.when and mistake.when(attempt))
+    except MISFITS:
+        return False
+
+
+def _sizes(attempt: Attempt) -> dict[str, float]:
+    """The numbers that a result may wrongly be multiplied or divided by."""
+    sizes = {}
+    for name, value in attempt.arguments.items():
+        if isinstance(value, int | float):
+            sizes[f"`{name}`"] = value
+        elif isinstance(value, np.ndarray | list | tuple):
+            sizes[f"`len({name})`"] = len(value)
+            if isinstance(value, np.ndarray) and value.ndim == 2:
+                sizes[f"`{name}.shape[1]`"] = value.shape[1]
+    return sizes
+
+
+def _scalings(first: Attempt) -> Iterator[Mistake]:
+    for factor, (name, advice) in _FACTORS.items():
+        yield _slip(name, advice, lambda e, factor=factor: e * factor)  # type: ignore[misc]
+    for size in _sizes(first):
+        for power, advice in (
+            (1, f"Your result is too large by the factor {size}. Is a division missing, as in a sum for a mean?"),
+            (-1, f"Your result is too small by the factor {size}. You divide once too often, or fail to multiply."),
+        ):
+            yield Mistake(
+                "wrong factor",
+                advice,
+                lambda a, size=size, power=power: a.gives(a.expected * _sizes(a)[size] ** power),  # type: ignore[misc]
+            )
+    if (factor := _typical(first, np.divide)) and abs(factor - 1) > 0.01:
+        yield _slip("wrong factor", f"Your result is {factor:.4g} times the right one.", lambda e: e * factor)
+    yield Mistake(
+        "wrong factor",
+        "All entries of your result are off by one factor, which differs from case to case. What do you "
+        "divide by?",
+        lambda a: (
+            np.count_nonzero(a.expected) > 1 and (c := _typical(a, np.divide)) and a.gives(a.expected * c)
+        ),
+    )
+
+
+def _shifts(first: Attempt) -> Iterator[Mistake]:
+    if shift := _typical(first, np.subtract):
+        advice = f"Your result is too {'large' if shift > 0 else 'small'} by {abs(shift):.4g} throughout."
+        if abs(shift) == 1 and np.asarray(first.expected).dtype.kind == "i":
+            advice += " In code, labels and positions count from 0."
+        yield _slip("shifted", advice, lambda e: e + shift)
+    yield Mistake(
+        "shifted",
+        "All entries of your result are off by the same amount. A term is missing, or one is too many.",
+        lambda a: len(np.unique(a.expected)) > 1 and a.gives(a.expected + _typical(a, np.subtract)),
+    )
+
+
+def _typical(attempt: Attempt, compare: np.ufunc) -> float:
+    """The ratio or the difference at the largest expected entry; 0 if there is none."""
+    try:
+        got, expected = np.asarray(attempt.got, dtype=float), np.asarray(attempt.expected, dtype=float)
+        place = np.argmax(np.where(np.isfinite(expected), np.abs(expected), 0))
+        value = float(compare(got.flat[place], expected.flat[place]))
+    except MISFITS:
+        return 0
+    return value if math.isfinite(value) and got.shape == expected.shape else 0
