@@ -15,7 +15,7 @@ import mclib
 from mclib.course.draws import drawn
 from mclib.course.notation import Answer, Role, contents, read_answers
 from mclib.tasks import Case, CodeTask, Mistake
-from mclib.tasks._code import Trial, judge_code, try_case
+from mclib.tasks._code import UNMENDED, Trial, judge_code, try_case
 from mclib.tasks._compare import matches
 from mclib.tasks._packing import pack, read_rule
 from mclib.tasks._symptoms import KnownAnswer
@@ -64,6 +64,7 @@ def build(name: str, solution: str, notes: str, scope: Scope) -> Built:
         right, wrong = (read_answers(notes, role, name, solution) for role in (Role.RIGHT, Role.WRONG))
     except (ValueError, SyntaxError) as error:
         raise Fault(str(error)) from None
+    wrong += [Answer(UNMENDED.name, UNMENDED.advice, code) for code in contents(notes, Role.START)]
     rule = "\n".join(contents(notes, Role.RULE))
     checks = []
     for test, source in enumerate(contents(notes, Role.CASES)):

@@ -38,6 +38,7 @@ OVERWRITTEN = Mistake(
     "This name no longer holds a function. A line such as `f = f(x)` replaces the function by its "
     "result. Give the result another name, and run the cell with your answer again.",
 )
+UNMENDED = Mistake("bug not found", "It still does what it did at the start. Work through this case by hand.")
 NO_RETURN = Mistake("no return", "The function ends without a `return`, so its result is `None`.")
 
 
@@ -252,6 +253,9 @@ def _explain(task: CodeTask, case: Case, outcome: Outcome, failure: _Failure) ->
     if outcome.printed.strip():
         lines.append("printed  " + outcome.printed.strip()[:400].replace("\n", "\n         "))
     mistake = failure.mistake
+    if mistake == UNMENDED:
+        said = feedback(task.name, f"`{task.name}` has a bug.", evidence="\n".join(lines), advice=UNMENDED.advice)
+        return replace(said, attempted=False)
     cause = _cause(mistake) if mistake else ""
     next_step = "see where the error arises" if outcome.error else "look at each intermediate value"
     return feedback(

@@ -10,11 +10,14 @@ from enum import Enum
 from typing import Any
 
 from ._case import Case
-from ._check import CheckFailed, PartMarks, judge
+from ._check import CheckFailed
+from ._code import CodeTask, judge_code
 from ._edits import follow_runs, last_run, why_not_current
 from ._feedback import Feedback, feedback, show
 from ._packing import Task
-from .seam import Finding, channel, is_judging
+from ._proof import ProofTask, judge_proof
+from ._question import Question, judge_question
+from .seam import Finding, Send, channel, is_judging
 
 # JupyterLab gives an edited cell the class jp-mod-dirty until it is run, so a tick below it goes at once.
 _EDITED = ".jp-mod-dirty + .jp-Cell:has(.mclib-edited)"
@@ -39,6 +42,20 @@ class State(Enum):
     PASSED = "✓ right"
 
 
+class PartMarks(float):
+    """Points short of the full ones. nbgrader takes the plain text of a test cell's result for its score."""
+
+    out_of: float | None
+
+    def __new__(cls, points: float, out_of: float | None) -> "PartMarks":
+        self = super().__new__(cls, round(points, 2))
+        self.out_of = out_of
+        return self
+
+    def _repr_markdown_(self) -> str:
+        return f"**{self:g} of {self.out_of:g} points** so far." if self else "*Not passed yet.*"
+
+
 @dataclass(frozen=True)
 class _Checked:
     finding: Finding
@@ -54,7 +71,7 @@ def mark(cell: str, task: Task, *hidden: Case, points: float | None = None) -> P
     """`check` for the test cell with the id `cell`, but a failure lets Run All go on.
 
     It gives the points as the cell's result, which is where nbgrader reads them, so it must end the cell.
-    With `hidden` cases the sheet is being graded, and a failure raises as well.
+    A proof earns its share of `points`. With `hidden` cases the sheet is being graded, and a failure raises.
     """
     __tracebackhide__ = True
     namespace = sys._getframe(1).f_globals
@@ -64,7 +81,7 @@ def mark(cell: str, task: Task, *hidden: Case, points: float | None = None) -> P
         _checked.pop(cell, None)
         feedback(task.name, f"`{task.name}` was not checked.", advice=f"{reason} Run that cell first.").show()
         return PartMarks(0, points)
-    said: Feedback = judge(task, hidden, send, points)
+    said = _judge(task, hidden, send)
     record(said.finding)
     _checked[cell] = _Checked(said.finding, said.attempted, time.time())
     said.show()
@@ -103,6 +120,17 @@ def standing(*tasks: tuple[str, str, dict[str, float]]) -> None:
     most = sum(points for *_, tests in tasks for points in tests.values())
     summary = f"{total:g} of {most:g} points so far, by the checks as they last ran."
     show("\n".join([*map(" · ".join, rows), summary]), markdown=f"{_table(rows)}\n\n**{summary}**")
+
+
+def _judge(task: Task, hidden: Sequence[Case], send: Send) -> Feedback:
+    match task:
+        case CodeTask():
+            return judge_code(task, hidden, send)
+        case ProofTask() if not hidden:
+            return judge_proof(task, send, by_credit=True)
+        case Question() if not hidden:
+            return judge_question(task, send)
+    raise TypeError("mark takes the id of its cell, a task, and for a code task its hidden cases.")
 
 
 def _state(name: str, checked: _Checked | None, namespace: dict[str, Any]) -> State:

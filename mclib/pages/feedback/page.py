@@ -127,7 +127,9 @@ class _View:
             "points": points,
             "state": "review"
             if any(check["state"] == "review" for check in checks)
-            else _state(score, points),
+            else _state(score, points)
+            if points
+            else checks[0]["state"],
             "statement": _statement(task, self.setting.source),
             "answer": list(self._answer(task)),
             "checks": checks,
@@ -169,6 +171,8 @@ class _View:
         key = self.notebook.key(test)
         mark = self.result.marks.get(key, Mark())
         waiting = any(key in concern.cells for concern in self.result.concerns)
+        # An optional task has no points to tell by.
+        failed = not test.points and any(f.grade_id == test.id and not f.passed for f in self.result.findings)
         return {
             "name": test.id,
             "is_test": test.role == "test",
@@ -178,7 +182,7 @@ class _View:
             "extra": mark.extra or 0.0,
             "score": mark.score,
             "points": test.points or 0.0,
-            "state": "review" if waiting else _state(mark.score, test.points or 0.0),
+            "state": "review" if waiting else "none" if failed else _state(mark.score, test.points or 0.0),
             "blocks": list(self._evidence(test, mark)) if test.role == "test" else [],
         }
 
