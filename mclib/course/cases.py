@@ -17,7 +17,9 @@ from mclib.course.notation import Answer, Role, contents, read_answers
 from mclib.tasks import Case, CodeTask, Mistake
 from mclib.tasks._code import UNMENDED, Trial, judge_code, try_case
 from mclib.tasks._compare import matches
+from mclib.tasks._feedback import labelled
 from mclib.tasks._packing import pack, read_rule
+from mclib.tasks._plain import plain
 from mclib.tasks._symptoms import KnownAnswer
 from mclib.tasks.seam import Call, Send, perform
 
@@ -139,9 +141,11 @@ def _check(name: str, solution: str, plan: Plan, rule: str, scope: Scope) -> Che
         outcome = send(Call(name, given if is_function else None))
         if outcome.error:
             raise Fault(f"on {place} the solution raises {outcome.error}")
-        results = [stated, *also]
-        if stated is not _UNSTATED and not any(matches(outcome.value, r, settings["tolerance"]) for r in results):
-            raise Fault(f"on {place} the solution gives {outcome.value}, and the case expects {stated}")
+        if stated is not _UNSTATED:
+            results = plain([stated, *also])
+            if not any(matches(outcome.value, each, settings["tolerance"]) for each in results):
+                evidence = labelled("returned", outcome.value), labelled("expected", results[0])
+                raise Fault("\n".join([f"the solution fails {place}.", *evidence]))
         expect = read_rule(rule) if rule else stated if also else outcome.value
         return Case(*given, expect=expect, also=also)
 

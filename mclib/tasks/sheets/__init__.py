@@ -1,5 +1,4 @@
-"""The tasks of the sheets: their visible cases and the mistakes that they recognise.
+"""The tasks of release 1.0.0, which the sheets of its classes name. They must go on marking as they did.
 
-Notebooks that were handed out name the tasks and the functions that make their cases, such as
-`softmax.digits_case`, so those stay. The rest is internal.
+Today's tasks are in `solutions/`, and their checks travel in the sheets themselves.
 """

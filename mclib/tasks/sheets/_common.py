@@ -66,10 +66,6 @@ def g_from_labels(when: Callable[[Attempt], Any]) -> Mistake:
     )
 
 
-def leak(advice: str, when: Callable[[Attempt], Any] | None = None) -> Mistake:
-    return Mistake("test set leaked", advice, when)
-
-
 def sum_for_mean(when: Callable[[Attempt], Any] | None = None) -> Mistake:
     return Mistake(
         "sum for mean",

@@ -9,8 +9,7 @@ import mclib
 from mclib._inputs import Floats, Labels
 from mclib.tasks import Attempt, Case, CodeTask, Mistake
 
-from ._common import LIBRARIES, leak
-
+_LIBRARIES = ("scipy", "sklearn")
 COSTS = np.array([[0, 1, 3], [8, 2, 4], [40, 16, 5]])
 
 _TABLE = mclib.load_bird_strikes()
@@ -162,7 +161,8 @@ def _varies(a: Attempt) -> bool:
 
 
 _LEAKS = [
-    leak(
+    Mistake(
+        "test set leaked",
         "Your result draws on outcomes outside `train`. Fit inside the function, to the rows `train` "
         "alone, and never read `damage` at the rows `new`: for the held-back strikes it is blank.",
         lambda a: _reads_outcomes(a) or _ignores_the_training_rows(a),
@@ -177,7 +177,7 @@ _LEAKS = [
 _PREPARATION = [
     Mistake(
         "gap read as a number",
-        "A gap is the empty text, which is no number. Task 3 shows what to do with it.",
+        "A gap is the empty text, which is no number. Your `encode_number` shows what to do with it.",
         lambda a: "could not convert string to float" in a.error or "is NaN" in a.error,
     ),
     Mistake(
@@ -237,7 +237,7 @@ forecast, forecast_well = (
         "forecast(train, new)",
         [forecast_case(target), _contrary(decisions=False)],
         mistakes=_FORECAST_MISTAKES,
-        forbidden=LIBRARIES,
+        forbidden=_LIBRARIES,
     )
     for target in (0.05, 0.15)
 )
@@ -268,5 +268,5 @@ decide = CodeTask(
             lambda a: _is_ordinary(a) and _gain(a, _Y[a.new], _decisions(a)) > 0.05,
         ),
     ],
-    forbidden=LIBRARIES,
+    forbidden=_LIBRARIES,
 )
