@@ -9,7 +9,7 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from mclib import _sources
+from mclib._demo.answers import load_bank
 
 GENERAL = "general"
 
@@ -109,12 +109,11 @@ def make_class(folder: Path, sheet: str, students: int) -> None:
 
 
 def _course_answers(sheet: str) -> dict[str, tuple[list[str], list[str]]]:
-    path = _sources.root() / "solutions" / "answers" / f"{sheet}.toml"
     return {
         task: tuple(
             [a["answer"] for a in given if (a["verdict"] == "right") == kind] for kind in (True, False)
         )
-        for task, given in tomllib.loads(path.read_text(encoding="utf-8")).items()
+        for task, given in load_bank(sheet).items()
     }
 
 

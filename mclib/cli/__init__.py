@@ -6,7 +6,24 @@ import sys
 import typer
 
 from mclib._errors import CourseError
-from mclib.cli import build, collect, deadline, demo, export, grade, init, prove, release, report, review
+from mclib.cli import (
+    build,
+    collect,
+    deadline,
+    demo,
+    export,
+    forget,
+    grade,
+    gradescope,
+    groups,
+    init,
+    prove,
+    release,
+    report,
+    review,
+    score,
+    totals,
+)
 from mclib.cli._shared import console
 
 __all__ = ["main"]
@@ -21,10 +38,15 @@ for _command in (
     deadline.deadline,
     release.release,
     collect.collect,
+    groups.groups,
     grade.grade,
     report.report,
     review.review,
     export.export,
+    totals.totals,
+    forget.forget,
+    gradescope.gradescope,
+    score.score,
 ):
     app.command()(_command)
 

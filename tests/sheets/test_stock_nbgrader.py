@@ -29,6 +29,7 @@ def outputs(course, sheet, student):
     return [output for cell in notebook.cells for output in cell.get("outputs", [])]
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("sheet", SHEETS)
 def test_the_solution_gets_full_marks_and_the_blank_sheet_none(course, sheet):
     solution = {task: cells(sheet)[task].source for task in task_ids(sheet)}
@@ -45,4 +46,10 @@ def test_the_solution_gets_full_marks_and_the_blank_sheet_none(course, sheet):
     assert [output for output in outputs(course, sheet, "solved") if output.output_type == "error"] == []
     errors = [output for output in outputs(course, sheet, "blank") if output.output_type == "error"]
     assert {error.ename for error in errors} == {"CheckFailed"}
-    assert all(len(error.traceback) == 1 and "not written yet" in error.evalue for error in errors)
+    assert all(len(error.traceback) == 1 for error in errors)
+
+    solved = outputs(course, sheet, "solved")
+    assert not any("This cell" in output.get("text", "") for output in solved)
+    assert any("image/svg+xml" in output.get("data", {}) for output in solved)
+    assert f"{maximum:g} of {maximum:g} points so far" in solved[-1].data["text/plain"]
+    assert f"\n0 of {maximum:g} points so far" in outputs(course, sheet, "blank")[-1].data["text/plain"]

@@ -112,7 +112,7 @@ def test_run_all_progress_hand_in_and_grade(lab, site, tmp_path):
     states = {"encode": "not right yet", "decode": "done", "frequencies": "to be checked", proof: "done"}
     for task, state in (states | {"confusion": ""}).items():
         expect(progress_of(opened.value, task)).to_have_text(state)
-    expect(opened.value.locator("#next")).to_contain_text("Next: Task 1: Encode labels")
+    expect(opened.value.locator("#next")).to_contain_text("Next: Task 1: Warm-up: encode labels")
     opened.value.close()
 
     name, notebook = lab.download()

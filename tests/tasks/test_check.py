@@ -194,22 +194,8 @@ def test_a_proof_cannot_add_an_assumption():
     assert proof("given it: a^2 + b^2 >= 2*a*b\nshow: a^2 + b^2 >= 2*a*b").mistake == "proof not well formed"
 
 
-def paid(text, **points):
-    return eval("check(task, **points)", {"square": text, "check": check, "task": SQUARE, "points": points})
-
-
-def test_with_its_points_a_proof_is_paid_by_its_credit(capsys):
-    half = "a^2 + b^2 - 2ab = (a - b)^2"
-    assert paid(half + " >= 0", points=5) is None
-    assert repr(paid(half, points=5)) == "4.0"  # what nbgrader reads
-    assert "Credit: 80%" in capsys.readouterr().out
-    with pytest.raises(AssertionError):
-        paid("a^2 + b^2 >= 2ab", points=5)
-
-
-def test_without_its_points_a_proof_is_paid_all_or_nothing(capsys):
-    with pytest.raises(AssertionError):
-        paid("a^2 + b^2 - 2ab = (a - b)^2")
+def test_check_pays_a_proof_all_or_nothing(capsys):
+    assert not proof("a^2 + b^2 - 2ab = (a - b)^2").credit
     assert "Credit" not in capsys.readouterr().out
 
 

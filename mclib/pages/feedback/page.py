@@ -17,13 +17,12 @@ from markupsafe import Markup
 from mclib.classroom.gradebook import Mark
 from mclib.classroom.results import Result
 from mclib.course.sheets import last_heading
+from mclib.grading.answers import Cell, answer_cells, grade_id
 from mclib.grading.sandbox.incidents import Incident
 from mclib.grading.sheet import SheetCell, SheetNotebook, SheetTask
 from mclib.pages import markup
 from mclib.pages.environment import render
 from mclib.pages.pictures import Pictures, from_bundle
-
-Cell = dict[str, Any]
 
 _MAX_PRINTED = 4_000  # characters of one output
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f]")
@@ -43,6 +42,7 @@ class Setting:
 class Block:
     kind: str  # code, text, image, printed or error
     content: str
+    plain: str | None = None  # where `content` is no plain text
 
 
 def render_page(notebook: SheetNotebook, cells: list[Cell], result: Result, setting: Setting) -> str:
@@ -51,6 +51,22 @@ def render_page(notebook: SheetNotebook, cells: list[Cell], result: Result, sett
     return _render(
         notebook, result, setting, tasks, result.lateness.penalties.get(notebook.name) or 0.0, True
     )
+
+
+def checks_as_text(
+    notebook: SheetNotebook, cells: list[Cell], result: Result, setting: Setting
+) -> dict[str, str]:
+    """By task, what the page shows of its checks, for a platform that shows no page."""
+    view = _View(notebook, cells, result, setting)
+    blocks = {
+        task: [b for check in view.task(task)["checks"] for b in check["blocks"]] for task in notebook.tasks
+    }
+    return {
+        f"{notebook.name}/{task.name}": "\n\n".join(
+            filter(None, (b.content if b.plain is None else b.plain for b in shown))
+        )
+        for task, shown in blocks.items()
+    }
 
 
 def render_notice(notebook: SheetNotebook, result: Result, setting: Setting) -> str:
@@ -114,8 +130,8 @@ def _hidden_lines(notebook: SheetNotebook) -> list[str]:
 class _View:
     def __init__(self, notebook: SheetNotebook, cells: list[Cell], result: Result, setting: Setting) -> None:
         self.notebook, self.cells, self.result, self.setting = notebook, cells, result, setting
-        self.by_id = {_grade_id(cell): cell for cell in cells}
-        self.beside = self._text_beside_answers()
+        self.by_id = {grade_id(cell): cell for cell in cells}
+        self.answers = answer_cells(notebook, cells)
 
     def task(self, task: SheetTask) -> dict[str, Any]:
         checks = [self._check(cell) for cell in task.scored]
@@ -127,45 +143,24 @@ class _View:
             "points": points,
             "state": "review"
             if any(check["state"] == "review" for check in checks)
-            else _state(score, points)
-            if points
-            else checks[0]["state"],
+            else (_state(score, points) if points else checks[0]["state"]),
             "statement": _statement(task, self.setting.source),
             "answer": list(self._answer(task)),
             "checks": checks,
             "comments": [self.result.comments[key] for key in keys if key in self.result.comments],
         }
 
-    def _text_beside_answers(self) -> dict[int, SheetTask]:
-        """By position, the text cells that the student added just below a task, or else just above one."""
-        given = {text.strip() for cell in self.notebook.cells for text in cell.versions}
-        found: dict[int, SheetTask] = {}
-        for order in (range(len(self.cells)), reversed(range(len(self.cells)))):
-            task = None
-            for position in order:
-                cell = self.cells[position]
-                if known := self.notebook.by_id.get(_grade_id(cell) or ""):
-                    task = self.notebook.task_of.get(known)
-                elif (text := "".join(cell["source"]).strip()) and text in given:
-                    task = None
-                elif task and text and cell["cell_type"] == "markdown" and "mclib" not in cell["metadata"]:
-                    found.setdefault(position, task)
-        return found
-
     def _answer(self, task: SheetTask) -> Iterator[Block]:
-        places = {cell.id for cell in task.answers if cell.role == "answer"}
-        for position, cell in enumerate(self.cells):
-            parts = cell["metadata"].get("mclib", {}).get("part_of", ())
-            if _grade_id(cell) in places or task.name in parts or self.beside.get(position) is task:
-                source = "".join(cell["source"])
-                if cell["cell_type"] == "code":
-                    yield Block("code", markup.code(source))
-                    yield from self._outputs(cell["outputs"])
-                else:
-                    pictures = Pictures(cell.get("attachments", {}), self.setting.autograded)
-                    yield Block("text", markup.student_text(source, pictures))
-            elif _grade_id(cell) == f"{task.name}-try":  # it draws the student's own result
-                yield from self._outputs([o for o in cell["outputs"] if o["output_type"] == "display_data"])
+        for cell in self.answers[task]:
+            source = "".join(cell["source"])
+            if cell["cell_type"] == "code":
+                yield Block("code", markup.code(source))
+                yield from self._outputs(cell["outputs"])
+            else:
+                pictures = Pictures(cell.get("attachments", {}), self.setting.autograded)
+                yield Block("text", markup.student_text(source, pictures))
+        drawn = self.by_id.get(f"{task.name}-try", {}).get("outputs", [])  # the student's own result
+        yield from self._outputs([output for output in drawn if output["output_type"] == "display_data"])
 
     def _check(self, test: SheetCell) -> dict[str, Any]:
         key = self.notebook.key(test)
@@ -197,7 +192,7 @@ class _View:
                 yield Block("error", "The check could not be completed.")
             return
         if (mark.auto or 0.0) < (test.points or 0.0) and test.released.strip():
-            yield Block("code", markup.code(test.released))
+            yield Block("code", markup.code(test.released), test.released)
         if test.source == test.released:
             yield from self._outputs(cell["outputs"])
         elif errors and "failed_in_view" in cell["metadata"].get("mclib", {}):
@@ -217,9 +212,11 @@ class _View:
             elif output["output_type"] == "stream":
                 yield Block("printed", self._printed(output["text"]))
             elif text := "".join(data.get("text/markdown") or data.get("text/latex") or ""):
-                yield Block("text", markup.student_text(text if ours else _masked(text, self.notebook)))
+                plain = "".join(data.get("text/plain", text))
+                shown = markup.student_text(text if ours else _masked(text, self.notebook))
+                yield Block("text", shown, plain if ours else self._printed(plain))
             elif address := from_bundle(data):
-                yield Block("image", address)
+                yield Block("image", address, "")
             elif "text/plain" in data:
                 yield Block("printed", self._printed(data["text/plain"]))
 
@@ -239,10 +236,6 @@ def _statement(task: SheetTask, folder: Path) -> Markup:
         )
         parts = [text] if heading else [*parts, text]
     return Markup().join(parts).strip()
-
-
-def _grade_id(cell: Cell) -> str | None:
-    return cell["metadata"].get("nbgrader", {}).get("grade_id")
 
 
 def _state(score: float, points: float) -> str:
