@@ -95,7 +95,7 @@ def grade(
             counting = [id for id in classroom.submitters(name) if groups.work_of(id) == id]
             run.graded = [id for id in counting if force or grader.is_due(id)]
             if run.graded:
-                sandbox = _sandbox(classroom, sheet, options, run.graded)
+                sandbox = sandbox_for(classroom, sheet, options, run.graded)
                 if warning := sandbox.protection.warning():
                     say(warning)
                 grader.grade(sandbox, jobs or _cores(), progress or (lambda done, total: None))
@@ -237,7 +237,7 @@ def _cores() -> int:
     return cores
 
 
-def _sandbox(classroom: Classroom, sheet: Sheet, options: Options, students: list[str]) -> Sandbox:
+def sandbox_for(classroom: Classroom, sheet: Sheet, options: Options, students: list[str]) -> Sandbox:
     code = [cell for notebook in sheet.notebooks for cell in notebook.cells if cell.type == "code"]
     modules = {module for cell in code for module in imported_modules(cell.source)}
     for student in students[:_SAMPLED]:

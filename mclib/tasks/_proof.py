@@ -12,6 +12,7 @@ _MISTAKES = {
     "invalid": "proof not well formed",
     "proved": "step left to the checker",
 }
+_GAP = "???"  # in a proof that a sheet has begun
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ def judge_proof(task: ProofTask, send: Send, by_credit: bool = False) -> Feedbac
         del lines[0]
     if not any(line.partition("#")[0].strip() for line in lines):
         return not_attempted(task.name, "# YOUR PROOF HERE")
+    if any(_GAP in line.partition("#")[0] for line in lines):
+        return not_attempted(task.name, _GAP)
 
     report = proofs.check(task.problem, "\n".join(lines))
     if report.verdict == "invalid" and (alone := proofs.check(task.problem, "")).verdict == "invalid":

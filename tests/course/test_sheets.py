@@ -4,14 +4,13 @@ import pytest
 from mclib import _sources
 from mclib._errors import CourseError
 from mclib.course.release_steps import ClearSolutionsAndProofs
-from mclib.course.sheets import exercise_files, student_notebook
+from mclib.course.sheets import generated_files, sheet_names, student_notebook
 
 
 def test_exercises_are_up_to_date():
-    committed = {
-        path: path.read_text(encoding="utf-8") for path in _sources.root().glob("exercises/*/*.ipynb")
-    }
-    fresh = exercise_files()
+    paths = [*_sources.root().glob("exercises/*/*.ipynb"), *_sources.root().glob("solutions/cases/*")]
+    committed = {path: path.read_text(encoding="utf-8") for path in paths}
+    fresh = {path: text for name in sheet_names() for path, text in generated_files(name)[0].items()}
     stale = [path.name for path in committed | fresh if committed.get(path) != fresh.get(path)]
     assert fresh
     assert not stale, "run `make exercises`"

@@ -5,7 +5,7 @@ import tomllib
 
 import pytest
 
-from mclib import _sources
+from mclib._demo.answers import load_bank
 from mclib.classroom.opening import open_classroom
 from mclib.classroom.results import class_results
 from mclib.course.new_class import init
@@ -107,9 +107,7 @@ def losses(tmp_path_factory):
     folder = tmp_path_factory.mktemp("losses")
     init(folder / "ours", sheets=[SHEET])
     course = open_classroom(folder / "ours")
-    given = tomllib.loads(
-        (_sources.root() / "solutions" / "answers" / f"{SHEET}.toml").read_text(encoding="utf-8")
-    )
+    given = load_bank(SHEET)
     for verdict in VERDICTS:
         chosen = {
             task: min(some, key=lambda a: (a["verdict"] != verdict, a["verdict"] != "right"))

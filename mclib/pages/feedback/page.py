@@ -122,9 +122,8 @@ def _masked(text: str, notebook: SheetNotebook) -> str:
 @lru_cache(maxsize=16)
 def _hidden_lines(notebook: SheetNotebook) -> list[str]:
     public = "\n".join(cell.released for cell in notebook.cells)
-    lines = {
-        line.strip() for cell in notebook.cells if cell.role == "test" for line in cell.source.splitlines()
-    }
+    tests = (cell for cell in notebook.cells if cell.role == "test" and not cell.judged)
+    lines = {line.strip() for cell in tests for line in cell.source.splitlines()}
     return sorted((line for line in lines if len(line) > 12 and line not in public), key=len, reverse=True)
 
 
@@ -144,7 +143,7 @@ class _View:
             "points": points,
             "state": "review"
             if any(check["state"] == "review" for check in checks)
-            else _state(score, points),
+            else (_state(score, points) if points else checks[0]["state"]),
             "statement": _statement(task, self.setting.source),
             "answer": list(self._answer(task)),
             "checks": checks,
@@ -160,11 +159,15 @@ class _View:
             else:
                 pictures = Pictures(cell.get("attachments", {}), self.setting.autograded)
                 yield Block("text", markup.student_text(source, pictures))
+        drawn = self.by_id.get(f"{task.name}-try", {}).get("outputs", [])  # the student's own result
+        yield from self._outputs([output for output in drawn if output["output_type"] == "display_data"])
 
     def _check(self, test: SheetCell) -> dict[str, Any]:
         key = self.notebook.key(test)
         mark = self.result.marks.get(key, Mark())
         waiting = any(key in concern.cells for concern in self.result.concerns)
+        # An optional task has no points to tell by.
+        failed = not test.points and any(f.grade_id == test.id and not f.passed for f in self.result.findings)
         return {
             "name": test.id,
             "is_test": test.role == "test",
@@ -174,7 +177,7 @@ class _View:
             "extra": mark.extra or 0.0,
             "score": mark.score,
             "points": test.points or 0.0,
-            "state": "review" if waiting else _state(mark.score, test.points or 0.0),
+            "state": "review" if waiting else "none" if failed else _state(mark.score, test.points or 0.0),
             "blocks": list(self._evidence(test, mark)) if test.role == "test" else [],
         }
 
