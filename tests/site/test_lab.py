@@ -16,10 +16,15 @@ from tests.site.student import NOTEBOOK, SHEET, Lab, banked, progress_of
 
 SCRATCH = "# scratch\n"
 
+# Returns the cell's error or its result. A check that passes has neither.
 RUN_IN_KERNEL = f"""async code => {{
-    const kernel = {NOTEBOOK}.sessionContext.session.kernel;
-    const {{content}} = await kernel.requestExecute({{code}}).done;
-    return content.status === "ok" ? null : `${{content.ename}}: ${{content.evalue}}`;
+    const run = {NOTEBOOK}.sessionContext.session.kernel.requestExecute({{code}});
+    let result = null;
+    run.onIOPub = ({{header, content}}) => {{
+        if (header.msg_type === "execute_result") result = content.data["text/plain"];
+    }};
+    const {{content}} = await run.done;
+    return content.status === "ok" ? {{result}} : {{error: `${{content.ename}}: ${{content.evalue}}`}};
 }}"""
 
 
@@ -53,8 +58,10 @@ def test_links_to_the_book_lead_to_this_site(lab, site):
 def test_every_solution_passes_every_check_in_the_browser(lab, sheet):
     for source in source_notebook(sheet).cells:
         if source.cell_type == "code":
-            assert lab.page.evaluate(RUN_IN_KERNEL, source.source) is None, source.id
-    assert lab.page.evaluate(RUN_IN_KERNEL, "%reset -f") is None
+            outcome = lab.page.evaluate(RUN_IN_KERNEL, source.source)
+            assert "error" not in outcome, (source.id, outcome)
+            assert outcome["result"] is None or "-test" not in source.id, (source.id, outcome)
+    lab.page.evaluate(RUN_IN_KERNEL, "%reset -f")
 
 
 @pytest.mark.parametrize("endless", ["while True: pass", "import time; time.sleep(1000)"])

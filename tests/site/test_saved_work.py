@@ -73,14 +73,16 @@ def test_a_correction_arrives_and_the_work_and_the_version_before_are_kept(new_p
     notebook.cells = [cell for cell in notebook.cells if cell.id.partition("-")[0] != "decode"]
     cells = {cell.id: cell for cell in notebook.cells}
     cells["encode-statement"].source += "\n\nMind the absent classes."
+    cells["confusion-statement"].metadata.nbgrader.grade_id = "renamed"
     cells["frequencies-test"].source += "\n# stricter"
     notebook.cells.append(nbformat.v4.new_markdown_cell("Office hours have moved."))
     write_contents(tmp_path / "lab", [sheet], next(site.folder.glob("downloads/*.whl")))
 
     with changed(site, overlay=tmp_path):
         lab.reload()
-        for news in ("Encode labels has new text", "frequencies has a new check", "Decode was taken out"):
+        for news in ("labels”, has new text", "frequencies”, has a new check", "Decode”, was taken out"):
             expect(lab.notice("corrected")).to_contain_text(news)
+        expect(lab.notice("corrected").get_by_role("listitem")).to_have_count(4)  # and the office hours
         expect(lab.text("encode-statement")).to_contain_text("Mind the absent classes.")
         expect(lab.text("encode")).to_have_text(ANSWER)
         texts = list(sources(lab.download()[1]).values())

@@ -30,7 +30,7 @@
     byId("totals").textContent = `Done: ${new Intl.ListFormat("en-GB").format(counts)}.`;
     const reached = items.findLast((item) => item.dataset.state !== "new");
     const from = reached ? items.indexOf(reached.parentElement.firstElementChild) : 0;
-    const open = (item) => !isFinished(item) && item.dataset.state !== "seen";
+    const open = (item) => !isFinished(item) && item.dataset.state !== "seen" && !("optional" in item.dataset);
     const next = items.slice(from).find(open) ?? items.find((item) => !isFinished(item));
     byId("next").hidden = !next;
     if (!next) return;

@@ -46,32 +46,52 @@ function pair(mine, given, published) {
     const match = matches.find((own) => own.id === cell.id) ?? matches[0];
     if (free.delete(match)) pairs.set(cell, match);
   }
+  // A read-only cell that has only been given another id is no news.
+  for (const cell of published.cells.filter((cell) => isLocked(cell) && !pairs.has(cell))) {
+    const match = [...free].find((own) => isLocked(own) && text(own) === text(cell));
+    if (free.delete(match)) pairs.set(cell, match);
+  }
   return pairs;
 }
 
+const taskOf = (cell, stamp) => stamp?.tasks.find(({ cells }) => cells.includes(gradeId(cell)));
+
 function describe(cell, what, stamp, before = "", after = "") {
-  const task = stamp?.tasks.find(({ cells }) => cells.includes(gradeId(cell)));
-  const opening = text(cell).trim().split("\n")[0].replace(/^#+ */, "").slice(0, 60);
-  const only = (these, those) => these.split("\n").filter((line) => line.trim() && !those.split("\n").includes(line));
+  const task = taskOf(cell, stamp);
+  const opening = text(cell).trim().split("\n")[0].replace(/^#+ *|\*\*/g, "").replace(/^(.{50}\S*) .+/, "$1 …");
+  const isLegible = (line) => line.trim() && !/\S{200}/.test(line); // a check's cases are packed into one long word
+  const only = (these, those) => these.split("\n").filter((line) => isLegible(line) && !those.split("\n").includes(line));
   return {
-    where: task ? `Task ${task.number}: ${task.title}` : `“${opening}”`,
+    where: task ? `Task ${task.number}, “${task.title}”,` : `“${opening}”`,
     what,
     removed: only(before, after),
     added: only(after, before),
   };
 }
 
-function changeOf(cell, own, isEdited, stamp) {
-  if (!own) return describe(cell, "is new", stamp);
+// `known` are the ids of the cells that the student had.
+function changeOf(cell, own, isEdited, stamp, known) {
+  const task = taskOf(cell, stamp);
+  if (!own) return describe(cell, task?.cells.some((id) => known.has(id)) ? "has a new cell" : "is new", stamp);
   const [now, then] = [cell, own].map((version) => version.metadata.nbgrader ?? {});
-  if (now.points !== then.points && now.grade) return describe(cell, `has a part that is now worth ${now.points}`, stamp);
+  if (now.points !== then.points && now.grade) {
+    return describe(cell, `is now worth ${task.points} ${task.points === 1 ? "point" : "points"}`, stamp);
+  }
   if (isLocked(cell)) {
     const what = now.grade ? "has a new check" : "has new text";
     return text(cell) === text(own) ? undefined : describe(cell, what, stamp, text(own), text(cell));
   }
   if (now.checksum === then.checksum) return undefined;
-  if (isEdited) return describe(cell, "has new starting code. Your answer is as you left it, so compare them", stamp, "", text(cell));
+  if (isEdited) return describe(cell, "has new starting code, to compare with your answer", stamp, "", text(cell));
   return describe(cell, "has new starting code", stamp, text(own), text(cell));
+}
+
+// One entry for each task or other place.
+function gather(changes) {
+  return [...new Set(changes.map(({ where }) => where))].map((where) => {
+    const all = (key) => changes.filter((change) => change.where === where).flatMap((change) => change[key]);
+    return { where, what: new Intl.ListFormat("en-GB").format(new Set(all("what"))), removed: all("removed"), added: all("added") };
+  });
 }
 
 // The published sheet with the student's answers and own cells in it, and a list of what changed.
@@ -79,11 +99,12 @@ export function correct(mine, published) {
   const [given, stamp] = [givenOf(mine), stampOf(published)];
   const pairs = pair(mine, given, published);
   const isEdited = (own) => differs(own, given);
+  const known = new Set(mine.cells.map(gradeId));
   const heirs = new Map();
   const news = [];
   const cells = published.cells.map((cell) => {
     const own = pairs.get(cell);
-    news.push(changeOf(cell, own, own && isEdited(own), stamp));
+    news.push(changeOf(cell, own, own && isEdited(own), stamp, known));
     if (!own) return cell;
     const stays = text(own) === text(cell) || (isEdited(own) && !isLocked(cell));
     const marks = Object.entries(own.metadata).filter(([key]) => key === CHECKED || key === "trusted");
@@ -102,7 +123,7 @@ export function correct(mine, published) {
       extra.set(own, { ...own, id, metadata: belongs ? own.metadata : {} });
     }
     if (!heirs.has(own) && own.id in given && !cells.some((cell) => gradeId(cell) && gradeId(cell) === gradeId(own))) {
-      const task = stampOf(mine)?.tasks.find(({ cells }) => cells.includes(gradeId(own)));
+      const task = taskOf(own, stampOf(mine));
       const isGone = task && !stamp.tasks.some(({ name }) => name === task.name);
       news.push(describe(own, isGone || !task ? "was taken out" : "has lost a cell", stampOf(mine)));
     }
@@ -110,13 +131,12 @@ export function correct(mine, published) {
   if (stampOf(mine) && stampOf(mine).checks !== stamp.checks) {
     news.push({ where: "The code of the checks", what: "has changed. Run your checks again", removed: [], added: [] });
   }
-  const distinct = new Map(news.filter(Boolean).map((change) => [JSON.stringify(change), change]));
   return {
     notebook: {
       ...mine,
       metadata: { ...mine.metadata, ...published.metadata },
       cells: weave(cells, extra, mine.cells, (own) => heirs.get(own)),
     },
-    news: [...distinct.values()],
+    news: gather(news.filter(Boolean)),
   };
 }
