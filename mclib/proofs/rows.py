@@ -42,7 +42,16 @@ def numbered(chains: Sequence[Statement]) -> dict[Step, int]:
 
 
 def problem_rows(problem: Problem, remarks: dict[int, str]) -> tuple[Row, ...]:
-    return _remarked([row for statement in problem.statements for row in _declaration(statement)], remarks)
+    rows: list[Row] = []
+    for row in _remarked(
+        [row for statement in problem.statements for row in _declaration(statement)], remarks
+    ):
+        # Declarations share a line, so that they do not outweigh the argument.
+        if rows and rows[-1].label == row.label in ("index", "var") and not (rows[-1].reason or row.reason):
+            rows[-1] = replace(rows[-1], tex=rf"{rows[-1].tex},\quad {row.tex}")
+        else:
+            rows.append(row)
+    return tuple(rows)
 
 
 def proof_rows(judge: Judge, remarks: dict[int, str]) -> tuple[Row, ...]:
