@@ -1,0 +1,95 @@
+// A practice problem on the page. It is an ordinary form, so it works by keyboard, by touch and with a screen reader.
+
+(() => {
+  const { Kind, Verdict } = mcMarking;
+  const OPENINGS = {
+    [Verdict.RIGHT]: "Right.",
+    [Verdict.CLOSE]: "Close.",
+    [Verdict.MISTAKE]: "Not yet. Likely cause:",
+    [Verdict.WRONG]: "Not yet.",
+    [Verdict.UNREAD]: "",
+  };
+
+  function element(tag, properties = {}, ...children) {
+    const node = Object.assign(document.createElement(tag), properties);
+    node.append(...children);
+    return node;
+  }
+
+  const typeset = (text) =>
+    text.split("$").map((part, i) => (i % 2 ? element("span", { className: "math", innerHTML: katex.renderToString(part) }) : part));
+  const button = (text, onclick) => element("button", { type: "button", className: "button", onclick }, text);
+
+  function fields({ kind, options, labels, letter }) {
+    if (kind === Kind.CHOICE) {
+      const option = (text, value) => element("label", {}, element("input", { type: "radio", name: "answer", value }), element("span", {}, ...typeset(text)));
+      return options.map(option);
+    }
+    const box = { type: "text", name: "answer", maxLength: 200, autocomplete: "off", autocapitalize: "off", spellcheck: false };
+    const names = labels ?? [kind === Kind.FORMULA ? `A formula in $${letter}$` : "Answer"];
+    return names.map((name) => element("label", {}, element("span", {}, ...typeset(name)), element("input", box)));
+  }
+
+  customElements.define("mc-problem", class extends HTMLElement {
+    connectedCallback() {
+      if (this.form) return;
+      this.question = element("p", { className: "problem-question", id: `question-${this.dataset.family}`, tabIndex: -1 });
+      this.fields = element("fieldset");
+      this.fields.setAttribute("aria-labelledby", this.question.id);
+      this.verdict = element("p", { className: "problem-verdict", role: "status" });
+      this.working = element("p", { className: "problem-working", tabIndex: -1 });
+      const actions = element(
+        "p",
+        { className: "problem-actions" },
+        element("button", { className: "button primary" }, "Check"),
+        button("Show the working", () => this.giveAway()),
+        button("Another one", () => this.another()),
+      );
+      this.form = element("form", { onsubmit: (event) => this.check(event), oninput: () => this.say() }, this.fields, actions);
+      this.replaceChildren(this.question, this.form, this.verdict, this.working);
+      this.show(mcMarking.first(this.dataset.family));
+    }
+
+    show(problem) {
+      this.problem = problem;
+      this.counts = true; // until the answer has been seen, or can be had by trying the other options
+      this.question.replaceChildren(...typeset(problem.question));
+      this.fields.className = `problem-${problem.kind}`;
+      this.fields.replaceChildren(...fields(problem));
+      this.working.replaceChildren(...typeset(problem.working));
+      this.working.hidden = true;
+      this.say();
+    }
+
+    say({ verdict = Verdict.UNREAD, message = "", read } = {}) {
+      this.verdict.dataset.verdict = verdict;
+      const opening = OPENINGS[verdict] && element("strong", {}, `${OPENINGS[verdict]} `);
+      this.verdict.replaceChildren(opening, ...typeset(read ? `${message} Your answer was read as $${read}$.` : message));
+    }
+
+    check(event) {
+      event.preventDefault();
+      const result = mcMarking.mark(this.problem, new FormData(this.form).getAll("answer"));
+      this.say(result);
+      if (result.verdict === Verdict.UNREAD) return;
+      const right = result.verdict === Verdict.RIGHT;
+      mcPractice.record(this.parentElement.id, right && this.counts ? "done" : "tried");
+      if (right) this.working.hidden = false;
+      if (this.problem.kind === Kind.CHOICE) this.counts = false;
+    }
+
+    giveAway() {
+      this.counts = false;
+      this.working.hidden = false;
+      this.working.focus();
+    }
+
+    another() {
+      const wording = ({ question, options }) => `${question} ${options}`;
+      let next = this.problem;
+      while (wording(next) === wording(this.problem)) next = mcMarking.draw(this.dataset.family, Math.random() * 2 ** 32);
+      this.show(next);
+      this.question.focus();
+    }
+  });
+})();
