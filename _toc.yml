@@ -66,6 +66,7 @@ parts:
       - file: docs/instructors
       - file: docs/lms
       - file: docs/grading
+      - file: docs/teaching
       - file: docs/lectures
       - file: docs/authors
       - file: docs/proof-language

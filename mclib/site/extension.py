@@ -17,6 +17,7 @@ from mclib.site import (
     assets,
     cache,
     downloads,
+    figure_files,
     lab,
     markup,
     maths,
@@ -99,7 +100,7 @@ def _prepare(app: Sphinx) -> None:
         return
     with parts.optional(
         "KaTeX and the book's fonts (formulas are plain MathML), the search's definitions and excerpts, "
-        "the lab, and proofs in the page"
+        "the practice problems, the lab, and proofs in the page"
     ):
         node_modules = tools.node_modules()
         katex = KaTeX(node_modules)
@@ -160,7 +161,9 @@ def setup(app: Sphinx) -> dict[str, Any]:
     sheet_blocks.setup(app)
     progress.setup(app)
     search.setup(app)
+    figure_files.setup(app)
     app.setup_extension("mclib.site.explore")
+    app.setup_extension("mclib.site.problems")
     app.connect("config-inited", _configure)
     app.connect("builder-inited", _keep_manifest, priority=1)
     app.connect("builder-inited", _prepare)

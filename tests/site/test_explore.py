@@ -115,10 +115,10 @@ def test_descent_takes_the_step_sizes_of_its_caption_and_ends_where_the_librarys
     shown = figure("descent-step")
     press(shown.get_by_label("The start"), "ArrowDown", 2)
     press(shown.get_by_label("Step size"), "Home")
-    objective = mclib.LogisticObjective(TWO_SPECIES[:, 2:3] - 4, IS_VIRGINICA, l2=0.05)
-    for presses, step_size, rises in [(4, 0.3, False), (11, 3, False), (4, 7, True)]:
+    objective = mclib.LogisticObjective(TWO_SPECIES[:, :1] - 5.5, IS_VIRGINICA)
+    for presses, step_size, rises in [(6, 0.5, False), (10, 4, False), (6, 10, True)]:
         press(shown.get_by_label("Step size"), "ArrowRight", presses)
-        ends = [mclib.gradient_descent(objective, step_size, 25, start=[1.5, 3.3]), mclib.newton(objective)]
+        ends = [mclib.gradient_descent(objective, step_size, 25, start=[0, -0.2]), mclib.newton(objective)]
         assert_allclose(numbers(status(shown)), [history.values[-1] for history in ends], atol=6e-5)
         assert ("It rose" in status(shown)) == rises
 
@@ -200,3 +200,32 @@ def test_softmax_follows_the_temperature_and_ignores_a_shift(figure):
     shown.get_by_text("Add 1 to every score").click()
     assert shown.get_by_label("Score 1").input_value() == "3"
     assert_allclose(bars(shown), mclib.softmax(np.array([2, 1, -0.5]) / 0.5), atol=6e-4)
+
+
+def test_the_trainer_descends_as_the_library_does_on_points_added_by_tap_and_by_keyboard(figure):
+    phone = {"has_touch": True, "is_mobile": True, "viewport": {"width": 375, "height": 700}}
+    shown = figure("softmax-trainer", reduced_motion="reduce", **phone)
+    W = np.zeros((3, 3))
+
+    def assert_trained(steps, newest):
+        nonlocal W
+        shown.get_by_text(f"After {steps} steps").wait_for()
+        points = np.array(shown.evaluate("figure => figure.state.points"))
+        assert_allclose(points[-1], newest, atol=0.11)
+        X, y = points[:, :2], points[:, 2].astype(int)
+        W = mclib.gradient_descent(mclib.SoftmaxObjective(X, y, 3, l2=0.01), 0.2, 200, start=W).weights[-1]
+        assert_allclose(numbers(status(shown)), mclib.SoftmaxObjective(X, y, 3).value(W), atol=6e-4)
+        wrong = np.sum((W[:, 0] + X @ W[:, 1:].T).argmax(axis=1) != y)
+        assert f"{wrong} of the {len(y)} points" in status(shown)
+
+    shown.get_by_label("class 3").check()
+    plane = shown.locator(".mc-region").first  # at zero weights, class 1 has it all
+    box = plane.bounding_box()
+    plane.tap(position={"x": box["width"] / 4, "y": box["height"] / 4})
+    assert_trained(200, newest=[-1.5, 1.5, 2])
+    shown.get_by_label("class 2").check()
+    for key in ("ArrowRight", "ArrowRight", "ArrowDown", "Enter"):
+        shown.get_by_label("The place for a new point").press(key)
+    assert_trained(400, newest=[0.2, -0.1, 1])
+    shown.get_by_text("Clear").click()
+    assert status(shown) == "There are no points yet."

@@ -1,4 +1,7 @@
-"""The `{explore}` directive: an interactive figure that needs no kernel. Its body is the caption."""
+"""The `{explore}` directive: an interactive figure that needs no kernel. Its body is the caption.
+
+The option `still` is the caption in print, where the figure shows the state that its script's `still` sets.
+"""
 
 import html
 import json
@@ -19,7 +22,7 @@ _STATIC = Path(__file__).parent / "static"
 class Explore(SphinxDirective):
     required_arguments = 1
     has_content = True
-    option_spec: ClassVar = {"name": directives.unchanged}
+    option_spec: ClassVar = {"name": directives.unchanged, "still": directives.unchanged}
 
     def run(self) -> list[nodes.Node]:
         name = self.arguments[0]
@@ -30,10 +33,13 @@ class Explore(SphinxDirective):
         element = (
             f'<mc-{name} class="mc-explore" data-given="{data}">This figure needs JavaScript.</mc-{name}>'
         )
-        text, messages = self.parse_inline(" ".join(self.content), lineno=self.lineno)
-        figure = nodes.figure(
-            "", nodes.raw("", element, format="html"), nodes.caption("", "", *text), explore=name
-        )
+        caption, messages = nodes.caption(), []
+        for kind, words in (("live", " ".join(self.content)), ("still", self.options.get("still"))):
+            if words:
+                text, faults = self.parse_inline(words, lineno=self.lineno)
+                caption += nodes.inline("", "", *text, nodes.Text(" "), classes=[f"mc-{kind}"])
+                messages += faults
+        figure = nodes.figure("", nodes.raw("", element, format="html"), caption, explore=name)
         self.set_source_info(figure)
         self.add_name(figure)
         self.state.document.note_implicit_target(figure)  # Sphinx numbers only figures that have an id

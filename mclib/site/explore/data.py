@@ -24,11 +24,11 @@ def _sigmoid_iris() -> dict[str, Any]:
 
 
 def _descent_step() -> dict[str, Any]:
-    length, y = _two_species("petal length (cm)")
-    x, l2 = np.round(length - 4, 1), 0.05
+    length, y = _two_species("sepal length (cm)")
+    x = np.round(length - 5.5, 1)
     # From any start within reach, and with any step size on the slider, the path stays inside the limits.
-    reach, limits = [[-4.5, 2.5], [-1.5, 4.5]], [[-5.0, 3.5], [-2.0, 8.0]]
-    objective = mclib.LogisticObjective(x[:, None], y, l2)
+    reach, limits = [[-4.0, 1.0], [-1.0, 4.0]], [[-4.5, 2.5], [-1.5, 5.5]]
+    objective = mclib.LogisticObjective(x[:, None], y)
     best = mclib.newton(objective)
     w0, w1 = (np.linspace(low, high, 50) for low, high in limits)
     surface = contour_generator(w0, w1, [[objective.value([a, b]) for a in w0] for b in w1])
@@ -36,12 +36,19 @@ def _descent_step() -> dict[str, Any]:
     return {
         "x": x.tolist(),
         "y": y.tolist(),
-        "l2": l2,
         "limits": limits,
         "reach": reach,
         "best": best.weights[-1].tolist(),
         "contours": [np.asarray(line).round(2).tolist() for level in levels for line in surface.lines(level)],
     }
+
+
+def _softmax_trainer() -> dict[str, Any]:
+    """Eight penguins of each species, by their standardised bills."""
+    penguins = mclib.load_penguins()
+    bills = penguins.X[:, :2]
+    standard = ((bills - bills.mean(axis=0)) / bills.std(axis=0)).round(1)
+    return {"points": [[*bill, k] for k in range(3) for bill in standard[penguins.y == k][::8][:8].tolist()]}
 
 
 FIGURES: dict[str, Callable[[], dict[str, Any]]] = {
@@ -50,5 +57,6 @@ FIGURES: dict[str, Callable[[], dict[str, Any]]] = {
     "sigmoid-iris": _sigmoid_iris,
     "descent-step": _descent_step,
     "softmax-temperature": dict,
+    "softmax-trainer": _softmax_trainer,
     "threshold-roc": threshold_roc,
 }

@@ -6,13 +6,15 @@ const element = (tag, properties = {}, ...children) => {
   return node;
 };
 
-// Every page in reading order, by following the links to the next.
+const back = backMatter(element);
+
+// Every page in reading order, by following the links to the next. The software's manual is not part of the book.
 async function fetchPages(first) {
   const pages = new Map();
   for (let address = new URL(first, location); address; ) {
     const html = new DOMParser().parseFromString(await (await fetch(address)).text(), "text/html");
     html.head.prepend(element("base", { href: address }));
-    pages.set(address.pathname, { html, id: `page${pages.size}` });
+    if (!address.pathname.startsWith("/docs/")) pages.set(address.pathname, { html, id: `page${pages.size}` });
     const next = html.querySelector("link[rel=next]");
     address = next && new URL(next.href);
   }
@@ -37,16 +39,12 @@ function relink(article, id, pages, url) {
 
 function forPaper(article) {
   for (const editor of article.querySelectorAll("try-proof")) {
-    const source = editor.querySelector(".proof-source");
-    source.querySelector("summary").textContent = "Complete this proof on the website, or with mclib prove";
-    source.querySelector("pre").append(`\n\nproof\n${editor.querySelector("textarea").value}`);
-  }
-  for (const caption of article.querySelectorAll("figure:has(.mc-explore) .caption-text")) {
-    caption.prepend(element("em", {}, "This is a still of a figure that you can move on the website. There: "));
+    const start = editor.querySelector("textarea").value.trim();
+    editor.querySelector(".proof-source").replaceWith(start ? element("pre", {}, start) : "");
   }
   const screenOnly = [
     ".only-dark, .only-narrow, .headerlink, .katex-mathml, .toctree-wrapper, .proof-source:not([open]), details.above-input",
-    ".try-proof-editor, .try-proof-actions, .try-proof-result",
+    ".try-proof-editor, .try-proof-actions, .try-proof-result, .sheet-text details, .sheet-text > summary",
   ];
   for (const node of article.querySelectorAll(screenOnly.join())) node.remove();
   for (const details of article.querySelectorAll("details")) details.open = true;
@@ -68,7 +66,7 @@ function describe({ html, id }) {
 async function loadAssets(pages) {
   const from = (selector) => [...pages.values()].flatMap(({ html }) => [...html.querySelectorAll(selector)]);
   const styles = from("link[rel=stylesheet]").map(({ href }) => [href, element("link", { rel: "stylesheet", href })]);
-  const scripts = from("script[src]:not([src*='try-proof'], [src*='practice'])").map(({ src, type }) => [
+  const scripts = from("script[src]:not([src*='try-proof'], [src*='_static/practice.js'])").map(({ src, type }) => [
     src,
     element("script", { src, type }),
   ]);
@@ -91,26 +89,47 @@ async function joinPages({ first, url, style }) {
   await loadAssets(pages);
   const contents = [];
   const main = element("main", { className: "body" });
+  function add(article, entry) {
+    contents.push(entry);
+    if (!entry.inChapter) {
+      const runningHead = JSON.stringify(`${entry.number}\u2003${entry.title}`.trim());
+      style += `@page ${entry.id} { @top-right { content: ${runningHead}; } }`;
+      main.append(element("div", { className: "chapter", style: `page: ${entry.id}` }));
+    }
+    main.lastChild.append(Object.assign(article, { id: entry.id }));
+  }
+  document.body.append(main);
   for (const page of pages.values()) {
     const article = page.html.querySelector("article");
     forPaper(article);
     relink(article, page.id, pages, url);
-    const entry = describe(page);
-    contents.push(entry);
-    if (!entry.inChapter) {
-      const runningHead = JSON.stringify(`${entry.number}\u2003${entry.title}`.trim());
-      style += `@page ${page.id} { @top-right { content: ${runningHead}; } }`;
-      main.append(element("div", { className: "chapter", style: `page: ${page.id}` }));
-    }
-    main.lastChild.append(Object.assign(article, { id: page.id }));
-    // Chromium records the place of an id only if something links to it.
-    article.append(element("a", { href: `#${page.id}` }));
+    add(article, describe(page));
   }
+  for (const figure of main.querySelectorAll(".mc-explore")) figure.change(figure.still());
+
+  const answers = back.answers(main.children);
+  const part = contents.at(-1).part;
+  if (answers.children.length) {
+    add(element("article", {}, element("h1", {}, "Answers"), answers), { id: "answers", number: "", title: "Answers", part });
+  }
+  const glossary = main.querySelector("dl.glossary");
+  const sections = contents.filter(({ number }) => number).map(({ id }) => document.getElementById(id));
+  const index = glossary ? back.terms(sections, glossary) : [];
+  // Chromium records the place of an id only if something links to it.
+  const places = [...contents, ...index.flatMap(({ places }) => places)];
+  main.lastChild.append(...places.map(({ id }) => element("a", { href: `#${id}` })));
+
   document.head.append(element("style", {}, style));
-  document.body.append(main);
   await settle();
   const { html } = pages.values().next().value;
-  return { title: html.title, author: html.querySelector("meta[name=author]").content, url, contents };
+  return { title: html.title, author: html.querySelector("meta[name=author]").content, url, contents, index };
+}
+
+async function showIndex({ index, contents }) {
+  const note = "A page in bold is the one on which the term is defined.";
+  document.head.append(element("style", {}, `@page index:first { counter-reset: page ${contents.at(-1).page}; }`));
+  document.body.replaceChildren(element("div", { className: "printed-index" }, element("h1", {}, "Index"), element("p", {}, note), back.index(index)));
+  await settle();
 }
 
 async function showFrontMatter({ title, author, url, contents }) {
@@ -133,4 +152,4 @@ async function showFrontMatter({ title, author, url, contents }) {
   await settle();
 }
 
-Object.assign(globalThis, { joinPages, showFrontMatter }); // pdf.py calls these
+Object.assign(globalThis, { joinPages, showIndex, showFrontMatter }); // pdf.py calls these

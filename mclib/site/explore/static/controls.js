@@ -39,6 +39,11 @@ globalThis.mcControls = (() => {
       this.change({});
     }
 
+    // The changes that make the figure worth printing.
+    still() {
+      return {};
+    }
+
     watch(show) {
       this.watchers.push(show);
     }
@@ -63,6 +68,21 @@ globalThis.mcControls = (() => {
       button.type = "button";
       button.addEventListener("click", () => this.change(changes(this.state)));
       return button;
+    }
+
+    // One of several options, each in the colour of a class.
+    choice(text, key, options) {
+      const group = element(this.side, "fieldset", "mc-choice");
+      element(group, "legend", "mc-heading", text);
+      options.forEach((option, value) => {
+        const label = element(group, "label", `mc-colour-${value}`);
+        const input = Object.assign(element(label, "input"), { type: "radio", name: `${this.localName}-${key}` });
+        label.append(option);
+        input.addEventListener("change", () => this.change({ [key]: value }));
+        this.watch((state) => {
+          input.checked = state[key] === value;
+        });
+      });
     }
 
     // On a log scale there is no `step`: the slider stops at round numbers, such as a caption would name.

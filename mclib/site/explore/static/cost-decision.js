@@ -1,18 +1,22 @@
 // A cost matrix, the decision regions that it draws on the simplex, and the expected cost of each decision.
 
 customElements.define("mc-cost-decision", class extends mcControls.Figure {
-  how = "Change the costs, and drag the class probabilities p (or tab to the point and use the arrow keys).";
+  how = "Change the costs, and drag the class probabilities P (or tab to the point and use the arrow keys).";
 
   initial() {
-    return { p: [0.5, 0.3, 0.2], c01: 1, c02: 1, c10: 1, c12: 1, c20: 1, c21: 1 };
+    return { P: [0.5, 0.3, 0.2], c01: 1, c02: 1, c10: 1, c12: 1, c20: 1, c21: 1 };
+  }
+
+  still() {
+    return { P: [0.1, 0.6, 0.3], c20: 5, c21: 5 };
   }
 
   build() {
     const classes = [0, 1, 2];
     const cost = (state, k, j) => (k === j ? 0 : state[`c${k}${j}`]);
-    const expected = (state, j) => mcMaths.conditionalRisk((k) => cost(state, k, j), state.p);
+    const expected = (state, j) => mcMaths.conditionalRisk((k) => cost(state, k, j), state.P);
     const simplex = new mcDrawing.Simplex(this, "The simplex, coloured by the cheapest decision", cost);
-    simplex.handle("p", "The class probabilities", { symbol: "p" });
+    simplex.handle("P", "The class probabilities", { symbol: "P" });
 
     this.heading("Cost of each mistake; a right decision is free");
     for (const k of classes) {
@@ -20,13 +24,13 @@ customElements.define("mc-cost-decision", class extends mcControls.Figure {
         this.slider(`True ${k + 1}, decide ${j + 1}`, `c${k}${j}`, { min: 0, max: 10, step: 0.5 });
       }
     }
-    this.heading("Expected cost at p; a full bar is the dearest mistake");
+    this.heading("Expected cost at P; a full bar is the dearest mistake");
     const dearest = (state) => Math.max(1, ...classes.flatMap((k) => classes.map((j) => cost(state, k, j))));
     for (const j of classes) this.bar(`Decide ${j + 1}`, j, { max: dearest, value: (state) => expected(state, j) });
     this.say((state) => {
       const costs = classes.map((j) => expected(state, j));
       const best = classes.filter((j) => costs[j] - Math.min(...costs) < 1e-9).map((j) => j + 1);
-      return `At p = ${mcControls.tuple(state.p)} the best decision is class ${best.join(" or ")}.`;
+      return `At P = ${mcControls.tuple(state.P)} the best decision is class ${best.join(" or ")}.`;
     });
     this.button("Make missing class 3 costly", () => ({ c20: 6, c21: 6 }));
   }

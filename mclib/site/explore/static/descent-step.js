@@ -1,10 +1,14 @@
-// Batch descent on a penalised logistic regression: its path over the contours, and the objective by step.
+// Batch descent on a logistic regression: its path over the contours, and the objective by step.
 
 customElements.define("mc-descent-step", class extends mcControls.Figure {
   how = "Change the step size, and drag the start (or tab to it and use the arrow keys). The ring is the minimum.";
 
   initial() {
-    return { alpha: 1, start: [1.5, 3.5] };
+    return { alpha: 1, start: [0, 0] };
+  }
+
+  still() {
+    return { alpha: 10 };
   }
 
   build() {
@@ -25,7 +29,7 @@ customElements.define("mc-descent-step", class extends mcControls.Figure {
       height: 296,
       label: "The path of descent over the contours of the objective",
       x: { label: "intercept w₀", limits: limits[0], reach: reach[0], ticks: [-4, -2, 0, 2] },
-      y: { label: "slope w₁", limits: limits[1], reach: reach[1], ticks: [0, 2, 4, 6] },
+      y: { label: "slope w₁", limits: limits[1], reach: reach[1], ticks: [0, 2, 4] },
     });
     for (const line of contours) plane.shape("polyline", "mc-contour", line);
     plane.shape("polyline", "mc-line mc-colour-0", () => path);
@@ -38,7 +42,7 @@ customElements.define("mc-descent-step", class extends mcControls.Figure {
       height: 220,
       label: "The objective after each step",
       x: { label: "step", limits: [0, STEPS], ticks: [0, 5, 10, 15, 20, 25] },
-      y: { label: "objective", limits: [0, 4], ticks: [0, 1, 2, 3, 4] },
+      y: { label: "objective", limits: [0.4, 2.7], ticks: [0.5, 1, 1.5, 2, 2.5] },
     });
     progress.shape("polyline", "mc-guide", [[0, objective(best)], [STEPS, objective(best)]]);
     progress.shape("polyline", "mc-line mc-colour-0", () => values.map((value, t) => [t, value]));

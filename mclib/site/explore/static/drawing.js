@@ -37,6 +37,13 @@ globalThis.mcDrawing = (() => {
       this.follow(point, (now) => set(node, { transform: `translate(${this.toScreen(now)})` }));
     }
 
+    // Any number of observations of class k, in its colour and its shape: a disc, a square or a triangle.
+    symbols(k, points) {
+      const outline = ["m-4.5 0a4.5 4.5 0 1 0 9 0a4.5 4.5 0 1 0-9 0", "m-4-4h8v8h-8z", "m0-5.5l5 9h-10z"][k];
+      const node = draw(this.layer, "path", { class: `mc-dot mc-colour-${k}` });
+      this.follow(points, (now) => set(node, { d: now.map((point) => `M${this.toScreen(point)}${outline}`).join("") }));
+    }
+
     text(text, [x, y], attributes = {}) {
       return draw(this.layer, "text", { x, y, ...attributes }, text);
     }
@@ -90,6 +97,7 @@ globalThis.mcDrawing = (() => {
       this.figure.watch(({ [key]: point }) =>
         set(node, { transform: `translate(${this.toScreen(point)})`, "aria-label": `${name} ${mcControls.tuple(point)}` }),
       );
+      return node;
     }
   }
 

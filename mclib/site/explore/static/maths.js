@@ -18,13 +18,27 @@ globalThis.mcMaths = (() => {
   const conditionalRisk = (loss, p, prediction) => sum(p.map((pk, k) => (pk ? pk * loss(k, prediction) : 0)));
 
   // Logistic regression on one feature x, with w = [intercept, slope].
-  function logisticObjective({ x, y, l2 = 0 }, [w0, w1]) {
-    return mean(x.map((xi, i) => softplus((1 - 2 * y[i]) * (w0 + w1 * xi)))) + (l2 / 2) * w1 ** 2;
+  function logisticObjective({ x, y }, [w0, w1]) {
+    return mean(x.map((xi, i) => softplus((1 - 2 * y[i]) * (w0 + w1 * xi))));
   }
 
-  function logisticGradient({ x, y, l2 = 0 }, [w0, w1]) {
+  function logisticGradient({ x, y }, [w0, w1]) {
     const errors = x.map((xi, i) => sigmoid(w0 + w1 * xi) - y[i]);
-    return [mean(errors), mean(errors.map((error, i) => error * x[i])) + l2 * w1];
+    return [mean(errors), mean(errors.map((error, i) => error * x[i]))];
+  }
+
+  // Softmax regression on points [x1, x2, label]: the mean log-loss, its gradient, and the number of wrong labels.
+  function softmaxFit(points, W) {
+    const fit = { loss: 0, wrong: 0, gradient: W.map(() => [0, 0, 0]) };
+    for (const [x1, x2, y] of points) {
+      const pi = softmax(W.map(([w0, w1, w2]) => w0 + w1 * x1 + w2 * x2));
+      fit.loss += logLoss(y, pi) / points.length;
+      fit.wrong += zeroOneLoss(y, pi);
+      for (const [k, row] of fit.gradient.entries()) {
+        for (const [m, feature] of [1, x1, x2].entries()) row[m] += ((pi[k] - Number(k === y)) * feature) / points.length;
+      }
+    }
+    return fit;
   }
 
   // The part of a convex polygon where the linear function f is at most 0.
@@ -39,6 +53,6 @@ globalThis.mcMaths = (() => {
 
   return {
     sum, argmax, sigmoid, softmax, zeroOneLoss, brierScore, logLoss, conditionalRisk,
-    logisticObjective, logisticGradient, clip,
+    logisticObjective, logisticGradient, softmaxFit, clip,
   };
 })();

@@ -7,6 +7,10 @@ customElements.define("mc-sigmoid-iris", class extends mcControls.Figure {
     return { w0: 1, w1: 2 };
   }
 
+  still() {
+    return { w0: 0, w1: 4 };
+  }
+
   build() {
     const { x, y, centre, best } = this.given;
     const { format } = mcControls;

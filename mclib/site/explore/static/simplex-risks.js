@@ -1,17 +1,17 @@
 // A prediction and the true distribution on the simplex, with the conditional risk under three losses.
 
 customElements.define("mc-simplex-risks", class extends mcControls.Figure {
-  how = "Drag the prediction π (the dot) or the truth p (the ring). With a keyboard, tab to a point and use the arrow keys.";
+  how = "Drag the prediction π (the dot) or the truth P (the ring). With a keyboard, tab to a point and use the arrow keys.";
 
   initial() {
-    return { p: [0.5, 0.3, 0.2], pi: [0.16, 0.24, 0.6] };
+    return { P: [0.5, 0.3, 0.2], pi: [0.16, 0.24, 0.6] };
   }
 
   build() {
     const { argmax, conditionalRisk, zeroOneLoss, brierScore, logLoss } = mcMaths;
     const { tuple } = mcControls;
     const simplex = new mcDrawing.Simplex(this, "The simplex, coloured by the most probable class");
-    simplex.handle("p", "The truth", { symbol: "p", className: "mc-ring", radius: 14, offset: [0, 30] });
+    simplex.handle("P", "The truth", { symbol: "P", className: "mc-ring", radius: 14, offset: [0, 30] });
     simplex.handle("pi", "The prediction", { symbol: "π", radius: 6, offset: [0, -19] });
 
     this.heading("Conditional risk of π; a tick marks the least possible");
@@ -19,11 +19,11 @@ customElements.define("mc-simplex-risks", class extends mcControls.Figure {
     for (const [name, loss, max] of losses) {
       this.bar(name, "plain", {
         max,
-        value: ({ p, pi }) => conditionalRisk(loss, p, pi),
-        tick: ({ p }) => conditionalRisk(loss, p, p),
+        value: ({ P, pi }) => conditionalRisk(loss, P, pi),
+        tick: ({ P }) => conditionalRisk(loss, P, P),
       });
     }
-    this.say(({ p, pi }) => `The truth is p = ${tuple(p)}. The prediction π = ${tuple(pi)} picks class ${argmax(pi) + 1}.`);
-    this.button("Predict the truth", ({ p }) => ({ pi: p }));
+    this.say(({ P, pi }) => `The truth is P = ${tuple(P)}. The prediction π = ${tuple(pi)} picks class ${argmax(pi) + 1}.`);
+    this.button("Predict the truth", ({ P }) => ({ pi: P }));
   }
 });

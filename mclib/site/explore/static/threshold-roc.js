@@ -7,6 +7,10 @@ customElements.define("mc-threshold-roc", class extends mcControls.Figure {
     return { threshold: 0.25, miss: 9 };
   }
 
+  still() {
+    return { threshold: 0.1 };
+  }
+
   build() {
     const { counts } = this.given;
     const { format } = mcControls;

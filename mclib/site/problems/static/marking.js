@@ -59,8 +59,10 @@ globalThis.mcMarking = (() => {
       return { verdict: Verdict.UNREAD, message: problem.kind === Kind.CHOICE ? "Choose one first." : "Fill in every box first." };
     }
     try {
-      if (problem.kind !== Kind.FORMULA) return compare(problem, typed.map((entry) => mcFormula.read(entry).at({})));
-      return { ...compare(problem, typed[0]), read: mcFormula.read(typed[0], [problem.letter]).tex };
+      const read = typed.map((entry) => mcFormula.read(entry, problem.letter ? [problem.letter] : []));
+      const result = compare(problem, problem.letter ? typed[0] : read.map(({ at }) => at({})));
+      const plain = typed.every((entry) => /^\s*[-−]?[\d.,]+\s*$/.test(entry));
+      return plain ? result : { ...result, read: read.map(({ tex }) => tex).join(",\\ ") };
     } catch (error) {
       if (!(error instanceof mcFormula.Unreadable)) throw error;
       return { verdict: Verdict.UNREAD, message: error.message.replaceAll("$", "＄") };

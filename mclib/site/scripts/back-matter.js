@@ -1,0 +1,72 @@
+// The answers and the index of the printed book. They are gathered from the chapters, once those are laid out.
+
+globalThis.backMatter = (element) => {
+  const all = (root, selector) => [...root.querySelectorAll(selector)];
+  const words = (node) => node.textContent.replace(/\s+/g, " ").trim();
+  const MOST_MENTIONS = 4;
+
+  // Takes every solution and every problem's working out of the chapters.
+  function answers(chapters) {
+    const list = element("div", { className: "answers" });
+    for (const chapter of chapters) {
+      const boxes = all(chapter, "div.solution, div.problem");
+      if (boxes.length) list.append(element("h2", {}, words(chapter.querySelector("h1"))));
+      for (const box of boxes) {
+        const isProblem = box.matches(".problem");
+        const question = isProblem ? box : all(chapter, "div.exercise").findLast((node) => node.compareDocumentPosition(box) & Node.DOCUMENT_POSITION_FOLLOWING);
+        const name = words(question.querySelector(".caption-number") ?? question.querySelector(".admonition-title"));
+        box.querySelector("summary")?.remove();
+        const parts = isProblem ? [element("p", {}, ...box.querySelector(".problem-working").childNodes)] : all(box, ":scope > details > section > *");
+        if (!parts[0].matches("p")) parts.unshift(element("p"));
+        parts[0].prepend(element("a", { href: `#${question.id}`, className: "answer-to" }, name), " ");
+        list.append(...parts);
+        if (!isProblem) box.remove();
+      }
+    }
+    return list;
+  }
+
+  const key = (text) => text.toLowerCase().replace(/s$/, "");
+
+  // The glossary's terms, and whatever else is set in bold where it is defined. Returns [{ term, places }].
+  function terms(articles, glossary) {
+    const entries = new Map();
+    let anchors = 0;
+    function note(term, node, defines) {
+      if (!entries.has(key(term))) entries.set(key(term), { term, places: [] });
+      if (!node.id) node.id = `term${anchors++}`;
+      entries.get(key(term)).places.push({ id: node.id, defines });
+    }
+    const named = all(glossary, "dt").map((node) => [words(node), node]);
+    for (const [term] of named) entries.set(key(term), { term, places: [] });
+    for (const bold of articles.flatMap((article) => all(article, "p > strong:not(.checked-proof *, .sheet *, .worked *)"))) {
+      const term = words(bold);
+      const opensSentence = /(^|[.?:])\s*$/.test(bold.previousSibling?.textContent ?? "");
+      const isName = /^(Bayes|Brier|Bernoulli|Jensen|Newton|Lagrang|Gaussian|Hessian|Jacobian|.[A-Z\d])/.test(term);
+      const isTerm = entries.has(key(term)) || (term.split(" ").length <= 3 && !/[.,?]$/.test(term) && !bold.querySelector(".math"));
+      if (isTerm) note(opensSentence && !isName ? term[0].toLowerCase() + term.slice(1) : term, bold, true);
+    }
+    const paragraphs = articles.map((article) => all(article, "section > p:not(.sheet *)").map((node) => [node, words(node).toLowerCase()]));
+    for (const { term, places } of entries.values()) {
+      const pattern = new RegExp(`\\b${key(term).replace(/[.*+?()[\]]/g, "\\$&")}s?\\b`);
+      const mentions = paragraphs.map((texts) => texts.filter(([, text]) => pattern.test(text)));
+      const busiest = mentions.filter((found) => found.length > (places.length ? 1 : 0)).sort((a, b) => b.length - a.length);
+      for (const [[node]] of busiest.slice(0, MOST_MENTIONS)) note(term, node, false);
+    }
+    for (const [term, node] of named) note(term, node, false);
+    return [...entries.values()].sort((a, b) => a.term.localeCompare(b.term, "en"));
+  }
+
+  // Each place now has its `page`. A page is listed once, in bold if the term is defined there.
+  function index(entries) {
+    const list = element("div", { className: "index-entries" });
+    for (const { term, places } of entries) {
+      const pages = new Map(places.toSorted((a, b) => a.page - b.page || a.defines - b.defines).map((place) => [place.page, place]));
+      const links = [...pages.values()].flatMap(({ id, page, defines }) => [", ", element("a", { href: id, className: defines ? "defines" : "" }, String(page))]);
+      list.append(element("p", {}, term, ...links));
+    }
+    return list;
+  }
+
+  return { answers, terms, index };
+};
