@@ -14,6 +14,7 @@ from sphinx.util.osutil import relative_uri
 from mclib.course.sheets import sheet_names
 from mclib.site.lab.contents import lab_path
 from mclib.site.parts import parts_of
+from mclib.site.sheet_text import sheet_html
 from mclib.site.sheets import Sheet, Task
 
 logger = logging.getLogger(__name__)
@@ -57,7 +58,13 @@ class SheetBlock(SphinxDirective):
         title = nodes.paragraph("", f"{_title(sheet)} ", nodes.inline("", total), classes=["sheet-title"])
         items = nodes.enumerated_list("", *(self._item(sheet, name, task) for name, task in tasks.items()))
         links = self._links(parts_of(self.env.app).sheets[sheet])
-        return [nodes.container("", title, links, items, classes=["sheet"], sheet=sheet)]
+        return [nodes.container("", title, links, items, classes=["sheet"], sheet=sheet), self._text(sheet)]
+
+    def _text(self, sheet: str) -> nodes.raw:
+        parts = parts_of(self.env.app)
+        text = sheet_html(parts.sheets[sheet], "../" * self.env.docname.count("/"), parts.typeset)
+        fold = f'<details class="sheet-text"><summary>Read the tasks here</summary>{text}</details>'
+        return nodes.raw("", fold, format="html")
 
     def _item(self, sheet: str, name: str, task: Task) -> nodes.list_item:
         title, _ = self.state.inline_text(task.title, self.lineno)

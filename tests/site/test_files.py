@@ -2,6 +2,7 @@
 
 import io
 import re
+import unicodedata
 import zipfile
 
 import pytest
@@ -76,12 +77,47 @@ def test_the_pdfs_contents_give_the_page_of_every_heading(pdf, pdf_pages):
     front = pdf.page_labels.index("1")
     contents = squeezed("".join(pdf_pages[:front]))
     bookmarks = [mark for item in pdf.outline for mark in (item if isinstance(item, list) else [item])]
-    assert len(bookmarks) == len(parse_toc_yaml(_sources.root() / "_toc.yml"))
+    chapters = [page for page in parse_toc_yaml(_sources.root() / "_toc.yml") if page.startswith("chapters/")]
+    assert [mark.title for mark in bookmarks[len(chapters) :]] == ["Answers", "Index"]
     for bookmark in bookmarks:
         index = pdf.get_destination_page_number(bookmark)
         assert squeezed(bookmark.title) + pdf.page_labels[index] in contents
         assert squeezed(bookmark.title) in squeezed(pdf_pages[index])
         assert pdf.page_labels[index] in pdf_pages[index]
+
+
+def test_the_pdf_is_a_book_with_its_tasks_its_answers_at_the_back_and_an_index(site, pdf, pdf_pages):
+    pages = [unicodedata.normalize("NFKC", " ".join(page.split())) for page in pdf_pages]
+    answers, index = (pdf.get_destination_page_number(mark) for mark in pdf.outline[-2:])
+    chapters, back = " ".join(pages[:answers]), " ".join(pages[answers:index])
+    assert pdf.metadata.author in pages[0]
+    assert "mclib grade" not in chapters
+    assert "Write zero_one(y, Pi)" in chapters
+    assert "Subtract the prediction from the code" in back
+    assert "Subtract the prediction from the code" not in chapters
+    site_text = "".join(page.read_text(encoding="utf-8") for page in book_pages(site.folder))
+    posed = set(re.findall(r'caption-number">((?:Problem|Exercise) \d+\.\w+)', site_text))
+    assert len(posed) > 70
+    assert [name for name in posed if f"{name} " not in chapters or f"{name} " not in back] == []
+    assert pdf.page_labels[index] in pdf_pages[index].splitlines()
+    for term in ("hyperplane", "positive semidefinite", "normal equations", "overfitting"):
+        listed = re.search(rf"{term}((?:, \d+)+)", " ".join(pages[index:]))[1].split(", ")[1:]
+        assert all(term.rstrip("s") in pages[pdf.page_labels.index(page)].lower() for page in listed), term
+
+
+def test_every_computed_figure_can_be_downloaded_under_its_number_and_name(site):
+    figures = re.findall(
+        r'<figure[^>]* id="fig-([^"]+)">(?:(?!</figure>).)*?<img .*?caption-number">Figure (\d+)\.(\d+)',
+        "".join(page.read_text(encoding="utf-8") for page in book_pages(site.folder)),
+        re.DOTALL,
+    )
+    expected = sorted(f"figure-{chapter}-{number}-{name}.svg" for name, chapter, number in figures)
+    assert len(expected) >= 50
+    with zipfile.ZipFile(site.folder / "figures" / "all-figures.zip") as archive:
+        assert sorted(archive.namelist()) == expected
+        assert b"<!-- petal length (cm) -->" in archive.read("figure-1-1-iris.svg")
+    plan = (site.folder / "docs" / "teaching.html").read_text(encoding="utf-8")
+    assert sorted(re.findall(r'href="../figures/(figure-[^"]+)"', plan)) == expected
 
 
 def test_every_link_in_the_pdf_leads_somewhere(pdf):

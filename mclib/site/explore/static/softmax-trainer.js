@@ -5,7 +5,7 @@ customElements.define("mc-softmax-trainer", class extends mcControls.Figure {
   static BURST = 200;
   static SHOWN = 600;
 
-  how = "Choose a class, and tap or click the plane to add a point. With a keyboard, tab to the ring, move it with the arrow keys and press Enter.";
+  how = "Choose a class, and tap or click the plane to add a point. With a keyboard, tab into the plane, move the ring with the arrow keys and press Enter.";
 
   initial() {
     const W = [[0, 0, 0], [0, 0, 0], [0, 0, 0]];

@@ -40,7 +40,7 @@ globalThis.mcFormula = (() => {
         if (!sign && isNumber(rest[0])) throw new Unreadable(`An operator is missing before ${rest[0]}.`);
         const [a, b] = [left, signed()];
         left = sign === "/"
-          ? { at: (values) => a.at(values) / b.at(values), tex: `\\dfrac{${bare(a)}}{${bare(b)}}`, isFraction: true }
+          ? { at: (values) => a.at(values) / b.at(values), tex: `\\frac{${bare(a)}}{${bare(b)}}`, isFraction: true }
           : { at: (values) => a.at(values) * b.at(values), tex: `${a.tex} ${sign ? "\\cdot" : "\\,"} ${b.tex}` };
       }
       return left;
