@@ -47,13 +47,17 @@ globalThis.backMatter = (element) => {
       if (isTerm) note(opensSentence && !isName ? term[0].toLowerCase() + term.slice(1) : term, bold, true);
     }
     const paragraphs = articles.map((article) => all(article, "section > p:not(.sheet *)").map((node) => [node, words(node).toLowerCase()]));
-    for (const { term, places } of entries.values()) {
+    // A plain word that is not in the glossary, such as "positive", mostly has its everyday meaning.
+    const technical = ({ term }) => /[ -]/.test(term) || named.some(([name]) => name === term);
+    for (const { term, places } of [...entries.values()].filter(technical)) {
       const pattern = new RegExp(`\\b${key(term).replace(/[.*+?()[\]]/g, "\\$&")}s?\\b`);
       const mentions = paragraphs.map((texts) => texts.filter(([, text]) => pattern.test(text)));
       const busiest = mentions.filter((found) => found.length > (places.length ? 1 : 0)).sort((a, b) => b.length - a.length);
       for (const [[node]] of busiest.slice(0, MOST_MENTIONS)) note(term, node, false);
     }
-    for (const [term, node] of named) note(term, node, false);
+    for (const [term, node] of named) {
+      if (!entries.get(key(term)).places.some(({ defines }) => defines)) note(term, node, true);
+    }
     return [...entries.values()].sort((a, b) => a.term.localeCompare(b.term, "en"));
   }
 

@@ -127,7 +127,7 @@ async function joinPages({ first, url, style }) {
 
 async function showIndex({ index, contents }) {
   const note = "A page in bold is the one on which the term is defined.";
-  document.head.append(element("style", {}, `@page index:first { counter-reset: page ${contents.at(-1).page}; }`));
+  document.head.append(element("style", {}, `@page index:first { counter-increment: page ${contents.at(-1).page}; }`));
   document.body.replaceChildren(element("div", { className: "printed-index" }, element("h1", {}, "Index"), element("p", {}, note), back.index(index)));
   await settle();
 }

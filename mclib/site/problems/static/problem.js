@@ -16,8 +16,9 @@
     return node;
   }
 
+  // A full stop or comma goes inside the formula before it, so that it cannot begin a line.
   const typeset = (text) =>
-    text.split("$").map((part, i) => (i % 2 ? element("span", { className: "math", innerHTML: katex.renderToString(part) }) : part));
+    text.replace(/\$([.,;:?])(?= |$)/g, "\\text{$1}$$").split("$").map((part, i) => (i % 2 ? element("span", { className: "math", innerHTML: katex.renderToString(part) }) : part));
   const button = (text, onclick) => element("button", { type: "button", className: "button", onclick }, text);
 
   function fields({ kind, options, labels, letter }) {
