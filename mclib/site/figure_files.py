@@ -36,7 +36,9 @@ def _files(app: Sphinx) -> Iterator[_File]:
             drawings = (image for image in figure.findall(nodes.image) if "only-light" in image["classes"])
             if (image := next(drawings, None)) and figure["names"]:
                 number = ".".join(map(str, numbers[figure["ids"][0]]))
-                yield _File(page, number, figure["names"][0].removeprefix("fig-"), Path(app.srcdir, image["uri"]))
+                yield _File(
+                    page, number, figure["names"][0].removeprefix("fig-"), Path(app.srcdir, image["uri"])
+                )
 
 
 class FigureFiles(SphinxDirective):
@@ -59,7 +61,10 @@ def _fill(app: Sphinx, doctree: nodes.document, docname: str) -> None:
                 line += [link(f"{file.number} {file.name}", file.file_name), nodes.Text(", ")]
             line.pop()
             sections += nodes.list_item("", line)
-        box += [nodes.paragraph("", "", link(f"Download all {len(files)} figures (zip)", _ARCHIVE, "button")), sections]
+        box += [
+            nodes.paragraph("", "", link(f"Download all {len(files)} figures (zip)", _ARCHIVE, "button")),
+            sections,
+        ]
 
 
 def _write(files: list[_File], folder: Path) -> None:

@@ -1,7 +1,7 @@
 """The PDF: the site's own pages, joined into one document and printed by Chromium.
 
 Chromium cannot put page numbers into a table of contents. So the body is printed first, the pages of its
-headings and terms are read from the result, and the contents and the index are printed with them and bound on.
+headings and terms are read from the result, and the contents and the index are printed with them.
 """
 
 from __future__ import annotations
@@ -40,7 +40,9 @@ def print_book(site: Path, first_page: str, url: str | None) -> None:
             style = (_SCRIPTS / "print.css").read_text(encoding="utf-8")
             book = page.evaluate("job => joinPages(job)", {"first": first_page, "url": url, "style": style})
             body = _print(page)
-            _find_pages(body, [*book["contents"], *(place for term in book["index"] for place in term["places"])])
+            _find_pages(
+                body, [*book["contents"], *(place for term in book["index"] for place in term["places"])]
+            )
             pdf = PdfWriter(clone_from=body)
             if book["index"]:
                 entry = {"id": "index", "number": "", "title": "Index", "page": len(body.pages) + 1}

@@ -23,9 +23,12 @@ def _markdown(notebook: NotebookNode) -> Iterator[str]:
     for cell in notebook.cells[: last + 1]:
         if cell.cell_type == "markdown" and last_heading(cell.source):
             yield cell.source
-        elif is_solution(cell) and cell.cell_type == "code":
-            if "NotImplementedError" not in cell.source and len(cell.source.splitlines()) > _LONGEST_BLANK:
-                yield f"````\n{cell.source}\n````"
+        elif is_solution(cell) and not _is_blank(cell.source):
+            yield f"````\n{cell.source}\n````"
+
+
+def _is_blank(answer: str) -> bool:
+    return "NotImplementedError" in answer or len(answer.splitlines()) <= _LONGEST_BLANK
 
 
 def sheet_html(sheet: Sheet, root: str, typeset: Callable[[str, bool], str]) -> str:
@@ -38,7 +41,9 @@ def sheet_html(sheet: Sheet, root: str, typeset: Callable[[str, bool], str]) -> 
             return f"<code>{html.escape(tex)}</code>"
         return f'<span class="formula">{markup}</span>' if options["display_mode"] else markup
 
-    parser = MarkdownIt("commonmark").enable("table").use(dollarmath_plugin, double_inline=True, renderer=formula)
+    parser = (
+        MarkdownIt("commonmark").enable("table").use(dollarmath_plugin, double_inline=True, renderer=formula)
+    )
     texts = (text for notebook in sheet.notebooks.values() for text in _markdown(notebook))
     tokens = parser.parse("\n\n".join(texts).replace(BOOK_URL, root))
     for token in tokens:

@@ -91,6 +91,6 @@ def test_a_students_comment_stays_text():
 
 def test_a_problem_can_be_typeset_alone():
     assert r"\sum_{k} p_{k} = 1" in typeset_problem(PROBLEM)._repr_markdown_()
-    assert typeset_problem(PROBLEM).to_html(str).count("mc-proof-row") == 8
+    assert typeset_problem(PROBLEM).to_html(str).count("mc-proof-row") == 7  # two declarations share one
     with pytest.raises(ValueError, match="Line 1"):
         typeset_problem("goal: x = 1")

@@ -196,7 +196,7 @@ def test_the_threshold_moves_the_matrix_the_point_and_the_cost_of_the_pages_mode
 
 def test_softmax_follows_the_temperature_and_ignores_a_shift(figure):
     shown = figure("softmax-temperature")
-    press(shown.get_by_label("Temperature"), "ArrowLeft", 6)
+    press(shown.get_by_label("Temperature"), "ArrowLeft", 5)
     shown.get_by_text("Add 1 to every score").click()
     assert shown.get_by_label("Score 1").input_value() == "3"
     assert_allclose(bars(shown), mclib.softmax(np.array([2, 1, -0.5]) / 0.5), atol=6e-4)

@@ -72,7 +72,7 @@ def test_a_sheets_links_lead_to_pages_of_the_book(site, sheet):
 
 def test_the_pdfs_contents_give_the_page_of_every_heading(pdf, pdf_pages):
     def squeezed(text):
-        return re.sub(r"\s", "", text).replace("ﬁ", "fi").replace("ﬂ", "fl")
+        return re.sub(r"\s", "", text).replace("ﬁ", "fi").replace("ﬂ", "fl").replace("ʼ", "’")
 
     front = pdf.page_labels.index("1")
     contents = squeezed("".join(pdf_pages[:front]))
@@ -107,11 +107,11 @@ def test_the_pdf_is_a_book_with_its_tasks_its_answers_at_the_back_and_an_index(s
 
 def test_every_computed_figure_can_be_downloaded_under_its_number_and_name(site):
     figures = re.findall(
-        r'<figure[^>]* id="fig-([^"]+)">(?:(?!</figure>).)*?<img .*?caption-number">Figure (\d+)\.(\d+)',
+        r'<figure[^>]* id="fig-([^"]+)">(?:(?!</figure>).)*?<img .*?caption-number">Figure ([\d.]+)',
         "".join(page.read_text(encoding="utf-8") for page in book_pages(site.folder)),
         re.DOTALL,
     )
-    expected = sorted(f"figure-{chapter}-{number}-{name}.svg" for name, chapter, number in figures)
+    expected = sorted(f"figure-{number.replace('.', '-')}-{name}.svg" for name, number in figures)
     assert len(expected) >= 50
     with zipfile.ZipFile(site.folder / "figures" / "all-figures.zip") as archive:
         assert sorted(archive.namelist()) == expected

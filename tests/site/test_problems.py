@@ -16,7 +16,6 @@ from mclib import _sources
 from mclib.site import problems, tools
 from tests.site.serving import visit
 
-DRAWS = 25
 FAMILIES = problems.families()
 
 
@@ -35,22 +34,22 @@ def in_node(expression):
 
 @pytest.fixture(scope="module")
 def drawn():
-    """Problems of each family, with how their answer and each mistake are marked when typed to two decimals."""
-    return in_node(
-        """Object.fromEntries([...mcFamilies.all.keys()].map((name) => [name, Array.from({ length: %d }, (_, seed) => {
+    """Problems of each family, and the marks for their answer and each mistake, typed to two decimals."""
+    return in_node("""Object.fromEntries([...mcFamilies.all.keys()].map((name) => {
+        const problems = Array.from({ length: 25 }, (_, seed) => {
             const problem = seed ? mcMarking.draw(name, seed * 2654435761) : mcMarking.first(name);
-            const typed = (answer) => (problem.letter ? [answer] : [answer].flat().map((value) => value.toFixed(2)));
+            const typed = (answer) => [answer].flat().map((part) => part.toFixed?.(2) ?? part);
             const marks = [problem.answer, ...problem.mistakes.map(([result]) => result)]
                 .map((answer) => mcMarking.mark(problem, typed(answer)));
             const texts = [problem.question, problem.working, ...(problem.options ?? problem.labels ?? []),
                 ...marks.map(({ message, read }) => `${message} $${read ?? ""}$`)];
             for (const text of seed < 5 ? texts : []) {
-                text.split("$").forEach((part, i) => i %% 2 && katex.renderToString(part, { strict: true }));
+                text.split("$").forEach((part, i) => i % 2 && katex.renderToString(part, { strict: true }));
             }
             return { ...problem, marks, texts };
-        })]))"""  # noqa: UP031 (JavaScript is full of braces)
-        % DRAWS
-    )
+        });
+        return [name, problems];
+    }))""")
 
 
 def column(values):

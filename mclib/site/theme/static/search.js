@@ -84,7 +84,9 @@
     let hits = index.search(query);
     let terms = termsOf(query);
     if (!hits.length && !entryNamed(query)) {
-      hits = index.search(query, { fuzzy: (term) => (term.length > 4 ? 0.25 : 0), prefix: (term) => term.length > 2 });
+      const near = (slips) => index.search(query, { fuzzy: (term) => (term.length > 4 ? slips : 0), prefix: (term) => term.length > 2 });
+      hits = near(1); // one letter first, and only then a quarter of them: "decent" is not "depends"
+      if (!hits.length) hits = near(0.25);
       terms = hits[0]?.terms ?? terms;
       const meant = hits.length && wordsOf(prose(passages[hits[0].id].text)).filter((word) => terms.includes(stem(word)));
       if (meant.length) defining = definitions([...new Map(meant.map((word) => [stem(word), word])).values()].join(" "));
