@@ -59,14 +59,15 @@
   });
 
   family("brier-curve", (draw) => {
-    const [p0, p1] = draw.distribution(2);
+    const p1 = draw.int(1, 19) / 20;
+    const p0 = 1 - p1;
     const risk = text`${p1}(1 - t)^2 + ${p0} t^2`;
     return {
       given: { p1 },
       question: text`A share $${p1}$ of the labels are 1, and the rest are 0. You give class 1 the probability $t$ every time. What is your mean binary Brier score?`,
       letter: "t",
       answer: risk,
-      working: text`A label 1 costs $(1 - t)^2$ and a label 0 costs $t^2$, so the mean is $${risk}$. Completing the square turns that into $(t - ${p1})^2 + ${p0 * p1}$, which is least at the frequency.`,
+      working: text`A label 1 costs $(1 - t)^2$ and a label 0 costs $t^2$, so the mean is $${risk}$. Completing the square turns that into $(t - ${p1})^2 + ${(p0 * p1).toFixed(4).replace(/0+$/, "")}$, which is least at the frequency.`,
       mistakes: [
         [text`(t - ${p1})^2`, "that is only the excess over the best constant. Even the best constant pays something."],
         [text`${p0}(1 - t)^2 + ${p1} t^2`, "you swapped the two classes."],
@@ -93,7 +94,8 @@
   });
 
   family("log-loss-slope", (draw) => {
-    const [p0, p1] = draw.distribution(2);
+    const p1 = draw.int(1, 19) / 20;
+    const p0 = 1 - p1;
     return {
       given: { p1 },
       question: text`A share $${p1}$ of the labels are 1, and the rest are 0. You give class 1 the probability $t$ every time, and $R(t)$ is your mean log-loss. Find $R'(t)$.`,

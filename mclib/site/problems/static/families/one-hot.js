@@ -56,7 +56,7 @@
   });
 
   family("smoothed-label", (draw) => {
-    const [g, epsilon] = [draw.pick([2, 4, 5, 10]), draw.int(1, 6) / 10];
+    const [g, epsilon] = [draw.pick([2, 3, 4, 5, 6]), draw.int(2, 12) / 20];
     const answer = [1 - epsilon + epsilon / g, epsilon / g];
     return {
       given: { g, epsilon },
