@@ -5,6 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from fractions import Fraction
+from functools import cached_property
+from itertools import count
 from typing import Literal, NamedTuple, TypeGuard, get_args
 
 LEMMAS = ("log_bound", "jensen", "convex_min", "gibbs")
@@ -54,6 +56,7 @@ class Symbol:
     body: Node | None = None
     own: bool = False  # declared in the proof rather than in the problem
     written: tuple[Node, Symbol] | None = None  # a function made of this expression in this variable
+    serial: int = field(init=False, default_factory=count().__next__)
 
 
 @dataclass(frozen=True, eq=False)
@@ -89,6 +92,20 @@ class Node:
         assert self.symbol is not None
         return self.symbol
 
+    @cached_property
+    def free(self) -> tuple[Symbol, ...]:
+        """The indices and parameters whose values come from outside."""
+        inside = [symbol for arg in self.args for symbol in arg.free]
+        if self.op in BINDERS:
+            return tuple(dict.fromkeys(symbol for symbol in inside if symbol is not self.symbol))
+        own = [self.symbol] if self.symbol and self.symbol.kind in ("index", "param") else []
+        return tuple(dict.fromkeys(own + inside))
+
+    @cached_property
+    def form(self) -> str:
+        """Equal for nodes that are written alike, with the very same symbols."""
+        return f"{self.op} {self.symbol and self.symbol.serial} {self.value}({','.join(arg.form for arg in self.args)})"
+
     def walk(self) -> Iterator[Node]:
         """This node and all that is written inside it; definitions stay folded."""
         yield self
@@ -102,13 +119,7 @@ class Node:
 
 def free_indices(*nodes: Node) -> tuple[Symbol, ...]:
     """The indices that no sum or product binds, in order of appearance."""
-    found: dict[Symbol, None] = {}
-    for node in nodes:
-        if node.op == "name" and node.sym.kind == "index":
-            found[node.sym] = None
-        bound = node.symbol if node.op in BINDERS else None
-        found.update((index, None) for index in free_indices(*node.args) if index is not bound)
-    return tuple(found)
+    return tuple({symbol: None for node in nodes for symbol in node.free if symbol.kind == "index"})
 
 
 def reachable(*nodes: Node) -> list[Node]:

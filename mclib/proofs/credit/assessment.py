@@ -11,7 +11,7 @@ from mclib.proofs.conclusion import concludes, is_result
 from mclib.proofs.credit.marker import Marker
 from mclib.proofs.credit.progress import is_tied, progress
 from mclib.proofs.credit.scale import Credit, Lack, Progress, worth
-from mclib.proofs.limits import CREDIT_WORK, STEP_WORK, Budget, Invalid
+from mclib.proofs.limits import CREDIT_WORK, LAST_STEP_WORK, STEP_WORK, Budget, Invalid
 from mclib.proofs.printing import text
 from mclib.proofs.refuter.counterexamples import Refuter
 from mclib.proofs.session import NotProved
@@ -132,11 +132,15 @@ def _argument(page: Page, marker: Marker, chains: tuple[Statement, ...], conclud
 def _finished(marker: Marker) -> list[Lack] | None:
     """Write the goal below the proof, and see what that step lacks."""
     goals = [replace(goal) for goal in marker.session.problem.target.steps]
+    budget = marker.session.budget
+    budget.per_step = LAST_STEP_WORK
     try:
         for goal in goals:
             marker.prove(goal, "")
     except NotProved:
         return None
+    finally:
+        budget.per_step = STEP_WORK
     return [lack for goal in goals for lack in marker.lacks[goal]]
 
 

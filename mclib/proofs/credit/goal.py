@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
 
 from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.terms import Index, Poly, atoms, deep_atoms, parts, spelling
@@ -121,9 +122,11 @@ class Goal:
 
     def is_touched(self, step: Step) -> bool:
         """Whether the step holds a function or a name of the goal, or a term that those stand for."""
-        goals = [(goal, choice) for goal in self.steps for choice in cases(goal.left, goal.right)]
-        wanted = {key for goal in goals for key in self._keys(*goal)}
-        return any(wanted & self._keys(step, bindings) for bindings in cases(step.left, step.right))
+        return any(self._own_keys & self._keys(step, bindings) for bindings in cases(step.left, step.right))
+
+    @cached_property
+    def _own_keys(self) -> set[str]:
+        return {key for goal in self.steps for b in cases(goal.left, goal.right) for key in self._keys(goal, b)}
 
     def _keys(self, step: Step, bindings: Bindings) -> set[str]:
         written = self.likeness.meaning.of(self.likeness.gap(step.left, step.right, bindings, folded=True))

@@ -18,6 +18,7 @@ from mclib.proofs.search.structure import subterms
 from mclib.proofs.session import GIVING_UP, NotProved, Session, cases, oriented
 from mclib.proofs.syntax import LEMMAS, Problem, Statement, Step
 
+_GLANCE = 5_000  # the work of reading a sign off
 _MAX_LOOKED_BACK = 4
 _CONVEXITY = (
     "`convex_min` needs two things shown above it: that the first derivative is 0 at the best point, and "
@@ -64,8 +65,9 @@ class Marker:
         prover, relation, case = self.session.prover, oriented(step)[1], tuple(bindings.values())
         if not prover.signs.completes_squares and self.goal.is_hidden_in_root(gap, bindings):
             raise NotProved("The root of a square is an absolute value, so show the sign of what is squared.")
-        if relation != "=" and prover.written.holds(gap, relation):
-            self.evident.add(step)
+        with self.session.budget.portion(_GLANCE):
+            if relation != "=" and prover.written.holds(gap, relation):
+                self.evident.add(step)
         facts: list[Fact] = []
         for lacks, more in self._help(applied, step, bindings, gap):
             if worth(lacks) >= self.least and (more or case not in offered):

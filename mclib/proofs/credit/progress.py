@@ -83,6 +83,7 @@ def _is_plain(marker: Marker, step: Step) -> bool:
 
 def is_tied(marker: Marker, steps: list[Step]) -> bool:
     """Whether the page shows what the steps have to do with the goal, or the checker had to find that out."""
+    steps = sorted(steps, key=lambda step: step not in marker.by_lemma)
     if any(_holds(marker, test, step) for test in (_ties, _is_plain) for step in steps):
         return True
     work = [step for step in steps if _holds(marker, _is_work, step)]

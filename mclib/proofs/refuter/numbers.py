@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
 from mpmath import libmp
@@ -41,9 +43,18 @@ ZERO, ONE = Fraction(0), Fraction(1)
 
 
 def enclosure(x: Real) -> Interval:
-    if isinstance(x, Interval):
-        return x
-    return Interval(*(libmp.from_rational(x.numerator, x.denominator, _BITS, way) for way in "fc"))
+    return x if isinstance(x, Interval) else _enclosure(x.numerator, x.denominator)
+
+
+@lru_cache(maxsize=4096)
+def _enclosure(numerator: int, denominator: int) -> Interval:
+    return Interval(*(libmp.from_rational(numerator, denominator, _BITS, way) for way in "fc"))
+
+
+@lru_cache(maxsize=4096)
+def _applied(function: Callable, x: Interval) -> Interval:
+    """Worlds are made of few values, so the same logarithms and exponentials come up again and again."""
+    return Interval(*function(x, _BITS))
 
 
 def _size(x: Fraction) -> int:
@@ -119,7 +130,9 @@ def multiply(a: Number, b: Number) -> Number:
 
 
 def negate(x: Number) -> Number:
-    return multiply(-ONE, x)
+    if isinstance(x, Dual):
+        return Dual(x.level, negate(x.value), negate(x.slope))
+    return -x if isinstance(x, Fraction) else Interval(*libmp.mpi_neg(x))
 
 
 def invert(x: Number) -> Number:
@@ -139,7 +152,7 @@ def exp(x: Number) -> Number:
         return ONE
     if any(libmp.mpf_gt(libmp.mpf_abs(end), _MAX_EXPONENT) for end in enclosure(x)):
         raise Unknown
-    return Interval(*libmp.mpi_exp(enclosure(x), _BITS))
+    return _applied(libmp.mpi_exp, enclosure(x))
 
 
 def log(x: Number) -> Number:
@@ -147,7 +160,7 @@ def log(x: Number) -> Number:
         raise Undefined(f"the logarithm of {show(x)}")
     if isinstance(x, Dual):
         return Dual(x.level, log(x.value), multiply(x.slope, invert(x.value)))
-    return ZERO if x == ONE else Interval(*libmp.mpi_log(enclosure(x), _BITS))
+    return ZERO if x == ONE else _applied(libmp.mpi_log, enclosure(x))
 
 
 def xlogy(a: Number, b: Number) -> Number:

@@ -26,6 +26,7 @@ class World:
         self.read: dict[Cell, None] = {}  # the cells that evaluation has looked at
         self.enclosed: list[tuple[Step, Locals]] = []  # equations that hold somewhere in the intervals
         self._defined: dict[Cell, Number] = {}
+        self._known: dict[tuple, Number] = {}
         self._level = 0
 
     def members(self, values: Range) -> range:
@@ -44,6 +45,7 @@ class World:
     def assign(self, values: dict[Cell, Real]) -> None:
         self.values.update(values)
         self._defined.clear()
+        self._known.clear()
         self.read = {}
 
     def cases(self, *nodes: Node) -> Iterator[Locals]:
@@ -69,6 +71,14 @@ class World:
 
     def value(self, node: Node, local: Locals) -> Number:
         self.budget.spend(1 + self._level * 3)
+        if node.op in ("num", "name") or any(symbol.kind == "param" for symbol in node.free):
+            return self._value(node, local)
+        key = (node.form, *(local[index].numerator for index in node.free))  # type: ignore[union-attr]
+        if key not in self._known:
+            self._known[key] = self._value(node, local)
+        return self._known[key]
+
+    def _value(self, node: Node, local: Locals) -> Number:
         op, args = node.op, node.args
         match op:
             case "num":
