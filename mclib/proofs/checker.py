@@ -8,7 +8,8 @@ from mclib.proofs.judging import Judge
 from mclib.proofs.limits import Invalid, TooLong
 from mclib.proofs.reading import parser
 from mclib.proofs.reading.lexer import Lines, remarks, split_lines, token_lines
-from mclib.proofs.reading.proof import Proof, read_proof, swallowed_backslash
+from mclib.proofs.reading.markup import with_backslashes
+from mclib.proofs.reading.proof import Proof, read_proof, without_pasted
 from mclib.proofs.report import Report, TypesetProblem
 from mclib.proofs.rows import Row, numbered, problem_rows, proof_rows
 from mclib.proofs.syntax import Problem, Step
@@ -26,6 +27,7 @@ def check(problem: str, proof: str | None = None) -> Report:
     With one argument, the text holds a problem, the line `proof`, and the proof. With two, `proof` is
     only what follows that line: lines count within it, and nothing in it can change the problem.
     """
+    problem, proof = with_backslashes(problem), proof and with_backslashes(proof)
     text = problem if proof is None else proof
     header: tuple[Row, ...] = ()
     try:
@@ -34,7 +36,7 @@ def check(problem: str, proof: str | None = None) -> Report:
             raise Invalid("The problem already holds a proof.", below[0][0].line)
         parsed = parser.parse_problem(above)
         header = _header(parsed, problem, above)
-        read = _read(text, below if proof is None else None, parsed)
+        read = _read(text, below if proof is None else None, above, parsed)
         judge = _judge(read, parsed)
     except Invalid as error:
         if proof is not None:
@@ -66,11 +68,9 @@ def _line_text(text: str, line: int | None) -> str | None:
     return None if line is None else split_lines(text)[line - 1].strip().lstrip("\ufeff")
 
 
-def _read(text: str, lines: Lines | None, problem: Problem) -> Proof:
+def _read(text: str, lines: Lines | None, posed: Lines, problem: Problem) -> Proof:
     try:
-        if fault := swallowed_backslash(text):
-            raise fault
-        proof = read_proof(token_lines(text) if lines is None else lines, problem)
+        proof = read_proof(without_pasted(token_lines(text), posed) if lines is None else lines, problem)
     except (Invalid, TooLong) as error:
         return Proof(problem, faults=[error.fault if isinstance(error, TooLong) else error])
     if proof.words and not (proof.faults or proof.closing or any(s.steps for s in proof.statements)):

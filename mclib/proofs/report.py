@@ -48,14 +48,22 @@ class Report:
 
     @property
     def _credit(self) -> str:
-        """Nothing, where a proof is simply right or has not begun."""
-        is_plain = self.credit == 1 if self.verdict == "proved" else not (self.credit or self.advice)
+        """Nothing, where a proof has it all or has not begun."""
+        is_plain = self.credit == 1 or not (self.credit or self.advice)
         return "" if is_plain else f"Credit: {self.credit:.0%}."
+
+    @property
+    def _heading(self) -> str:
+        if self.credit == 1 and self.verdict != "proved":
+            return "Full credit: the argument is complete. One remark:"
+        return f"{self.verdict.title()}."
 
     @property
     def summary(self) -> str:
         """The verdict, the message and any loss of credit, as plain text."""
-        return " ".join(filter(None, [f"{self.verdict}.", self.message, self._credit, self.advice]))
+        is_in_spite = self.credit == 1 and self.verdict != "proved"
+        credit = "The argument is complete without that. Credit: 100%." if is_in_spite else self._credit
+        return " ".join(filter(None, [f"{self.verdict}.", self.message, credit, self.advice]))
 
     def all_or_nothing(self) -> "Report":
         """The report for a task that pays for the verdict alone."""
@@ -72,7 +80,7 @@ class Report:
         parts = [
             _table(self._problem if problem else (), "Problem", marked=False),
             _table(self._proof, "Proof", marked=True),
-            f"**{self.verdict.title()}.** {_prose(self.message, _inert, lambda code: f'`{code}`')}",
+            f"**{self._heading}** {_prose(self.message, _inert, lambda code: f'`{code}`')}",
             self._credit and f"**{self._credit}** {_prose(self.advice, _inert, lambda code: f'`{code}`')}",
         ]
         return "\n\n".join(part for part in parts if part)
@@ -88,11 +96,12 @@ class Report:
         )
         if self._credit:
             message += f'<br><strong class="mc-proof-credit">{self._credit}</strong> {advice}'
+        look = "proved" if self.credit == 1 else "incomplete" if self.verdict == "proved" else self.verdict
         return (
-            f'<div class="mc-proof mc-proof-{self.verdict}">'
+            f'<div class="mc-proof mc-proof-{look}">'
             + _block(self._problem if problem else (), "problem", typeset)
             + _block(self._proof, "steps", typeset)
-            + f'<p class="mc-proof-verdict"><strong>{self.verdict.title()}.</strong> {message}</p></div>'
+            + f'<p class="mc-proof-verdict"><strong>{self._heading}</strong> {message}</p></div>'
         )
 
 

@@ -77,10 +77,10 @@ def _reason(judge: Judge, step: Step, has_remark: bool) -> str:
     if has_remark:
         return ""
     if outcome.status == "refuted":
-        return outcome.message.partition(".")[0].removeprefix("is ")
+        return "does not hold"
     if outcome.status != "proved":
         return "not decided" if outcome.status == "undecided" else "supposed, so not used"
-    if step.relation != "=" or step in judge.marker.by_lemma:
+    if step.relation != "=" or outcome.uses:
         return f"by {', '.join(sorted(outcome.uses))}" if outcome.uses else "signs"
     is_derivative = any(
         node.op in ("grad", "hess") for side in (step.left, step.right) for node in side.walk()

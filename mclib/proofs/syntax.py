@@ -104,7 +104,8 @@ class Node:
     @cached_property
     def form(self) -> str:
         """Equal for nodes that are written alike, with the very same symbols."""
-        return f"{self.op} {self.symbol and self.symbol.serial} {self.value}({','.join(arg.form for arg in self.args)})"
+        inside = ",".join(arg.form for arg in self.args)
+        return f"{self.op} {self.symbol and self.symbol.serial} {self.value}({inside})"
 
     def walk(self) -> Iterator[Node]:
         """This node and all that is written inside it; definitions stay folded."""

@@ -18,6 +18,7 @@ from mclib.proofs.session import NotProved
 from mclib.proofs.syntax import Problem, Statement, Step
 
 _MAX_RESULTS = 6
+_BROKEN_OFF = (Lack.END, Lack.REST, Lack.LINK)  # what a false step leaves behind
 Located = list[tuple[Lack, Step]]
 
 
@@ -53,9 +54,11 @@ def assess(page: Page, concluded: bool) -> Credit:
     slips = [step for step in page.false if not any(step.left is other.right for other in page.false)]
     value = max(reached.value, min(_worth(best), Lack.SLIP.keeps ** len(slips)))
     if slips and all(lack is not Lack.FACTOR for lack, _ in best):
-        best = [(Lack.SLIP, slips[0]), *(pair for pair in best if pair[0] not in (Lack.END, Lack.LINK))]
+        best = [(Lack.SLIP, slips[0]), *(pair for pair in best if pair[0] not in _BROKEN_OFF)]
     first = dict(reversed(best))
-    advice = [f"{page.places[first[lack]]} {lack.advice}" for lack in dict(best)]
+    if Lack.END in first and first.get(Lack.NAME) is first[Lack.END]:
+        del first[Lack.NAME]  # the lemma of a step that is not there
+    advice = [f"{page.places[first[lack]]} {lack.advice}" for lack in dict(best) if lack in first]
     return Credit(round(value, 2), " ".join(advice))
 
 
@@ -85,7 +88,7 @@ def _arguments(page: Page, concluded: bool, budget: Budget) -> Iterator[Located]
         if mended and (lacks := _argument(page, mended, chains, False)) is not None:
             yield [
                 (Lack.FACTOR, next(iter(page.mended))),
-                *(pair for pair in lacks if pair[0] is not Lack.END),
+                *(pair for pair in lacks if pair[0] not in (Lack.END, Lack.REST)),
             ]
 
 
@@ -118,11 +121,13 @@ def _argument(page: Page, marker: Marker, chains: tuple[Statement, ...], conclud
     if not tied and not by_lemma and not marker.derivatives:
         return None
     if not concluded:
-        last = max(page.places, key=lambda step: step.line)
+        last = max(reversed(list(page.places)), key=lambda step: step.line)
         missing = _finished(marker)
         if missing is None:
             return None
-        lacks += [(lack, last) for lack in (Lack.END, *missing)]
+        # Where the checker could do it all alone, it is no sign of nearness that it can do the rest.
+        is_free = not missing and _finished(Marker(page.problem)) == []
+        lacks += [(lack, last) for lack in (Lack.REST if is_free else Lack.END, *missing)]
         tied = tied or any(step not in written for step in marker.by_lemma)
     if tied:
         return lacks
@@ -165,7 +170,7 @@ def _next_step(page: Page, reached: Progress, best: Located | None) -> str:
         return f"{page.places[step]} {lack.advice}"
     target, stuck = page.problem.target, sorted([*page.false, *page.undecided], key=lambda step: step.line)
     if stuck:
-        where = f"{page.places[stuck[0]]} needs"
+        where = f"From {page.places[stuck[0]].lower()} on, the proof needs"
     elif page.places:
         where = f"After line {max(step.line for step in page.places)} the proof needs"
     else:

@@ -3,9 +3,10 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from functools import cached_property
+from itertools import chain
 
 from mclib.proofs.kernel.meaning import MaybeUndefined
-from mclib.proofs.kernel.terms import Index, Poly, atoms, deep_atoms, parts, spelling
+from mclib.proofs.kernel.terms import Index, Poly, atoms, deep_atoms, parts, spelling, variables
 from mclib.proofs.kernel.unfolding import Bindings, Term, Unfolder, difference
 from mclib.proofs.likeness import quotient, shape, shape_ratio
 from mclib.proofs.search.structure import core, subterms
@@ -126,13 +127,18 @@ class Goal:
 
     @cached_property
     def _own_keys(self) -> set[str]:
-        return {key for goal in self.steps for b in cases(goal.left, goal.right) for key in self._keys(goal, b)}
+        return {
+            key for goal in self.steps for b in cases(goal.left, goal.right) for key in self._keys(goal, b)
+        }
 
     def _keys(self, step: Step, bindings: Bindings) -> set[str]:
         written = self.likeness.meaning.of(self.likeness.gap(step.left, step.right, bindings, folded=True))
         names = {symbol.name for symbol in self.names}
         keys = {atom.name.split()[0] for atom in deep_atoms(written) if atom.kind == "entry"} & names
-        for monomial in self.opened(step, bindings):
+        opened = self.opened(step, bindings)
+        # A step about one class, or one observation, may be a term of the goal's sum.
+        totals = (self.likeness.meaning.algebra.total((index,), opened) for index in variables(opened))
+        for monomial in chain(opened, *totals):
             if varying := tuple(factor for factor in monomial if factor[0].kind != "number"):
                 keys.add(outline({varying: 1}))
         return keys

@@ -7,7 +7,7 @@ from typing import assert_never
 
 from mclib.proofs.credit.goal import Goal, outline
 from mclib.proofs.credit.scale import Lack
-from mclib.proofs.kernel.terms import ONE, Poly, plus
+from mclib.proofs.kernel.terms import ONE, Poly, minus, plus
 from mclib.proofs.kernel.unfolding import Bindings, Call, Term
 from mclib.proofs.likeness import shape
 from mclib.proofs.search.citing import Bound, Citations, Divergence, Mean, Minimum, Point, Touching, Use
@@ -169,7 +169,8 @@ class Shown:
         """Whether the step has `function` at this value."""
         alike = {"log": ("log", "xlogy")}.get(function, (function,))
         applied = (term for term in self.citations.written if self.citations.function(term) in alike)
-        return any(self.of(term.args[term.op == "xlogy"]) == poly for term in applied)
+        algebra = self.citations.prover.algebra
+        return any(algebra.is_zero(minus(self.of(term.args[term.op == "xlogy"]), poly)) for term in applied)
 
     def _has_as_factor(self, point: Point) -> bool:
         """Whether x*log(x) was written as such, so that the weight is not the checker's own idea."""

@@ -11,11 +11,12 @@ class Lack(Enum):
 
     NAME = 0.8, "uses a lemma without naming it."
     END = 0.8, "is the last. One step is missing after it: state the goal, and say why it now follows."
-    SLIP = 0.8, "is false. The argument stands without it, so mend it or take it out."
+    SLIP = 0.8, "has a slip. The rest is right, so mend that step."
     RESULT = 0.6, "skips a step. Write out what the lemma gives, before you simplify it."
     SQUARE = 0.6, "skips a step. Write the expression as a square, or a sum of squares."
     DERIVATIVE = 0.6, "rests on a derivative that is not worked out. Give a formula for each of the two."
     LINK = 0.6, "is not tied to the goal. Add equations that lead from the goal's own terms to it."
+    REST = 0.5, "is the last. Carry the argument on from there, until it arrives at the goal."
     FACTOR = 0.4, "is wrong by a sign or a factor."
     DERIVATIVES = 0.2, "rests on two derivatives, and neither is worked out. Give a formula for each."
 

@@ -68,8 +68,7 @@ class Cursor:
     def unexpected(self, wanted: str) -> Invalid:
         token = self.next
         if token.kind == "unknown" or token.text in ("|", "_"):
-            hint = " There is no absolute value; `sqrt(x^2)` means the same." if token.text in "|‖" else ""
-            return Invalid(f"{quoted(token)} has no meaning here.{hint}", token.line)
+            return Invalid(f"{quoted(token)} has no meaning here.", token.line)
         found = "the formula ends" if token.kind == "end" else f"found {quoted(token)}"
         return Invalid(f"Expected {wanted}, but {found}.", token.line)
 

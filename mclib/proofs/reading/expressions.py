@@ -6,6 +6,7 @@ noted in `readings`; where neither is usual, the text is refused.
 """
 
 from collections.abc import Mapping
+from fractions import Fraction
 
 from mclib.proofs.limits import MAX_BITS, MAX_DEPTH, MAX_EXPONENT, Invalid
 from mclib.proofs.printing import text
@@ -26,6 +27,7 @@ class Expressions(Subscripts):
         self.typed = typed
         self.posed: tuple[Node, ...] = ()  # the sides of the goal, which settle what is left out
         self._bound: list[Symbol] = []
+        self.open_bars: list[str] = []
         self._guessed = 0
         self._unindexed = 0
 
@@ -89,7 +91,9 @@ class Expressions(Subscripts):
         if token.kind == "number":
             is_indicator = token.text == "1" and self.holds_relation(1 + (self.peek(1).text == "_"))
             return self.peek(-1).text in CLOSING or is_indicator
-        return token.text in (*OPENING, FRACTION, ONE, "∂", "∇") or (
+        if token.text in ("|", "‖"):
+            return token.text not in self.open_bars and self.peek(1).text != "_"
+        return token.text in (*OPENING, FRACTION, ONE, "∂", "∇", "⟨") or (
             token.kind in ("name", "big") and token.text != "using"
         )
 
@@ -148,6 +152,34 @@ class Expressions(Subscripts):
         if len(indices) != 1 or self._open(right) != indices:
             return None
         return Node("sum", (Node("mul", (left, right)),), indices[0])
+
+    def inner_product(self) -> Node:
+        self.expect("⟨")
+        left = self.expression()
+        self.expect(",")
+        dot = self._contracted(grouped(left), grouped(self.expression()))
+        self.expect("⟩")
+        if dot is None:
+            raise self.fail("An inner product needs two vectors over the same range.")
+        return dot
+
+    def between_bars(self) -> Node:
+        """The absolute value of a number, or the Euclidean length of a vector."""
+        self.open_bars.append(self.take().text)
+        inside = self.expression()
+        self.expect(self.open_bars.pop())
+        two = Node("num", value=Fraction(2), text="2")
+        square, indices = Node("pow", (grouped(inside), two)), self._open(inside)
+        if not indices:
+            return Node("sqrt", (square,))
+        if self.sees("_") and not (self.accept("_", "2") or self.accept("_", "{", "2", "}")):
+            raise self.fail("The only norm that can be read is the Euclidean one.")
+        for index in indices:
+            square = Node("sum", (square,), index)
+        return square if self.squared() else Node("sqrt", (square,))
+
+    def squared(self) -> bool:
+        return self.accept("^", "2") or self.accept("^", "{", "2", "}")
 
     def enclosed(self) -> Node:
         closer = self.closer()

@@ -15,6 +15,7 @@ _SIGNS = {
     "sum": SUM, "prod": PRODUCT, "frac dfrac tfrac cfrac nicefrac": FRACTION, "sqrt": "√", "ell": "ℓ",
     "top intercal": TRANSPOSED, "prime": "'", "lbrack": "[", "rbrack": "]", "{ lbrace": "{", "} rbrace": "}",
     "dots ldots cdots": "…", "mid vert lvert rvert": "|", "| Vert lVert rVert": "‖", "_": "_", "colon": ":",
+    "langle": "⟨", "rangle": "⟩",
     "( ) [ ]": EDGE, "\\ quad qquad newline par item hfill": ROW, ", ; : > enspace thinspace": " ",
     "log ln": " log ", "exp": " exp ", "max": " max", "min": " min", "arg": " arg", "argmax": " argmax",
     "argmin": " argmin", "in": " in ", "forall": " for all ", "because": " because ", "LaTeX": "",
@@ -47,10 +48,27 @@ _REWRITES = [
     (r"\\(?:wide|over)?(hat|bar|line|tilde)\s*(?:\{\s*(\\?\w+)\s*\}|(\\[A-Za-z]+|\w))", r"\2\3_\1"),
     (r"(?<=\w)_line\b", "_bar"),
     (r"(?<=[^\W\d])\^(?:\{(?:\*|\\star|\\ast)\}|\*|\\star|\\ast)", "_star"),
+    (r"(?<=[^\W\d])\*(?=\s*[=≥≤<>])", "_star"),
+    (r"\|\|", "‖"),
     (rf"\\(?:overset|stackrel|underset)({_GROUP})\s*\{{?(\\[a-z]+|[=<>])\}}?([^\n]*?)(?=\\\\|\$|\\\]|\n|$)",
      lambda found: f"{found[2]} {found[3]} {ROW}(by {found[1][1:-1]})"),
     (rf"(\\(?:under|over)brace{_GROUP})\s*[_^]\s*(?:{_GROUP}|\w)", r"\1"),
 ]  # fmt: skip
+
+
+# What a Python string that is not raw makes of \frac, \begin, \alpha, \vec, \theta, \right and \neq.
+_SWALLOWED = re.compile(
+    r"[\a\f\v\x08](?=[a-z])|\r(?=ight|ho\b|angle|[bv]\w+|m\b)"
+    r"|\t(?=heta|ext|imes|ilde|frac|herefore|ag\{|(?:op|au|o)(?![a-z]))"
+)
+_SWALLOWED_AS_NEWLINE = re.compile(r"(?<=[^\n])\n(?=(?:eq|e|abla|onumber|otag|oindent)(?![a-z^]))")
+_ESCAPES = dict(zip("\a\f\v\b\r\t", "afvbrt", strict=True))
+
+
+def with_backslashes(text: str) -> str:
+    """LaTeX as it was typed, before a string with no `r` in front took some of its backslashes."""
+    text = _SWALLOWED.sub(lambda found: "\\" + _ESCAPES[found[0]], text)
+    return _SWALLOWED_AS_NEWLINE.sub(r"\\n", text) if "\\" in text else text
 
 
 def plain(text: str) -> str:

@@ -154,7 +154,16 @@ class Parser:
         return None
 
     def takes_as_variable(self, name: str, tokens: list[Token]) -> bool:
-        """Let the name of a function's real parameter stand for any number, as u does in R'(u)."""
+        """Let the name of a function's real parameter stand for any number, as u does in R'(u).
+
+        That of a vector stands for the variable which the goal passes, since the givens say where that lies.
+        """
+        calls = (node for side in self.posed for node in side.walk() if node.op == "call")
+        passed = [c.args[0].sym for c in calls if c.args[0].op == "array" and c.sym.params[0].name == name]
+        if name not in self.names and (vectors := [symbol for symbol in passed if symbol.kind == "var"]):
+            self.names[name] = vectors[0]
+            self.readings.append((tokens[0].line, f"`{vectors[0].name}` for `{name}`"))
+            return True
         firsts = (symbol.params[0] for symbol in self.names.values() if symbol.kind == "function")
         if name in self.names or all(p.name != name or p.shape or p.values for p in firsts):
             return False

@@ -33,6 +33,10 @@ class Reader(Expressions):
             return self.binder()
         if self.sees("[") and self.holds_relation():
             return self.indicator()
+        if token.text in ("|", "‖", "⟨"):
+            return self.inner_product() if token.text == "⟨" else self.between_bars()
+        if self._sees_nabla():
+            return self._nabla()
         if token.text in ("∂", "∇") or self.sees(FRACTION, "{", "∂") or self.sees("(", "∂", "/"):
             return self._leibniz()
         if token.text in OPENING:
@@ -197,7 +201,7 @@ class Reader(Expressions):
         else:
             is_fraction, is_enclosed = self.accept(FRACTION, "{"), self.accept("(")
             self.expect("∂")
-            order = 2 if self._squared() or self.accept("2") else 1
+            order = 2 if self.squared() or self.accept("2") else 1
             self.separate()
             function = self.names.get(self.next.text)
             if function and function.kind == "function" and self.peek(1).text in ("/", "}"):
@@ -214,15 +218,46 @@ class Reader(Expressions):
         self.nesting -= 1
         return node
 
-    def _squared(self) -> bool:
-        return self.accept("^", "2") or self.accept("^", "{", "2", "}")
+    def _nabla(self) -> Node:
+        """`∇J(w)_r`, `(∇_w J)_r` and `∇²J(w)_{mr}`."""
+        closer = self.closer()
+        self.expect("∇")
+        is_second = self.squared()
+        variable = self._variable_below() if self.accept("_") else None
+        is_second = is_second or self.squared()
+        function = self._differentiable("grad")
+        call = self._applied(function)
+        if variable and call.args[0].symbol is not variable:
+            raise self.fail(f"`{function.name}` is not taken at `{variable.name}` here.")
+        if closer:
+            self.expect(closer)
+        at = self.subscripts(f"∇{function.name}", function.params[0].shape * (1 + is_second))
+        return Node("hess" if is_second else "grad", (call, *at))
+
+    def _variable_below(self) -> Symbol:
+        closer = self.closer()
+        self.separate()
+        symbol = self.lookup(self.name())
+        if closer:
+            self.expect(closer)
+        return symbol
+
+    def _sees_nabla(self) -> bool:
+        """Whether a whole gradient comes next, as opposed to one entry of it, `∇_j F` or `∇_{w_r} J`."""
+        if self.next.text in OPENING and self.peek(1).text == "∇":
+            return self.peek(len(self.bracketed()) + 2).text == "_"
+        if not self.sees("∇", "_"):
+            return self.sees("∇")
+        below = 2 + (self.peek(2).text == "{")
+        symbol = self.names.get(self.peek(below).text)
+        return bool(symbol and symbol.shape and not symbol.values and self.peek(below + 1).text != "_")
 
     def _differentials(self, order: int) -> tuple[Symbol, list[tuple[Node, ...]]]:
         entries: list[Node] = []
         while len(entries) < order:
             self.expect("∂")
             entries.append(self._variable())
-            if order == 2 and (self._squared() or (not entries[-1].args and self.accept("2"))):
+            if order == 2 and (self.squared() or (not entries[-1].args and self.accept("2"))):
                 entries.append(entries[-1])
         if len(entries) > order or entries[0].symbol is not entries[-1].symbol:
             raise self.fail(

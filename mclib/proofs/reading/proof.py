@@ -3,7 +3,6 @@
 Words only ever say how a formula is to be tried. Whatever they say, no formula is used before it is proved.
 """
 
-import re
 from dataclasses import dataclass, field, replace
 
 from mclib.proofs.limits import Invalid, Refusal
@@ -11,16 +10,14 @@ from mclib.proofs.printing import text
 from mclib.proofs.reading import prose
 from mclib.proofs.reading.cursor import UnknownName
 from mclib.proofs.reading.expressions import grouped, times
-from mclib.proofs.reading.lexer import KEYWORDS, Lines, Token, continues, split_lines
+from mclib.proofs.reading.lexer import KEYWORDS, Lines, Token, continues
 from mclib.proofs.reading.parser import Parser, is_marker
 from mclib.proofs.reading.prose import Formula
-from mclib.proofs.syntax import LEMMAS, Node, Problem, Statement, Step
+from mclib.proofs.syntax import LEMMAS, Node, Problem, Statement, Step, Symbol
 
 _LOOKAHEAD = 6  # formulas, for a definition that follows its use
 _WORDS_THAT_MAY_ARGUE = 15
 _SIMPLE = ("name", "num", "div", "add", "neg", "group")  # all that a lemma's case of equality is made of
-# What a string that is not raw makes of \frac, \begin, \alpha, \vec, \theta, \text and \right.
-_SWALLOWED = re.compile(r"\x0crac|\x08(?:egin|ig|eta|ar)|\x07lpha|\x0b(?:ec|ar)|\t(?:heta|ext\{|imes)|\right")
 
 
 @dataclass
@@ -41,11 +38,20 @@ class Proof:
         return bool(unread or self.passed_over) or self.words >= _WORDS_THAT_MAY_ARGUE
 
 
-def swallowed_backslash(source: str) -> Invalid | None:
-    if found := _SWALLOWED.search(source):
-        line = len(split_lines(source[: found.start()]))
-        return Invalid('Python has taken a backslash for its own. Open the string with `r"""`.', line)
-    return None
+def without_pasted(lines: Lines, posed: Lines) -> Lines:
+    """The lines of a proof, but for the statements of the problem, `posed`, that it repeats word for word."""
+    statements = [[token.text for token in statement] for statement in posed]
+    kept, position = [], 0
+    while position < len(lines):
+        end = position + 1
+        while (
+            lines[position][0].text in KEYWORDS and end < len(lines) and continues(lines[end - 1], lines[end])
+        ):
+            end += 1
+        if [token.text for line in lines[position:end] for token in line] not in statements:
+            kept += lines[position:end]
+        position = end
+    return kept
 
 
 def read_proof(lines: Lines, problem: Problem) -> Proof:
@@ -131,8 +137,10 @@ class _Reading:
         terms = formula.terms()
         if len(terms) == 1:
             return self._mention(formula, ahead)
-        defined = self._defined(formula, ahead) if ahead is not None else None
-        if defined:
+        symbol = self._defined(formula) if ahead is not None else None
+        if symbol and symbol.kind != "let":
+            return None
+        if defined := symbol.body if symbol else None:
             terms = terms[1:]
         nodes = [
             defined if defined and not n else self._term(t, formula, ahead) for n, (_, t) in enumerate(terms)
@@ -211,17 +219,18 @@ class _Reading:
                 if (
                     later.is_reason
                     and later.tokens[0].text.partition("_")[0] == stem
-                    and self._defined(later, [])
+                    and self._defined(later)
                 ):
                     assert ahead is not None
                     ahead.remove(later)
                     return self._expression(tokens, ahead)
-            if self.parser.takes_as_variable(stem, tokens):
+            below = (token.text[1:].partition("_")[0] for token in tokens if token.text[0] == "d")  # dL/dt_j
+            if any(self.parser.takes_as_variable(name, tokens) for name in (stem, *below)):
                 return self._expression(tokens, ahead)
             raise
 
-    def _defined(self, formula: Formula, ahead: list[Formula]) -> Node | None:
-        """If the formula starts by giving a new name a meaning, define it and return that meaning."""
+    def _defined(self, formula: Formula) -> Symbol | None:
+        """If the formula starts by giving a new name a meaning, define and return it."""
         terms = formula.terms()
         if len(terms) < 2 or not terms[0][1] or not terms[1][1] or terms[1][0].text != "=":  # type: ignore[union-attr]
             return None
@@ -229,8 +238,7 @@ class _Reading:
         if statement is None:
             return None
         self.proof.statements.append(statement)
-        symbol = statement.symbols[0]
-        return symbol.body if symbol.kind == "let" else None
+        return statement.symbols[0]
 
     def _mention(self, formula: Formula, ahead: list[Formula] | None) -> None:
         """A formula with no relation: the start of a chain, a result, or what the words are about."""
@@ -259,7 +267,7 @@ class _Reading:
         proof.unsure |= {line for line, _ in proof.readings}
         proof.faults = sorted([*proof.faults, *parser.refusals], key=lambda fault: fault.line or 0)
         witnesses = tuple(statement for statement in proof.statements if statement.witnessed)
-        own = {name: symbol for name, symbol in parser.names.items() if symbol.kind == "var"}
+        own = {symbol.name: symbol for symbol in parser.names.values() if symbol.kind == "var"}
         proof.problem = Problem((*self.problem.statements, *witnesses), self.problem.names | own)
         return proof
 

@@ -43,6 +43,7 @@ _LOG_BOUND = re.compile(
     r"log(.+)<=?\1-1|(.+)-1>=log\2|log(.+)>=1-(?:1/|⅟1)\3|log1\+(.+)<=\4|-log(.+)>=1-\5"
     r"|(?:exp|e\^)(.+)>=(?:1\+\6|\6\+1)|1\+(.+)<=(?:exp|e\^)\7"
 )
+_BOUNDS_A_LOG = re.compile(r"(?=.*[<>])(?=.*1)(?=.*(log|exp|e\^))")  # its other forms, in one letter
 _MAX_STATED = 60
 
 
@@ -115,7 +116,9 @@ class Formula:
         if len(self.tokens) > _MAX_STATED:
             return False
         spelt = "".join(token.text for token in self.tokens if token.text not in (*OPENING, *CLOSING, "_"))
-        return bool(_LOG_BOUND.fullmatch(spelt.replace("_", "")))
+        names = {token.text for token in self.tokens if token.kind == "name"} - {"log", "exp", "e"}
+        is_general = len(names) == 1 and len(min(names)) == 1 and _BOUNDS_A_LOG.match(spelt)
+        return bool(is_general or _LOG_BOUND.fullmatch(spelt.replace("_", "")))
 
 
 @dataclass
@@ -191,7 +194,7 @@ def _pieces(tokens: list[Token], names: Mapping[str, Symbol]) -> Iterator[Token 
             yield token
         else:
             run.append(token)
-            depth += (token.text in OPENING) - (token.text in CLOSING)
+            depth += (token.text in (*OPENING, "⟨")) - (token.text in (*CLOSING, "⟩"))
             related = related or token.text in RELATIONS
     yield from _trimmed(run)
 

@@ -1,15 +1,20 @@
 """What a sum, a maximum or an integer is known to lie above or below, with no fact about it given."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
-from typing import TYPE_CHECKING
+from typing import Protocol
 
-from mclib.proofs.kernel.rules import Fact
+from mclib.proofs.kernel.rules import Fact, Kernel
 from mclib.proofs.kernel.terms import ONE, Atom, Index, Poly, atoms, minus, parts, single, unused, written_out
 
-if TYPE_CHECKING:
-    from mclib.proofs.search.signs import Signs
+
+class SignSearch(Protocol):
+    """What the bounds ask of the search that uses them."""
+
+    kernel: Kernel
+
+    def holds(self, poly: Poly, relation: str) -> Fact | None: ...
+
+    def nonnegative(self, poly: Poly) -> Fact | None: ...
 
 
 def names_for(atom: Atom, taken: list[Index]) -> tuple[Index, ...]:
@@ -21,8 +26,8 @@ def names_for(atom: Atom, taken: list[Index]) -> tuple[Index, ...]:
 
 
 class Bounds:
-    def __init__(self, signs: Signs) -> None:
-        self.signs, self.kernel, self.algebra = signs, signs.kernel, signs.algebra
+    def __init__(self, signs: SignSearch) -> None:
+        self.signs, self.kernel, self.algebra = signs, signs.kernel, signs.kernel.algebra
         self._found: dict[Atom, list[Fact]] = {}
 
     def forget(self) -> None:

@@ -1,19 +1,14 @@
 """Known inequalities, carried inside the logarithms, exponentials, powers and denominators of a step."""
 
-from __future__ import annotations
-
 from contextlib import suppress
 from fractions import Fraction
 from itertools import permutations
-from typing import TYPE_CHECKING
 
 from mclib.proofs.kernel.rules import Fact, Refused
 from mclib.proofs.kernel.terms import Rational, as_constant, magnitude, minus
 from mclib.proofs.kernel.unfolding import Term, number
+from mclib.proofs.search.searcher import Searcher
 from mclib.proofs.search.structure import core, subterms
-
-if TYPE_CHECKING:
-    from mclib.proofs.search.prover import Prover
 
 Function = str | Rational  # "log", "exp", or the exponent of a power
 # Products are compared through the logarithms of their factors.
@@ -27,7 +22,7 @@ _FUNCTIONS: dict[str, Function] = {
 _MAX_PAIRS = 16
 
 
-def carried(prover: Prover, gap: Term, extra: list[Fact]) -> list[Fact]:
+def carried(prover: Searcher, gap: Term, extra: list[Fact]) -> list[Fact]:
     """f(a) - f(b) compared with 0, for each pair of arguments of one function f that can be ordered."""
     of = prover.meaning.of
     arguments: dict[Function, dict[frozenset, Term]] = {"exp": {frozenset(): number(0)}}
@@ -50,7 +45,7 @@ def carried(prover: Prover, gap: Term, extra: list[Fact]) -> list[Fact]:
     return found
 
 
-def _through(prover: Prover, function: Function, a: Term, b: Term, extra: list[Fact]) -> Fact | None:
+def _through(prover: Searcher, function: Function, a: Term, b: Term, extra: list[Fact]) -> Fact | None:
     kernel, polys = prover.kernel, (prover.meaning.of(a), prover.meaning.of(b))
     needs_sign = () if function == "exp" else (a, b)
     sides = [

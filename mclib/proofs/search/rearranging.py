@@ -1,17 +1,12 @@
 """Goals equivalent to a given one: its cases, its factors, and both its sides under a function."""
 
-from __future__ import annotations
-
 from collections.abc import Iterator
 from dataclasses import dataclass
 from math import lcm
-from typing import TYPE_CHECKING
 
 from mclib.proofs.kernel.rules import Fact
 from mclib.proofs.kernel.terms import Poly, atoms, minus, scaled
-
-if TYPE_CHECKING:
-    from mclib.proofs.search.prover import Prover
+from mclib.proofs.search.searcher import Searcher
 
 _MAX_POWER = 12
 
@@ -20,7 +15,7 @@ _MAX_POWER = 12
 class Rearranging:
     """`left` is the greater side as it was written, where the goal is a whole step."""
 
-    prover: Prover
+    prover: Searcher
     goal: Poly
     relation: str
     extra: list[Fact]
