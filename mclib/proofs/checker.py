@@ -96,7 +96,8 @@ def _report(judge: Judge, text: str, header: tuple[Row, ...]) -> Report:
     }
     false, undecided = judge.steps("refuted"), judge.steps("undecided")
     mended = {step: mending.step for step, mending in judge.mendings.items() if step in places}
-    page = Page(tuple(judge.chains), judge.marker, judge.refuter, false, undecided, mended, places)
+    chains, is_closed = tuple(judge.chains), proof.closing is not None
+    page = Page(chains, judge.marker, judge.refuter, false, undecided, mended, places, is_closed)
     verdict, line, message = _verdict(judge, concluded, places)
     credit = assess(page, concluded) if judge.chains else Credit(0.0)
     if (concluded or credit.value == 1) and judge.goal_is_refuted():

@@ -54,7 +54,7 @@ def missing(session: Session, proof: tuple[Statement, ...]) -> str:
         return f"There is no proof yet. Write a chain of equations or inequalities that {wanted}."
     last = chains[-1]
     if last.keyword == "have":
-        return f"Every step holds, but there is no `show`. End with a block `show: ...` that {wanted}."
+        return f"Every step holds, but there is no `show`. End with a chain that {wanted}."
     session.budget.next_step()
     try:
         if target.expression:

@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 
 from mclib.proofs.conclusion import concludes, is_result
 from mclib.proofs.credit.marker import Marker
-from mclib.proofs.credit.progress import is_tied, progress
+from mclib.proofs.credit.progress import is_left_unsimplified, is_open, is_tied, progress
 from mclib.proofs.credit.scale import Credit, Lack, Progress, worth
 from mclib.proofs.limits import CREDIT_WORK, LAST_STEP_WORK, STEP_WORK, Budget, Invalid
 from mclib.proofs.printing import text
@@ -33,6 +33,7 @@ class Page:
     undecided: list[Step]
     mended: Mapping[Step, Step]
     places: Mapping[Step, str]
+    is_closed_in_words: bool
 
     @property
     def problem(self) -> Problem:
@@ -120,18 +121,35 @@ def _argument(page: Page, marker: Marker, chains: tuple[Statement, ...], conclud
     by_lemma = [step for step in steps if step in marker.by_lemma or marker.lacks[step]]
     if not tied and not by_lemma and not marker.derivatives:
         return None
+    last = max(reversed(list(page.places)), key=lambda step: step.line)
+    if concluded and not page.is_closed_in_words and is_left_unsimplified(marker, last):
+        lacks.append((Lack.END, last))
     if not concluded:
-        last = max(reversed(list(page.places)), key=lambda step: step.line)
-        missing = _finished(marker)
+        has_failed = last in page.undecided and not is_open(marker, last) and last not in marker.lacks
+        missing = None if has_failed else _finished(marker)
         if missing is None:
             return None
         # Where the checker could do it all alone, it is no sign of nearness that it can do the rest.
         is_free = not missing and _finished(Marker(page.problem)) == []
         lacks += [(lack, last) for lack in (Lack.REST if is_free else Lack.END, *missing)]
         tied = tied or any(step not in written for step in marker.by_lemma)
+    if tied and (loose := _loose_square(page, marker, chains)):
+        return [*lacks, (Lack.LINK, loose)]
     if tied:
         return lacks
     return [*lacks, (Lack.LINK, by_lemma[-1])] if by_lemma else None
+
+
+def _loose_square(page: Page, marker: Marker, chains: tuple[Statement, ...]) -> Step | None:
+    """A square that is only said not to be negative, if the checker has to find what it is there for."""
+    alone = [chain for chain in chains if all(step in marker.evident for step in chain.steps)]
+    squares = [c for c in alone if any(node.op == "pow" for term in c.terms for node in term.walk())]
+    if not squares or marker.by_lemma or not marker.goal.hides_definitions:
+        return None
+    others = tuple(chain for chain in chains if chain not in squares)
+    without = _replayed(page, others, Budget(CREDIT_WORK, STEP_WORK), 0)
+    is_idle = without and (concludes(without.session, others) or _finished(without) is not None)
+    return None if is_idle else squares[-1].steps[0]
 
 
 def _finished(marker: Marker) -> list[Lack] | None:
@@ -175,6 +193,8 @@ def _next_step(page: Page, reached: Progress, best: Located | None) -> str:
         where = f"After line {max(step.line for step in page.places)} the proof needs"
     else:
         where = "The proof needs"
+    if reached is Progress.NEARLY:
+        return f"{where} one more equation: put in the definition of each name that is not allowed."
     if target.expression:
         start = "" if reached.value >= Progress.REWRITTEN.value else f" from `{text(target.expression)}`"
         return f"{where} right equations that lead{start} to a result in the names allowed."

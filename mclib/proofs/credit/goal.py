@@ -84,6 +84,12 @@ class Goal:
             for goal, choice in self.instances(bindings)
         )
 
+    def is_opened(self, step: Step, bindings: Bindings) -> bool:
+        """Whether the step is a plain multiple of the opened goal."""
+        own, wanted = self.opened(step, bindings), (self.opened(*goal) for goal in self.instances(bindings))
+        ratios = (quotient(self.likeness.meaning.algebra, own, poly) for poly in wanted if len(poly) > 1)
+        return any(ratio and all(atom.kind != "base" for atom, _ in ratio[1]) for ratio in ratios)
+
     def is_equivalent(self, step: Step, bindings: Bindings) -> bool:
         """Whether the step is a multiple of the goal once the givens are used, perhaps inside exp."""
         prover = self.session.prover

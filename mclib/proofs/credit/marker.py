@@ -12,13 +12,13 @@ from mclib.proofs.kernel.rules import Fact
 from mclib.proofs.kernel.terms import parts
 from mclib.proofs.kernel.unfolding import Bindings, Term, difference, number
 from mclib.proofs.likeness import quotient, shape, without_padding
-from mclib.proofs.limits import Budget
+from mclib.proofs.limits import STEP_WORK, Budget
 from mclib.proofs.search.citing import Bound, Touching
 from mclib.proofs.search.structure import subterms
 from mclib.proofs.session import GIVING_UP, NotProved, Session, cases, oriented
 from mclib.proofs.syntax import LEMMAS, Problem, Statement, Step
 
-_GLANCE = 5_000  # the work of reading a sign off
+_GLANCE = 5_000  # the work of reading a sign off, where a lemma is more likely to be the reason
 _MAX_LOOKED_BACK = 4
 _CONVEXITY = (
     "`convex_min` needs two things shown above it: that the first derivative is 0 at the best point, and "
@@ -65,7 +65,8 @@ class Marker:
         prover, relation, case = self.session.prover, oriented(step)[1], tuple(bindings.values())
         if not prover.signs.completes_squares and self.goal.is_hidden_in_root(gap, bindings):
             raise NotProved("The root of a square is an absolute value, so show the sign of what is squared.")
-        with self.session.budget.portion(_GLANCE):
+        has_log = any(term.op in ("log", "xlogy") for term in subterms(gap, written=True))
+        with self.session.budget.portion(_GLANCE if has_log else STEP_WORK // 4):
             if relation != "=" and prover.written.holds(gap, relation):
                 self.evident.add(step)
         facts: list[Fact] = []
@@ -133,7 +134,7 @@ class Marker:
         names_goal = any(n.symbol in self.goal.names for side in (step.left, step.right) for n in side.walk())
         if names_goal or not self.goal.names or self.goal.is_copied(step, bindings, folded=False):
             return None
-        return (Lack.SQUARE,)
+        return None if self.goal.is_opened(step, bindings) else (Lack.SQUARE,)
 
     def finish(self, chain: Statement) -> None:
         """Take note of what the proved parts of a chain say."""

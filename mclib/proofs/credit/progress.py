@@ -9,12 +9,13 @@ from mclib.proofs.credit.marker import Marker
 from mclib.proofs.credit.scale import Progress
 from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.rules import Fact
+from mclib.proofs.kernel.terms import as_constant
 from mclib.proofs.kernel.unfolding import Bindings, difference
-from mclib.proofs.likeness import quotient, shape, shape_ratio, without_padding
+from mclib.proofs.likeness import shape, shape_ratio, without_padding
 from mclib.proofs.search.citing import Minimum
 from mclib.proofs.search.structure import subterms
 from mclib.proofs.session import GIVING_UP, cases, oriented
-from mclib.proofs.syntax import Node, Statement, Step, reachable
+from mclib.proofs.syntax import Node, Statement, Step, Symbol, reachable
 
 _MAX_PROBES = 4
 
@@ -34,6 +35,17 @@ def _is_copy(marker: Marker, step: Step, folded: bool = True) -> bool:
 def is_open(marker: Marker, step: Step) -> bool:
     """Whether a step that was not refuted is unproved, and more than the goal over again."""
     return step not in marker.session.proved and not _holds(marker, _is_copy, step)
+
+
+def is_left_unsimplified(marker: Marker, step: Step) -> bool:
+    """Whether the step ends on what a lemma gives, and only the givens show that to be a number."""
+
+    def is_hidden_number(marker: Marker, step: Step) -> bool:
+        term = marker.session.term(step.right, next(cases(step.left, step.right)))
+        meanings = marker.session.prover.meaning, marker.goal.likeness.meaning
+        return [as_constant(meaning.of(term)) is None for meaning in meanings] == [False, True]
+
+    return step in marker.by_lemma and _holds(marker, is_hidden_number, step)
 
 
 def _is_work(marker: Marker, step: Step) -> bool:
@@ -59,11 +71,8 @@ def _uses_more_than_goal(marker: Marker, step: Step) -> bool:
     """Whether a step needs more than algebra on the opened goal, and is not that goal over again."""
     goal, algebra = marker.goal, marker.goal.likeness.meaning.algebra
     for bindings in cases(step.left, step.right):
-        own = goal.opened(step, bindings)
-        if not algebra.is_zero(own):
-            wanted = (goal.opened(*instance) for instance in goal.instances(bindings))
-            ratios = (quotient(algebra, own, poly) for poly in wanted if len(poly) > 1)
-            return not any(ratio and all(atom.kind != "base" for atom, _ in ratio[1]) for ratio in ratios)
+        if not algebra.is_zero(goal.opened(step, bindings)):
+            return not goal.is_opened(step, bindings)
     return False
 
 
@@ -102,7 +111,14 @@ def progress(marker: Marker, chains: tuple[Statement, ...], steps: list[Step]) -
     work = [step for step in steps if step not in marker.evident and _holds(marker, _is_work, step)]
     if marker.session.problem.target.expression:
         forms = [step for step in _forms(marker, chains) if _holds(marker, _is_new_form, step)]
-        prepared = any(_holds(marker, _is_worked_out, step) for step in forms)
+        worked_out = [step for step in forms if _holds(marker, _is_worked_out, step)]
+        if any(_lacks_only_definitions(marker, step) for step in worked_out):
+            return Progress.NEARLY
+        # A second derivative starts from the first, and the chain rule from the inner function's.
+        posed = _derived(marker.goal.steps[0].left)
+        inner = [d for d in marker.derivatives if d.worked and posed and not d.call.symbol.own]
+        prepared = bool(worked_out) or any(d.call.symbol in posed for d in inner)
+        forms = forms or (work if inner else [])
     else:
         forms = [step for step in work if _holds(marker, _rewrites_goal, step)]
         equations = [step for step in work if step.relation == "="][-_MAX_PROBES:] if forms else []
@@ -173,6 +189,8 @@ def _is_same(marker: Marker, form: Step) -> bool:
 
 def _is_new_form(marker: Marker, form: Step) -> bool:
     """Whether the right side no longer holds the expression, folded or unfolded."""
+    if form.right.bare().op == form.left.bare().op == "hess":
+        return False  # the same entry, with its subscripts exchanged
     budget, bindings = marker.session.budget, next(cases(form.left, form.right))
     for folded in (True, False):
         posed, other = _sides(marker, form, bindings, folded)
@@ -183,14 +201,21 @@ def _is_new_form(marker: Marker, form: Step) -> bool:
     return True
 
 
+def _derived(node: Node) -> set[Symbol]:
+    return {part.args[0].sym for part in reachable(node) if part.op in ("grad", "hess")}
+
+
+def _lacks_only_definitions(marker: Marker, form: Step) -> bool:
+    problem = marker.session.problem
+    allowed = problem.target.names
+    unwanted = [problem.names.get(name) for name in forbidden(form.right, allowed)]
+    return bool(unwanted) and all(s and s.body and not forbidden(s.body, allowed) for s in unwanted)
+
+
 def _is_worked_out(marker: Marker, form: Step) -> bool:
     """Whether the new form took more than multiplying out, and has shed a name that is not allowed."""
     target = marker.session.problem.target
-
-    def derived(node: Node) -> set:
-        return {part.args[0].sym for part in reachable(node) if part.op in ("grad", "hess")}
-
-    if any(function.own or function in derived(form.left) for function in derived(form.right)):
+    if any(function.own or function in _derived(form.left) for function in _derived(form.right)):
         return False
     before = {name for node in reachable(form.left) for name in forbidden(node, target.names)}
     return _uses_more_than_goal(marker, form) or len(forbidden(form.right, target.names)) < min(

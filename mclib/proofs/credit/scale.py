@@ -11,7 +11,7 @@ class Lack(Enum):
 
     NAME = 0.8, "uses a lemma without naming it."
     END = 0.8, "is the last. One step is missing after it: state the goal, and say why it now follows."
-    SLIP = 0.8, "has a slip. The rest is right, so mend that step."
+    SLIP = 0.8, "has a slip. Mend it, and whatever rests on it."
     RESULT = 0.6, "skips a step. Write out what the lemma gives, before you simplify it."
     SQUARE = 0.6, "skips a step. Write the expression as a square, or a sum of squares."
     DERIVATIVE = 0.6, "rests on a derivative that is not worked out. Give a formula for each of the two."
@@ -31,6 +31,7 @@ class Progress(Enum):
     RELATED = 0.1  # a true step about the problem's quantities
     REWRITTEN = 0.25  # the goal, or the expression to find, is in a new form
     PREPARED = 0.4  # one application of a lemma would finish; or a `find` is partly worked out
+    NEARLY = 0.7  # a `find` has its result, but for a definition that is still to be put in
 
 
 @dataclass(frozen=True)

@@ -329,6 +329,9 @@ class Expressions(Subscripts):
         free = [index for index in free_indices(body) if index not in self._bound]
         if len(free) > 1:
             free = [index for index in free if index not in free_indices(*self.posed)]
+        indices = [symbol for symbol in self.names.values() if symbol.kind == "index"]
+        if not free and len({index.values for index in indices}) == 1:
+            free = [index for index in indices if index not in (*self._bound, *free_indices(body))][:1]
         if len(free) != 1:
             raise self.fail(f"It is ambiguous what this {op} runs over. Name the index: `{op}_k`.")
         return Node(op, (body.bare(),), free[0])

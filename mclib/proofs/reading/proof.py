@@ -115,7 +115,7 @@ class _Reading:
         found = prose.passage(tokens, self.parser.names)
         self.lemmas += found.lemmas()
         self.proof.words += len(found.words)
-        self.ends_in_words = bool(found.tail) or (self.ends_in_words and not found.formulas)
+        self.ends_in_words = found.ends_in_conclusion or (self.ends_in_words and not found.formulas)
         formulas = _conditions_first(found.formulas)
         may_define = keyword not in ("have", "show")
         while formulas:
@@ -142,9 +142,9 @@ class _Reading:
             return None
         if defined := symbol.body if symbol else None:
             terms = terms[1:]
-        nodes = [
-            defined if defined and not n else self._term(t, formula, ahead) for n, (_, t) in enumerate(terms)
-        ]
+        is_labelled = not defined and ahead is not None and self._is_label(terms[0][1], ahead)
+        nodes = [defined if defined or is_labelled else self._term(terms[0][1], formula, ahead)]
+        nodes += [self._term(tokens, formula, ahead) for _, tokens in terms[1:]]
         continued = not defined and not terms[0][1]
         if continued:
             nodes[0] = self.last or self.problem.target.expression
@@ -162,6 +162,20 @@ class _Reading:
         if nodes[-1] and not (formula.is_reason or is_tentative) and formula.terms()[-1][0].text == "=":  # type: ignore[union-attr]
             self._result(nodes[-1], formula.tokens[-1].line)
         return None
+
+    def _is_label(self, tokens: list[Token], ahead: list[Formula]) -> bool:
+        """Whether a chain starts with a word for its subject, as in `Cov = ...` or `LHS = ...`."""
+        word = tokens[0].text if len(tokens) == 1 else ""
+        if len(word) < 2 or not word.isalpha() or not word[0].isupper():
+            return False
+        try:
+            self._expression(tokens, ahead)
+        except UnknownName:
+            self.parser.readings.append((tokens[0].line, f"`{word}` as a mere label"))
+            return True
+        except Invalid:
+            return False
+        return False
 
     def _keep(self, links: list[Step], keyword: str, continued: bool, formula: Formula) -> None:
         """Add the links as a statement, or to the one that they continue."""
@@ -243,7 +257,7 @@ class _Reading:
     def _mention(self, formula: Formula, ahead: list[Formula] | None) -> None:
         """A formula with no relation: the start of a chain, a result, or what the words are about."""
         starts_chain = bool(ahead) and ahead is not None and not ahead[0].terms()[0][1] and not ahead[0].lead
-        if starts_chain:
+        if starts_chain and not (formula.is_reason and self.last):
             self.last, self.chain = self._term(formula.tokens, formula, ahead), None
         elif formula.is_given_as_result and self.problem.target.expression:
             if node := self._term(formula.tokens, replace(formula, is_aside=True), ahead):

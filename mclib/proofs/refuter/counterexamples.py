@@ -37,14 +37,14 @@ class Refuter:
                 return next(self._examples(), None) is not None
         return not self.sampler.givens
 
-    def _sampled(self, step: Step) -> World | None:
+    def _sampled(self, step: Step, count: int = _QUICK_WORLDS) -> World | None:
         """One of a few small worlds in which the step fails. Every step has work of its own for this."""
         before = self.budget.used
         self.budget.total += SAMPLE_WORK
         self.budget.next_step()
         found = None
         with suppress(OutOfWork), self.budget.portion(SAMPLE_WORK):
-            found = next((w for w in islice(self._examples(), _QUICK_WORLDS) if _failure(w, step)), None)
+            found = next((w for w in islice(self._examples(), count) if _failure(w, step)), None)
         self.budget.total -= max(0, SAMPLE_WORK - (self.budget.used - before))
         return found
 
@@ -54,7 +54,9 @@ class Refuter:
 
     def counterexample(self, step: Step, quick: bool = False) -> str | None:
         """How the step fails, as the end of a sentence about it; None if no failure turns up."""
-        found = self._sampled(step) if quick else None
+        # A false equation is false nearly everywhere, so fewer worlds will do.
+        count = _QUICK_WORLDS * 2 // 3 if step.relation == "=" else _QUICK_WORLDS
+        found = self._sampled(step, count) if quick else None
         self.budget.next_step()
         with suppress(OutOfWork):
             worlds = () if quick else chain(self._examples(), self._aimed(step))

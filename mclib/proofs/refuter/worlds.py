@@ -71,9 +71,9 @@ class World:
 
     def value(self, node: Node, local: Locals) -> Number:
         self.budget.spend(1 + self._level * 3)
-        if node.op in ("num", "name") or any(symbol.kind == "param" for symbol in node.free):
+        if not node.args or node.is_in_function:
             return self._value(node, local)
-        key = (node.form, *(local[index].numerator for index in node.free))  # type: ignore[union-attr]
+        key = (node.form, *[_whole(local[index]) for index in node.free])
         if key not in self._known:
             self._known[key] = self._value(node, local)
         return self._known[key]
@@ -84,6 +84,8 @@ class World:
             case "num":
                 return node.value
             case "name" | "array":
+                if not args and (given := local.get(node.sym)) is not None and not callable(given):
+                    return given
                 if node.sym.kind == "size":
                     return Fraction(self.sizes[node.sym.name])
                 found = self.array(node.sym, local)
@@ -123,7 +125,7 @@ class World:
                 assert_never(op)
 
     def _integers(self, nodes: tuple[Node, ...], local: Locals) -> tuple[int, ...]:
-        return tuple(int(numbers.approximately(self.value(node, local))) for node in nodes)
+        return tuple([_whole(self.value(node, local)) for node in nodes])
 
     def array(self, symbol: Symbol, local: Locals) -> Number | Array:
         return local[symbol] if symbol in local else lambda at: self.entry((symbol, at))
@@ -159,6 +161,11 @@ class World:
         for level in reversed(levels):
             result = numbers.split(result, level)[1]
         return result
+
+
+def _whole(value: Number | Array) -> int:
+    assert isinstance(value, Fraction)
+    return value.numerator
 
 
 def _nudged(point: Number | Array, level: int, direction: tuple[int, ...]) -> Number | Array:
