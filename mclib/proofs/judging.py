@@ -89,7 +89,10 @@ class Judge:
             return False  # the result stands or falls with the steps that are written
         self._chain(closing)
         statuses = {self.outcomes[step].status for step in closing.steps}
-        if statuses == {"proved"} or (self.problem.target.expression and "refuted" in statuses):
+        # The end of a right chain about something else, such as a first derivative, is no wrong result.
+        is_aside = any(step.right is closing.terms[1] for step in self.steps("proved"))
+        is_wrong_result = self.problem.target.expression and "refuted" in statuses and not is_aside
+        if statuses == {"proved"} or is_wrong_result:
             self.chains.append(closing)
             self.closing = closing
         return statuses == {"proved"}

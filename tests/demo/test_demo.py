@@ -52,7 +52,9 @@ def test_each_student_gets_the_points_of_their_right_answers_whatever_the_accide
         answers = choose(bank, student.skill, random.Random(student.number), student.undecided)
         points = sum(task.max_score for task in result.tasks if answers.get(task.name) in right)
         unreadable = student.accident in (None, accidents.cut_off, accidents.printed)
-        assert result.score == (None if unreadable else points), result
+        assert (result.score is None) == unreadable, result
+        if not unreadable:  # a proof that is not right may earn part of its points
+            assert sum(task.score for task in result.tasks if task.score == task.max_score) == points, result
 
 
 def test_it_prints_the_scores_and_names_files_that_exist(demo):

@@ -25,7 +25,8 @@ class Attempt:
         if self.credit not in (None, report.credit):
             return False
         if self.verdict == "open":
-            return report.verdict not in ("proved", "invalid")
+            is_paid = self.credit is None and report.credit > 1 / 4
+            return report.verdict not in ("proved", "invalid") and not is_paid
         return report.verdict == self.verdict and self.line in (None, report.line)
 
 

@@ -1,20 +1,22 @@
 """The prover and the refuter are written apart, so each can be tested against the other."""
 
-import ast
+import sys
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from itertools import islice, product
-from pathlib import Path
 from random import Random
 
 import mpmath
 import pytest
 
-import mclib.proofs
+from mclib.proofs import check
 from mclib.proofs.kernel.algebra import Algebra
+from mclib.proofs.kernel.lemmas import convex_everywhere
 from mclib.proofs.kernel.meaning import MaybeUndefined
-from mclib.proofs.kernel.rules import Fact
+from mclib.proofs.kernel.rules import Fact, Kernel, Refused
+from mclib.proofs.kernel.terms import Atom, merged, single
 from mclib.proofs.limits import OutOfWork
 from mclib.proofs.printing import step_text, text
 from mclib.proofs.reading import parser
@@ -24,7 +26,6 @@ from mclib.proofs.session import NotProved, Session, cases
 from mclib.proofs.syntax import Node
 from tests.proofs.corpus import ATTEMPTS, problem_of, statements_of
 
-PACKAGE = Path(mclib.proofs.__file__).parent
 SWAPS = {"log": "exp", "exp": "log", "eq": "ne", "ne": "eq", "neg": "group", "add": "mul", "sum": "prod"}
 RELATIONS = {
     "=": ["<", ">"],
@@ -65,7 +66,7 @@ def disagreements(seed, count, work=6000):
     """Mutate a step of `count` valid proofs. Returns the steps both proved and refuted, and a tally."""
     random = Random(seed)
     both, tally = [], {"proved": 0, "refuted": 0}
-    for attempt in random.sample([a for a in ATTEMPTS if a.verdict == "proved"], count):
+    for attempt in random.sample([a for a in ATTEMPTS if a.verdict == "proved" and "show" in a.proof], count):
         problem = problem_of(attempt.problem)
         proof = statements_of(attempt.proof, problem)
         chosen = random.choice([step for statement in proof for step in statement.steps])
@@ -139,7 +140,8 @@ def random_expression(random, depth, positive=False):
         return random.choice(POSITIVE.split() + SIGNED.split() * (0 if positive else 2))
     forms = ["(A + A)", "(A*A)", "(A*A)", "(A/P)", "sum_k(A)", "sum_k(A)", "sum_j(A)", "sum_i(A)", "sum_b(A)"]
     forms += ["exp(S)", "sqrt(P)", "(P)^(S)", "prod_k(A)"]
-    forms += [] if positive else ["(S - S)", "log(P)", "(S)^2", "sqrt((S)^2)", "(S)^n"]
+    forms += [] if positive else ["(S - S)", "log(P)", "(S)^2", "sqrt((S)^2)", "(S)^n", "xlogy(S, P)"]
+    forms += ["max_k(A)", "min_j(A)"]
     kinds = {"A": positive, "P": True, "S": False}
     return "".join(
         random_expression(random, random.randrange(depth) if random.random() < 0.4 else depth - 1, kinds[c])
@@ -177,7 +179,7 @@ def value_of(poly, world, names, at):
                 value_of(atom.inner, world, names, at | dict(zip(atom.bound, c, strict=True)))[0]
                 for c in choices
             ]
-            return sum(terms) if atom.kind == "sum" else mpmath.fprod(terms)
+            return {"sum": sum, "prod": mpmath.fprod, "max": max}[atom.kind](terms)
         inner = [value_of(p, world, names, at)[0] for p in atom.polys]
         return {
             "entry": lambda: real(world.values[names[atom.name], indices]),
@@ -185,6 +187,7 @@ def value_of(poly, world, names, at):
             "delta": lambda: real(indices[0] == indices[1]),
             "exp": lambda: mpmath.exp(bounded(inner[0])),
             "log": lambda: mpmath.log(abs(inner[0])),
+            "log0": lambda: mpmath.log(inner[0]) if inner[0] > 0 else 0,
             "abs": lambda: abs(inner[0]),
             "base": lambda: inner[0],
             "power": lambda: inner[0] ** mpmath.nint(inner[1]),
@@ -195,7 +198,7 @@ def value_of(poly, world, names, at):
 
 
 @mpmath.workdps(60)
-def compare_normal_forms(seed, count):
+def compare_normal_forms(seed, count, derivatives=False):
     random = Random(seed)
     problem = problem_of(PROBLEM)
     sampler = Refuter(problem, problem.givens).sampler
@@ -205,7 +208,13 @@ def compare_normal_forms(seed, count):
         if number % 10 == 0:
             session = Session(problem)
             session.assume_givens()
-        node = parser.parse_expression(random_expression(random, random.choice([2, 3, 4])), problem)
+        written = random_expression(random, random.choice([2, 3] if derivatives else [2, 3, 4]))
+        if derivatives:
+            written = written.replace("grad(F,z)[k]", "F(p)")
+            written = random.choice(["∂({})/∂p_j", "∂({})/∂w_i", "∂({})/∂x", "∂^2({})/∂p_j ∂p_k"]).format(
+                written
+            )
+        node = parser.parse_expression(written, problem)
         bindings = random.choice(list(cases(node)))
         session.budget.per_step = 20_000
         session.budget.next_step()
@@ -226,6 +235,10 @@ def compare_normal_forms(seed, count):
 
 def test_the_normal_form_of_a_random_expression_has_its_value():
     assert compare_normal_forms(seed=0, count=150) > 120
+
+
+def test_the_derivative_of_a_random_expression_has_its_value():
+    assert compare_normal_forms(seed=0, count=60, derivatives=True) > 30
 
 
 LOOSE_PROBLEM = PROBLEM.replace("given p[k] > 0", "given p[k] >= 0\ngiven p[h] > 0\ngiven z[k] <= z[h]")
@@ -256,31 +269,134 @@ def test_no_random_claim_is_both_proved_and_refuted():
     assert compare_random_claims(seed=0, count=40) > 15
 
 
-def _calls(path):
-    tree = ast.parse(path.read_text(encoding="utf-8"))
-    called = (node.func for node in ast.walk(tree) if isinstance(node, ast.Call))
-    return {getattr(function, "id", None) or getattr(function, "attr", None) for function in called}
+def test_a_fact_is_made_only_by_the_kernel_and_only_givens_are_assumed(monkeypatch):
+    makers, assumers = set(), set()
+
+    def noting(callers, function):
+        def noted(*args, **kwargs):
+            callers.add(sys._getframe(1).f_globals["__name__"])
+            return function(*args, **kwargs)
+
+        return noted
+
+    monkeypatch.setattr(Fact, "__init__", noting(makers, Fact.__init__))
+    monkeypatch.setattr(Kernel, "assume", noting(assumers, Kernel.assume))
+    by_problem = {a.problem: a for a in ATTEMPTS if a.verdict == "proved" and " by " in a.proof}
+    for attempt in list(by_problem.values())[::3]:
+        check(attempt.problem, attempt.proof)
+    assert makers == {"mclib.proofs.kernel.rules", "mclib.proofs.kernel.lemmas"}
+    assert assumers == {"mclib.proofs.session", "mclib.proofs.likeness"}  # the latter has a kernel of its own
 
 
-def test_the_search_cannot_make_a_fact_except_by_a_rule():
-    for path in [*PACKAGE.glob("search/*.py"), PACKAGE / "conclusion.py", PACKAGE / "checker.py"]:
-        assert not _calls(path) & {
-            "Fact",
-            "derived",
-            "assume",
-            "Atom",
-            "Rewrite",
-            "raised",
-            "absolute_power",
-        }, path
+def test_the_refuter_stands_between_a_fault_in_the_kernel_and_a_pass(monkeypatch):
+    monkeypatch.setattr(
+        Algebra, "absolute_power", lambda self, poly, e: self.tidy(merged((), self.factor(poly)[1], e))
+    )
+    problem = "var x\ngoal: sqrt(x^2) = x"
+    session = Session(problem_of(problem))
+    session.prove(session.problem.target.steps[0], "")  # the fault takes effect
+    report = check(problem, "show: sqrt(x^2) = x")
+    assert (report.verdict, report.credit) == ("refuted", 0)
 
 
-def test_the_refuter_and_the_prover_do_not_import_each_other():
-    for folder, others in [
-        ("refuter", ("kernel", "search")),
-        ("kernel", ("refuter", "search")),
-        ("search", ("refuter",)),
-    ]:
-        for path in PACKAGE.glob(f"{folder}/*.py"):
-            source = path.read_text(encoding="utf-8")
-            assert not any(f"mclib.proofs.{other}" in source for other in others), path
+def test_the_refuter_samples_the_goal_too(monkeypatch):
+    monkeypatch.setattr("mclib.proofs.judging.concludes", lambda *args: True)
+    report = check("var x\ngoal: x^2 >= x", "show: x^2 >= 0")
+    assert (report.verdict, report.credit) == ("undecided", 0)
+
+
+@pytest.mark.parametrize(
+    "rule",
+    [
+        lambda kernel, poly: kernel.square(poly),
+        lambda kernel, poly: kernel.exponential(poly),
+        lambda kernel, poly: kernel.multiple(kernel.zero({}), poly),
+        lambda kernel, poly: kernel.through_exp(kernel.zero({}), poly, poly),
+        lambda kernel, poly: kernel.from_exp(kernel.zero({}), poly, poly),
+        lambda kernel, poly: kernel.evident(Atom("exp", (poly,)), 1),
+    ],
+    ids=["square", "exponential", "multiple", "through_exp", "from_exp", "evident"],
+)
+def test_a_rule_refuses_what_may_be_undefined(rule):
+    kernel, x = Session(problem_of("var x\ngoal: x = x")).kernel, Atom("entry", name="x")
+    assert rule(kernel, single(x))
+    for poly in (single(x, -1), single(Atom("log", (single(x),)))):
+        with pytest.raises(Refused):
+            rule(kernel, poly)
+
+
+LEMMA_PROBLEM = """
+index k, j in 1..g
+var p[k], q[k], z[k], x
+var h in 1..g
+let m = argmax_k(z[k])
+given p[k] > 0
+given q[k] >= 0
+given sum_k(p[k]) = 1
+given sum_k(q[k]) = 1
+allow log_bound, jensen, gibbs, convex_min
+goal: x = x
+"""
+# Each is true for some of the fillings only: A is a positive number, W a weight, and ~ a relation.
+LEMMA_CLAIMS = [
+    "log(A) ~ A - 1 by log_bound",
+    "sum_k(W*log(A)) ~ sum_k(W*(A - 1)) by log_bound",
+    "xlogy(W, A) - xlogy(W, W) ~ A - W by log_bound",
+    "sum_k(W*log(A)) ~ log(sum_k(W*A)) by jensen",
+    "sum_k(W*A)^2 ~ sum_k(W*(A)^2) by jensen",
+    "sum_k(W*log(A)) ~ sum_k(W*log(W)) by gibbs",
+    "sum_k(W*z[k]) ~ max_k(z[k])",
+    "min_k(W*A) ~ W*A",
+    "max_k(W + A) ~ max_k(W) + max_k(A)",
+    "W*z[m] ~ W*z[h]",
+]
+
+
+def compare_random_lemmas(seed, count):
+    """Lemmas and maxima, whose side conditions may well fail. Returns how many were proved and refuted."""
+    random, problem = Random(seed), problem_of(LEMMA_PROBLEM)
+    refuter, tally = Refuter(problem, problem.givens), Counter()
+    for number in range(count):
+        claim = LEMMA_CLAIMS[number % len(LEMMA_CLAIMS)].replace(
+            "~", random.choice(["<=", "<=", "<=", "<", ">="])
+        )
+        claim = claim.replace("W", random.choice(["p[k]", "p[k]", "q[k]", "z[k]", "(2*p[k])", "(1/g)"]))
+        claim = claim.replace("A", random.choice(["p[k]", "q[k]", "(1/g)", "exp(z[k])", "(p[k]/p[h])", "x"]))
+        (step,) = statements_of(f"have: {claim}", problem)[0].steps
+        session = Session(problem)
+        session.assume_givens()
+        session.budget.per_step = refuter.budget.per_step = 6000
+        refuter.budget.used = 0
+        refuted = refuter.counterexample(step) is not None
+        tally["refuted"] += refuted
+        with suppress(NotProved):
+            session.prove(step, "")
+            assert not refuted, claim
+            tally["proved"] += 1
+    return tally
+
+
+def test_no_use_of_a_lemma_is_both_proved_and_refuted():
+    tally = compare_random_lemmas(seed=0, count=40)
+    assert min(tally["proved"], tally["refuted"]) >= 8
+
+
+@pytest.mark.parametrize(
+    ("change", "to"),
+    [
+        ("allow", "given v[k] = 0\nallow"),
+        ("allow", "given u[k] = 0\nallow"),
+    ],
+    ids=["one direction", "one point"],
+)
+def test_a_hessian_must_be_positive_at_every_point_and_in_every_direction(change, to):
+    problem = "index k, j in 1..g\nvar w[k], u[k], v[k]\nlet o[k] = 0\n"
+    problem += (
+        "let F(t[k]) = sum_k(t[k])^2 - sum_k(t[k]^4) + sum_k(t[k]^2)\nallow convex_min\ngoal: F(w) >= F(o)"
+    )
+    parsed = problem_of(problem.replace(change, to))
+    session = Session(parsed)
+    session.assume_givens()
+    start, end = (session.term(side, {}).call for side in parsed.target.terms[::-1])
+    with pytest.raises(Refused):
+        convex_everywhere(session.prover.meaning, session.prover.unfolder, start, end.args[0], "u", "v")

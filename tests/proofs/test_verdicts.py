@@ -12,3 +12,14 @@ def test_attempt_gets_the_verdict_and_the_credit_it_deserves(attempt, monkeypatc
         monkeypatch.setattr(Refuter, "counterexample", lambda *args, **kwargs: None)
     report = check(attempt.problem, attempt.proof)
     assert attempt.agrees_with(report), f"{report.summary} ({report.credit})"
+
+
+@pytest.mark.parametrize(
+    "name", ["log-loss-constant: align", "weighted-mean: Unicode", "unique-constant", "logistic-minimum"]
+)
+def test_more_right_work_never_earns_less(name):
+    attempt = next(attempt for attempt in ATTEMPTS if attempt.name.startswith(name))
+    lines = attempt.proof.split("\n")
+    credits = [check(attempt.problem, "\n".join(lines[:end])).credit for end in range(1, len(lines) + 1)]
+    assert credits == sorted(credits)
+    assert credits[0] < credits[-1] == 1

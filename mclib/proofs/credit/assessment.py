@@ -50,7 +50,7 @@ def assess(page: Page, concluded: bool) -> Credit:
         return Credit(1.0)
     reached = progress(page.marker, page.chains, steps)
     if best is None or _worth(best) <= reached.value:
-        return Credit(reached.value, _next_step(page, reached, best))
+        return Credit(reached.value, _next_step(page, reached, best, concluded))
     # One wrong expression in a chain makes both its links false.
     slips = [step for step in page.false if not any(step.left is other.right for other in page.false)]
     value = max(reached.value, min(_worth(best), Lack.SLIP.keeps ** len(slips)))
@@ -181,7 +181,7 @@ def _has_result(page: Page, marker: Marker, chains: tuple[Statement, ...]) -> bo
     return False
 
 
-def _next_step(page: Page, reached: Progress, best: Located | None) -> str:
+def _next_step(page: Page, reached: Progress, best: Located | None, concluded: bool) -> str:
     """Where the right work ends, and what kind of step comes next."""
     if best:
         lack, step = min(best, key=lambda pair: pair[0].keeps)
@@ -189,6 +189,10 @@ def _next_step(page: Page, reached: Progress, best: Located | None) -> str:
     target, stuck = page.problem.target, sorted([*page.false, *page.undecided], key=lambda step: step.line)
     if stuck:
         where = f"From {page.places[stuck[0]].lower()} on, the proof needs"
+    elif concluded:
+        where = (
+            f"Line {max(step.line for step in page.places)} leaves the work to the checker. The proof needs"
+        )
     elif page.places:
         where = f"After line {max(step.line for step in page.places)} the proof needs"
     else:

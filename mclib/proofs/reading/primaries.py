@@ -37,7 +37,8 @@ class Reader(Expressions):
             return self.inner_product() if token.text == "⟨" else self.between_bars()
         if self._sees_nabla():
             return self._nabla()
-        if token.text in ("∂", "∇") or self.sees(FRACTION, "{", "∂") or self.sees("(", "∂", "/"):
+        is_fraction = self.sees(FRACTION, "{", "∂") and self.peek(3).text != "_"
+        if token.text in ("∂", "∇") or is_fraction or self.sees("(", "∂", "/"):
             return self._leibniz()
         if token.text in OPENING:
             return self._bracket()

@@ -1,0 +1,121 @@
+"""Mathematics as it is written: in LaTeX, in Unicode, and among sentences."""
+
+from random import Random
+
+import pytest
+
+from mclib.proofs import check
+from mclib.proofs.printing import RELATION_TEX, tex, text
+from mclib.proofs.reading.lexer import token_lines
+from mclib.proofs.reading.proof import read_proof
+from mclib.proofs.syntax import Node
+from tests.proofs import test_soundness
+from tests.proofs.corpus import problem_of, statements_of
+
+PROBLEM = """index k, j in 1..g
+index i in 1..n
+var p[k], theta[k], v[i], x, c
+var y in 1..g
+let f(u) = u^2
+let R(t[k]) = sum_k(t[k]^2)
+given positive: p[k] > 0
+allow log_bound
+goal: R(theta) >= 0
+"""
+
+
+@pytest.mark.parametrize(
+    ("written", "meant"),
+    [
+        (r"\sum_{k=1}^g p_k \log \theta_k", "sum_k(p[k]*log(theta[k]))"),
+        (r"\frac{1}{n}\sum_i v_i \left(x - c\right)^2", "(1/n)*sum_i(v[i]*(x - c)^2)"),
+        ("Σᵢ vᵢ(x − c)²", "sum_i(v[i]*(x - c)^2)"),
+        (r"\mathbb{1}[y = k] + \delta_{jk}", "[y = k] + [j = k]"),
+        (r"\sum_{k \ne y} p_k", "sum_k([k != y]*p[k])"),
+        (r"\frac{\partial R}{\partial \theta_j}", "grad(R, theta)[j]"),
+        (r"(\nabla R(\theta))_j", "grad(R, theta)[j]"),
+        ("f''(x)", "hess(f, x)"),
+        ("e^{-x}", "exp(-x)"),
+        ("pᵀθ", "sum_k(p[k]*theta[k])"),
+        (r"\langle p, \theta \rangle", "sum_k(p[k]*theta[k])"),
+        ("n‖θ − p‖²", "n*sum_k((theta[k] - p[k])^2)"),
+        ("2|x - c|", "2*sqrt((x - c)^2)"),
+    ],
+)
+def test_a_formula_means_what_it_means_on_paper(written, meant):
+    (statement,) = statements_of(f"0 < {written}", problem_of(PROBLEM))
+    assert text(statement.steps[0].right) == meant
+
+
+def outline(node):
+    """A tree, whatever its brackets, and wherever in a product its minus signs stand."""
+    node = node.bare()
+    if node.op == "xlogy":
+        return outline(Node("mul", (node.args[0], Node("log", node.args[1:]))))
+    parts = [outline(arg) for arg in node.args]
+    if node.op == "neg":
+        return ("mul", ("-",), *(parts[0][1:] if parts[0][0] == "mul" else parts))
+    if node.op in ("add", "mul"):
+        parts = [inner for part in parts for inner in (part[1:] if part[0] == node.op else [part])]
+    return (
+        node.op,
+        *([node.sym.name] if node.symbol else []),
+        *([node.value] if node.op == "num" else parts),
+    )
+
+
+def misread(seed, count):
+    random, problem = Random(seed), problem_of(test_soundness.PROBLEM)
+    for _ in range(count):
+        terms = [test_soundness.random_expression(random, random.choice([1, 2, 3])) for _ in range(3)]
+        (typed,) = statements_of("have: {} = {} <= {}".format(*terms), problem)
+        rows = [f"&{RELATION_TEX[step.relation]} {tex(step.right)}" for step in typed.steps]
+        source = "\\begin{align*}\n" + tex(typed.terms[0]) + " \\\\\n".join(rows) + "\n\\end{align*}"
+        proof = read_proof(token_lines(source), problem)
+        found = [(outline(s.left), s.relation, outline(s.right)) for c in proof.statements for s in c.steps]
+        if proof.faults or found != [(outline(s.left), s.relation, outline(s.right)) for s in typed.steps]:
+            yield source
+
+
+def test_a_random_proof_is_read_back_from_its_typeset_form():
+    assert list(misread(seed=0, count=150)) == []
+
+
+def test_a_second_reading_is_named_or_refused():
+    assert "two readings" in check(PROBLEM, "log p_k/2 < p_k").message
+    report = check(PROBLEM, "1/2x = x/2")
+    assert (report.verdict, report.needs_review) == ("invalid", True)
+    assert "ambiguous" in report.message
+
+
+@pytest.mark.parametrize(
+    "words", ["Assume", "Suppose that", "Since", "We are given", "Clearly", "WLOG", "Let"]
+)
+def test_a_sentence_adds_no_assumption(words):
+    report = check("var x\ngoal: x^3 >= 0", f"{words} x > 0. Then x^3 >= 0.")
+    assert (report.verdict == "proved", report.credit) == (False, 0)
+
+
+def test_what_cannot_be_read_goes_to_review_and_the_rest_is_paid():
+    report = check("var a, b\ngoal: a^2 + b^2 >= 2*a*b", "a^2 + b^2 - 2ab = (a - b)^2\n∫ a db >= 0")
+    assert (report.verdict, report.line, report.needs_review) == ("invalid", 2, True)
+    assert 0 < report.credit < 1
+    assert "not read" in report.to_markdown()
+
+
+def test_latex_survives_a_string_that_is_not_raw():
+    typed = "\\sum_k \frac{\theta_k^2}{2} \times 2 \\ge 0 \text{ as } p_k \neq 0"
+    assert "\t" in typed
+    assert check(PROBLEM, typed).verdict == "proved"
+
+
+def test_the_problem_may_be_pasted_above_the_proof_but_not_changed():
+    proof = "proof\nshow: R(theta) = sum_k(theta[k]^2) >= 0"
+    assert check(PROBLEM, PROBLEM + proof).verdict == "proved"
+    assert check(PROBLEM, PROBLEM.replace("p[k] > 0", "p[k] > 1") + proof).verdict == "invalid"
+
+
+def test_steps_on_one_line_are_told_apart():
+    report = check(PROBLEM, "x + x = 2x = x^2")
+    assert report.message.startswith("Line 1 (step 2) is false")
+    assert "| 1.2&nbsp;✗ |" in report.to_markdown()
