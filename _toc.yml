@@ -63,8 +63,11 @@ parts:
   - caption: Manual
     chapters:
       - file: docs/students
+      - file: docs/lab
       - file: docs/instructors
+      - file: docs/marking
       - file: docs/lms
+      - file: docs/gradescope
       - file: docs/grading
       - file: docs/lectures
       - file: docs/authors
