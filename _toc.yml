@@ -69,6 +69,7 @@ parts:
       - file: docs/lms
       - file: docs/gradescope
       - file: docs/grading
+      - file: docs/teaching
       - file: docs/lectures
       - file: docs/authors
       - file: docs/proof-language

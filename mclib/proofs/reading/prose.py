@@ -31,6 +31,10 @@ _EXPLAINING = _words("since because as using use used uses by where with recall 
 _CONCLUDING = _words(
     "hence thus therefore overall altogether combining together combined both finally general"
 )
+_CLOSING = re.compile(
+    r"\b(hence|thus|therefore|so|qed|done|follow|prove|show|claim|goal|result|required|desired|wanted|complete"
+    r"|conclu|establish|give|mean|impl|equivalent|rearrang|minim|maxim|optim|best|which|(non)?negative|positive)"
+)
 _GIVING = _words("is equals get obtain answer result gives to be")
 _NAMES_OF_LEMMAS = {
     "log_bound": r"log\w* ?bound|tangent|bound (on|for) (the )?log|log\w* inequality",
@@ -43,6 +47,7 @@ _LOG_BOUND = re.compile(
     r"log(.+)<=?\1-1|(.+)-1>=log\2|log(.+)>=1-(?:1/|⅟1)\3|log1\+(.+)<=\4|-log(.+)>=1-\5"
     r"|(?:exp|e\^)(.+)>=(?:1\+\6|\6\+1)|1\+(.+)<=(?:exp|e\^)\7"
 )
+_BOUNDS_A_LOG = re.compile(r"(?=.*[<>])(?=.*1)(?=.*(log|exp|e\^))")  # its other forms, in one letter
 _MAX_STATED = 60
 
 
@@ -115,7 +120,9 @@ class Formula:
         if len(self.tokens) > _MAX_STATED:
             return False
         spelt = "".join(token.text for token in self.tokens if token.text not in (*OPENING, *CLOSING, "_"))
-        return bool(_LOG_BOUND.fullmatch(spelt.replace("_", "")))
+        names = {token.text for token in self.tokens if token.kind == "name"} - {"log", "exp", "e"}
+        is_general = len(names) == 1 and len(min(names)) == 1 and _BOUNDS_A_LOG.match(spelt)
+        return bool(is_general or _LOG_BOUND.fullmatch(spelt.replace("_", "")))
 
 
 @dataclass
@@ -123,6 +130,10 @@ class Passage:
     formulas: list[Formula]
     words: list[str]
     tail: list[str]  # the words after the last formula with a relation
+
+    @property
+    def ends_in_conclusion(self) -> bool:
+        return bool(_CLOSING.search(" ".join(self.tail)))
 
     def lemmas(self) -> list[str]:
         """The lemmas that the passage names, or states."""
@@ -191,7 +202,7 @@ def _pieces(tokens: list[Token], names: Mapping[str, Symbol]) -> Iterator[Token 
             yield token
         else:
             run.append(token)
-            depth += (token.text in OPENING) - (token.text in CLOSING)
+            depth += (token.text in (*OPENING, "⟨")) - (token.text in (*CLOSING, "⟩"))
             related = related or token.text in RELATIONS
     yield from _trimmed(run)
 

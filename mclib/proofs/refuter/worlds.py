@@ -26,6 +26,7 @@ class World:
         self.read: dict[Cell, None] = {}  # the cells that evaluation has looked at
         self.enclosed: list[tuple[Step, Locals]] = []  # equations that hold somewhere in the intervals
         self._defined: dict[Cell, Number] = {}
+        self._known: dict[tuple, Number] = {}
         self._level = 0
 
     def members(self, values: Range) -> range:
@@ -44,6 +45,7 @@ class World:
     def assign(self, values: dict[Cell, Real]) -> None:
         self.values.update(values)
         self._defined.clear()
+        self._known.clear()
         self.read = {}
 
     def cases(self, *nodes: Node) -> Iterator[Locals]:
@@ -69,11 +71,21 @@ class World:
 
     def value(self, node: Node, local: Locals) -> Number:
         self.budget.spend(1 + self._level * 3)
+        if not node.args or node.is_in_function:
+            return self._value(node, local)
+        key = (node.form, *[_whole(local[index]) for index in node.free])
+        if key not in self._known:
+            self._known[key] = self._value(node, local)
+        return self._known[key]
+
+    def _value(self, node: Node, local: Locals) -> Number:
         op, args = node.op, node.args
         match op:
             case "num":
                 return node.value
             case "name" | "array":
+                if not args and (given := local.get(node.sym)) is not None and not callable(given):
+                    return given
                 if node.sym.kind == "size":
                     return Fraction(self.sizes[node.sym.name])
                 found = self.array(node.sym, local)
@@ -113,7 +125,7 @@ class World:
                 assert_never(op)
 
     def _integers(self, nodes: tuple[Node, ...], local: Locals) -> tuple[int, ...]:
-        return tuple(int(numbers.approximately(self.value(node, local))) for node in nodes)
+        return tuple([_whole(self.value(node, local)) for node in nodes])
 
     def array(self, symbol: Symbol, local: Locals) -> Number | Array:
         return local[symbol] if symbol in local else lambda at: self.entry((symbol, at))
@@ -149,6 +161,11 @@ class World:
         for level in reversed(levels):
             result = numbers.split(result, level)[1]
         return result
+
+
+def _whole(value: Number | Array) -> int:
+    assert isinstance(value, Fraction)
+    return value.numerator
 
 
 def _nudged(point: Number | Array, level: int, direction: tuple[int, ...]) -> Number | Array:
