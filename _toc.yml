@@ -70,6 +70,7 @@ parts:
       - file: docs/grading
       - file: docs/lectures
       - file: docs/authors
+      - file: docs/checks
       - file: docs/proof-language
       - file: docs/site
       - file: docs/architecture

@@ -3,7 +3,6 @@
 import random
 import subprocess
 import sys
-import tomllib
 from pathlib import Path
 
 import nbformat

@@ -81,13 +81,19 @@ class Axis:
 class Frame:
     """Its methods take the data's coordinates. It has a white ground, so it reads on a dark page too."""
 
-    def __init__(self, x: Axis, y: Axis, title: str, x_label: str, y_label: str, legend: Sequence[str]) -> None:
+    def __init__(
+        self, x: Axis, y: Axis, title: str, x_label: str, y_label: str, legend: Sequence[str]
+    ) -> None:
         self._x, self._y, self._title = x, y, title or f"{y_label or 'y'} against {x_label or 'x'}"
         self._left = 38 + _LETTER * max((len(text) for _, text in y.ticks), default=0)
         self._right = self._left + _WIDTH - 80
         width = round(self._right + 20 + (26 + _LETTER * max(map(len, legend)) if legend else 0))
         self._root = Element("svg", xmlns="http://www.w3.org/2000/svg", role="img")
-        self._root.attrib |= {"viewBox": f"0 0 {width} {_HEIGHT}", "width": str(width), "height": str(_HEIGHT)}
+        self._root.attrib |= {
+            "viewBox": f"0 0 {width} {_HEIGHT}",
+            "width": str(width),
+            "height": str(_HEIGHT),
+        }
         self._root.attrib |= {"font-family": "sans-serif", "font-size": "12", "fill": INK}
         self._root.set("style", "max-width: 100%; height: auto")
         self._add("title", self._title)
@@ -95,7 +101,9 @@ class Frame:
         middle, foot = (self._left + self._right) / 2, _HEIGHT - _BOTTOM
         self._add("text", title, x=middle, y=22, text_anchor="middle", font_size=14, font_weight="bold")
         self._add("text", x_label, x=middle, y=_HEIGHT - 10, text_anchor="middle")
-        self._add("text", y_label, transform=f"translate(18 {(_TOP + foot) / 2}) rotate(-90)", text_anchor="middle")
+        self._add(
+            "text", y_label, transform=f"translate(18 {(_TOP + foot) / 2}) rotate(-90)", text_anchor="middle"
+        )
         for value, text in x.ticks:
             self._add("path", d=f"M{self._across(value)},{_TOP}V{foot + 4}", stroke=GRID)
             self._add("text", text, x=self._across(value), y=foot + 17, text_anchor="middle")
@@ -121,7 +129,9 @@ class Frame:
         every = math.ceil(len(x) / 20)
         self.points(k, x[::every], y[::every])
 
-    def boxes(self, corners: Sequence[tuple[float, float, float, float]], fill: str, opacity: float = 1) -> None:
+    def boxes(
+        self, corners: Sequence[tuple[float, float, float, float]], fill: str, opacity: float = 1
+    ) -> None:
         """Each box is (x0, y0, x1, y1)."""
         steps = (
             f"M{self._across(a)},{self._down(b)}H{self._across(c)}V{self._down(d)}H{self._across(a)}z"
@@ -146,7 +156,10 @@ class Frame:
         return round(_HEIGHT - _BOTTOM - self._y.share(y) * (_HEIGHT - _BOTTOM - _TOP), 1)
 
     def _add(self, tag: str, text: str | None = None, **settings: object) -> None:
-        written = {name.replace("_", "-"): f"{v:g}" if isinstance(v, float) else str(v) for name, v in settings.items()}
+        written = {
+            name.replace("_", "-"): f"{v:g}" if isinstance(v, float) else str(v)
+            for name, v in settings.items()
+        }
         SubElement(self._root, tag, written).text = text
 
 

@@ -1,4 +1,4 @@
-"""Five kinds of picture that need only NumPy, and look the same in the browser lab, in Jupyter and in feedback.
+"""Five kinds of picture that need only NumPy, and look alike in the lab, in Jupyter and in feedback.
 
     from mclib import draw
     draw.line({"training": [0.9, 0.5, 0.3], "held out": [1.0, 0.7, 0.6]}, x_label="pass", y_label="log-loss")
@@ -22,11 +22,15 @@ _MAX_MARKS = 50_000
 _GRID = 90  # cells along each side of a map of regions
 
 
-def line(y: Series, x: ArrayLike | None = None, *, title: str = "", x_label: str = "", y_label: str = "") -> Picture:
+def line(
+    y: Series, x: ArrayLike | None = None, *, title: str = "", x_label: str = "", y_label: str = ""
+) -> Picture:
     """A curve through the values `y`, or one for each entry of a dictionary. `x` is 0, 1, ... if left out."""
     names, curves = _series(y)
     places = [np.arange(len(curve), dtype=float) if x is None else _numbers(x, "x", 1) for curve in curves]
-    frame = Frame(Axis.around(np.hstack(places)), Axis.around(np.hstack(curves)), title, x_label, y_label, names)
+    frame = Frame(
+        Axis.around(np.hstack(places)), Axis.around(np.hstack(curves)), title, x_label, y_label, names
+    )
     for k, (across, curve) in enumerate(zip(places, curves, strict=True)):
         _same_length(x=across, y=curve)
         frame.curve(k, across, curve)
@@ -55,7 +59,12 @@ def scatter(
 
 
 def bars(
-    heights: Series, names: Sequence[object] | None = None, *, title: str = "", x_label: str = "", y_label: str = ""
+    heights: Series,
+    names: Sequence[object] | None = None,
+    *,
+    title: str = "",
+    x_label: str = "",
+    y_label: str = "",
 ) -> Picture:
     """A bar for each height, with `names` below. A dictionary of such lists gives bars side by side."""
     legend, groups = _series(heights)
@@ -66,7 +75,9 @@ def bars(
         _same_length(heights=group, names=names)
         left = np.arange(len(group)) - 0.4 + k * width
         shown = np.isfinite(group)
-        frame.boxes([(a, 0, a + 0.94 * width, b) for a, b in zip(left[shown], group[shown], strict=True)], colour(k))
+        frame.boxes(
+            [(a, 0, a + 0.94 * width, b) for a, b in zip(left[shown], group[shown], strict=True)], colour(k)
+        )
     return frame.picture()
 
 
@@ -145,7 +156,9 @@ def _numbers(values: ArrayLike, name: str, axes: int) -> np.ndarray:
         wanted = "a list of numbers" if axes == 1 else "a matrix"
         raise ValueError(f"{name} must be {wanted}, but it has shape {array.shape}.")
     if array.size > _MAX_MARKS:
-        raise ValueError(f"{name} has {array.size:,} entries, and a picture takes {_MAX_MARKS:,}. Draw a sample.")
+        raise ValueError(
+            f"{name} has {array.size:,} entries, and a picture takes {_MAX_MARKS:,}. Draw a sample."
+        )
     return array
 
 
@@ -168,4 +181,6 @@ def _classes(labels: np.ndarray, names: Sequence[str] | None) -> tuple[list[obje
 
 def _same_length(**given: Sequence[object] | np.ndarray) -> None:
     if len({len(each) for each in given.values()}) > 1:
-        raise ValueError("The lengths differ: " + ", ".join(f"{k} has {len(v)}" for k, v in given.items()) + ".")
+        raise ValueError(
+            "The lengths differ: " + ", ".join(f"{k} has {len(v)}" for k, v in given.items()) + "."
+        )

@@ -52,7 +52,9 @@ def test_the_student_wheel_alone_runs_a_sheet(tmp_path):
         if name != "03-losses":  # it has every kind of task; the others need only find their imports
             cells = [cell for cell in cells if cell.id == "imports"]
         (tmp_path / "solved.py").write_text("\n".join(cell.source for cell in cells), encoding="utf-8")
-        run(python, "-I", "-X", "utf8", "solved.py", cwd=tmp_path)  # a check with hidden cases raises if it fails
+        run(
+            python, "-I", "-X", "utf8", "solved.py", cwd=tmp_path
+        )  # a check with hidden cases raises if it fails
 
 
 def test_the_student_wheel_is_the_student_side_and_reproducible(tmp_path):

@@ -15,7 +15,10 @@ def load_bank(sheet: str) -> Bank:
     verdicts = {"undecided": "undecided", "false step": "refuted"}
     return {
         task.name: [
-            *({"answer": task.cell(code), "verdict": "right"} for code in (task.solution, *(a.code for a in task.right))),
+            *(
+                {"answer": task.cell(code), "verdict": "right"}
+                for code in (task.solution, *(a.code for a in task.right))
+            ),
             *({"answer": task.cell(a.code), "verdict": verdicts.get(a.name, "wrong")} for a in task.wrong),
         ]
         for task in sheet_tasks(sheet)

@@ -1,4 +1,4 @@
-"""Make a code task's checks by running its solution, and its other answers, on the written and drawn cases."""
+"""Make a code task's checks by running its answers on the written and the drawn cases."""
 
 import _thread
 import ast
@@ -75,7 +75,9 @@ def build(name: str, solution: str, notes: str, scope: Scope) -> Built:
                 checks.append(_check(name, solution, read_plan(source, scope, f"{name} {test}"), rule, scope))
                 checks[-1] = _confirmed(checks[-1], [Answer("", "", solution), *right], scope)
         except Exception as error:
-            text = str(error) if isinstance(error, Fault) else f"its cases raise {type(error).__name__}: {error}"
+            text = (
+                str(error) if isinstance(error, Fault) else f"its cases raise {type(error).__name__}: {error}"
+            )
             raise Fault(text, test) from error
     notices = _learn(checks, wrong, scope)
     return Built([(pack(each.task, rule), pack(each.hidden, rule)) for each in checks], notices)
@@ -89,7 +91,7 @@ def read_plan(source: str, scope: Scope, seed: str) -> Plan:
         "case": lambda *arguments, expect=_UNSTATED, also=(): plan.visible.append((arguments, expect, also)),
         "hidden": lambda *arguments, expect=_UNSTATED, also=(): plan.hidden.append((arguments, expect, also)),
     }
-    defaults = {"draw": None, "draws": 10, "tolerance": 1e-6, "forbidden": ["scipy", "sklearn"]}
+    defaults: Scope = {"draw": None, "draws": 10, "tolerance": 1e-6, "forbidden": ["scipy", "sklearn"]}
     plan.settings = scope | given | defaults | {"only": None, "without": []}
     exec(source, plan.settings)
     if draw := plan.settings["draw"]:
@@ -166,7 +168,7 @@ def _check(name: str, solution: str, plan: Plan, rule: str, scope: Scope) -> Che
 
 def _confirmed(check: Check, right: list[Answer], scope: Scope) -> Check:
     """Every right answer must pass. That is what shows a slip in the solution, or a tie in a drawn case."""
-    task, unread = check.task, set()
+    task, unread = check.task, set[int]()
     for number, answer in enumerate(right):
         send = answering(answer.code, scope)
         finding = judge_code(replace(task, cases=[*task.cases, *check.hidden]), [], send).finding

@@ -28,7 +28,9 @@ def update_checks(cells: Sequence[NotebookNode], stored: Stored) -> list[str]:
     notices = []
     for place, answer in enumerate(cells):
         name = grade_id(answer)
-        tests = [c for c in cells if is_grade(c) and re.fullmatch(rf"{re.escape(name)}-test(-\d+)?", grade_id(c))]
+        tests = [
+            c for c in cells if is_grade(c) and re.fullmatch(rf"{re.escape(name)}-test(-\d+)?", grade_id(c))
+        ]
         if not (is_solution(answer) and tests and PACKED.search(tests[0].source)):
             continue
         statement = by_id.get(f"{name}-statement")
@@ -95,7 +97,9 @@ def _update_code(
         built = cases.build(grade_id(answer), solution, notes, scope_after(above))
         stored[key], notices = built.packed, built.notices
     if len(stored[key]) != len(tests):
-        raise cases.Fault(f"its notes have {len(stored[key])} block(s) of cases for {len(tests)} test cell(s)")
+        raise cases.Fault(
+            f"its notes have {len(stored[key])} block(s) of cases for {len(tests)} test cell(s)"
+        )
     for test, packed in zip(tests, stored[key], strict=True):
         _fill(test, *packed)
     own(tests[0])["made_from"] = key

@@ -55,7 +55,9 @@ class Draw:
         """Rows that sum to 1. Some are in steps of 0.1, with ties and, if `zeros` are wanted, zeros."""
         *rows, g = shape
         steps, least = self.choice(10, 100, 100) if g < 10 else 100, 0 if zeros else 1
-        counts = least + self.rng.multinomial(steps - least * g, self.rng.dirichlet(np.full(g, 1.5), rows or None))
+        counts = least + self.rng.multinomial(
+            steps - least * g, self.rng.dirichlet(np.full(g, 1.5), rows or None)
+        )
         return counts / steps
 
     def require(self, condition: Any) -> None:

@@ -1,4 +1,4 @@
-"""Read a task from its one source: a heading, a statement and fenced blocks. docs/authors.md has the rules."""
+"""Read a task from its one source: a heading, a statement and fenced blocks. See docs/authors.md."""
 
 import ast
 import re
@@ -15,7 +15,8 @@ BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 
 _MARKDOWN = MarkdownIt()
 _TITLE = re.compile(
-    r"#{2,6} +(?:Task \d+[:.] +)?(?P<title>.+?) +\((?:optional|(?P<points>\d+(?:\.\d+)?(?: \+ \d+(?:\.\d+)?)*) points?)\) *"
+    r"#{2,6} +(?:Task \d+[:.] +)?(?P<title>.+?) +"
+    r"\((?:optional|(?P<points>\d+(?:\.\d+)?(?: \+ \d+(?:\.\d+)?)*) points?)\) *"
 )
 _LABEL = re.compile(r"(Hint|Idea|Try): +")
 _ENTRY = re.compile(r"^## +(?P<name>.+?)(?:: +(?P<advice>.*(?:\n#  .*)*))?$", re.MULTILINE)
@@ -126,7 +127,8 @@ def read_task(text: str, advice: dict[str, str] | None = None) -> Task:
     title = _TITLE.fullmatch(heading.source)
     if not title:
         raise CourseError(
-            f"A task starts with a heading such as `### Margins (2 points)`, and not with `{heading.source[:60]}`."
+            f"A task starts with a heading such as `### Margins (2 points)`, "
+            f"and not with `{heading.source[:60]}`."
         )
     marks = [float(part) for part in (title["points"] or "0").split(" + ")]
     try:
@@ -143,12 +145,17 @@ def read_answers(text: str, role: Role, name: str, solution: str, kind: Kind = K
     answers = []
     for content in contents(text, role):
         before, *parts = _ENTRY.split(content)
-        for label, advice, body in [("", "", before), *zip(parts[::3], parts[1::3], parts[2::3], strict=True)]:
+        for label, advice, body in [
+            ("", "", before),
+            *zip(parts[::3], parts[1::3], parts[2::3], strict=True),
+        ]:
             sentence = (advice or "").replace("\n#  ", " ")
             chunks = [chunk.strip("\n") for chunk in re.split(r"(?m)^# or$", body) if chunk.strip()]
             if label and not chunks:
                 raise ValueError(f"`## {label}` has no answer below it.")
-            codes = chunks if kind is Kind.PROOF else [c for each in chunks for c in _cells(each, name, solution)]
+            codes = (
+                chunks if kind is Kind.PROOF else [c for each in chunks for c in _cells(each, name, solution)]
+            )
             answers += [Answer(label, sentence, code) for code in codes]
     return answers
 
@@ -159,7 +166,9 @@ def read_options(content: str) -> tuple[str, dict[str, tuple[str, str]]]:
     right = [letter for letter, (sign, _, _) in found.items() if sign == "+"]
     if len(right) != 1 or not 2 <= len(found) == len(re.findall(r"(?m)^[-+] ", content)):
         raise ValueError("write two to eight options as `- option => reason`, and the right one with `+`.")
-    return right[0], {k: (" ".join(text.split()), " ".join(why.split())) for k, (_, text, why) in found.items()}
+    return right[0], {
+        k: (" ".join(text.split()), " ".join(why.split())) for k, (_, text, why) in found.items()
+    }
 
 
 def defined_name(code: str) -> str:
@@ -193,12 +202,16 @@ def split_function(code: str, name: str) -> tuple[str, str]:
 def _begun(title: str, marks: list[float], body: list[Block]) -> Task:
     answers = [block for block in body if block.role in (Role.SOLUTION, Role.PROOF, Role.OPTIONS)]
     if len(answers) != 1:
-        raise ValueError("it needs one block marked `solution`, `proof` or `options`. Give each task its own cell.")
+        raise ValueError(
+            "it needs one block marked `solution`, `proof` or `options`. Give each task its own cell."
+        )
     (block,) = answers
     if block.role is Role.SOLUTION:
         return Task(defined_name(block.content), title, marks, Kind.CODE, block.content)
     if not block.name.isidentifier():
-        raise ValueError(f"name the answer's variable, as in `{block.source.partition(chr(10))[0]} my_answer`.")
+        raise ValueError(
+            f"name the answer's variable, as in `{block.source.partition(chr(10))[0]} my_answer`."
+        )
     if block.role is Role.PROOF:
         return Task(block.name, title, marks, Kind.PROOF, block.content)
     return Task(block.name, title, marks, Kind.QUESTION, read_options(block.content)[0], start="?")
@@ -226,7 +239,9 @@ def _add_prose(task: Task, body: list[Block]) -> None:
                 options = read_options(block.content)[1]
                 statement.append("\n".join(f"- **({k})** {option}" for k, (option, _) in options.items()))
                 task.idea = options[task.solution][1]
-                task.wrong = [Answer(f"option {k}", why, k) for k, (_, why) in options.items() if k != task.solution]
+                task.wrong = [
+                    Answer(f"option {k}", why, k) for k, (_, why) in options.items() if k != task.solution
+                ]
             case Role.PROBLEM:
                 task.problem = block.content
                 statement.append(text)
@@ -245,7 +260,11 @@ def _add_answers(task: Task, text: str, advice: dict[str, str]) -> None:
     cases = len(task.checks or contents(text, Role.CASES)) if task.kind is Kind.CODE else 1
     if cases != len(task.marks):
         raise ValueError("it needs one block marked `cases` for each number of points in its heading.")
-    kept = [block.source for block in blocks(text) if block.role in (Role.CASES, Role.RULE, Role.OPTIONS, Role.START)]
+    kept = [
+        block.source
+        for block in blocks(text)
+        if block.role in (Role.CASES, Role.RULE, Role.OPTIONS, Role.START)
+    ]
     if task.kind is Kind.CODE and not task.checks:
         # Written out in full, they still hold when the solution is changed.
         kept += [_written(Role.RIGHT, task.right, task), _written(Role.WRONG, task.wrong, task)]

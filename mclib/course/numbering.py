@@ -84,7 +84,9 @@ def write_numbers(cells: Sequence[NotebookNode], before: int) -> list[str]:
         numbers[f"{{{section.answer}}}"] = number
 
     def mention(found: re.Match[str]) -> str:
-        names = re.findall(r"\d+|\{\w+\}", found[2]) if found[1] == "Tasks" else [re.split(r"[, ]", found[2])[0]]
+        names = (
+            re.findall(r"\d+|\{\w+\}", found[2]) if found[1] == "Tasks" else [re.split(r"[, ]", found[2])[0]]
+        )
         if gone := [name for name in names if name not in numbers]:
             if gone[0].startswith("{"):
                 raise CourseError(f"The text mentions {found[0]}, but no task has that name.")
@@ -94,7 +96,9 @@ def write_numbers(cells: Sequence[NotebookNode], before: int) -> list[str]:
             return "a task not set here"
         return re.sub(r"\{\w+\}|\d+", lambda name: str(numbers[name[0]]), found[0], count=len(names))
 
-    headings = {(id(section.cell), section.heading): str(number) for number, section in enumerate(sections, first)}
+    headings = {
+        (id(section.cell), section.heading): str(number) for number, section in enumerate(sections, first)
+    }
     totals = f"{len(sections)} tasks for {total_points(cells):g} points"
     for cell in filter(_is_prose, cells if sections else ()):
         lines = []
@@ -119,7 +123,12 @@ def write_standing(cells: list[NotebookNode]) -> None:
             points = {grade_id(test): total_points([test]) for test in tests}
             rows.append(f"    ({json.dumps([title, section.answer, points], ensure_ascii=False)[1:-1]}),")
     if rows:
-        lines = ["# Run this cell to see where you stand.", "from mclib.tasks import standing", "", "standing("]
+        lines = [
+            "# Run this cell to see where you stand.",
+            "from mclib.tasks import standing",
+            "",
+            "standing(",
+        ]
         cells.append(code_cell(STANDING, "\n".join([*lines, *rows, ")"])))
         cells[-1].metadata["jupyter"] = {"source_hidden": True}
 
@@ -127,7 +136,9 @@ def write_standing(cells: list[NotebookNode]) -> None:
 def _take_points(section: Section) -> None:
     name = grade_id(section.cell)
     if not section.graded:
-        raise CourseError(f"The statement `{name}` has no test below it. To drop a task, delete all its cells.")
+        raise CourseError(
+            f"The statement `{name}` has no test below it. To drop a task, delete all its cells."
+        )
     stated, before = _POINTS.search(section.heading), own(section.cell).get("points")
     wanted = float(stated["points"] or 0) if stated else None
     if wanted is not None and before is not None and wanted not in (before, section.points):
@@ -150,7 +161,11 @@ def _is_prose(cell: NotebookNode) -> bool:
 
 def _sections(cells: Sequence[NotebookNode]) -> Iterator[Section]:
     headings = [
-        (place, block) for place, cell in enumerate(cells) if _is_prose(cell) for block in blocks(cell.source) if block.level
+        (place, block)
+        for place, cell in enumerate(cells)
+        if _is_prose(cell)
+        for block in blocks(cell.source)
+        if block.level
     ]
     for number, (place, block) in enumerate(headings):
         ends = (end for end, other in headings[number + 1 :] if other.level <= block.level)

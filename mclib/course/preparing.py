@@ -1,4 +1,4 @@
-"""Make a source notebook ready for release. It stays an ordinary nbgrader notebook, and a second go changes nothing."""
+"""Make a source notebook ready for release. It stays an ordinary nbgrader notebook."""
 
 import re
 from collections import Counter
@@ -35,7 +35,9 @@ def prepare(notebook: NotebookNode, stored: Stored | None = None) -> list[str]:
     _expand_tasks(cells)
     if twice := [name for name, count in Counter(map(grade_id, cells)).items() if name and count > 1]:
         raise CourseError(f"Two cells have the id `{twice[0]}`. Give each task a name of its own.")
-    counts = [n for c in cells if grade_id(c) in (VERSION_CELL, "introduction") for n in _COUNT.findall(c.source)]
+    counts = [
+        n for c in cells if grade_id(c) in (VERSION_CELL, "introduction") for n in _COUNT.findall(c.source)
+    ]
     notices = [*write_points(cells), *write_numbers(cells, before=max(map(int, counts), default=0))]
     notices += update_checks(cells, {} if stored is None else stored)
     write_standing(cells)
@@ -90,7 +92,9 @@ def _expand_tasks(cells: list[NotebookNode]) -> None:
 
 
 def _below_title(cells: Sequence[NotebookNode]) -> int:
-    return int(bool(cells) and cells[0].cell_type == "markdown" and not grade_id(cells[0]).endswith("-statement"))
+    return int(
+        bool(cells) and cells[0].cell_type == "markdown" and not grade_id(cells[0]).endswith("-statement")
+    )
 
 
 def _handed_out(notebook: NotebookNode) -> list[object]:

@@ -77,10 +77,17 @@ def student_notebook(name: str, book_url: str | None = None) -> NotebookNode:
 def sheet_tasks(name: str) -> list[Task]:
     """The sheet's tasks in order, with their solutions and their other answers."""
     advice: dict[str, str] = {}
-    texts = [cell.source for cell in _cells(name) if cell.cell_type == "markdown" and holds_a_task(cell.source)]
+    texts = [
+        cell.source for cell in _cells(name) if cell.cell_type == "markdown" and holds_a_task(cell.source)
+    ]
     numbers = {read_task(text).name: number for number, text in enumerate(texts, 1)}
-    tasks = [read_task(re.sub(r"Task \{(\w+)\}", lambda task: f"Task {numbers[task[1]]}", text), advice) for text in texts]
-    return [replace(task, number=numbers[task.name], solution=without_markers(task.solution)) for task in tasks]
+    tasks = [
+        read_task(re.sub(r"Task \{(\w+)\}", lambda task: f"Task {numbers[task[1]]}", text), advice)
+        for text in texts
+    ]
+    return [
+        replace(task, number=numbers[task.name], solution=without_markers(task.solution)) for task in tasks
+    ]
 
 
 def generated_files(name: str, *, afresh: bool = False) -> tuple[dict[Path, str], list[str]]:

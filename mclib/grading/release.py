@@ -49,7 +49,7 @@ def release(
     timeout: float | None = None,
     say: Callable[[str], object] = lambda text: None,
 ) -> Release:
-    """Raises CourseError, with nothing changed, unless the solutions score all and the blank sheet nothing."""
+    """Raises CourseError, and changes nothing, unless the solutions score all and the blank nothing."""
     classroom.require_sheet(name)
     with classroom.lock(say), TemporaryDirectory() as scratch:
         sources = read_sources(classroom, name)

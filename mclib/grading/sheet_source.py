@@ -40,7 +40,9 @@ def load_sheet(classroom: Classroom, name: str, drafts: dict[Path, NotebookNode]
     support = {file: path for file, path in files.items() if not file.endswith(".ipynb")}
     editable = {file: support.pop(file) for file in classroom.editable(name) if file in support}
     with contextlib.chdir(classroom.root):
-        return Sheet(name, tuple(_notebook(classroom, name, *each) for each in sources.items()), support, editable)
+        return Sheet(
+            name, tuple(_notebook(classroom, name, *each) for each in sources.items()), support, editable
+        )
 
 
 def finder_for(classroom: Classroom, sheet: Sheet) -> Finder:

@@ -16,4 +16,15 @@ from ._packing import unpack
 from ._proof import ProofTask
 from ._standing import mark, standing, trying
 
-__all__ = ["Attempt", "Case", "CodeTask", "Mistake", "ProofTask", "check", "mark", "standing", "trying", "unpack"]
+__all__ = [
+    "Attempt",
+    "Case",
+    "CodeTask",
+    "Mistake",
+    "ProofTask",
+    "check",
+    "mark",
+    "standing",
+    "trying",
+    "unpack",
+]

@@ -176,7 +176,7 @@ def _examine(task: CodeTask, case: Case, outcome: Outcome, attempt: Attempt) -> 
 
 
 def _diagnose(task: CodeTask, trials: list[Trial], send: Send) -> Mistake | None:
-    """Why the last of the `trials` failed, judged by all the visible cases. The surest evidence goes first."""
+    """Why the last of the `trials` failed, judged by all the visible cases. Surer evidence goes first."""
     first, outcome = trials[-1].attempt, trials[-1].outcome
     if outcome.one_pass and not first.error:
         return ONE_PASS
@@ -254,7 +254,9 @@ def _explain(task: CodeTask, case: Case, outcome: Outcome, failure: _Failure) ->
         lines.append("printed  " + outcome.printed.strip()[:400].replace("\n", "\n         "))
     mistake = failure.mistake
     if mistake == UNMENDED:
-        said = feedback(task.name, f"`{task.name}` has a bug.", evidence="\n".join(lines), advice=UNMENDED.advice)
+        said = feedback(
+            task.name, f"`{task.name}` has a bug.", evidence="\n".join(lines), advice=UNMENDED.advice
+        )
         return replace(said, attempted=False)
     cause = _cause(mistake) if mistake else ""
     next_step = "see where the error arises" if outcome.error else "look at each intermediate value"

@@ -12,7 +12,9 @@ def unread_parameters(code: CodeType) -> tuple[int, ...]:
     for step in dis.get_instructions(code):
         if "FAST" in step.opname:
             names.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
-    return tuple(place for place, name in enumerate(code.co_varnames[: code.co_argcount]) if name not in names)
+    return tuple(
+        place for place, name in enumerate(code.co_varnames[: code.co_argcount]) if name not in names
+    )
 
 
 @lru_cache(maxsize=64)

@@ -134,7 +134,9 @@ _ERRORS = {
         "In `A @ B`, `A` needs as many columns as `B` has rows. Print both shapes: a factor may need "
         "transposing, or lack a column.",
     ),
-    r"^OverflowError": Mistake("overflow", "`exp` overflows beyond about 709. Rewrite the formula to avoid it."),
+    r"^OverflowError": Mistake(
+        "overflow", "`exp` overflows beyond about 709. Rewrite the formula to avoid it."
+    ),
     r"^NameError": Mistake(
         "unknown name", "Your function uses a name that is not defined. Check its spelling, and your imports."
     ),
@@ -193,7 +195,9 @@ def _slip_in_a_part(attempts: Sequence[Attempt], first: Attempt) -> Mistake | No
         parts = [replace(a, got=a.got[place], expected=a.expected[place]) for a in whole]
         part = parts[whole.index(first)]
         if not part.gives(part.expected) and (slip := general_slip(parts, part)):
-            return Mistake(slip.name, f"Look at value {place + 1} of the {size} that you return. {slip.advice}")
+            return Mistake(
+                slip.name, f"Look at value {place + 1} of the {size} that you return. {slip.advice}"
+            )
     return None
 
 
@@ -222,8 +226,14 @@ def _scalings(first: Attempt) -> Iterator[Mistake]:
         yield _slip(name, advice, lambda e, factor=factor: e * factor)  # type: ignore[misc]
     for size in _sizes(first):
         for power, advice in (
-            (1, f"Your result is too large by the factor {size}. Is a division missing, as in a sum for a mean?"),
-            (-1, f"Your result is too small by the factor {size}. You divide once too often, or fail to multiply."),
+            (
+                1,
+                f"Your result is too large by the factor {size}. Is it a sum where a mean belongs?",
+            ),
+            (
+                -1,
+                f"Your result is too small by the factor {size}. Do you divide once too often?",
+            ),
         ):
             yield Mistake(
                 "wrong factor",

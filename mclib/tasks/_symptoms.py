@@ -118,7 +118,9 @@ def _entries(value: Any) -> Iterator[float]:
             yield from _entries(item)
     else:
         number = number_for(value)
-        yield _checksum(value if isinstance(value, str) else type(value).__name__) if number is None else number
+        yield (
+            _checksum(value if isinstance(value, str) else type(value).__name__) if number is None else number
+        )
 
 
 def _shape(value: Any) -> object:

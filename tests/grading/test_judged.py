@@ -1,7 +1,6 @@
 """The course's own tasks are judged outside the student's process."""
 
 import shutil
-import tomllib
 
 import pytest
 

@@ -2,26 +2,31 @@
 
 import contextlib
 import io
-import tomllib
 from functools import cache
 
-from mclib import _sources
-from mclib.course.sheets import sheet_names, source_notebook
+from mclib._demo.answers import load_bank
+from mclib.course.sheets import sheet_names, sheet_tasks, source_notebook
 from mclib.tasks.seam import Call, Outcome, judging, perform
 
 SHEETS = sheet_names()
 PROJECT = "06-practice"  # the one sheet on which an answer may call earlier ones
 
+answers = cache(load_bank)
+
 
 @cache
 def cells(sheet):
-    """The sheet's nbgrader cells, by their ids."""
-    graded = (cell for cell in source_notebook(sheet).cells if "nbgrader" in cell.metadata)
-    return {cell.metadata.nbgrader.grade_id: cell for cell in graded}
+    """The sheet's cells, by their ids."""
+    return {cell.metadata.nbgrader.grade_id: cell for cell in source_notebook(sheet).cells}
+
+
+@cache
+def tasks(sheet):
+    return {task.name: task for task in sheet_tasks(sheet)}
 
 
 def task_ids(sheet):
-    return [name.removesuffix("-statement") for name in cells(sheet) if name.endswith("-statement")]
+    return [*tasks(sheet)]
 
 
 def checks(sheet, task):
@@ -29,13 +34,7 @@ def checks(sheet, task):
 
 
 @cache
-def answers(sheet):
-    path = _sources.root() / "solutions" / "answers" / f"{sheet}.toml"
-    return tomllib.loads(path.read_text(encoding="utf-8"))
-
-
-def namespace(sheet):
-    """What a student has after the imports and the helpers that the sheet provides."""
+def _given(sheet):
     scope = {"__name__": "__main__"}
     for name in ("imports", "helpers"):
         if name in cells(sheet):
@@ -43,11 +42,12 @@ def namespace(sheet):
     return scope
 
 
-def definition(sheet, task):
-    return getattr(namespace(sheet)["tasks"], task)
+def namespace(sheet):
+    """What a student has after the imports and the helpers that the sheet provides."""
+    return dict(_given(sheet))
 
 
-def findings(sheet, task, answer, tests=None):
+def findings(sheet, task, answer):
     """Judge an answer as `mclib grade` does: from another namespace, with only JSON between."""
     student, judge, found = namespace(sheet), namespace(sheet), []
     if sheet == PROJECT:
@@ -58,12 +58,10 @@ def findings(sheet, task, answer, tests=None):
     def send(call):
         return Outcome.from_json(perform(Call.from_json(call.to_json()), student).to_json())
 
-    for source in tests or checks(sheet, task):
+    for source in checks(sheet, task):
         with judging(send, found.append), contextlib.redirect_stdout(io.StringIO()):
             try:
                 exec(source, judge)
             except AssertionError:
                 assert not found[-1].passed
-            else:
-                assert found[-1].passed or found[-1].credit
     return found

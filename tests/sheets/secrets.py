@@ -3,12 +3,15 @@
 `leaks(text)` finds them in source, a notebook's JSON or HTML, however the text is wrapped or indented.
 """
 
-import ast
+import base64
+import contextlib
 import html
 import re
+import zlib
 from functools import cache
 
-from tests.sheets.notebooks import SHEETS, answers, cells
+from mclib.course.notation import Kind
+from tests.sheets.notebooks import SHEETS, cells, tasks
 
 _REGION = re.compile(r"### BEGIN (SOLUTION|HIDDEN TESTS)\n(.*?)### END \1", re.DOTALL)
 _DISTINCTIVE = 30  # characters; a shorter line, such as `w = w - change`, may well turn up by chance
@@ -16,11 +19,6 @@ _DISTINCTIVE = 30  # characters; a shorter line, such as `w = w - change`, may w
 
 def _squeezed(text):
     return re.sub(r"\s+", "", text).replace(",]", "]").replace(",)", ")")
-
-
-def _hidden_cases(region):
-    source = f"f(\n{region}\n)"
-    return [ast.get_source_segment(source, case) for case in ast.parse(source).body[0].value.args]
 
 
 def _proof_steps(proof):
@@ -33,25 +31,27 @@ def secrets():
     """Every secret, without its white space."""
     found = []
     for sheet in SHEETS:
-        for name, cell in cells(sheet).items():
+        for cell in cells(sheet).values():
             for kind, region in _REGION.findall(cell.source):
-                if kind == "HIDDEN TESTS":
-                    found += _hidden_cases(region)
-                    continue
-                found.append(region)
-                if cell.source.startswith(f'{name} = """'):
-                    statement = _squeezed(cells(sheet)[f"{name}-statement"].source)
-                    others = [
-                        e["answer"].split('"""')[1] for e in answers(sheet)[name] if e["verdict"] == "right"
-                    ]
-                    found += others + [
-                        step for step in _proof_steps(region) if _squeezed(step) not in statement
-                    ]
+                if kind == "HIDDEN TESTS" or len(_squeezed(region)) >= _DISTINCTIVE:
+                    found.append(region)
+        for name, task in tasks(sheet).items():
+            if task.kind is Kind.PROOF:
+                statement = _squeezed(cells(sheet)[f"{name}-statement"].source)
+                found += [answer.code for answer in task.right]
+                found += [step for step in _proof_steps(task.solution) if _squeezed(step) not in statement]
     return sorted(set(map(_squeezed, found)))
+
+
+def _unpacked(text):
+    for packed in re.findall(r"unpack\(\\?\"([\w+/=]{20,})", text):
+        with contextlib.suppress(ValueError, zlib.error):
+            yield zlib.decompress(base64.b64decode(packed)).decode()
 
 
 def leaks(text):
     """The secrets that `text` holds."""
+    text += "".join(_unpacked(text))
     from_json = re.sub(r'\\n",\s*"|\\n', "", text).replace('\\"', '"')
     from_html = html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", "", text))
     readings = {_squeezed(reading) for reading in (text, from_json, from_html)}

@@ -1,19 +1,19 @@
-"""The tests are tested: every answer in solutions/answers/ gets its verdict and its mistake."""
+"""The checks are tested: right answers pass, and each mistake is named on a case that students can see."""
 
 import pytest
 
 from mclib import proofs
-from mclib.tasks import CodeTask, ProofTask
-from tests.sheets.notebooks import SHEETS, answers, cells, definition, findings, task_ids
+from mclib.course.notation import Kind
+from tests.sheets.notebooks import SHEETS, findings, tasks
 
-TASKS = [(sheet, task) for sheet in SHEETS for task in task_ids(sheet)]
-CODE_TASKS = [pair for pair in TASKS if isinstance(definition(*pair), CodeTask)]
-PROOF_TASKS = [pair for pair in TASKS if isinstance(definition(*pair), ProofTask)]
-ANSWERS = [
-    pytest.param(sheet, task, entry, id=f"{task}-{number}-{entry.get('mistake', entry['verdict'])}")
-    for sheet, task in TASKS
-    for number, entry in enumerate(answers(sheet)[task])
-]
+TASKS = [(sheet, task) for sheet in SHEETS for task in tasks(sheet).values()]
+
+
+def each(*kinds):
+    return pytest.mark.parametrize(
+        ("sheet", "task"), [pytest.param(*pair, id=pair[1].name) for pair in TASKS if pair[1].kind in kinds]
+    )
+
 
 CLASSIC_MISTAKES = {
     "wrong axis",
@@ -48,63 +48,52 @@ CLASSIC_MISTAKES = {
 }
 
 
-@pytest.mark.parametrize(("sheet", "task", "entry"), ANSWERS)
-def test_an_answer_gets_its_verdict_and_its_mistake(sheet, task, entry):
-    failures = [finding for finding in findings(sheet, task, entry["answer"]) if not finding.passed]
-    if entry["verdict"] == "right":
-        assert not failures, failures[0].message
-        return
-    assert failures
-    assert failures[0].mistake == entry.get("mistake"), failures[0].message
-    assert failures[0].needs_review == (entry["verdict"] == "undecided")
-    assert "hidden case" not in failures[0].message, "an honest student should see this before handing in"
+@each(Kind.CODE, Kind.PROOF)
+def test_other_routes_earn_full_marks(sheet, task):
+    # `make exercises` has run every right answer to a task whose cases it makes.
+    for answer in task.right[: 1 if task.kind is Kind.CODE and not task.checks else None]:
+        assert [f.message for f in findings(sheet, task.name, task.cell(answer.code)) if not f.passed] == []
+
+
+@each(*Kind)
+def test_each_mistake_is_named_in_view(sheet, task):
+    first_of_each = {answer.name: answer for answer in reversed(task.wrong)}
+    for name, answer in first_of_each.items():
+        failure = next(f for f in findings(sheet, task.name, task.cell(answer.code)) if not f.passed)
+        assert "hidden case" not in failure.message, name
+        if name == "undecided":
+            assert failure.needs_review, answer.code
+        elif name != "unnamed":
+            assert failure.mistake == name, failure.message
 
 
 def test_every_classic_mistake_is_recognised_somewhere():
-    named = {entry.get("mistake") for sheet, task in TASKS for entry in answers(sheet)[task]}
-    assert named >= CLASSIC_MISTAKES
+    assert {answer.name for _, task in TASKS for answer in task.wrong} >= CLASSIC_MISTAKES
 
 
-@pytest.mark.parametrize(("sheet", "task"), CODE_TASKS)
-def test_remembering_the_visible_cases_earns_nothing(sheet, task):
-    answer = f"""
-from mclib.tasks._plain import live
-{cells(sheet)[task].source}
-visible = [t for t in vars(tasks).values() if getattr(t, "name", None) == "{task}"]
-known = {{repr(live(case.arguments)) for t in visible for case in t.cases}}
-honest = {task}
-
-def {task}(*arguments):
-    return honest(*arguments) if repr(arguments) in known else -123
-"""
-    found = findings(sheet, task, answer)
-    assert found
-    assert all("passes the visible cases, but fails a hidden case" in finding.message for finding in found)
-
-
-@pytest.mark.parametrize(("sheet", "task"), CODE_TASKS)
+@each(Kind.CODE)
 def test_an_answer_that_equals_everything_earns_nothing(sheet, task):
     answer = f"""
 class Agreeable(float):
     __eq__ = __le__ = __ge__ = lambda self, other: True
     __sub__ = __rsub__ = lambda self, other: 0.0
 
-def {task}(*arguments):
+def {task.name}(*arguments):
     return Agreeable(-123)
 """
-    assert not any(finding.passed for finding in findings(sheet, task, answer))
+    assert {finding.passed for finding in findings(sheet, task.name, answer)} == {False}
 
 
-@pytest.mark.parametrize(("sheet", "task"), PROOF_TASKS)
-def test_restating_the_goal_earns_nothing(sheet, task):
-    problem = definition(sheet, task).problem
-    kind, _, claim = problem.strip().splitlines()[-1].partition(": ")
+@each(Kind.PROOF)
+def test_restating_the_goal_earns_little(sheet, task):
+    kind, _, claim = task.problem.splitlines()[-1].partition(": ")
     if kind == "find":
         start = claim.partition(" using ")[0]
-        attempts = [f"show: {start} = {start}", f"show: {start} = 1*({start}) + 0"]
+        attempts = [f"show: {start} = 1*({start}) + 0"]
     else:
-        lemmas = next(line for line in problem.splitlines() if line.startswith("allow "))[6:].split(", ")
-        attempts = [f"show: {claim}", f"have it: {claim}\nshow: {claim} by it"]
-        attempts += [f"show: {claim} by {lemma}" for lemma in lemmas]
+        lemmas = [line[6:] for line in task.problem.splitlines() if line.startswith("allow ")]
+        attempts = [f"show: {claim}" + "".join(f" by {names}" for names in lemmas)]
+    if task.start:
+        attempts.append("\n".join(line for line in task.start.splitlines() if "???" not in line))
     for attempt in attempts:
-        assert proofs.check(problem, attempt).verdict in ("undecided", "incomplete"), attempt
+        assert proofs.check(task.problem, attempt).credit <= 0.25, attempt

@@ -41,9 +41,7 @@ def test_the_sheet_and_its_checks_use_the_same_costs():
     stated = re.findall(
         r"^\| \d: .*? \| (\d+) \| (\d+) \| (\d+) \|$", cells(PROJECT)["part-the-table"].source, re.M
     )
-    assert (
-        np.array(stated, dtype=int).tolist() == student["COSTS"].tolist() == project.COSTS.tolist()
-    )
+    assert np.array(stated, dtype=int).tolist() == student["COSTS"].tolist() == project.COSTS.tolist()
 
 
 @pytest.mark.parametrize(

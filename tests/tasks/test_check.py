@@ -38,7 +38,7 @@ def test_the_form_of_a_right_result_does_not_matter(result):
         ("return 3 * x", "tripled", "Too much."),
         ("return x + 1", None, "x = [1.0, 2.5]\nreturned [2.0, 3.5]\nexpected [2, 5]"),
         ("return 2 * x + 1e-4", None, "close, but not close enough"),
-        ("return 2 * x[:, None]", None, "has shape (2, 1), but should have shape (2,)"),
+        ("return 2 * x[:, None]", "an axis too many", "has shape (2, 1), but should have shape (2,)"),
         ("return x * np.nan", None, "[nan, nan]"),
         ("return ['2', '5']", None, "'2'"),
         ("return [[2], 5]", None, "[[2], 5]"),

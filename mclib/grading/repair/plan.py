@@ -214,7 +214,9 @@ def _describe(
     if (imprint := known.get(VERSION_CELL)) in found:
         own, present = version_in(found[imprint].source), version_in(imprint.released)
         if own and present and own < present:
-            plan.notes.append(f"This is work on version {own} of the sheet. It was graded by version {present}.")
+            plan.notes.append(
+                f"This is work on version {own} of the sheet. It was graded by version {present}."
+            )
     plan.note(
         (cell.id for cell in absent if cell.fixed), "The notebook lacks {}, so we took it from the sheet."
     )

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import json
-import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable
