@@ -86,10 +86,14 @@ def test_search_read_move_a_figure_and_practise(firefox, site):
     before = firefox.see("mc-softmax-temperature [role=status]").text
     firefox.see("mc-softmax-temperature input").send_keys(Keys.END)
     assert firefox.see("mc-softmax-temperature [role=status]").text != before
+    problem = firefox.see("mc-problem[data-family=free-parameters]")
+    answer = firefox.driver.execute_script("return arguments[0].problem.answer", problem)
+    firefox.see("input", within=problem).send_keys(str(answer), Keys.ENTER)
+    firefox.see("[role=status]", "Right.", problem)
     firefox.click("div.exercise + div.solution summary")
     firefox.click(".self-mark button", "I had it right")
     firefox.click("nav a", "Your progress")
-    firefox.see("#totals", "Done: 1 of")
+    firefox.see("#totals", "Done: 2 of")
 
 
 def test_a_proof_box(firefox, site):

@@ -16,6 +16,7 @@ import _mclib_stop as stop
 from pyodide_kernel.display import LiteStream
 
 _MAX_LINES = 1_000
+_SINGLE_LINES = 100  # further lines that come in a rush go out together, or drawing them would take seconds
 _MAX_CHARACTERS = 100_000
 _MAX_DISPLAYED = 5_000_000  # characters of pictures, tables and formulas
 _LINES_PER_DISPLAY = 10  # a page takes much longer to draw one
@@ -43,7 +44,7 @@ class Output:
         self._unsent = ""
         self._held: list[Callable[[], None]] | None = None
         self._updates: dict[str, Callable[[], None]] = {}
-        self._busy_until = 0.0
+        self._busy_until = self._flushed = 0.0
         self.start()
 
     def start(self) -> None:
@@ -57,12 +58,13 @@ class Output:
             self.flush()
         self._stream = stream
         self._unsent += text
-        if "\n" in text or len(self._unsent) > 1_000:
+        is_due = self._lines < _SINGLE_LINES or time.monotonic() > self._flushed + _FRAME_SECONDS
+        if ("\n" in text and is_due) or len(self._unsent) > 1_000:
             self.flush()
         return len(text)
 
     def flush(self) -> None:
-        text, self._unsent = self._unsent, ""
+        text, self._unsent, self._flushed = self._unsent, "", time.monotonic()
         if text and self._tail is None:
             room = text[: _MAX_CHARACTERS - self._characters]
             shown = "".join(room.splitlines(keepends=True)[: _MAX_LINES - self._lines])
