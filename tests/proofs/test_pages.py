@@ -29,7 +29,12 @@ def test_each_exercise_starts_unfinished_and_its_answer_finishes_it():
     for starter in unfinished:
         assert check(starter).verdict == "incomplete"
         answer = blocks(TUTORIAL.partition(starter)[2], "text")[0]
-        assert check(starter + answer).verdict == "proved"
+        assert check(starter).credit < check(starter + answer).credit == 1
+
+
+def test_the_tutorial_s_own_proofs_have_full_credit():
+    reports = [check(source) for source in blocks(TUTORIAL, "{checked-proof}")]
+    assert [(report.verdict, report.credit) for report in reports] == [("proved", 1)] * 5
 
 
 def test_the_python_example_runs():

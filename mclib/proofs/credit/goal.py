@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from dataclasses import replace
 from functools import cached_property
 from itertools import chain
 
@@ -141,7 +142,7 @@ class Goal:
         written = self.likeness.meaning.of(self.likeness.gap(step.left, step.right, bindings, folded=True))
         names = {symbol.name for symbol in self.names}
         keys = {atom.name.split()[0] for atom in deep_atoms(written) if atom.kind == "entry"} & names
-        opened = self.opened(step, bindings)
+        opened = self.opened(step, bindings) or self.opened(replace(step, right=_ZERO), bindings)
         # A step about one class, or one observation, may be a term of the goal's sum.
         totals = (self.likeness.meaning.algebra.total((index,), opened) for index in variables(opened))
         for monomial in chain(opened, *totals):

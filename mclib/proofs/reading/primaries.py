@@ -108,7 +108,7 @@ class Reader(Expressions):
             return Node("exp", (_ONE,))
         is_enclosed = self.next.text in OPENING
         node = Node("exp", (self.signed().bare(),))
-        if not is_enclosed and not self.next.gap and (self.starts_factor() or self.sees("/")):
+        if not is_enclosed and not self.next.gap and self.starts_factor():
             self.note(node, "with no more in the exponent")
         return node
 
