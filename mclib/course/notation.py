@@ -279,7 +279,7 @@ def _cells(chunk: str, name: str, solution: str) -> list[str]:
     head, body = split_function(solution, name)
     if all(re.search(r" =>( |$)", line) for line in lines):
         return [solution.removesuffix(body) + _edited(body, line) for line in lines]
-    if not head or re.search(rf"^(def {name}\(|{name} =)", chunk, re.MULTILINE):
+    if not head or re.search(rf"^(def {name}\(|{name} =|from .* {name}$)", chunk, re.MULTILINE):
         return [chunk]
     bodies = lines if all(line.startswith("return ") for line in lines) else [chunk]
     return [head + textwrap.indent(each, "    ") for each in bodies]

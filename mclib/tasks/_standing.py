@@ -25,8 +25,9 @@ _BELOW = f":is({_EDITED}, {_EDITED} + .jp-Cell:has(.mclib-edited))"
 _WHILE_EDITED = (
     f"<style>.jp-OutputArea-child:has(.mclib-edited), {_BELOW} .jp-OutputArea-child {{ display: none }} "
     f"{_BELOW} .jp-OutputArea-child:has(.mclib-edited) {{ display: table }} "
-    f"{_BELOW} .mclib-edited {{ display: block !important }}</style>"
-    '<b class="mclib-edited" hidden>You have edited the cell above. Run it, and then this check.</b>'
+    f"{_BELOW} .mclib-edited::before "  # an untrusted notebook loses the style, and with it these words
+    '{ content: "You have edited the cell above. Run it, and then this check." }</style>'
+    '<b class="mclib-edited"></b>'
 )
 
 

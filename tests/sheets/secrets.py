@@ -52,7 +52,7 @@ def _unpacked(text):
 def leaks(text):
     """The secrets that `text` holds."""
     text += "".join(_unpacked(text))
-    from_json = re.sub(r'\\n",\s*"|\\n', "", text).replace('\\"', '"')
+    from_json = re.sub(r'\\n",\s*"|\\n', "", text).replace('\\"', '"').replace("\\\\", "\\")
     from_html = html.unescape(re.sub(r"</?[a-zA-Z][^<>]*>", "", text))
     readings = {_squeezed(reading) for reading in (text, from_json, from_html)}
     return [secret for secret in secrets() if any(secret in reading for reading in readings)]

@@ -3,7 +3,6 @@
 Words only ever say how a formula is to be tried. Whatever they say, no formula is used before it is proved.
 """
 
-import re
 from dataclasses import dataclass, field, replace
 
 from mclib.proofs.limits import Invalid, Refusal
@@ -11,16 +10,14 @@ from mclib.proofs.printing import text
 from mclib.proofs.reading import prose
 from mclib.proofs.reading.cursor import UnknownName
 from mclib.proofs.reading.expressions import grouped, times
-from mclib.proofs.reading.lexer import KEYWORDS, Lines, Token, continues, split_lines
+from mclib.proofs.reading.lexer import KEYWORDS, Lines, Token, continues
 from mclib.proofs.reading.parser import Parser, is_marker
 from mclib.proofs.reading.prose import Formula
-from mclib.proofs.syntax import LEMMAS, Node, Problem, Statement, Step
+from mclib.proofs.syntax import LEMMAS, Node, Problem, Statement, Step, Symbol
 
 _LOOKAHEAD = 6  # formulas, for a definition that follows its use
 _WORDS_THAT_MAY_ARGUE = 15
 _SIMPLE = ("name", "num", "div", "add", "neg", "group")  # all that a lemma's case of equality is made of
-# What a string that is not raw makes of \frac, \begin, \alpha, \vec, \theta, \text and \right.
-_SWALLOWED = re.compile(r"\x0crac|\x08(?:egin|ig|eta|ar)|\x07lpha|\x0b(?:ec|ar)|\t(?:heta|ext\{|imes)|\right")
 
 
 @dataclass
@@ -41,11 +38,20 @@ class Proof:
         return bool(unread or self.passed_over) or self.words >= _WORDS_THAT_MAY_ARGUE
 
 
-def swallowed_backslash(source: str) -> Invalid | None:
-    if found := _SWALLOWED.search(source):
-        line = len(split_lines(source[: found.start()]))
-        return Invalid('Python has taken a backslash for its own. Open the string with `r"""`.', line)
-    return None
+def without_pasted(lines: Lines, posed: Lines) -> Lines:
+    """The lines of a proof, but for the statements of the problem, `posed`, that it repeats word for word."""
+    statements = [[token.text for token in statement] for statement in posed]
+    kept, position = [], 0
+    while position < len(lines):
+        end = position + 1
+        while (
+            lines[position][0].text in KEYWORDS and end < len(lines) and continues(lines[end - 1], lines[end])
+        ):
+            end += 1
+        if [token.text for line in lines[position:end] for token in line] not in statements:
+            kept += lines[position:end]
+        position = end
+    return kept
 
 
 def read_proof(lines: Lines, problem: Problem) -> Proof:
@@ -109,7 +115,7 @@ class _Reading:
         found = prose.passage(tokens, self.parser.names)
         self.lemmas += found.lemmas()
         self.proof.words += len(found.words)
-        self.ends_in_words = bool(found.tail) or (self.ends_in_words and not found.formulas)
+        self.ends_in_words = found.ends_in_conclusion or (self.ends_in_words and not found.formulas)
         formulas = _conditions_first(found.formulas)
         may_define = keyword not in ("have", "show")
         while formulas:
@@ -131,12 +137,14 @@ class _Reading:
         terms = formula.terms()
         if len(terms) == 1:
             return self._mention(formula, ahead)
-        defined = self._defined(formula, ahead) if ahead is not None else None
-        if defined:
+        symbol = self._defined(formula) if ahead is not None else None
+        if symbol and symbol.kind != "let":
+            return None
+        if defined := symbol.body if symbol else None:
             terms = terms[1:]
-        nodes = [
-            defined if defined and not n else self._term(t, formula, ahead) for n, (_, t) in enumerate(terms)
-        ]
+        is_labelled = not defined and ahead is not None and self._is_label(terms[0][1], ahead)
+        nodes = [defined if defined or is_labelled else self._term(terms[0][1], formula, ahead)]
+        nodes += [self._term(tokens, formula, ahead) for _, tokens in terms[1:]]
         continued = not defined and not terms[0][1]
         if continued:
             nodes[0] = self.last or self.problem.target.expression
@@ -154,6 +162,20 @@ class _Reading:
         if nodes[-1] and not (formula.is_reason or is_tentative) and formula.terms()[-1][0].text == "=":  # type: ignore[union-attr]
             self._result(nodes[-1], formula.tokens[-1].line)
         return None
+
+    def _is_label(self, tokens: list[Token], ahead: list[Formula]) -> bool:
+        """Whether a chain starts with a word for its subject, as in `Cov = ...` or `LHS = ...`."""
+        word = tokens[0].text if len(tokens) == 1 else ""
+        if len(word) < 2 or not word.isalpha() or not word[0].isupper():
+            return False
+        try:
+            self._expression(tokens, ahead)
+        except UnknownName:
+            self.parser.readings.append((tokens[0].line, f"`{word}` as a mere label"))
+            return True
+        except Invalid:
+            return False
+        return False
 
     def _keep(self, links: list[Step], keyword: str, continued: bool, formula: Formula) -> None:
         """Add the links as a statement, or to the one that they continue."""
@@ -211,17 +233,18 @@ class _Reading:
                 if (
                     later.is_reason
                     and later.tokens[0].text.partition("_")[0] == stem
-                    and self._defined(later, [])
+                    and self._defined(later)
                 ):
                     assert ahead is not None
                     ahead.remove(later)
                     return self._expression(tokens, ahead)
-            if self.parser.takes_as_variable(stem, tokens):
+            below = (token.text[1:].partition("_")[0] for token in tokens if token.text[0] == "d")  # dL/dt_j
+            if any(self.parser.takes_as_variable(name, tokens) for name in (stem, *below)):
                 return self._expression(tokens, ahead)
             raise
 
-    def _defined(self, formula: Formula, ahead: list[Formula]) -> Node | None:
-        """If the formula starts by giving a new name a meaning, define it and return that meaning."""
+    def _defined(self, formula: Formula) -> Symbol | None:
+        """If the formula starts by giving a new name a meaning, define and return it."""
         terms = formula.terms()
         if len(terms) < 2 or not terms[0][1] or not terms[1][1] or terms[1][0].text != "=":  # type: ignore[union-attr]
             return None
@@ -229,13 +252,12 @@ class _Reading:
         if statement is None:
             return None
         self.proof.statements.append(statement)
-        symbol = statement.symbols[0]
-        return symbol.body if symbol.kind == "let" else None
+        return statement.symbols[0]
 
     def _mention(self, formula: Formula, ahead: list[Formula] | None) -> None:
         """A formula with no relation: the start of a chain, a result, or what the words are about."""
         starts_chain = bool(ahead) and ahead is not None and not ahead[0].terms()[0][1] and not ahead[0].lead
-        if starts_chain:
+        if starts_chain and not (formula.is_reason and self.last):
             self.last, self.chain = self._term(formula.tokens, formula, ahead), None
         elif formula.is_given_as_result and self.problem.target.expression:
             if node := self._term(formula.tokens, replace(formula, is_aside=True), ahead):
@@ -259,7 +281,7 @@ class _Reading:
         proof.unsure |= {line for line, _ in proof.readings}
         proof.faults = sorted([*proof.faults, *parser.refusals], key=lambda fault: fault.line or 0)
         witnesses = tuple(statement for statement in proof.statements if statement.witnessed)
-        own = {name: symbol for name, symbol in parser.names.items() if symbol.kind == "var"}
+        own = {symbol.name: symbol for symbol in parser.names.values() if symbol.kind == "var"}
         proof.problem = Problem((*self.problem.statements, *witnesses), self.problem.names | own)
         return proof
 
