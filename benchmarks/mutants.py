@@ -3,8 +3,8 @@
     python benchmarks/mutants.py [SHEET...]
 
 A mutant changes one operator, constant, function, argument or statement. One that passes the checks counts as
-behaving differently if it fails any of 100 further cases, drawn with another seed (8 where a task draws few, as
-slow ones do). The tasks that are judged by a target or a rule have no one right result, and are left out.
+behaving differently if it fails any of 100 further cases, drawn with another seed (8 for a task that
+draws few). A task that is judged by a target or a rule has no one right result, and is left out.
 """
 
 import ast
