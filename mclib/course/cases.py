@@ -94,9 +94,11 @@ def read_plan(source: str, scope: Scope, seed: str) -> Plan:
     defaults: Scope = {"draw": None, "draws": 10, "tolerance": 1e-6, "forbidden": ["scipy", "sklearn"]}
     plan.settings = scope | given | defaults | {"only": None, "without": []}
     exec(source, plan.settings)
-    if draw := plan.settings["draw"]:
+    draw: Any = plan.settings["draw"]
+    number: Any = plan.settings["draws"]
+    if draw:
         for cases, kind in ((plan.visible, "visible"), (plan.hidden, "hidden")):
-            cases += [(each, _UNSTATED, ()) for each in drawn(draw, f"{seed} {kind}", plan.settings["draws"])]
+            cases += [(each, _UNSTATED, ()) for each in drawn(draw, f"{seed} {kind}", number)]
     if not plan.visible:
         raise Fault("it has no visible case. Add `case(...)`, or a function `draw(r)`")
     return plan
