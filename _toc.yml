@@ -72,6 +72,7 @@ parts:
       - file: docs/teaching
       - file: docs/lectures
       - file: docs/authors
+      - file: docs/checks
       - file: docs/proof-language
       - file: docs/site
       - file: docs/architecture

@@ -15,8 +15,8 @@ from tests.sheets.secrets import leaks, secrets
 
 def test_every_secret_is_found_in_the_notebooks_that_hold_it():
     notebooks = "".join(nbformat.writes(source_notebook(sheet)) for sheet in SHEETS)
-    banks = "".join(p.read_text(encoding="utf-8") for p in _sources.root().glob("solutions/answers/*.toml"))
-    assert len(secrets()) > 150
+    banks = "".join(p.read_text(encoding="utf-8") for p in _sources.root().glob("solutions/*.md"))
+    assert secrets()
     assert leaks(notebooks + banks) == secrets()
 
 

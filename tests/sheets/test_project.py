@@ -9,7 +9,8 @@ import pytest
 import mclib
 from mclib import _sources
 from mclib.course.wheel import build_student_wheel
-from tests.sheets.notebooks import PROJECT, answers, cells, findings, namespace
+from mclib.tasks import project
+from tests.sheets.notebooks import PROJECT, cells, findings, namespace, tasks
 
 
 def outcomes(cell):
@@ -38,18 +39,14 @@ def test_no_line_of_the_outcomes_is_handed_out(tmp_path):
 def test_the_sheet_and_its_checks_use_the_same_costs():
     student = namespace(PROJECT)
     stated = re.findall(
-        r"^\| \d: .*? \| (\d+) \| (\d+) \| (\d+) \|$", cells(PROJECT)["part-data"].source, re.M
+        r"^\| \d: .*? \| (\d+) \| (\d+) \| (\d+) \|$", cells(PROJECT)["part-the-table"].source, re.M
     )
-    assert (
-        np.array(stated, dtype=int).tolist() == student["COSTS"].tolist() == student["tasks"].COSTS.tolist()
-    )
+    assert np.array(stated, dtype=int).tolist() == student["COSTS"].tolist() == project.COSTS.tolist()
 
 
 @pytest.mark.parametrize(
     ("mistake", "passed"), [("too few features", [True, False]), ("test set leaked", [False, False])]
 )
 def test_a_modest_forecast_earns_the_first_check_and_a_leak_neither(mistake, passed):
-    answer = next(
-        entry["answer"] for entry in answers(PROJECT)["forecast"] if entry.get("mistake") == mistake
-    )
+    answer = next(each.code for each in tasks(PROJECT)["forecast"].wrong if each.name == mistake)
     assert [finding.passed for finding in findings(PROJECT, "forecast", answer)] == passed

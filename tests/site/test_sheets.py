@@ -36,18 +36,18 @@ def test_the_tasks_of_any_nbgrader_assignment():
     ]
 
 
-def test_a_sheet_is_told_of_a_change_to_its_own_checks_only(tmp_path):
+def test_a_sheet_is_told_of_a_change_to_the_checking_code_only(tmp_path):
     sheet = sheets.book_sheets(None)[SHEET]
 
     def version_of_checks(changed):
         with zipfile.ZipFile(tmp_path / "student.whl", "w") as wheel:
-            for name in ("tasks/sheets/one_hot.py", "tasks/sheets/losses.py", "proofs/kernel.py"):
+            for name in ("tasks/_code.py", "losses.py", "proofs/kernel.py"):
                 wheel.writestr(f"mclib/{name}", "new" if changed in name else "old")
         write_contents(tmp_path, [sheet], tmp_path / "student.whl")
         return json.loads((tmp_path / "sheets.json").read_text(encoding="utf-8"))[0]["checks"]
 
     assert version_of_checks("nothing") == version_of_checks("losses")
-    assert len({version_of_checks(changed) for changed in ("nothing", "one_hot", "kernel")}) == 3
+    assert len({version_of_checks(changed) for changed in ("nothing", "_code", "kernel")}) == 3
 
 
 @pytest.mark.slow
@@ -55,9 +55,11 @@ def test_a_class_publishes_what_it_has_released_and_never_a_solution(tmp_path):
     init(tmp_path, sheets=[SHEET])
     source, release = (tmp_path / step / SHEET / f"{SHEET}.ipynb" for step in ("source", "release"))
     assert sheets.unreleased_edits(tmp_path) == []
-    source.write_text(source.read_text(encoding="utf-8").replace("Encode labels", "Code"), encoding="utf-8")
+    source.write_text(
+        source.read_text(encoding="utf-8").replace("Warm-up: encode labels", "Code"), encoding="utf-8"
+    )
     assert sheets.unreleased_edits(tmp_path) == [source]
-    assert sheets.class_sheets(tmp_path)[SHEET].tasks["encode"].title == "Encode labels"
+    assert sheets.class_sheets(tmp_path)[SHEET].tasks["encode"].title == "Warm-up: encode labels"
 
     shutil.copyfile(source, release)
     with pytest.raises(CourseError, match="still holds solutions"):

@@ -38,7 +38,7 @@ def test_the_form_of_a_right_result_does_not_matter(result):
         ("return 3 * x", "tripled", "Too much."),
         ("return x + 1", None, "x = [1.0, 2.5]\nreturned [2.0, 3.5]\nexpected [2, 5]"),
         ("return 2 * x + 1e-4", None, "close, but not close enough"),
-        ("return 2 * x[:, None]", None, "has shape (2, 1), but should have shape (2,)"),
+        ("return 2 * x[:, None]", "an axis too many", "has shape (2, 1), but should have shape (2,)"),
         ("return x * np.nan", None, "[nan, nan]"),
         ("return ['2', '5']", None, "'2'"),
         ("return [[2], 5]", None, "[[2], 5]"),
@@ -194,22 +194,8 @@ def test_a_proof_cannot_add_an_assumption():
     assert proof("given it: a^2 + b^2 >= 2*a*b\nshow: a^2 + b^2 >= 2*a*b").mistake == "proof not well formed"
 
 
-def paid(text, **points):
-    return eval("check(task, **points)", {"square": text, "check": check, "task": SQUARE, "points": points})
-
-
-def test_with_its_points_a_proof_is_paid_by_its_credit(capsys):
-    half = "a^2 + b^2 - 2ab = (a - b)^2"
-    assert paid(half + " >= 0", points=5) is None
-    assert repr(paid(half, points=5)) == "4.0"  # what nbgrader reads
-    assert "Credit: 80%" in capsys.readouterr().out
-    with pytest.raises(AssertionError):
-        paid("a^2 + b^2 >= 2ab", points=5)
-
-
-def test_without_its_points_a_proof_is_paid_all_or_nothing(capsys):
-    with pytest.raises(AssertionError):
-        paid("a^2 + b^2 - 2ab = (a - b)^2")
+def test_check_pays_a_proof_all_or_nothing(capsys):
+    assert not proof("a^2 + b^2 - 2ab = (a - b)^2").credit
     assert "Credit" not in capsys.readouterr().out
 
 

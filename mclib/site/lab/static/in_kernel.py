@@ -22,8 +22,9 @@ _LINES_PER_DISPLAY = 10  # a page takes much longer to draw one
 _FRAME_SECONDS, _LINE_SECONDS = 0.2, 0.003  # what a slow page takes to draw them
 _CUT = "\n[The output is too long, so it is cut here. If the cell does not end, press Stop (■).]\n"
 _ELSEWHERE = (
-    "The browser lab has NumPy, SymPy, mclib (without mclib.plots) and Python's standard library, "
-    "and the sheets need no more. To use another package, press Download and open the notebook in "
+    "The browser lab has NumPy, SymPy, mclib and Python's standard library. For pictures it has "
+    "`from mclib import draw`, in place of matplotlib and mclib.plots. "
+    "To use another package, press Download and open the notebook in "
     "JupyterLab or Colab."
 )
 _sleep = inspect.unwrap(time.sleep)  # Pyodide's own hands control to the event loop
