@@ -6,7 +6,7 @@ import re
 from collections.abc import Callable, Iterator
 from datetime import tzinfo
 from fnmatch import fnmatchcase
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 
 from filelock import FileLock, Timeout
@@ -39,6 +39,7 @@ class Classroom:
     def __init__(self, directory: CourseDirectory) -> None:
         self.directory, self.config = directory, directory.config
         self.sidecar = Sidecar(self.root / "mclib.db")
+        self._path = lru_cache(maxsize=64)(lambda *parts: Path(directory.format_path(*parts)))
         self._lock = FileLock(self.root / LOCK, is_singleton=True)
 
     @property
@@ -47,7 +48,7 @@ class Classroom:
 
     def folder(self, step: str, student: str, sheet: str) -> Path:
         """`step` is source, release, submitted, autograded or feedback, whatever the course calls them."""
-        return Path(self.directory.format_path(getattr(self.directory, f"{step}_directory"), student, sheet))
+        return self._path(getattr(self.directory, f"{step}_directory"), student, sheet)
 
     def source(self, sheet: str) -> Path:
         return self.folder("source", ".", sheet)
@@ -72,6 +73,14 @@ class Classroom:
         patterns = (self.folder(step, "\0", "\0") for step in _STEPS)
         found = (next(path for path in (each, *each.parents) if "\0" not in str(path)) for each in patterns)
         return [path for path in found if path != self.root]
+
+    def check_output(self, path: Path, *endings: str) -> None:
+        """Refuse to write where a slip would cost one of the class's own files, or one of another kind."""
+        if path.is_dir():
+            raise CourseError(f"{path} is a folder. --out names a file, such as {path / 'name'}{endings[0]}.")
+        ours = any(map(path.resolve().is_relative_to, self.step_folders()))
+        if path.is_file() and (ours or path.suffix.casefold() not in endings):
+            raise CourseError(f"{path} would be overwritten. Name a new file that ends in {endings[0]}.")
 
     def remove_folders(self, student: str) -> None:
         """All of a student's, also for sheets that are no longer in the source."""
@@ -158,7 +167,8 @@ class Classroom:
                 waiting("Another mclib command is working on this class. Waiting for it to finish.")
             self._lock.acquire()
         try:
-            yield
+            with self.sidecar.kept_open():
+                yield
         finally:
             self._lock.release()
 

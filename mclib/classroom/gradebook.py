@@ -7,14 +7,13 @@ import contextlib
 import re
 import warnings
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from functools import cache
 from typing import Any
 from unittest import mock
 
 import sqlalchemy as sql
-from alembic.script import ScriptDirectory
 from nbgrader import api, dbutil
 from nbgrader.api import (
     Assignment,
@@ -76,6 +75,8 @@ def erase_student(gradebook: Gradebook, student: str, scrub: Callable[[str], str
 
 @cache
 def _schema_version() -> str | None:
+    from alembic.script import ScriptDirectory  # slow to import, and only a new gradebook needs it
+
     return ScriptDirectory(dbutil.ALEMBIC_DIR).get_current_head()
 
 
@@ -91,6 +92,17 @@ class Mark:
     def score(self) -> float:
         given = self.auto if self.manual is None else self.manual
         return 0.0 if given is None else given + (self.extra or 0.0)
+
+
+@dataclass(frozen=True)
+class Rows:
+    """What the gradebook holds of one student's submission; nothing, if it has none."""
+
+    timestamp: datetime | None = None
+    stamp: str = ""
+    marks: dict[str, Mark] = field(default_factory=dict)
+    comments: dict[str, str] = field(default_factory=dict)  # what a person wrote
+    penalties: dict[str, float | None] = field(default_factory=dict)  # by notebook
 
 
 class SheetBook:
@@ -118,33 +130,55 @@ class SheetBook:
         query = select(SubmittedAssignment).filter_by(assignment_id=self._id, student_id=student)
         return self.db.scalar(query)
 
-    def marks(self, submission: SubmittedAssignment | None) -> dict[str, Mark]:
-        return {
-            key: Mark(
-                row.auto_score, row.manual_score, row.extra_credit, row.needs_manual_grade, self.points[key]
+    def read(self, student: str) -> Rows:
+        return self.read_all(student).get(student, Rows())
+
+    def read_all(self, only: str | None = None) -> dict[str, Rows]:
+        """By student, in three queries however large the class."""
+        work, book = SubmittedAssignment.__table__, SubmittedNotebook.__table__
+        query = select(
+            work.c.student_id, work.c.timestamp, book.c.id, book.c.notebook_id, book.c.late_submission_penalty
+        )
+        query = query.outerjoin_from(work, book).where(work.c.assignment_id == self._id)
+        query = query.where(work.c.student_id == only) if only is not None else query
+        query = (
+            query.add_columns(_STAMPS.c.stamp).outerjoin(_STAMPS, _STAMPS.c.id == work.c.id)
+            if self._stamped
+            else query.add_columns(sql.null())
+        )
+        names = {id: name for name, id in self._notebooks.items()}
+        found: dict[str, Rows] = {}
+        owners: dict[str, Rows] = {}  # by the id of a submitted notebook
+        for student, time, id, notebook, penalty, stamp in self.db.execute(query):
+            owners[id] = found.setdefault(student, Rows(time, stamp or ""))
+            owners[id].penalties.update({names[notebook]: penalty} if notebook in names else {})
+
+        def of(table: Any, cells: dict[str, str], *columns: str) -> Any:
+            # Naming the cells lets the database use its only index.
+            query = select(*table.c["notebook_id", "cell_id", *columns]).where(
+                table.c.cell_id.in_(list(cells))
             )
-            for key, row in self._rows(_GRADES, self._graded, submission).items()
-        }
+            return query if only is None else query.where(table.c.notebook_id.in_(list(owners)))
 
-    def comments(self, submission: SubmittedAssignment | None) -> dict[str, str]:
-        """What a person wrote."""
-        rows = self._rows(_COMMENTS, self._commented, submission)
-        return {key: row.manual_comment for key, row in rows.items() if row.manual_comment}
-
-    def students(self) -> list[str]:
-        return list(self.db.scalars(select(SubmittedAssignment.student_id).filter_by(assignment_id=self._id)))
+        grades = of(_GRADES, self._graded, "auto_score", "manual_score", "extra_credit", "needs_manual_grade")
+        for id, cell, auto, manual, extra, flagged in self.db.execute(grades):
+            if id in owners:
+                key = self._graded[cell]
+                owners[id].marks[key] = Mark(auto, manual, extra, flagged, self.points[key])
+        comments = of(_COMMENTS, self._commented, "manual_comment").where(_COMMENTS.c.manual_comment != "")
+        for id, cell, text in self.db.execute(comments):
+            if id in owners:
+                owners[id].comments[self._commented[cell]] = text
+        return found
 
     def names(self) -> dict[str, str]:
-        people = self.db.execute(select(Student.id, Student.first_name, Student.last_name))
+        people = self.db.execute(select(*Student.__table__.c["id", "first_name", "last_name"]))
         return {id: " ".join(filter(None, parts)) for id, *parts in people}
 
     def extensions(self) -> dict[str, timedelta]:
         """Those that were granted in nbgrader."""
         query = select(SubmittedAssignment.student_id, SubmittedAssignment.extension)
         return {id: extra for id, extra in self.db.execute(query.filter_by(assignment_id=self._id)) if extra}
-
-    def stamp(self, submission: SubmittedAssignment | None) -> str:
-        return self._stamp(submission.id) if submission else ""
 
     def revision(self) -> int:
         return int(self._stamp(self._id) or 0)

@@ -72,13 +72,16 @@ class Groups:
         )
         if len(set(contents.values())) == 1 and marked in ([], [work]):
             return work, None
-        text = f"Several members of the group handed in a notebook, and that of {work} was graded."
+        tied = any(contents[id] != latest and self._age(id) >= self._age(work) for id in found)
+        why = "nothing tells which is the latest" if tied else "it is the latest"
+        text = f"The group handed in several notebooks ({', '.join(found)}). That of {work} counts; {why}."
         if set(marked) - {work}:
             text += " The marks given to another one were not carried over."
         return work, Concern(Doubt.GROUP, text, about=digest(set(contents.values())))
 
-    def _age(self, id: str) -> tuple[datetime, int]:
+    def _age(self, id: str) -> tuple[datetime, int, int]:
         time, hand_in = None, self._classroom.sidecar.hand_ins.get(self._sheet, id)
         with suppress(CourseError):
             time = read_timestamp(self._classroom.submitted(id, self._sheet))
-        return time or datetime.min, max(hand_in.uploads if hand_in else (), default=0)
+        uploads, arrival = (hand_in.uploads, hand_in.arrival) if hand_in else ((), 0)
+        return time or datetime.min, max(uploads, default=0), arrival

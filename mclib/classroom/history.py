@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from datetime import UTC, datetime, tzinfo
 
 from mclib.classroom.folder import Classroom
+from mclib.classroom.groups import Groups
 from mclib.classroom.records import Entered
 from mclib.classroom.results import Result, Status
 from mclib.classroom.times import show_time
@@ -24,6 +25,8 @@ def note_changes(classroom: Classroom, sheet: str, result: Result, by: str = "")
     if result.status in (Status.MISSING, Status.UNGRADED):
         return []
     history = classroom.sidecar.history.get(sheet, result.work) or []
+    if not (history or result.comments or any(mark.manual is not None for mark in result.marks.values())):
+        return []
     last = {entry.task: entry for entry in history}
     changes = [
         Change(result.id, now, before)
@@ -37,10 +40,12 @@ def note_changes(classroom: Classroom, sheet: str, result: Result, by: str = "")
 
 
 def history_of(classroom: Classroom, sheet: str, result: Result) -> Iterator[Change]:
-    last: dict[str, Entered] = {}
-    for entry in classroom.sidecar.history.get(sheet, result.work) or []:
-        yield Change(result.id, entry, last.get(entry.task))
-        last[entry.task] = entry
+    """Also what was entered on a notebook of their group that no longer counts."""
+    for work in Groups(classroom, sheet).with_partners(result.work):
+        last: dict[str, Entered] = {}
+        for entry in classroom.sidecar.history.get(sheet, work) or []:
+            yield Change(work, entry, last.get(entry.task))
+            last[entry.task] = entry
 
 
 def describe(change: Change, zone: tzinfo | None) -> str:
@@ -52,7 +57,8 @@ def describe(change: Change, zone: tzinfo | None) -> str:
 
 
 def _told(entry: Entered, zone: tzinfo | None) -> str:
-    points = f"{sum(entry.marks.values()):g} points" if entry.marks else ""
+    total = sum(entry.marks.values())
+    points = f"{total:g} point{'s' * (total != 1)}" if entry.marks else ""
     what = " and ".join(filter(None, [points, entry.comment and f"“{entry.comment}”"])) or "withdrawn"
     who = entry.by or "entered outside mclib; noticed"
     return f"{what} ({who}, {show_time(entry.time, zone)})"

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import mclib
 from mclib.classroom.folder import TIMESTAMP, Classroom
-from mclib.classroom.gradebook import Mark
+from mclib.classroom.gradebook import Rows
 from mclib.classroom.records import Grading, Inputs
 from mclib.files.notebooks import NotebookCell, read_cells
 from mclib.files.trees import digest, digest_files, list_files
@@ -60,9 +60,10 @@ class SheetInputs:
         return Inputs(submission_digest(self._classroom, student, self._name), self.sheet, self.checks)
 
     def staleness(
-        self, student: str, present: Inputs, grading: Grading | None, marks: dict[str, Mark], stamp: str
+        self, student: str, present: Inputs, grading: Grading | None, rows: Rows
     ) -> Staleness | None:
-        """`marks` and `stamp` are the gradebook's. With no `grading`, they may be stock nbgrader's."""
+        """With no `grading`, the gradebook's `rows` may be stock nbgrader's."""
+        marks, stamp = rows.marks, rows.stamp
         autograded = self._classroom.autograded(student, self._name)
         handed_in = self._classroom.submitted(student, self._name).is_dir()
         if grading is None:

@@ -74,7 +74,7 @@ def _sheet(classroom: Classroom, book: SheetBook, old: dict[str, Any]) -> None:
     unchanged = old.get(f"source/{sheet}") == _source_digest(classroom, sheet)
     graded, settled = by_student("graded"), by_student("settled")
     for student in graded.keys() | settled.keys():
-        marks, data = book.marks(book.find(student)), graded.get(student, {"answers": {}, "submission": ""})
+        marks, data = book.read(student).marks, graded.get(student, {"answers": {}, "submission": ""})
         grading = concerns.stock_grading(present.of(student), marks)
         if student in graded:
             grading = _grading(data, grading, record.tasks, present.sheet if unchanged else "")

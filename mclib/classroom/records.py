@@ -169,6 +169,7 @@ class HandIn:
     outdated_time: str | None = None  # what a worksheet says that is older than this attempt
     stamp: str | None = None  # what we last wrote in timestamp.txt
     earlier: tuple[str, ...] = ()  # the contents that this one replaced
+    arrival: int = 0  # the sheet's revision when these files were first collected
     remarks: frozenset[Remark] = frozenset()
     notes: tuple[str, ...] = ()
 

@@ -4,6 +4,7 @@ Everything is derived when it is read, so a mark given in formgrader or a new de
 """
 
 from collections import defaultdict
+from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum, auto
@@ -12,7 +13,7 @@ from pathlib import Path
 from mclib._errors import CourseError
 from mclib.classroom import concerns, hand_ins
 from mclib.classroom.folder import Classroom
-from mclib.classroom.gradebook import Mark, SheetBook
+from mclib.classroom.gradebook import Mark, Rows, SheetBook
 from mclib.classroom.groups import Groups
 from mclib.classroom.inputs import SheetInputs
 from mclib.classroom.lateness import Lateness, load_deadline
@@ -87,10 +88,13 @@ class Result:
         return [task for task in self.tasks if not cells.isdisjoint(task.keys)]
 
 
-def class_results(classroom: Classroom, sheet: str) -> list[Result]:
-    """Read a result for everyone in the class and everyone who submitted, by id. Nothing is written."""
+def class_results(classroom: Classroom, sheet: str, only: Collection[str] | None = None) -> list[Result]:
+    """Read a result for everyone in the class and everyone who submitted, by id. Nothing is written.
+
+    With `only`, read just those students and their partners.
+    """
     with classroom.lock(), classroom.book(sheet) as book:
-        return ResultReader(classroom, book).everyone()
+        return ResultReader(classroom, book).everyone(only)
 
 
 class ResultReader:
@@ -109,17 +113,22 @@ class ResultReader:
             tasks = tuple(TaskOutline(id, id, notebook, (id,), points) for notebook, _, id, points in cells)
         self._tasks = tuple(TaskScore(**vars(task)) for task in tasks)
 
-    def everyone(self) -> list[Result]:
+    def everyone(self, only: Collection[str] | None = None) -> list[Result]:
         classroom = self._classroom
+        if only is not None:
+            ids = {id for student in only for id in self._groups.with_partners(student)}
+            return [*map(self.result, sorted(ids - self._groups.stand_ins))]
+        stored = self._book.read_all()
         # `mclib collect` knows who is in the class now.
         expected = (
             classroom.sidecar.expected.by_student(self._sheet) if self._record.collected else self._names
         )
-        students = {*expected, *self._book.students(), *classroom.submitters(self._sheet)}
+        students = {*expected, *stored, *classroom.submitters(self._sheet)}
         students = (students | self._groups.members.keys()) - self._groups.stand_ins
-        return [self.result(student) for student in sorted(filter(classroom.includes, students))]
+        return [self.result(student, stored) for student in sorted(filter(classroom.includes, students))]
 
-    def result(self, student: str) -> Result:
+    def result(self, student: str, stored: Mapping[str, Rows] | None = None) -> Result:
+        """`stored` saves reading the gradebook again."""
         classroom, book, sheet = self._classroom, self._book, self._sheet
         total = _tidy(sum(book.points.values()))
         result = Result(student, self._names.get(student) or student, Status.MISSING, total, self._tasks)
@@ -127,11 +136,15 @@ class ResultReader:
             result, group=self._groups.members.get(student, ""), work=self._groups.work_of(student)
         )
         student = result.work
-        row, grading = book.find(student), classroom.sidecar.gradings.get(sheet, student)
-        marks, present = book.marks(row), self._inputs.of(student)
-        stale = self._inputs.staleness(student, present, grading, marks, book.stamp(row))
+        rows = book.read(student) if stored is None else stored.get(student, Rows())
+        marks, grading, present = (
+            rows.marks,
+            classroom.sidecar.gradings.get(sheet, student),
+            self._inputs.of(student),
+        )
+        stale = self._inputs.staleness(student, present, grading, rows)
         scored = any(mark.auto is not None or mark.manual is not None for mark in marks.values())
-        if not classroom.submitted(student, sheet).is_dir() and not scored:
+        if not scored and not classroom.submitted(student, sheet).is_dir():
             return replace(result, explanations=("Nothing was submitted.",))
         if stale:
             note = f"{stale.value} Run `mclib grade {sheet}`."
@@ -140,16 +153,17 @@ class ResultReader:
         review = classroom.sidecar.reviews.get(sheet, student) or Review()
         comments = {
             key: InstructorComment(text, grading.old_comments.get(key, ("",))[0] == text)
-            for key, text in book.comments(row).items()
+            for key, text in rows.comments.items()
         }
         if review.message:
             comments[""] = InstructorComment(review.message, review.message_for != grading.inputs.submission)
         result = replace(result, marks=marks, comments=comments, grading=grading, explanations=grading.notes)
         result = replace(result, feedback=tuple(sorted(classroom.feedback(result.id, sheet).glob("*.html"))))
-        result, doubts = self._with_hand_in(result, row.timestamp if row else None)
+        result, doubts = self._with_hand_in(result, rows.timestamp)
         bases = concerns.marked_for(grading, marks)
         if grading.failed and bases.keys() == concerns.outdated_marks(grading, bases).keys():
-            return replace(result, status=Status.FAILED)
+            others = [each.text for each in [self._groups.doubt(student)] if each]
+            return replace(result, status=Status.FAILED, explanations=(*result.explanations, *others))
         shared = filter(None, [self._loss, self._groups.doubt(student)])
         return self._scored(result, [*shared, *concerns.unsettled(grading, marks), *doubts], review)
 

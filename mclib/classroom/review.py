@@ -72,7 +72,10 @@ def _plan(book: SheetBook, result: Result, decision: Decision) -> _Planned:
         raise CourseError(f"{student}'s file could not be graded, so there is no score. Give --points.")
     tasks = tasks_meant(result, decision)
     if decision.withdraw and all(result.mark_on(task) is None for task in tasks):
-        raise CourseError(f"{student} has no mark to withdraw{' on that task' if tasks else ''}.")
+        where = " on that task" if tasks else ""
+        raise CourseError(
+            f'{student} has no mark to withdraw{where}. To remove a comment, give --comment "".'
+        )
     whole = result.grading.failed and not decision.task
     if marking and not whole and len(tasks) != 1:
         raise CourseError(f"Which task? {_choices(tasks or result.tasks)}")
@@ -91,7 +94,9 @@ def _apply(
         decision, result = plan.decision, reader.result(plan.student)
         note_changes(classroom, book.sheet, result)  # so that a mark from formgrader is not lost unseen
         _mark(book, result, plan.keys, decision)
-        _comment(classroom, book, result, plan.tasks, "" if decision.withdraw else decision.comment)
+        # A file that was not graded has one comment, on the whole.
+        with_comment = decision.withdraw and not (result.grading.failed and decision.task)
+        _comment(classroom, book, result, plan.tasks, "" if with_comment else decision.comment)
         book.db.commit()
         result = reader.result(plan.student)
         changes += note_changes(classroom, book.sheet, result, decision.by)

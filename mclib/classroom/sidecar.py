@@ -6,7 +6,7 @@ It is one table of JSON values by topic, sheet and student. Only this module kno
 import json
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -30,7 +30,8 @@ class Sidecar:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._open: sqlite3.Connection | None = None
+        self._open: sqlite3.Connection | None = None  # inside a transaction
+        self._kept: list[sqlite3.Connection] | None = None
         # For the course.
         self.zone = Topic(self, "zone", str)
         self.students = Topic(self, "student", records.Enrolled)
@@ -87,10 +88,21 @@ class Sidecar:
             return database.execute("PRAGMA user_version").fetchone()[0]
 
     def read(self, query: str, *values: str) -> list[Any]:
-        if not (self._open or self.version()):
+        if not (self._open or self._kept or self.version()):
             return []
         with self._connection() as database:
             return database.execute(query, values).fetchall()
+
+    @contextmanager
+    def kept_open(self) -> Iterator[None]:
+        """Use one connection for many reads, as is safe while the class is locked."""
+        outer, self._kept = self._kept, [] if self._kept is None else self._kept
+        try:
+            yield
+        finally:
+            for database in self._kept or () if outer is None else ():
+                database.close()
+            self._kept = outer
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
@@ -109,17 +121,23 @@ class Sidecar:
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
-        if self._open:
-            yield self._open
-            return
         try:
-            with closing(sqlite3.connect(self.path, timeout=60, isolation_level=None)) as database:
+            if known := self._open or (self._kept and self._kept[0]):
+                yield known
+                return
+            with ExitStack() as stack:
+                database = stack.enter_context(
+                    closing(sqlite3.connect(self.path, timeout=60, isolation_level=None))
+                )
                 (version,) = database.execute("PRAGMA user_version").fetchone()
                 if version > VERSION:
                     raise CourseError(
                         f"{self.path} has format {version}, and this mclib reads up to {VERSION}. "
                         "Upgrade multiclass-course."
                     )
+                if version and self._kept is not None:
+                    self._kept.append(database)
+                    stack.pop_all()
                 yield database
         except sqlite3.DatabaseError as error:
             raise CourseError(f"{self.path} cannot be used: {error}.") from error
@@ -141,6 +159,12 @@ class Topic(Generic[Value]):
     def by_student(self, sheet: str = "") -> dict[str, Value]:
         query = "SELECT student, value FROM entries WHERE topic = ? AND sheet = ? ORDER BY student"
         return {student: self._decode(value) for student, value in self.sidecar.read(query, self.name, sheet)}
+
+    def count(self, sheet: str = "") -> int:
+        rows = self.sidecar.read(
+            "SELECT count(*) FROM entries WHERE topic = ? AND sheet = ?", self.name, sheet
+        )
+        return rows[0][0] if rows else 0
 
     def put(self, value: Value | None, sheet: str = "", student: str = "") -> None:
         """Store a value; None removes it."""

@@ -217,6 +217,11 @@ class Register:
         return stored, value if exact else loose(value)
 
 
+def find_student(classroom: Classroom, sheet: str, text: str) -> str:
+    """As `Register.find`. For an id, the class need not be read."""
+    return text if classroom.sidecar.students.get("", text) else Register(classroom, sheet).find(text)
+
+
 def _wanted_id(person: Person) -> str | None:
     """What to call a student in the class folder. Blind marking leaves nothing that lasts."""
     for kind in (IdKind.LOGIN, IdKind.ID, IdKind.EMAIL, IdKind.CANVAS):

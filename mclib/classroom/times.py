@@ -4,6 +4,7 @@ nbgrader's own parser takes `EDT` for UTC and ` -0400` for 400 seconds, so it is
 """
 
 import re
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import cache
 from zoneinfo import ZoneInfo, available_timezones
@@ -28,7 +29,10 @@ _CLOCK = re.compile(
 @cache
 def find_zone(name: str) -> ZoneInfo:
     """The time zone with this IANA name, in any letter case."""
-    known = {zone.casefold(): zone for zone in available_timezones()}
+    with suppress(LookupError, OSError, ValueError):  # listing all zones is slow, and seldom needed
+        if name.istitle() and "/" in name:
+            return ZoneInfo(name)
+    known = {zone.casefold(): zone for zone in available_timezones()} if name else {}
     found = known.get(name.strip().replace(" ", "_").casefold())
     # `EST` is in the database, but as a fixed offset: an hour off for half of the year.
     if found is None or ("/" not in found and found != "UTC"):

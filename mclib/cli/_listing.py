@@ -1,7 +1,7 @@
 """What the commands on a class share. In their lists nothing is cut off, and no text is taken for markup."""
 
 import shlex
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import TYPE_CHECKING, Annotated
 
 import typer
@@ -54,7 +54,7 @@ def how_to_settle(sheet: str, results: "Sequence[Result]") -> list[str]:
             f"again, or run `{command} --task {shlex.quote(test)}` with --points N or --accept",
             Doubt.OLDER_SHEET: f"an older version of the sheet. `{command} --accept` lets their scores stand",
             Doubt.LOST_RECORDS: "mclib.db and the gradebook are from different moments. Restore both from "
-            f"one backup, or check the deadline and your marks and run `{command} --accept`",
+            f"one backup, or check the deadline, groups and marks and run `{command} --accept`",
         }
         lines.append(f"{len(students)} held for review: {advice[doubt]}.")
     return lines
@@ -79,6 +79,10 @@ def section(title: str, rows: Sequence[Sequence[str]], details: Sequence[Iterabl
         _print(line, indent)
         for detail in lines:
             say(detail, "dim", indent + 4)
+
+
+def show_groups(members: Mapping[str, Sequence[str]]) -> None:
+    section("Groups", [[name, ", ".join(ids)] for name, ids in members.items()])
 
 
 def notes(lines: Sequence[str]) -> None:

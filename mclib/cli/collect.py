@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from mclib.cli._listing import SheetArgument, ZoneOption, notes, say, section
+from mclib.cli._listing import SheetArgument, ZoneOption, notes, say, section, show_groups
 from mclib.cli._shared import CourseOption
 
 if TYPE_CHECKING:
@@ -53,6 +53,7 @@ def _show(collection: "Collection") -> None:
         for each in found
         if each.seconds_late or (each.record.marked_late and not each.time)
     ]
+    show_groups(collection.groups)
     section("Late", late)
     section("Missing", [[id, _name(id, name)] for id, name in collection.missing])
     section("Files not placed", [[f"{name}: {why}"] for name, why in collection.unplaced])

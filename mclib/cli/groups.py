@@ -5,7 +5,7 @@ from typing import Annotated
 
 import typer
 
-from mclib.cli._listing import SheetArgument, say, section
+from mclib.cli._listing import SheetArgument, say, show_groups
 from mclib.cli._shared import CourseOption
 
 
@@ -18,7 +18,7 @@ def groups(
 ) -> None:
     """Set or show who works together on a sheet."""
     from mclib.classroom.opening import open_classroom
-    from mclib.lms.groups import set_groups
+    from mclib.lms.groups import members_by_group, set_groups
     from mclib.pages.publishing import publish
 
     classroom = open_classroom(course)
@@ -26,8 +26,7 @@ def groups(
     if table is not None:
         set_groups(classroom, sheet, None if table.casefold() == "none" else Path(table))
         publish(classroom, sheet)
-    members: dict[str, list[str]] = {}
-    for student, name in classroom.sidecar.groups.by_student(sheet).items():
-        members.setdefault(name, []).append(student)
-    say(f"{sheet} has {len(members) or 'no'} groups.")
-    section("", [[name, ", ".join(ids)] for name, ids in sorted(members.items())])
+    members = members_by_group(classroom.sidecar.groups.by_student(sheet))
+    show_groups(members)
+    if not members:
+        say(f"{sheet} has no groups.")

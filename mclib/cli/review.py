@@ -41,7 +41,7 @@ def review(
     from mclib.classroom.opening import open_classroom
     from mclib.classroom.results import Status, class_results
     from mclib.classroom.review import Decision, decide_each, decide_for_all, login_name
-    from mclib.classroom.students import Register
+    from mclib.classroom.students import find_student
     from mclib.cli import _queue
     from mclib.grading.queue import for_equal_answers, waiting_answers
     from mclib.lms.mark_table import read_marks, write_marks
@@ -79,11 +79,11 @@ def review(
         if table:
             returned = read_marks(classroom, sheet, table, decision.by)
             publish(classroom, sheet)
-            say(f"Entered {len(returned.changes)}; {returned.blank} rows had no points or comment.")
+            say(f"Entered {len(returned.changes)}; rows left blank: {returned.blank}.")
             _queue.show_replaced(returned.changes, zone)
             section("Refused: write a new table for these", [[text] for text in returned.refused])
             raise typer.Exit(1 if returned.refused else 0)
-        named = [] if student is None else [Register(classroom, sheet).find(student)]
+        named = [] if student is None else [find_student(classroom, sheet, student)]
         listed = None if part is None else students_in_section(classroom, sheet, part)
         changes: list[history.Change] = []
         kept: list[str] = []
@@ -98,15 +98,15 @@ def review(
                 if own := next((result for result in results if result.id == named[0]), None):
                     decisions, kept = for_equal_answers(classroom, sheet, results, own, decision)
             named, changes = [id for id, _ in decisions], decide_each(classroom, sheet, decisions)
-        results = publish(classroom, sheet) if deciding else class_results(classroom, sheet)
-        works = {result.work for result in results if result.id in named}
-        results = [r for r in results if (r.work in works if named else listed is None or r.id in listed)]
+        results = (publish if deciding else class_results)(classroom, sheet, named or None)
+        results = [result for result in results if named or listed is None or result.id in listed]
         shown = None if deciding else task
         answers = waiting_answers(classroom, sheet, results, shown, settled=bool(named))
 
     if out:
+        classroom.check_output(out, ".csv")
         write_marks(out, sheet, answers)
-        say(f"{out} has {len(answers)} answers. Fill in `points` and `comment`, and read it with --from.")
+        say(f"{out} has a row for each answer ({len(answers)}). Fill in `points`, and read it with --from.")
         return
     for result in results if named else ():
         say(f"{result.id}: {result.status}, {_queue.score(result)}")

@@ -32,10 +32,10 @@ def totals(
         if not sheet or (number := read_number(text.strip())) is None:
             raise CourseError(f"Write a weight as SHEET=NUMBER, such as 03-losses=2, not {text!r}.")
         weights[sheet.strip()] = number
-    if out.is_dir():
-        raise CourseError(f"{out} is a folder. --out names the table, such as totals.csv.")
-    term = term_totals(open_classroom(course), weights, drop, equal=equal)
+    classroom = open_classroom(course)
+    classroom.check_output(out, ".csv")
+    term = term_totals(classroom, weights, drop, equal=equal)
     write_totals(term, out)
-    say(f"{out} has {len(term.totals)} students, over {', '.join(term.maxima)}.")
+    say(f"{out} has a row for each student ({len(term.totals)}), over {', '.join(term.maxima)}.")
     section("No total yet", [[each.id, "; ".join(each.unsettled)] for each in term.totals if each.unsettled])
     notes([f"Left out, as nobody has handed them in: {', '.join(term.left_out)}."] if term.left_out else [])

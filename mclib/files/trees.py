@@ -4,11 +4,12 @@ import contextlib
 import hashlib
 import json
 import os
+import re
 import shutil
 import stat
 import uuid
 from collections.abc import Iterable, Mapping, Set
-from fnmatch import fnmatch
+from fnmatch import translate
 from pathlib import Path
 from typing import Any
 
@@ -28,16 +29,22 @@ def is_litter(parts: Iterable[str]) -> bool:
 def list_files(folder: Path, ignore: Iterable[str] = (), *, follow_links: bool = False) -> dict[str, Path]:
     """List the regular files, without litter. A student's link could point at the solutions."""
 
-    def wanted(name: str) -> bool:
-        return not (is_litter([name]) or any(fnmatch(name, pattern) for pattern in ignore))
-
-    found = {}
-    for parent, folders, names in os.walk(folder, followlinks=follow_links):
-        too_deep = len(Path(parent).relative_to(folder).parts) >= MAX_DEPTH
-        folders[:] = [] if too_deep else filter(wanted, folders)
-        for path in (Path(parent, name) for name in filter(wanted, names)):
-            if path.is_file() and (follow_links or not path.is_symlink()):
-                found[path.relative_to(folder).as_posix()] = path
+    unwanted = re.compile("|".join(map(translate, ignore)) or "(?!)")
+    found, pending = {}, [(str(folder), "", 0)]
+    while pending:
+        parent, prefix, depth = pending.pop()
+        with contextlib.suppress(OSError), os.scandir(parent) as entries:
+            for entry in entries:
+                if (
+                    is_litter([entry.name])
+                    or unwanted.match(entry.name)
+                    or (entry.is_symlink() and not follow_links)
+                ):
+                    continue
+                if os.path.isfile(entry.path):  # noqa: PTH113 (a link in a circle must not end the listing)
+                    found[prefix + entry.name] = Path(entry.path)
+                elif depth < MAX_DEPTH:
+                    pending.append((entry.path, f"{prefix}{entry.name}/", depth + 1))
     return dict(sorted(found.items()))
 
 
@@ -61,7 +68,7 @@ def digest_files(files: Files) -> str:
     hashes = {}
     for name, path in files.items():
         try:
-            with path.open("rb") as file:
+            with path.open("rb", buffering=0) as file:
                 hashes[name] = hashlib.file_digest(file, "sha256").hexdigest()
         except OSError as error:
             hashes[name] = type(error).__name__

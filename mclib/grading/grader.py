@@ -22,7 +22,7 @@ import mclib
 from mclib._errors import CourseError
 from mclib.classroom.concerns import stock_grading
 from mclib.classroom.folder import Classroom
-from mclib.classroom.gradebook import SheetBook
+from mclib.classroom.gradebook import Rows, SheetBook
 from mclib.classroom.groups import Groups
 from mclib.classroom.inputs import SheetInputs, notebooks_digest
 from mclib.classroom.records import Grading
@@ -91,9 +91,9 @@ def grade(
             tasks = tuple(outline for notebook in sheet.notebooks for outline in notebook.outlines)
             classroom.sidecar.sheets.put(replace(classroom.sidecar.sheet(name), tasks=tasks), name)
             grader = _Grader(classroom, sheet, inputs, SheetBook(gradebook, name), options, run)
-            groups = Groups(classroom, name)
+            groups, stored = Groups(classroom, name), grader.book.read_all()
             counting = [id for id in classroom.submitters(name) if groups.work_of(id) == id]
-            run.graded = [id for id in counting if force or grader.is_due(id)]
+            run.graded = [id for id in counting if force or grader.is_due(id, stored.get(id, Rows()))]
             if run.graded:
                 sandbox = _sandbox(classroom, sheet, options, run.graded)
                 if warning := sandbox.protection.warning():
@@ -120,14 +120,11 @@ class _Grader:
         self.version = digest(mclib.__version__)
         self.machine = digest(mclib.__version__, options.digest)
 
-    def is_due(self, student: str) -> bool:
-        grading, row = self.classroom.sidecar.gradings.get(self.sheet.name, student), self.book.find(student)
+    def is_due(self, student: str, rows: Rows) -> bool:
+        grading = self.classroom.sidecar.gradings.get(self.sheet.name, student)
         if grading is None or grading.try_again or grading.grader not in (self.version, self.machine):
             return True
-        present = self.inputs.of(student)
-        return bool(
-            self.inputs.staleness(student, present, grading, self.book.marks(row), self.book.stamp(row))
-        )
+        return bool(self.inputs.staleness(student, self.inputs.of(student), grading, rows))
 
     def grade(self, sandbox: Sandbox, jobs: int, progress: Callable[[int, int], object]) -> None:
         done, total = 0, len(self.run.graded)
@@ -169,18 +166,18 @@ class _Grader:
 
     def _before(self, student: str) -> Grading:
         """The grading that a person's marks and comments were given under, as far as that can be told."""
-        before, row = self.classroom.sidecar.gradings.get(self.sheet.name, student), self.book.find(student)
+        before, rows = self.classroom.sidecar.gradings.get(self.sheet.name, student), self.book.read(student)
         folder = self.classroom.autograded(student, self.sheet.name)
         if before and not before.complete:
             return before
-        if before and before.stamp != self.book.stamp(row):  # one of the databases was restored
+        if before and before.stamp != rows.stamp:  # one of the databases was restored
             return Grading()
         if before and before.notebooks == notebooks_digest(folder):
             return before
         # Stock nbgrader may have graded since, and a person may have marked that.
         answers = self._prepare(folder).answers
         if before is None:
-            return stock_grading(Grading().inputs, self.book.marks(row), answers)
+            return stock_grading(Grading().inputs, rows.marks, answers)
         agreed = {key: answer for key, answer in before.answers.items() if answers.get(key, answer) == answer}
         return replace(before, answers=agreed)
 

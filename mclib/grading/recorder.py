@@ -38,8 +38,8 @@ class Recorder:
     ) -> list[ScoreChange]:
         """`grading` holds the inputs and the answers; `before` says what a person's entries were about."""
         book, gradings = self.book, self.classroom.sidecar.gradings
-        row = book.find(student)
-        marks, comments = book.marks(row), book.comments(row)
+        rows = book.read(student)
+        marks, comments = rows.marks, rows.comments
         grading = replace(
             grading,
             notes=tuple(assessment.notes),
@@ -63,8 +63,8 @@ class Recorder:
             book.write(
                 row, {key: {"needs_manual_grade": key in outdated or key in waiting} for key in book.points}
             )
-        elif row:  # nbgrader would export the rows of a failure as 0
-            book.remove(row)
+        elif failed := book.find(student):  # nbgrader would export the rows of a failure as 0
+            book.remove(failed)
         folder = self.classroom.autograded(student, book.sheet)
         remove_tree(folder)
         if not grading.failed:

@@ -78,6 +78,8 @@ def sheet_without_class(name: str, course: Path | None) -> Iterator[tuple[Path, 
     """Yield what `copy_sheet` makes, and the sheet's name. `name` may be the path of a source notebook."""
     with TemporaryDirectory(prefix="mclib-score-") as scratch:
         source, made = Path(name), Path(scratch, "made")
+        if source.suffix == ".ipynb" and not source.is_file():
+            raise CourseError(f"There is no notebook {source}.")
         if course is None and source.is_file():
             name = source.stem
             beside = {n: path for n, path in list_files(source.parent).items() if not n.endswith(".ipynb")}

@@ -25,7 +25,7 @@ from mclib.lms.arranging import arrange
 from mclib.lms.attempt import Attempt, Expected
 from mclib.lms.contents import check_is_work_on_sheet
 from mclib.lms.download import Unpacker
-from mclib.lms.groups import as_group_work, group_named, read_groups
+from mclib.lms.groups import as_group_work, check_work_stays, group_named, members_by_group, read_groups
 from mclib.lms.join import Joined, join
 from mclib.lms.layout import check_is_known_layout, sort_download
 from mclib.lms.platforms.platform import Platform, RowFacts, Sorted
@@ -53,6 +53,7 @@ class Collection:
     missing: tuple[tuple[str, str], ...]  # id and name
     unplaced: tuple[tuple[str, str], ...]  # a file, and why
     notes: tuple[str, ...]
+    groups: Mapping[str, list[str]]
 
 
 def collect(
@@ -81,10 +82,11 @@ def collect(
         unpacker = Unpacker(Path(scratch))
         download_sorted = sort_download(download, unpacker, people, expected)
         check_is_work_on_sheet(download, download_sorted, classroom, sheet)
-        listed_groups = {person.student: person.group for person in people.all if person.group.strip("-")}
+        listed_groups = {person.student: person.group for person in people.all if person.group}
         # A roster's groups may be tutorials. They share work only if the download is named after them.
         if not groups_file and (roster_file or not groups) and _names_groups(download_sorted, listed_groups):
             groups = listed_groups
+        check_work_stays(register, groups)
         download_sorted = replace(
             download_sorted, attempts=as_group_work(download_sorted.attempts, groups, people)
         )
@@ -134,6 +136,7 @@ def collect(
             tuple((id, register.students[id].name) for id in absent),
             (*unpacker.escaping, *download_sorted.unplaced, *placer.refused),
             (*notes, *_time_notes(found, placer.deadline, platform, sheet)),
+            members_by_group(shared.members),
         )
 
 
@@ -213,11 +216,13 @@ def _names_groups(download: Sorted, groups: Mapping[str, str]) -> bool:
 
 
 def _group_notes(joined: dict[Attempt, Joined], groups: Mapping[str, str], absent: list[str]) -> list[str]:
-    if groups:
-        return [f"{len(groups)} students are in {len(set(groups.values()))} groups, and share their work."]
     people = {attempt: found.person for attempt, found in joined.items() if found.person}
     named_otherwise = sum(not may_be_one_name(person.name, each.name) for each, person in people.items())
-    if absent and (2 * named_otherwise > len(joined) or any(person.group for person in people.values())):
+    if (
+        absent
+        and not groups
+        and (2 * named_otherwise > len(joined) or any(person.group for person in people.values()))
+    ):
         return ["If this was work in groups, pass a table of their members with --groups."]
     return []
 
@@ -272,6 +277,7 @@ class _Placer:
         self.records = register.classroom.sidecar.hand_ins.by_student(expected.sheet)
         with register.classroom.book(expected.sheet) as book:
             self.deadline = load_deadline(register.classroom, book)
+        self.revision = register.classroom.sidecar.sheet(expected.sheet).revision
         self.refused: list[tuple[str, str]] = []
 
     def place(self, student: str, attempts: list[Attempt]) -> Collected:
@@ -310,6 +316,7 @@ class _Placer:
             attempt.uploads,
             attempt.marked_late,
             attempt.time.isoformat() if attempt.time else None,
+            arrival=self.revision,
             remarks=attempt.remarks,
             notes=tuple(notes),
         )

@@ -100,19 +100,19 @@ def export(
     return Exported(grades, feedback if pages else None, len(filled.students), tuple(left_out), tuple(notes))
 
 
-def excused_students(classroom: Classroom, sheet: str) -> set[str]:
-    """Those for whom the platform's table, as it was last given, says that the sheet does not count."""
+def excused_students(classroom: Classroom, sheet: str) -> dict[str, bool]:
+    """Whom the platform's table excuses from the sheet: surely, or perhaps if the sheet's column is not clear."""
     roster = remembered_roster(classroom, sheet)
     if roster is None or not isinstance(platform := roster.platform, GradePlatform):
-        return set()
-    if not any(platform.is_excused(text) for row in roster.rows for text in row.texts):
-        return set()
+        return {}
+    if not (some := {row for row in roster.rows if any(map(platform.is_excused, row.texts))}):
+        return {}
+    rows = _rows(classroom, sheet, roster, classroom.sidecar.hand_ins.by_student(sheet))
     try:
         index = _column(classroom, sheet, platform, roster, None).index
-    except CourseError:  # which column it is has to be said to `export` first
-        return set()
-    rows = _rows(classroom, sheet, roster, classroom.sidecar.hand_ins.by_student(sheet))
-    return {student for row, student in rows.items() if platform.is_excused(row.text(index))}
+    except CourseError:
+        return {rows[row]: False for row in some}
+    return {rows[row]: True for row in some if platform.is_excused(row.text(index))}
 
 
 def _column(
@@ -152,6 +152,14 @@ class _Upload:
             )
         column = _column(classroom, sheet, platform, roster, title)
         rows = _rows(classroom, sheet, roster, hand_ins)
+        groups = classroom.sidecar.groups.by_student(sheet)
+        names = set(groups.values())
+        for row, student in rows.items() if path else ():
+            if (listed := roster.rows[row].group) in names and listed != groups.get(student):
+                raise CourseError(
+                    f"{roster.file_name}, line {row.line}: {student} is now in {listed}. Collect again with this "
+                    "file, so that the right work counts for them."
+                )
         remember_roster(classroom, sheet, roster, rows)
         if title:
             classroom.sidecar.sheets.put(replace(classroom.sidecar.sheet(sheet), column=column.title), sheet)

@@ -13,14 +13,16 @@ from mclib.classroom.gradebook import erase_student
 from mclib.classroom.groups import Groups
 from mclib.classroom.inputs import notebooks_digest, submission_digest
 from mclib.classroom.lateness import load_deadline
-from mclib.classroom.names import words
 from mclib.classroom.people import IdKind
 from mclib.classroom.records import RosterFile
 from mclib.classroom.renaming import move_work
+from mclib.classroom.revisions import count_decision
 from mclib.classroom.students import Register
 from mclib.files.archives import MAX_FILE_MB
+from mclib.files.text import decode
 from mclib.files.trees import MB, list_files, remove_tree
 from mclib.files.writing import replacing, write_whole
+from mclib.lms.platforms.blackboard import RECEIPT
 from mclib.lms.traces import Traces
 from mclib.pages.publishing import publish
 from mclib.pages.report.page import report_path
@@ -41,11 +43,13 @@ def forget(classroom: Classroom, student: str) -> Forgotten:
         sheets = sorted({*classroom.sheets(), *classroom.sidecar.sheet_names()})
         traces = Traces(classroom, student, sheets)
         for sheet in sheets:
+            if classroom.sidecar.sheets.get(sheet):
+                count_decision(classroom, sheet, in_gradebook=True)
             _leave_group(classroom, sheet, student, traces)
             if roster := classroom.sidecar.rosters.get(sheet):
                 data = traces.table_without(roster.data, roster.name, sheet)
                 classroom.sidecar.rosters.put(RosterFile(roster.name, data) if data else None, sheet)
-        changed = [path for path in _instructors_files(classroom, sheets) if _clean(path, traces, sheets)]
+        changed = [path for path in _instructors_files(classroom) if _clean(path, traces, sheets)]
         _erase(classroom, student, traces)
         for sheet in classroom.sheets():
             if not publish(classroom, sheet):
@@ -68,12 +72,10 @@ def _leave_group(classroom: Classroom, sheet: str, student: str, traces: Traces)
     others = [id for id in groups.with_partners(student) if id != student]
     partners = [id for id in others if id in groups.members]
     name, work = groups.members.get(student, ""), groups.work_of(student)
-    named_after_them = any(
-        word.isalpha() and word in words(f"{traces.name} {student}") for word in words(name)
-    )
+    named_after_them = traces.names_group(name)
     if partners:
         if named_after_them:
-            name = next(new for k in count(1) if (new := f"Group {k}") not in groups.members.values())
+            name = next(new for k in count(1) if (new := f"Unnamed group {k}") not in groups.members.values())
         with classroom.book(sheet) as book:
             classroom.sidecar.extensions.put(
                 load_deadline(classroom, book).extensions.get(student), sheet, partners[0]
@@ -89,7 +91,7 @@ def _leave_group(classroom: Classroom, sheet: str, student: str, traces: Traces)
 
 
 def _to_new_stand_in(classroom: Classroom, sheet: str, work: str, group: str) -> str:
-    """Of how the work was handed in, only the time stays."""
+    """Of how the work was handed in, only what puts it in order stays."""
     if not classroom.submitted(work, sheet).is_dir() and not classroom.sidecar.gradings.get(sheet, work):
         return work
     sidecar, register = classroom.sidecar, Register(classroom, sheet)
@@ -99,9 +101,7 @@ def _to_new_stand_in(classroom: Classroom, sheet: str, work: str, group: str) ->
     remove_tree(classroom.feedback(id, sheet))
     sidecar.groups.put(None, sheet, id)
     if hand_in := sidecar.hand_ins.get(sheet, id):
-        sidecar.hand_ins.put(
-            replace(hand_in, kind=IdKind.GROUP, who=group, reply="", uploads=(), notes=()), sheet, id
-        )
+        sidecar.hand_ins.put(replace(hand_in, kind=IdKind.GROUP, who=group, reply="", notes=()), sheet, id)
     return id
 
 
@@ -116,6 +116,9 @@ def _scrub_work(classroom: Classroom, sheet: str, id: str, traces: Traces) -> No
         classroom.feedback(id, sheet),
     ):
         for name, path in list_files(folder).items():
+            if path.name == RECEIPT and f"({traces.student})" in decode(path.read_bytes()).text:
+                path.unlink()
+                continue
             if (
                 path.suffix.casefold() in _TEXT
                 and (data := traces.scrubbed(path.read_bytes())) != path.read_bytes()
@@ -144,7 +147,7 @@ def _scrub_work(classroom: Classroom, sheet: str, id: str, traces: Traces) -> No
         sidecar.reviews.put(replace(review, accepted=accepted, message_for=about), sheet, id)
 
 
-def _instructors_files(classroom: Classroom, sheets: list[str]) -> Iterator[Path]:
+def _instructors_files(classroom: Classroom) -> Iterator[Path]:
     """What lies beside the sheets and the students' folders, such as downloads and uploads."""
     ours = [*classroom.step_folders(), classroom.root / "attempts"]
     for name, path in list_files(classroom.root).items():
@@ -159,9 +162,9 @@ def _clean(path: Path, traces: Traces, sheets: list[str]) -> bool:
     ending = path.suffix.casefold()
     if ending == ".zip" and zipfile.is_zipfile(path):
         with zipfile.ZipFile(path) as archive:
-            kept = [entry for entry in archive.infolist() if not traces.in_name(entry.filename)]
-            if not traces.in_file("", path) or any(entry.flag_bits & 1 for entry in kept):  # or a password
-                return False
+            kept = [entry for entry in archive.infolist() if not traces.owns(entry.filename)]
+            if len(kept) == len(archive.infolist()) or any(entry.flag_bits & 1 for entry in kept):
+                return False  # it has nothing of theirs, or it has a password
             with replacing(path) as draft, zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED) as copy:
                 for entry in kept:
                     with archive.open(entry) as source, copy.open(entry.filename, "w") as target:

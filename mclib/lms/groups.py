@@ -1,6 +1,7 @@
 """Reading who works together: from a table of groups, or from a roster whose groups a download names."""
 
 import re
+from collections import Counter
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -12,9 +13,9 @@ from mclib.classroom.people import IdKind, People, Person
 from mclib.classroom.revisions import count_decision
 from mclib.classroom.students import Register
 from mclib.lms.attempt import Attempt
-from mclib.lms.columns import check_shape, with_header
-from mclib.lms.roster import read_roster
-from mclib.lms.table import TITLE_ROWS, read_table_file, readings
+from mclib.lms.columns import check_shape, is_footer, with_header
+from mclib.lms.roster import group_in, read_roster
+from mclib.lms.table import possible_headers, read_table_file, stated
 
 _MEMBER = re.compile(r"(?:(?:group|team)?member|student|partner|mitglied|membre)\d+")
 
@@ -26,6 +27,8 @@ def set_groups(classroom: Classroom, sheet: str, table: Path | None) -> None:
     with classroom.lock():
         register = Register(classroom, sheet)
         groups = read_groups(table, register) if table else {}
+        if table:
+            check_work_stays(register, groups)
         count_decision(classroom, sheet)
         for name in set(groups.values()):
             register.adopt(name)
@@ -47,9 +50,32 @@ def read_groups(path: Path, register: Register) -> dict[str, str]:
         name = spelt.setdefault(" ".join(name.casefold().split()), name)
         if groups.setdefault(found[0].student, name) != name:
             raise CourseError(f"{path.name}, line {line}: {label!r} is in two groups. Nothing was changed.")
-    if not groups:
-        raise CourseError(f"{path.name} puts nobody in a group.")
+    if len(set(groups.values())) == len(groups):
+        raise CourseError(
+            f"{path.name} puts no two students together. Each member's row must name the group."
+        )
     return groups
+
+
+def check_work_stays(register: Register, groups: Mapping[str, str]) -> None:
+    """Work that came under a group's name must not lose its group because that is now called otherwise."""
+    classroom, sheet = register.classroom, register.sheet
+    gone = set(classroom.sidecar.groups.by_student(sheet).values()) - set(groups.values())
+    for id, known in register.students.items():
+        if (name := known.ids.get(IdKind.GROUP.on(sheet))) in gone and classroom.submitted(
+            id, sheet
+        ).is_dir():
+            raise CourseError(
+                f"Work was handed in as {name!r}, and no group would have that name. Keep the name, or first "
+                f"dissolve the groups with `mclib groups {sheet} none`. Nothing was changed."
+            )
+
+
+def members_by_group(groups: Mapping[str, str]) -> dict[str, list[str]]:
+    members: dict[str, list[str]] = {}
+    for student, name in sorted(groups.items()):
+        members.setdefault(name, []).append(student)
+    return dict(sorted(members.items()))
 
 
 def group_named(attempt: Attempt, names: Collection[str]) -> str | None:
@@ -84,21 +110,22 @@ def as_group_work(
 
 
 def _by_group(data: bytes, name: str, register: Register) -> Iterator[_Listed]:
-    for table in readings(data, name):
-        for index, header in enumerate(table.rows[:TITLE_ROWS]):
-            members = [column for column, text in enumerate(header.texts) if _MEMBER.fullmatch(squash(text))]
-            if len(members) > 1:
-                columns, people = with_header(name, table, index), register.people()
-                check_shape(columns, exact=True)
-                for number, row in enumerate(columns.body, 1):
-                    for label in filter(None, map(row.text, members)):
-                        yield (
-                            row.line,
-                            label,
-                            people.called(label),
-                            columns.get(row, "group") or f"Group {number}",
-                        )
-                return
+    for table, index in possible_headers(data, name):
+        members = [
+            column for column, text in enumerate(table.rows[index].texts) if _MEMBER.match(squash(text))
+        ]
+        if len(members) > 1:
+            columns, people = with_header(name, table, index), register.people()
+            check_shape(columns, exact=True)
+            for row in (row for row in columns.body if not is_footer(row)):
+                found = {label: people.called(label) for label in map(row.text, members) if stated(label)}
+                # A name such as Group 1 could be another group's in a download.
+                ids = " + ".join(sorted({person.student for each in found.values() for person in each}))
+                yield from (
+                    (row.line, label, each, group_in(columns.get(row, "group")) or ids)
+                    for label, each in found.items()
+                )
+            return
 
 
 def _by_student(data: bytes, name: str, register: Register) -> Iterator[_Listed]:
@@ -107,11 +134,18 @@ def _by_student(data: bytes, name: str, register: Register) -> Iterator[_Listed]
         raise CourseError(
             f"{name} needs a column called Group or Team, or columns Member 1, Member 2 and so on."
         )
+    sizes = Counter((person.group, person.section) for person in roster.people if person.group)
+    spread = Counter(group for (group, _), size in sizes.items() if size > 1)
+    if repeated := [group for group, sections in spread.items() if sections > 1]:
+        raise CourseError(
+            f"In {name}, {repeated[0]!r} may be one group, or one in each section. Give each group its own "
+            "name, or remove the column of sections."
+        )
     if not register.everyone():  # no roster has named the class yet, so this table does
         register.enrol(roster.people)
     people = register.people()
     for row, person in roster.rows.items():
-        if group := roster.columns.get(row, "group").strip("-"):
+        if group := group_in(roster.columns.get(row, "group")):
             by_id = (
                 people.with_id(id, [kind]) or people.with_id(id, IdKind) for kind, id in person.ids.items()
             )

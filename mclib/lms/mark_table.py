@@ -1,7 +1,7 @@
 """Answers that wait for a mark as a table, and the marks that come back in it."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from mclib._errors import CourseError
@@ -15,8 +15,8 @@ from mclib.files.text import from_spreadsheet
 from mclib.files.writing import write_whole
 from mclib.grading.answers import Answer, distinct_answers
 from mclib.grading.sheet_source import load_sheet
-from mclib.lms.columns import Columns, check_shape
-from mclib.lms.table import TITLE_ROWS, Row, read_number, read_table_file, readings, written
+from mclib.lms.columns import Columns, check_shape, is_footer, with_header
+from mclib.lms.table import Row, possible_headers, read_number, read_table_file, written
 
 _SHOWN = ("sheet", "task", "students", "answer", "why", "score_so_far", "max_points")
 _TO_FILL = ("points", "comment", "marker")
@@ -33,6 +33,8 @@ class Returned:
 
 def write_marks(path: Path, sheet: str, answers: Sequence[Answer]) -> None:
     """One row for each answer, however many gave it."""
+    if path.exists() and _filled(_columns(path)):
+        raise CourseError(f"{path} has marks in it, which would be lost. Name a new file.")
     rows: list[list[object]] = [[*_SHOWN, *_TO_FILL, "code"]]
     for answer in answers:
         task = answer.task
@@ -46,7 +48,7 @@ def write_marks(path: Path, sheet: str, answers: Sequence[Answer]) -> None:
 def read_marks(classroom: Classroom, sheet: str, path: Path, by: str) -> Returned:
     """Record a table's marks and comments. `by` is the marker of the rows that name none."""
     columns = _columns(path)
-    filled = [row for row in columns.body if columns.get(row, "points") or columns.get(row, "comment")]
+    filled = _filled(columns)
     with classroom.lock():
         results, register = (
             {result.id: result for result in class_results(classroom, sheet)},
@@ -92,17 +94,20 @@ def read_marks(classroom: Classroom, sheet: str, path: Path, by: str) -> Returne
     return Returned(changes, refused, len(columns.body) - len(filled))
 
 
+def _filled(columns: Columns) -> list[Row]:
+    rows = (row for row in columns.body if not is_footer(row))
+    return [row for row in rows if columns.get(row, "points") or columns.get(row, "comment")]
+
+
 def _columns(path: Path) -> Columns:
-    for table in readings(read_table_file(path), path.name):
-        for index, header in enumerate(table.rows[:TITLE_ROWS]):
-            labels = [squash(text) for text in header.texts]
-            if set(_NEEDED) <= set(labels):
-                if twice := [name for name in (*_NEEDED, *_TO_FILL) if labels.count(name) > 1]:
-                    raise CourseError(f"{path.name} has two columns called {twice[0]}. Remove one.")
-                roles = {name: labels.index(name) for name in (*_NEEDED, *_TO_FILL) if name in labels}
-                body = tuple(row for row in table.rows[index + 1 :] if row.texts != header.texts)
-                check_shape(columns := Columns(path.name, table, header, body, roles), exact=False)
-                return columns
+    for table, index in possible_headers(read_table_file(path), path.name):
+        labels = [squash(text) for text in table.rows[index].texts]
+        if set(_NEEDED) <= set(labels):
+            if twice := [name for name in (*_NEEDED, *_TO_FILL) if labels.count(name) > 1]:
+                raise CourseError(f"{path.name} has two columns called {twice[0]}. Remove one.")
+            roles = {name: labels.index(name) for name in (*_NEEDED, *_TO_FILL) if name in labels}
+            check_shape(columns := replace(with_header(path.name, table, index), roles=roles), exact=False)
+            return columns
     raise CourseError(
         f"{path.name} is not a table of marks: it needs the columns {', '.join(_NEEDED)}. "
         "`mclib review SHEET --out FILE` writes one."

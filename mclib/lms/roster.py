@@ -18,7 +18,7 @@ from mclib.classroom.times import parse_time
 from mclib.lms.columns import Columns, check_shape, is_footer, participant_number, with_header
 from mclib.lms.platforms import PLAIN, PLATFORMS
 from mclib.lms.platforms.platform import Platform
-from mclib.lms.table import TITLE_ROWS, Row, read_table_file, readings
+from mclib.lms.table import Row, possible_headers, read_table_file, stated
 
 _IDS = (IdKind.CANVAS, IdKind.PARTICIPANT, *LASTING[1:], IdKind.BRIGHTSPACE)  # the most telling first
 
@@ -114,20 +114,16 @@ def read_roster(data: bytes, file_name: str) -> Roster:
 
 def _find_header(data: bytes, name: str) -> tuple[Platform, Columns]:
     """Of every delimiter and every row near the top, the reading that explains the most columns."""
-    tables = list(readings(data, name))
-    if not tables[0].rows:
-        raise CourseError(f"{name} is empty.")
+    headers = [with_header(name, table, index) for table, index in possible_headers(data, name)]
     candidates = []
-    for table in tables:
-        for index in range(min(len(table.rows), TITLE_ROWS)):
-            columns = with_header(name, table, index)
-            known = ((platform, platform.recognise(columns)) for platform in (*reversed(PLATFORMS), PLAIN))
-            if found := next(((platform, roles) for platform, roles in known if roles), None):
-                candidates.append((found[0], replace(columns, roles=found[1])))
+    for columns in headers:
+        known = ((platform, platform.recognise(columns)) for platform in (*reversed(PLATFORMS), PLAIN))
+        if found := next(((platform, roles) for platform, roles in known if roles), None):
+            candidates.append((found[0], replace(columns, roles=found[1])))
     if not candidates:
         raise CourseError(
             f"{name} has no header row that names a student. It needs a column called id, username, email "
-            f"or name; its first row is: {', '.join(tables[0].rows[0].texts)[:200]}"
+            f"or name; its first row is: {', '.join(headers[0].header.texts)[:200]}"
         )
     platform, columns = max(candidates, key=lambda each: (len(each[1].roles), len(each[1].header.cells)))
     check_shape(columns, exact=platform is not PLAIN)
@@ -145,7 +141,7 @@ def _person(platform: Platform, columns: Columns, row: Row, where: str) -> Perso
             )
         if kind is IdKind.PARTICIPANT:
             value = participant_number(value) or ""
-        if value.casefold() not in ("", "-", "n/a", "#n/a", "null"):
+        if stated(value) or value.casefold() in ("nan", "none"):  # those two are also names
             ids[kind] = re.sub(r"^(\d+)[.,]0{1,2}$", r"\1", value)
     name, first, last, group, section = (
         unicodedata.normalize("NFC", columns.get(row, role))
@@ -155,7 +151,16 @@ def _person(platform: Platform, columns: Columns, row: Row, where: str) -> Perso
         last, comma, first = name.rpartition(", ")
         if not comma:
             first, _, last = name.rpartition(" ")
-    return Person(f"{first} {last}".strip(), ids, first, last, group, section)
+    return Person(f"{first} {last}".strip(), ids, first, last, group_in(group), section)
+
+
+def group_in(text: str) -> str:
+    """A group's name, or nothing where a cell says that there is none."""
+    return (
+        ""
+        if re.fullmatch(r"(?i)0|na|tb[ad]|no ?(group|team)?|unassigned|solo|alone|keine", text)
+        else stated(text)
+    )
 
 
 def _is_remark(columns: Columns, row: Row, person: Person) -> bool:

@@ -137,7 +137,9 @@ def _same_again(new: HandIn, old: HandIn) -> HandIn:
     if old.stated_time:  # what the instructor has settled stays so
         new = replace(new, remarks=new.remarks.difference(ABOUT_TIME) | (old.remarks & {Remark.EARLIER_TIME}))
     time = new.time or old.time
-    return replace(new, time=time, stated_time=old.stated_time, stamp=old.stamp, earlier=old.earlier)
+    return replace(
+        new, time=time, stated_time=old.stated_time, stamp=old.stamp, earlier=old.earlier, arrival=old.arrival
+    )
 
 
 def _files(folder: Path) -> dict[str, Path]:

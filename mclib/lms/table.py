@@ -15,7 +15,7 @@ from mclib.files.text import Decoded, decode, spreadsheet_text
 from mclib.files.trees import MB
 
 MAX_TABLE_MB = 20
-TITLE_ROWS = 30  # a header is looked for among this many
+_TITLE_ROWS = 30
 _DELIMITERS = ",;\t|"
 _BOM = "\ufeff"
 
@@ -110,6 +110,19 @@ def readings(data: bytes, name: str) -> Iterator[Table]:
     for delimiter in _DELIMITERS:
         if delimiter == "," or delimiter in source.text:
             yield _scan(source, delimiter)
+
+
+def possible_headers(data: bytes, name: str) -> Iterator[tuple[Table, int]]:
+    """Each row near the top, under each delimiter: a table may have a title above its header."""
+    for table in readings(data, name):
+        if not table.rows:
+            raise CourseError(f"{name} is empty.")
+        yield from ((table, index) for index in range(min(len(table.rows), _TITLE_ROWS)))
+
+
+def stated(text: str) -> str:
+    """A cell's text, or nothing if it only says that there is nothing, as `N/A` or a formula's error does."""
+    return "" if re.fullmatch(r"(?i)[-–—?]*|#?n/a|null|nan|none|#[a-z/0]+[!?]", text) else text
 
 
 def read_number(text: str) -> float | None:

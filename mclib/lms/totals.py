@@ -9,8 +9,13 @@ from pathlib import Path
 
 from mclib._errors import CourseError
 from mclib.classroom.folder import Classroom
+from mclib.classroom.gradebook import SheetBook
 from mclib.classroom.lateness import load_deadline
+from mclib.classroom.names import may_be_one_name
+from mclib.classroom.people import IdKind
+from mclib.classroom.records import Enrolled
 from mclib.classroom.results import Result, ResultReader, Status
+from mclib.classroom.revisions import lost_records
 from mclib.files.writing import write_whole
 from mclib.lms.exporting import excused_students
 from mclib.lms.table import written
@@ -20,6 +25,12 @@ class NoWork(StrEnum):
     MISSING = auto()  # counts as 0
     EXCUSED = auto()  # does not count
     NOT_DUE = "not due"
+    PERHAPS_EXCUSED = "perhaps excused: give export its --column"
+    PERHAPS_UNJOINED = "missing, but work that has no owner may be theirs"
+    PERHAPS_LOST = "missing, but records were lost"
+
+
+Entry = float | Status | NoWork
 
 
 @dataclass(frozen=True)
@@ -28,7 +39,7 @@ class Total:
 
     id: str
     name: str
-    sheets: dict[str, float | Status | NoWork]
+    sheets: dict[str, Entry]
     points: float | None = None
     out_of: float | None = None
     dropped: tuple[str, ...] = ()
@@ -38,7 +49,8 @@ class Total:
         return [
             f"{sheet}: {entry}"
             for sheet, entry in self.sheets.items()
-            if isinstance(entry, Status) or entry is NoWork.NOT_DUE
+            if isinstance(entry, Status)
+            or (isinstance(entry, NoWork) and entry not in (NoWork.MISSING, NoWork.EXCUSED))
         ]
 
 
@@ -57,25 +69,18 @@ def term_totals(
         classroom.require_sheet(sheet)
         if not (isfinite(weight) and weight >= 0):
             raise CourseError(f"A weight is a number from 0 up, not {weight:g}.")
-    now = datetime.now(UTC).replace(tzinfo=None)
     names: dict[str, str] = {}
-    entries: dict[str, dict[str, float | Status | NoWork]] = {}
+    entries: dict[str, dict[str, Entry]] = {}
     maxima, left_out = {}, []
     with classroom.lock():
         for sheet in (sheet for sheet in classroom.sheets() if weights.get(sheet) != 0):
             with classroom.book(sheet) as book:
-                results, deadline = ResultReader(classroom, book).everyone(), load_deadline(classroom, book)
-            if all(result.status is Status.MISSING for result in results):
-                left_out.append(sheet)
-                continue
-            excused, maxima[sheet] = excused_students(classroom, sheet), results[0].max_score
-            entries[sheet] = {}
-            for result in results:
-                due = deadline.extensions.get(result.id, deadline.due)
-                names[result.id] = result.name
-                entries[sheet][result.id] = _entry(
-                    result, result.id in excused, due is not None and due > now
-                )
+                results = ResultReader(classroom, book).everyone()
+                if all(result.status is Status.MISSING for result in results):
+                    left_out.append(sheet)
+                    continue
+                maxima[sheet], entries[sheet] = results[0].max_score, _entries(classroom, book, results)
+            names |= {result.id: result.name for result in results}
     if not maxima:
         raise CourseError("No sheet has any submissions yet.")
     if drop >= len(maxima):
@@ -114,12 +119,40 @@ def write_totals(term: Term, path: Path) -> None:
     write_whole(path, written(rows))
 
 
-def _entry(result: Result, excused: bool, has_time: bool) -> float | Status | NoWork:
-    if excused:
-        return NoWork.EXCUSED
-    if result.status is Status.MISSING:
-        return NoWork.NOT_DUE if has_time else NoWork.MISSING
-    return result.score if result.status is Status.GRADED and result.score is not None else result.status
+def _entries(classroom: Classroom, book: SheetBook, results: list[Result]) -> dict[str, Entry]:
+    """Missing work is a 0 only if nothing else can explain it."""
+    now, deadline = datetime.now(UTC).replace(tzinfo=None), load_deadline(classroom, book)
+    excused, known = excused_students(classroom, book.sheet), classroom.sidecar.students.by_student()
+    lost = lost_records(classroom.sidecar.sheet(book.sheet), book)
+    handed_in = (result.id for result in results if result.status is not Status.MISSING)
+    unjoined = {id: known[id] for id in handed_in if id in known and known[id].provisional}
+
+    def may_be_theirs(result: Result) -> bool:
+        nameless = (IdKind.ANONYMOUS, IdKind.GROUP)
+        return not known.get(result.id, Enrolled()).provisional and any(
+            may_be_one_name(result.name, each.name or id)
+            or any(kind.startswith(nameless) for kind in each.ids)
+            for id, each in unjoined.items()
+        )
+
+    def entry(result: Result) -> Entry:
+        if result.id in excused:
+            return NoWork.EXCUSED if excused[result.id] else NoWork.PERHAPS_EXCUSED
+        if result.status is not Status.MISSING:
+            return (
+                result.score if result.status is Status.GRADED and result.score is not None else result.status
+            )
+        if (due := deadline.extensions.get(result.id, deadline.due)) and due > now:
+            return NoWork.NOT_DUE
+        return (
+            NoWork.PERHAPS_LOST
+            if lost
+            else NoWork.PERHAPS_UNJOINED
+            if may_be_theirs(result)
+            else NoWork.MISSING
+        )
+
+    return {result.id: entry(result) for result in results}
 
 
 def _total(student: Total, maxima: Mapping[str, float], factors: Mapping[str, float], drop: int) -> Total:

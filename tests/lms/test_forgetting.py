@@ -7,7 +7,7 @@ import zipfile
 import pytest
 
 from tests.lms.samples import CANVAS, notebook, tree, zipped
-from tests.lms.term import mclib, rows, standing
+from tests.lms.term import mclib, rows, standing, zipped_names
 
 ROSTER = CANVAS.replace('"Alpha, Synthétic",101,00731,alpha', '"Quïlfeather, Zorblax",7654321,0098761,zq4711')
 TRACES = ("quïlfeather", "qu\\u00eflfeather", "zorblax", "7654321", "0098761", "zq4711")
@@ -106,3 +106,21 @@ def test_a_namesake_stays_and_a_file_that_is_not_ours_is_named(graded):
         "twin_b": ("failed", None),
     }
     assert "twin_b Synthetic Twin" in mclib(graded, "review", "ps1")
+
+
+def test_a_family_name_that_is_a_word_is_only_listed_and_a_short_id_leaves_the_tables(course, collect):
+    files = {"bob/ps1.ipynb": notebook(), "cy/ps1.ipynb": notebook(), "cy/short-proof.txt": "Short."}
+    (course.root / "download.zip").write_bytes(zipped(files))
+    collect(course.root / "download.zip", "Username,Student ID,Name\nbob,1,Bob Short\ncy,2,Synthetic Cy\n")
+    (course.root / "marks.csv").write_text('task,students\na,bob\nb,"bob, cy"\nshort,cy\n')
+    mclib(course, "grade", "ps1")
+    mclib(course, "review", "ps1", "cy", "--task", "a", "--comment", "Too short.")
+    mclib(course, "totals", "--out", course.root / "totals.csv")
+    backup = (course.root / "gradebook.db").read_bytes()
+    assert "short-proof.txt" in mclib(course, "forget", "bob", "--yes")
+    assert "Too short." in mclib(course, "review", "ps1", "cy")
+    assert zipped_names(course.root / "download.zip") == [*files][1:]
+    assert [row["id"] for row in rows(course.root / "totals.csv")] == ["cy"]
+    assert [row["students"] for row in rows(course.root / "marks.csv")] == ["cy", "cy"]
+    (course.root / "gradebook.db").write_bytes(backup)
+    assert standing(course)["cy"][0] == "review"

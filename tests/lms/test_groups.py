@@ -3,6 +3,7 @@
 import pytest
 
 from mclib import lms
+from mclib.classroom.groups import Groups
 from tests.grading.classes import grade
 from tests.lms.samples import CANVAS, notebook, tree
 from tests.lms.term import mclib, rows, standing, zipped_names
@@ -51,6 +52,10 @@ def test_moodle_teams_from_download_to_upload(course, collect, save, tmp_path, l
     assert len(standing(course)) == 5
     assert standing(course, "ps2").keys() == standing(course).keys()
 
+    moved = save(worksheet.replace("beta@example.org,Submitted,Team_1/A", "beta@example.org,Submitted,Idle"))
+    assert "is now in Idle" in mclib(
+        course, "export", "ps1", "--to", "moodle", "--out", tmp_path, "--roster", moved, code=2
+    )
     mclib(course, "deadline", "ps1", "2d", "--student", "gamma@example.org")
     assert standing(course)["delta@example.org"] == ("graded", 6)
 
@@ -105,6 +110,11 @@ def test_different_notebooks_from_one_group_go_to_a_person(graded, save):
         ("Username,Group\nalpha,G\nnobody,G\n", "line 3: 'nobody' is not in this class"),
         ("Name,Group\nSynthetic Twin,G\n", "could be twin_a or twin_b"),
         ("Member 1,Member 2\nalpha,absent\nalpha,twin_a\n", "'alpha' is in two groups"),
+        (
+            "Username,Group\nalpha,N/A\nabsent,N/A\ntwin_a,#REF!\ntwin_b,#REF!\n",
+            "puts no two students together",
+        ),
+        ("Username,Group,Section\nalpha,1,A\nabsent,1,A\ntwin_a,1,B\ntwin_b,1,B\n", "or one in each section"),
         ("Username\nalpha\n", "needs a column called Group"),
     ],
 )
@@ -112,3 +122,23 @@ def test_a_table_that_does_not_fit_changes_nothing(graded, save, table, cause):
     before = tree(graded.root)
     assert cause in mclib(graded, "groups", "ps1", save(table), code=2)
     assert tree(graded.root) == before
+
+
+def test_work_under_a_groups_name_goes_only_to_the_group_of_that_name(course, collect, save):
+    download = save({"Group 1/ps1.ipynb": notebook(), "Group 2/ps1.ipynb": notebook(a="a = 0")})
+    options = ["--roster", save("Username\na\nb\nc\nd\n"), "--groups"]
+    assert "Nothing was collected" in mclib(
+        course, "collect", "ps1", download, *options, save("Member 1,Member 2 (optional)\nc,d\na,b\n"), code=2
+    )
+    table = "Group,Member 1,Member 2\nGroup 2,c,d\nGroup 1,a,b\n"
+    assert "Group 1 a, b" in mclib(course, "collect", "ps1", download, *options, save(table))
+    assert "no group would have that name" in mclib(
+        course, "groups", "ps1", save(table.replace("Group 1,a", "Red,a")), code=2
+    )
+
+
+def test_without_times_the_notebook_that_was_collected_last_counts(course, collect, save):
+    collect({"a/ps1.ipynb": notebook(a="a = 0")}, "Username\na\nb\n")
+    collect({"a/ps1.ipynb": notebook(a="a = 0"), "b/ps1.ipynb": notebook()})
+    mclib(course, "groups", "ps1", save("Username,Group\na,G\nb,G\n"))
+    assert Groups(course, "ps1").work_of("a") == "b"

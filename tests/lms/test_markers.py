@@ -57,7 +57,7 @@ def test_equal_answers_are_marked_together_but_another_mark_stays(course):
 def test_a_mark_keeps_its_giver_and_what_it_replaced_and_can_be_withdrawn(course):
     mark(course, "hw", "a", "why", 1)
     said = review(course, "a", "--task", "why", "--points", "2", "--comment", "Better.", "--by", "marker1")
-    assert "in place of 1 points (entered outside mclib" in said
+    assert "in place of 1 point (entered outside mclib" in said
     said = review(course, "a", "--task", "why", "--points", "3", "--by", "marker2")
     assert "in place of 2 points and “Better.” (marker1, 20" in said
     assert "withdrawn (marker1" in review(course, "a", "--withdraw", "--by", "marker1")
@@ -101,7 +101,7 @@ def test_marks_come_back_as_spreadsheets_save_them(course, table, encoding, deli
         encoding=encoding,
         delimiter=delimiter,
     )
-    assert "Entered 3; 1 rows had no points" in review(course, "--from", back)
+    assert "Entered 3; rows left blank: 1" in review(course, "--from", back)
     assert standing(course, "hw") == {"a": ("graded", 2.5), "b": ("graded", 2.5), "c": ("review", 0)}
     assert f"<p>{comment[1:]}</p>" in page(course, "hw", "b")
     assert "(Zoë, " in review(course, "b")

@@ -81,3 +81,16 @@ def test_the_sheets_that_are_dropped_leave_the_highest_percentage():
             return sum(shares[name][0] for name in kept) / sum(shares[name][1] for name in kept)
 
         assert percent(_best(shares, 3)) == pytest.approx(max(map(percent, combinations(shares, 3))))
+
+
+def test_work_that_was_joined_to_nobody_keeps_a_namesakes_0_open(term, save):
+    lms.collect(term, "ps2", save({"20002-555 - Synthetic Twin - Nov 2, 2026 900 AM/ps2.ipynb": notebook()}))
+    assert totals(term, columns=("status", "ps2"))["twin_a"] == (
+        "unsettled",
+        "missing, but work that has no owner may be theirs",
+    )
+
+
+def test_no_other_file_is_overwritten(term):
+    for command in (["totals"], ["review", "ps1"], ["report", "ps1"], ["gradescope", "ps1"]):
+        assert "would be overwritten" in mclib(term, *command, "--out", term.root / "mclib.db", code=2)

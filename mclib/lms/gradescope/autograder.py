@@ -6,7 +6,6 @@ from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-from mclib._errors import CourseError
 from mclib.classroom.folder import Classroom
 from mclib.course.wheel import GRADER_SIDE, build_grader_wheel, modules_of
 from mclib.files.trees import list_files
@@ -21,8 +20,7 @@ _UNSEEN = {"landlock", "pyseccomp", "tzdata"}  # never imported by name, or not 
 
 
 def write_autograder(classroom: Classroom, sheet: str, out: Path) -> None:
-    if out.is_dir():
-        raise CourseError(f"{out} is a folder. --out names the zip file.")
+    classroom.check_output(out, ".zip")
     loaded = load_sheet(classroom, sheet)
     require_python(loaded)
     code = [cell for notebook in loaded.notebooks for cell in notebook.cells if cell.type == "code"]

@@ -17,6 +17,8 @@ from mclib.lms.platforms.platform import GradeColumn, GradePlatform, Platform, S
 from mclib.lms.platforms.titles import choose_column
 from mclib.lms.table import Row
 
+RECEIPT = "blackboard-receipt.txt"
+
 _NAME = re.compile(
     r"(?P<head>.+?)_attempt_(?P<stamp>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|(?P<receipt>\.txt))", re.DOTALL
 )
@@ -45,7 +47,7 @@ class Blackboard(GradePlatform):
         groups = defaultdict(list)
         for match, own in found.values():
             groups[match["head"], match["stamp"]].append(
-                replace(own, parts=("blackboard-receipt.txt",)) if match["receipt"] else own
+                replace(own, parts=(RECEIPT,)) if match["receipt"] else own
             )
         attempts = []
         for (head, stamp), files in groups.items():

@@ -4,6 +4,7 @@ import re
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, replace
 
+from mclib._errors import CourseError
 from mclib.classroom.names import as_file_name
 from mclib.classroom.people import IdKind, People, Person
 from mclib.classroom.records import HandIn
@@ -41,6 +42,10 @@ class GradeColumn:
     @classmethod
     def of(cls, columns: Columns, index: int, maxima: list[str]) -> "GradeColumn":
         """`maxima` are the cells that may state the maximum."""
+        if unclear := [text for text in maxima if re.fullmatch(r"[1-9]\d{0,2}[.,]000", text)]:
+            raise CourseError(
+                f"The maximum {unclear[0]} in {columns.file_name} is unclear. Write it in digits only."
+            )
         maximum = next((number for text in maxima if (number := read_number(text)) is not None), None)
         shown = maxima + [row.text(index) for row in columns.body]
         comma = any(re.fullmatch(r"[\d. ]+,\d\d?", text) for text in shown)

@@ -35,12 +35,12 @@ class _Writer:
         self._mode = int(str(GenerateFeedback(classroom.directory, config=classroom.config).permissions), 8)
         self._zone = classroom.zone()
         self._prose = notebooks_digest(classroom.source(name))
-        self._published = classroom.sidecar.published.by_student(name)
 
     def refresh(self, result: Result) -> tuple[Path, ...]:
-        classroom, known = self._classroom, self._published.get(result.id)
+        classroom, known = self._classroom, self._classroom.sidecar.published.get(self._name, result.id)
         folder = classroom.feedback(result.id, self._name)
-        ours = known is not None and known.files == digest_files(_pages(folder))
+        pages = _pages(folder)
+        ours = known is not None and known.files == digest_files(pages)
         if (
             result.status is Status.MISSING
             and ours
@@ -57,11 +57,13 @@ class _Writer:
             self._write(result, folder, graded)
             published = Published(content, digest_files(_pages(folder)), graded)
             classroom.sidecar.published.put(published, self._name, result.id)
-        return tuple(_pages(folder).values())
+            pages = _pages(folder)
+        return tuple(pages.values())
 
     def _content(self, result: Result) -> str:
         """A digest of all that the pages are made from."""
-        notebooks = notebooks_digest(self._classroom.autograded(result.work, self._name))
+        folder = self._classroom.autograded(result.work, self._name)
+        notebooks = result.grading.notebooks or notebooks_digest(folder)  # stock nbgrader leaves no digest
         marks = {key: (mark.auto, mark.manual, mark.extra) for key, mark in result.marks.items()}
         shown = (result.status, result.concerns, result.explanations, result.comments, result.lateness)
         return digest(

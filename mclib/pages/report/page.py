@@ -8,8 +8,10 @@ from datetime import UTC, datetime, tzinfo
 from pathlib import Path
 from urllib.parse import quote
 
+import mclib
 from mclib.classroom.folder import Classroom
 from mclib.classroom.results import Result
+from mclib.files.trees import digest
 from mclib.files.writing import write_whole
 from mclib.grading.answers import distinct_answers
 from mclib.grading.sheet_source import load_sheet
@@ -29,9 +31,25 @@ def write_report(
     path = out or report_path(classroom, sheet)
     if path.is_dir() or not (path.suffix or path.exists()):
         path /= f"{sheet}.html"
-    pairs = _pairs(classroom, sheet, results)
-    write_whole(path, render_report(sheet, results, path.resolve().parent, classroom.zone(), pairs))
+    classroom.check_output(path, ".html", ".htm")
+    # The page carries a digest of what it shows, as comparing every answer takes long in a large class.
+    shown = [
+        (r.id, r.name, r.group, r.status, r.notes, r.timestamp, r.grading.inputs, r.feedback) for r in results
+    ]
+    scores = [(result.score, [task.score for task in result.tasks]) for result in results]
+    stamp = f"<!-- {digest(mclib.__version__, classroom.zone(), shown, scores, results[0].tasks)} -->"
+    if not (path.is_file() and path.read_bytes().endswith(stamp.encode())):
+        page = render_report(
+            sheet, results, path.resolve().parent, classroom.zone(), _pairs(classroom, sheet, results)
+        )
+        write_whole(path, page + stamp)
     return path
+
+
+def mark_out_of_date(classroom: Classroom, sheet: str) -> None:
+    path = report_path(classroom, sheet)
+    page = path.read_bytes().replace(b'<p class="card failed" hidden>', b'<p class="card failed">', 1)
+    write_whole(path, page.rpartition(b"</html>")[0] + b"</html>")
 
 
 def render_report(
