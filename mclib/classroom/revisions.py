@@ -15,7 +15,7 @@ def lost_records(record: SheetRecord, book: SheetBook) -> Concern | None:
     """The doubt that hangs over every score of the sheet, if there is one."""
     theirs = book.revision()
     if theirs > record.revision:
-        text = "mclib.db is lost or older than the gradebook: a late policy, an extension or a group may be gone."
+        text = "mclib.db is lost or older than the gradebook: a late policy, extension or group may be gone."
     elif theirs < record.gradebook_revision:
         text = "The gradebook was lost, or is older than mclib.db: a mark or the deadline may be gone."
     else:

@@ -101,7 +101,7 @@ def export(
 
 
 def excused_students(classroom: Classroom, sheet: str) -> dict[str, bool]:
-    """Whom the platform's table excuses from the sheet: surely, or perhaps if the sheet's column is not clear."""
+    """Whom the platform's table excuses from the sheet: surely, or perhaps if its column is unclear."""
     roster = remembered_roster(classroom, sheet)
     if roster is None or not isinstance(platform := roster.platform, GradePlatform):
         return {}
@@ -157,8 +157,8 @@ class _Upload:
         for row, student in rows.items() if path else ():
             if (listed := roster.rows[row].group) in names and listed != groups.get(student):
                 raise CourseError(
-                    f"{roster.file_name}, line {row.line}: {student} is now in {listed}. Collect again with this "
-                    "file, so that the right work counts for them."
+                    f"{roster.file_name}, line {row.line}: {student} is now in {listed}. Collect again "
+                    "with this file, so that the right work counts for them."
                 )
         remember_roster(classroom, sheet, roster, rows)
         if title:

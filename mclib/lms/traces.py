@@ -70,7 +70,7 @@ class Traces:
         )
 
     def owns(self, name: str) -> bool:
-        """Whether a platform or `export` has named a file as this student's. What a student calls it is no sign."""
+        """Whether a platform or `export` has named a file as theirs. What a student calls it is no sign."""
         *folders, file = name.split("/")
         labels = {file.partition("_")[0], *folders} if folders else {file.partition("_")[0], Path(file).stem}
         labels |= {
