@@ -63,13 +63,16 @@ parts:
   - caption: Manual
     chapters:
       - file: docs/students
+      - file: docs/lab
       - file: docs/instructors
       - file: docs/marking
       - file: docs/lms
       - file: docs/gradescope
       - file: docs/grading
+      - file: docs/teaching
       - file: docs/lectures
       - file: docs/authors
+      - file: docs/checks
       - file: docs/proof-language
       - file: docs/site
       - file: docs/architecture

@@ -2,18 +2,27 @@
 
 import copy
 import random
-import tomllib
 from typing import Any
 
-from mclib import _sources
+from mclib.course.sheets import sheet_tasks
 
 Notebook = dict[str, Any]
 Bank = dict[str, list[dict[str, str]]]
 
 
 def load_bank(sheet: str) -> Bank:
-    path = _sources.root() / "solutions" / "answers" / f"{sheet}.toml"
-    return tomllib.loads(path.read_text(encoding="utf-8"))
+    """For each task its answers, as cells. A wrong proof is named by what the checker makes of it."""
+    verdicts = {"undecided": "undecided", "false step": "refuted"}
+    return {
+        task.name: [
+            *(
+                {"answer": task.cell(code), "verdict": "right"}
+                for code in (task.solution, *(a.code for a in task.right))
+            ),
+            *({"answer": task.cell(a.code), "verdict": verdicts.get(a.name, "wrong")} for a in task.wrong),
+        ]
+        for task in sheet_tasks(sheet)
+    }
 
 
 def choose(bank: Bank, skill: float, rng: random.Random, undecided: bool = False) -> dict[str, str]:

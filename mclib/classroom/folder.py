@@ -28,7 +28,7 @@ TIMESTAMP = "timestamp.txt"
 SECRET = "submission_secret.txt"  # from nbgrader's exchange
 
 _STEPS = ("source", "source_with_tests", "release", "submitted", "autograded", "feedback", "solution")
-_STUDENT_WHEEL = (
+STUDENT_WHEEL = (
     "multiclass_course_student-*.whl"  # it travels with every sheet, and grading has no use for it
 )
 
@@ -94,7 +94,7 @@ class Classroom:
 
     def files(self, folder: Path, *, follow_links: bool = False) -> dict[str, Path]:
         """The files of a source or a submission that count for grading."""
-        return list_files(folder, [*self.directory.ignore, _STUDENT_WHEEL], follow_links=follow_links)
+        return list_files(folder, [*self.directory.ignore, STUDENT_WHEEL], follow_links=follow_links)
 
     def editable(self, sheet: str) -> list[str]:
         """The sheet's files that students change and hand in."""

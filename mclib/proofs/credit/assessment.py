@@ -9,15 +9,16 @@ from dataclasses import dataclass, replace
 
 from mclib.proofs.conclusion import concludes, is_result
 from mclib.proofs.credit.marker import Marker
-from mclib.proofs.credit.progress import is_tied, progress
+from mclib.proofs.credit.progress import is_left_unsimplified, is_open, is_tied, progress
 from mclib.proofs.credit.scale import Credit, Lack, Progress, worth
-from mclib.proofs.limits import CREDIT_WORK, STEP_WORK, Budget, Invalid
+from mclib.proofs.limits import CREDIT_WORK, LAST_STEP_WORK, STEP_WORK, Budget, Invalid
 from mclib.proofs.printing import text
 from mclib.proofs.refuter.counterexamples import Refuter
 from mclib.proofs.session import NotProved
 from mclib.proofs.syntax import Problem, Statement, Step
 
 _MAX_RESULTS = 6
+_BROKEN_OFF = (Lack.END, Lack.REST, Lack.LINK)  # what a false step leaves behind
 Located = list[tuple[Lack, Step]]
 
 
@@ -32,6 +33,7 @@ class Page:
     undecided: list[Step]
     mended: Mapping[Step, Step]
     places: Mapping[Step, str]
+    is_closed_in_words: bool
 
     @property
     def problem(self) -> Problem:
@@ -48,14 +50,16 @@ def assess(page: Page, concluded: bool) -> Credit:
         return Credit(1.0)
     reached = progress(page.marker, page.chains, steps)
     if best is None or _worth(best) <= reached.value:
-        return Credit(reached.value, _next_step(page, reached, best))
+        return Credit(reached.value, _next_step(page, reached, best, concluded))
     # One wrong expression in a chain makes both its links false.
     slips = [step for step in page.false if not any(step.left is other.right for other in page.false)]
     value = max(reached.value, min(_worth(best), Lack.SLIP.keeps ** len(slips)))
     if slips and all(lack is not Lack.FACTOR for lack, _ in best):
-        best = [(Lack.SLIP, slips[0]), *(pair for pair in best if pair[0] not in (Lack.END, Lack.LINK))]
+        best = [(Lack.SLIP, slips[0]), *(pair for pair in best if pair[0] not in _BROKEN_OFF)]
     first = dict(reversed(best))
-    advice = [f"{page.places[first[lack]]} {lack.advice}" for lack in dict(best)]
+    if Lack.END in first and first.get(Lack.NAME) is first[Lack.END]:
+        del first[Lack.NAME]  # the lemma of a step that is not there
+    advice = [f"{page.places[first[lack]]} {lack.advice}" for lack in dict(best) if lack in first]
     return Credit(round(value, 2), " ".join(advice))
 
 
@@ -85,7 +89,7 @@ def _arguments(page: Page, concluded: bool, budget: Budget) -> Iterator[Located]
         if mended and (lacks := _argument(page, mended, chains, False)) is not None:
             yield [
                 (Lack.FACTOR, next(iter(page.mended))),
-                *(pair for pair in lacks if pair[0] is not Lack.END),
+                *(pair for pair in lacks if pair[0] not in (Lack.END, Lack.REST)),
             ]
 
 
@@ -117,26 +121,49 @@ def _argument(page: Page, marker: Marker, chains: tuple[Statement, ...], conclud
     by_lemma = [step for step in steps if step in marker.by_lemma or marker.lacks[step]]
     if not tied and not by_lemma and not marker.derivatives:
         return None
+    last = max(reversed(list(page.places)), key=lambda step: step.line)
+    if concluded and not page.is_closed_in_words and is_left_unsimplified(marker, last):
+        lacks.append((Lack.END, last))
     if not concluded:
-        last = max(page.places, key=lambda step: step.line)
-        missing = _finished(marker)
+        has_failed = last in page.undecided and not is_open(marker, last) and last not in marker.lacks
+        missing = None if has_failed else _finished(marker)
         if missing is None:
             return None
-        lacks += [(lack, last) for lack in (Lack.END, *missing)]
+        # Where the checker could do it all alone, it is no sign of nearness that it can do the rest.
+        is_free = not missing and _finished(Marker(page.problem)) == []
+        lacks += [(lack, last) for lack in (Lack.REST if is_free else Lack.END, *missing)]
         tied = tied or any(step not in written for step in marker.by_lemma)
+    if tied and (loose := _loose_square(page, marker, chains)):
+        return [*lacks, (Lack.LINK, loose)]
     if tied:
         return lacks
     return [*lacks, (Lack.LINK, by_lemma[-1])] if by_lemma else None
 
 
+def _loose_square(page: Page, marker: Marker, chains: tuple[Statement, ...]) -> Step | None:
+    """A square that is only said not to be negative, if the checker has to find what it is there for."""
+    alone = [chain for chain in chains if all(step in marker.evident for step in chain.steps)]
+    squares = [c for c in alone if any(node.op == "pow" for term in c.terms for node in term.walk())]
+    if not squares or marker.by_lemma or not marker.goal.hides_definitions:
+        return None
+    others = tuple(chain for chain in chains if chain not in squares)
+    without = _replayed(page, others, Budget(CREDIT_WORK, STEP_WORK), 0)
+    is_idle = without and (concludes(without.session, others) or _finished(without) is not None)
+    return None if is_idle else squares[-1].steps[0]
+
+
 def _finished(marker: Marker) -> list[Lack] | None:
     """Write the goal below the proof, and see what that step lacks."""
     goals = [replace(goal) for goal in marker.session.problem.target.steps]
+    budget = marker.session.budget
+    budget.per_step = LAST_STEP_WORK
     try:
         for goal in goals:
             marker.prove(goal, "")
     except NotProved:
         return None
+    finally:
+        budget.per_step = STEP_WORK
     return [lack for goal in goals for lack in marker.lacks[goal]]
 
 
@@ -154,18 +181,24 @@ def _has_result(page: Page, marker: Marker, chains: tuple[Statement, ...]) -> bo
     return False
 
 
-def _next_step(page: Page, reached: Progress, best: Located | None) -> str:
+def _next_step(page: Page, reached: Progress, best: Located | None, concluded: bool) -> str:
     """Where the right work ends, and what kind of step comes next."""
     if best:
         lack, step = min(best, key=lambda pair: pair[0].keeps)
         return f"{page.places[step]} {lack.advice}"
     target, stuck = page.problem.target, sorted([*page.false, *page.undecided], key=lambda step: step.line)
     if stuck:
-        where = f"{page.places[stuck[0]]} needs"
+        where = f"From {page.places[stuck[0]].lower()} on, the proof needs"
+    elif concluded:
+        where = (
+            f"Line {max(step.line for step in page.places)} leaves the work to the checker. The proof needs"
+        )
     elif page.places:
         where = f"After line {max(step.line for step in page.places)} the proof needs"
     else:
         where = "The proof needs"
+    if reached is Progress.NEARLY:
+        return f"{where} one more equation: put in the definition of each name that is not allowed."
     if target.expression:
         start = "" if reached.value >= Progress.REWRITTEN.value else f" from `{text(target.expression)}`"
         return f"{where} right equations that lead{start} to a result in the names allowed."

@@ -2,9 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from functools import cached_property
+from itertools import chain
 
 from mclib.proofs.kernel.meaning import MaybeUndefined
-from mclib.proofs.kernel.terms import Index, Poly, atoms, deep_atoms, parts, spelling
+from mclib.proofs.kernel.terms import Index, Poly, atoms, deep_atoms, parts, spelling, variables
 from mclib.proofs.kernel.unfolding import Bindings, Term, Unfolder, difference
 from mclib.proofs.likeness import quotient, shape, shape_ratio
 from mclib.proofs.search.structure import core, subterms
@@ -82,6 +84,12 @@ class Goal:
             for goal, choice in self.instances(bindings)
         )
 
+    def is_opened(self, step: Step, bindings: Bindings) -> bool:
+        """Whether the step is a plain multiple of the opened goal."""
+        own, wanted = self.opened(step, bindings), (self.opened(*goal) for goal in self.instances(bindings))
+        ratios = (quotient(self.likeness.meaning.algebra, own, poly) for poly in wanted if len(poly) > 1)
+        return any(ratio and all(atom.kind != "base" for atom, _ in ratio[1]) for ratio in ratios)
+
     def is_equivalent(self, step: Step, bindings: Bindings) -> bool:
         """Whether the step is a multiple of the goal once the givens are used, perhaps inside exp."""
         prover = self.session.prover
@@ -121,15 +129,22 @@ class Goal:
 
     def is_touched(self, step: Step) -> bool:
         """Whether the step holds a function or a name of the goal, or a term that those stand for."""
-        goals = [(goal, choice) for goal in self.steps for choice in cases(goal.left, goal.right)]
-        wanted = {key for goal in goals for key in self._keys(*goal)}
-        return any(wanted & self._keys(step, bindings) for bindings in cases(step.left, step.right))
+        return any(self._own_keys & self._keys(step, bindings) for bindings in cases(step.left, step.right))
+
+    @cached_property
+    def _own_keys(self) -> set[str]:
+        return {
+            key for goal in self.steps for b in cases(goal.left, goal.right) for key in self._keys(goal, b)
+        }
 
     def _keys(self, step: Step, bindings: Bindings) -> set[str]:
         written = self.likeness.meaning.of(self.likeness.gap(step.left, step.right, bindings, folded=True))
         names = {symbol.name for symbol in self.names}
         keys = {atom.name.split()[0] for atom in deep_atoms(written) if atom.kind == "entry"} & names
-        for monomial in self.opened(step, bindings):
+        opened = self.opened(step, bindings)
+        # A step about one class, or one observation, may be a term of the goal's sum.
+        totals = (self.likeness.meaning.algebra.total((index,), opened) for index in variables(opened))
+        for monomial in chain(opened, *totals):
             if varying := tuple(factor for factor in monomial if factor[0].kind != "number"):
                 keys.add(outline({varying: 1}))
         return keys

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import copy
 import json
-import re
 import zipfile
 from collections import defaultdict
 from collections.abc import Iterable
@@ -62,23 +61,16 @@ def _stamp(path: str, notebook: NotebookNode, sheet: Sheet, wheel: Path) -> dict
     return {
         "sheet": path,
         "version": cache.digest([json.dumps(cells, sort_keys=True)]),
-        "checks": cache.digest([*_checking_code(notebook, wheel), *sheet.files.values()]),
+        "checks": cache.digest([*_checking_code(wheel), *sheet.files.values()]),
         "tasks": [asdict(task) for task in tasks_of(notebook)],
     }
 
 
-def _checking_code(notebook: NotebookNode, wheel: Path) -> list[str]:
-    """The modules that decide this notebook's checks. Another sheet's tasks are not among them."""
-    code = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "code")
-    imported = set(re.findall(r"\w+", " ".join(re.findall(r"mclib\.tasks\.sheets\b.*", code))))
-
-    def decides(name: str) -> bool:
-        if own := re.match(r"mclib/tasks/sheets/(\w+)", name):
-            return own[1] in imported or (own[1].startswith("_") and own[1] != "__init__")
-        return name.startswith(("mclib/tasks/", "mclib/proofs/"))
-
+def _checking_code(wheel: Path) -> list[str]:
+    """The modules that decide a check. Its cases are in the notebook itself."""
     with zipfile.ZipFile(wheel) as archive:
-        return [str(archive.getinfo(name).CRC) for name in sorted(archive.namelist()) if decides(name)]
+        names = (name for name in archive.namelist() if name.startswith(("mclib/tasks/", "mclib/proofs/")))
+        return [str(archive.getinfo(name).CRC) for name in sorted(names)]
 
 
 def _for_the_lab(notebook: NotebookNode, stamp: dict[str, Any]) -> bytes:
