@@ -59,7 +59,7 @@ def test_each_student_gets_the_points_of_their_right_answers_whatever_the_accide
 
 def test_it_prints_the_scores_and_names_files_that_exist(demo):
     folder, output = demo
-    assert "synthetic03 graded 34 / 34" in " ".join(output.split())
+    assert "synthetic03 graded 39 / 39" in " ".join(output.split())
     assert "without the PDF" in output
     report, feedback = (
         folder / "reports" / "03-losses.html",

@@ -55,9 +55,11 @@ def test_a_class_publishes_what_it_has_released_and_never_a_solution(tmp_path):
     init(tmp_path, sheets=[SHEET])
     source, release = (tmp_path / step / SHEET / f"{SHEET}.ipynb" for step in ("source", "release"))
     assert sheets.unreleased_edits(tmp_path) == []
-    source.write_text(source.read_text(encoding="utf-8").replace("Encode labels", "Code"), encoding="utf-8")
+    source.write_text(
+        source.read_text(encoding="utf-8").replace("Warm-up: encode labels", "Code"), encoding="utf-8"
+    )
     assert sheets.unreleased_edits(tmp_path) == [source]
-    assert sheets.class_sheets(tmp_path)[SHEET].tasks["encode"].title == "Encode labels"
+    assert sheets.class_sheets(tmp_path)[SHEET].tasks["encode"].title == "Warm-up: encode labels"
 
     shutil.copyfile(source, release)
     with pytest.raises(CourseError, match="still holds solutions"):
