@@ -32,11 +32,12 @@ class Site:
 
 @contextlib.contextmanager
 def changed(site, *, overlay=None, broken=""):
+    before = site.overlay, site.broken
     site.overlay, site.broken = overlay, broken
     try:
         yield
     finally:
-        site.overlay, site.broken = None, ""
+        site.overlay, site.broken = before
 
 
 class _UnderSubPath(SimpleHTTPRequestHandler):

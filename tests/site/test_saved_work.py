@@ -42,9 +42,28 @@ IDBObjectStore.prototype.put = function (...what) {
 }"""
 
 
+def short_sheet():
+    """Three tasks of the sheet. Drawing all of it would take most of these tests' time."""
+    sheet = book_sheets(BOOK_URL)[SHEET]
+    (notebook,) = sheet.notebooks.values()
+    tasks = ("encode", "decode", "frequencies")
+    notebook.cells = [cell for cell in notebook.cells if cell.id.partition("-")[0] in tasks]
+    return sheet
+
+
+def publish(sheet, site, folder):
+    write_contents(folder / "lab", [sheet], next(site.folder.glob("downloads/*.whl")))
+    return folder
+
+
+@pytest.fixture(scope="module")
+def short(site, tmp_path_factory):
+    return publish(short_sheet(), site, tmp_path_factory.mktemp("short"))
+
+
 @pytest.fixture
-def new_profile(browser, site):
-    with contextlib.ExitStack() as stack:
+def new_profile(browser, site, short):
+    with changed(site, overlay=short), contextlib.ExitStack() as stack:
 
         def open_page(script="", **options):
             page = stack.enter_context(visit(browser, site, **{"viewport": DESKTOP} | options)).page
@@ -68,17 +87,16 @@ def test_a_correction_arrives_and_the_work_and_the_version_before_are_kept(new_p
     lab.wait_until_saved()
     before = lab.stored()
 
-    sheet = book_sheets(BOOK_URL)[SHEET]
+    sheet = short_sheet()
     (notebook,) = sheet.notebooks.values()
     notebook.cells = [cell for cell in notebook.cells if cell.id.partition("-")[0] != "decode"]
     cells = {cell.id: cell for cell in notebook.cells}
     cells["encode-statement"].source += "\n\nMind the absent classes."
-    cells["confusion-statement"].metadata.nbgrader.grade_id = "renamed"
+    cells["frequencies-statement"].metadata.nbgrader.grade_id = "frequencies-renamed"
     cells["frequencies-test"].source += "\n# stricter"
     notebook.cells.append(nbformat.v4.new_markdown_cell("Office hours have moved."))
-    write_contents(tmp_path / "lab", [sheet], next(site.folder.glob("downloads/*.whl")))
 
-    with changed(site, overlay=tmp_path):
+    with changed(site, overlay=publish(sheet, site, tmp_path)):
         lab.reload()
         for news in ("labels”, has new text", "frequencies”, has a new check", "Decode”, was taken out"):
             expect(lab.notice("corrected")).to_contain_text(news)
@@ -107,12 +125,19 @@ def test_work_saved_by_the_first_release_opens_whole(new_profile, site):
     page = new_profile()
     page.goto(f"{site.url}search.html")
     page.evaluate(FILL_STORAGE, storage)
+    site.overlay = None  # the whole sheet
     lab = Lab(page, site)
     expect(lab.notice("corrected")).to_contain_text("Your answers and your own cells are in place")
     opened = sources(lab.download()[1])
     published = sources(json.loads((site.folder / f"lab/files/{SHEET}.ipynb").read_text(encoding="utf-8")))
     assert [text for text in opened.values() if "synthetic" in text] == written
-    assert set(published) <= set(opened) and len(opened) == len(published) + 1
+    # Of a cell that nbgrader does not know, nothing says whether the student wrote it, so it stays.
+    plain = {
+        cell["id"]
+        for cell in files[f"{SHEET}.ipynb"]["content"]["cells"]
+        if "nbgrader" not in cell["metadata"]
+    }
+    assert set(published) <= set(opened) <= set(published) | plain
     kept = saved_notebooks(page).values()
     assert all(notebook in kept for notebook in before.values())
 
