@@ -29,11 +29,12 @@ c.CourseDirectory.course_id = "{course_id}"
 # nbgrader's own steps, but a solution region inside a string gets the stub for a proof.
 c.GenerateAssignment.preprocessors = RELEASE_STEPS
 
-# Formgrader's Generate Feedback and `nbgrader generate_feedback` would show students the hidden tests.
+# Formgrader's Generate Feedback and `nbgrader generate_feedback` would show the hidden tests, and their errors.
 c.GenerateFeedback.preprocessors = [
     "nbgrader.preprocessors.GetGrades",
     "nbgrader.preprocessors.ClearHiddenTests",
     "nbgrader.preprocessors.ClearMarkScheme",
+    "nbgrader.preprocessors.ClearOutput",
     "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
 ]
 

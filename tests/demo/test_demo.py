@@ -68,7 +68,7 @@ def test_it_prints_the_scores_and_names_files_that_exist(demo):
     assert str(report) in output and str(feedback) in output
     assert all(words in report.read_text(encoding="utf-8") for words in ("false step", "undecided"))
     with zipfile.ZipFile(feedback) as archive:
-        assert len(archive.namelist()) == 10
+        assert len(archive.namelist()) == 12  # the graded, and the two whose page says why they failed
 
 
 def test_an_untouched_class_makes_way_and_anything_else_is_left_alone(demo, tmp_path):
