@@ -33,6 +33,7 @@ class Status(StrEnum):
 class TaskScore(TaskOutline):
     score: float | None = None
     answered: bool = True
+    share: float = 0.0  # of its points; for a task with none, whether its checks passed
 
 
 @dataclass(frozen=True)
@@ -210,7 +211,12 @@ class ResultReader:
 
         def scored(task: TaskScore) -> TaskScore:
             score = _tidy(sum(marks.get(key, Mark()).score for key in task.keys))
-            return replace(task, score=score, answered=task.key not in grading.unanswered)
+            answered = task.key not in grading.unanswered
+            passed = all(
+                f.passed for f in grading.findings if (f.notebook, f.task) == (task.notebook, task.name)
+            )
+            share = score / task.max_score if task.max_score else float(answered and passed)
+            return replace(task, score=score, answered=answered, share=share)
 
         return replace(
             result,

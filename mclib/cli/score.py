@@ -55,6 +55,6 @@ def score(
         else f"{result.status}, {result.score:g} of {result.max_score:g}"
     )
     scored = [task for task in result.tasks if task.score is not None]
-    said = [[] if t.score == t.max_score else graded.checks.get(t.key, "").splitlines() for t in scored]
+    said = [[] if t.share >= 1 else graded.checks.get(t.key, "").splitlines() for t in scored]
     section("", [[task.name, f"{task.score:g} / {task.max_score:g}"] for task in scored], said)
     notes(result.notes)

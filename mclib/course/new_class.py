@@ -29,7 +29,7 @@ c.CourseDirectory.course_id = "{course_id}"
 # nbgrader's own steps, but a solution region inside a string gets the stub for a proof.
 c.GenerateAssignment.preprocessors = RELEASE_STEPS
 
-# Formgrader's Generate Feedback and `nbgrader generate_feedback` would show the hidden tests, and their errors.
+# nbgrader's own feedback pages would show students the hidden tests, and their errors.
 c.GenerateFeedback.preprocessors = [
     "nbgrader.preprocessors.GetGrades",
     "nbgrader.preprocessors.ClearHiddenTests",

@@ -80,3 +80,11 @@ def test_an_untouched_class_makes_way_and_anything_else_is_left_alone(demo, tmp_
     (folder / "mine.txt").unlink()
     assert _demo._free_folder(tmp_path) == folder
     assert not folder.exists()
+
+
+def test_a_task_without_points_is_ticked_only_if_it_is_right(demo):
+    by_id = {result.id: result for result in class_results(open_classroom(demo[0]), _demo.SHEET)}
+    shares = {
+        id: {t.share for t in by_id[id].tasks if not t.max_score} for id in ("synthetic02", "synthetic03")
+    }
+    assert shares == {"synthetic02": {0}, "synthetic03": {1}}

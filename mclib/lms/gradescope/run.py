@@ -87,7 +87,7 @@ def _tests(shown: Graded, whole: Graded, withheld: set[str]) -> Iterator[dict[st
     for seen, task in zip(shown.result.tasks, whole.result.tasks, strict=True):
         hidden = task.key in withheld
         if hidden:
-            status = "passed" if seen.score == seen.max_score else "failed"
+            status = "passed" if seen.share >= 1 else "failed"
             output = shown.checks.get(task.key, "")
             yield _test(f"{task.title}: the checks in your notebook", 0, 0, output, "visible") | {
                 "status": status

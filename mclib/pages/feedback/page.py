@@ -77,7 +77,7 @@ def render_notice(notebook: SheetNotebook, result: Result, setting: Setting) -> 
             "title": markup.inline(task.title),
             "score": task.score,
             "points": task.max_score,
-            "state": "review" if task in waiting else _state(task.score, task.max_score),
+            "state": "review" if task in waiting else _state(task.share),
         }
         for task in result.tasks
         if task.score is not None
@@ -131,6 +131,7 @@ class _View:
     def __init__(self, notebook: SheetNotebook, cells: list[Cell], result: Result, setting: Setting) -> None:
         self.notebook, self.cells, self.result, self.setting = notebook, cells, result, setting
         self.by_id = {grade_id(cell): cell for cell in cells}
+        self.shares = {task.key: task.share for task in result.tasks}
         self.answers = answer_cells(notebook, cells)
 
     def task(self, task: SheetTask) -> dict[str, Any]:
@@ -165,6 +166,8 @@ class _View:
     def _check(self, test: SheetCell) -> dict[str, Any]:
         key = self.notebook.key(test)
         mark = self.result.marks.get(key, Mark())
+        task = f"{self.notebook.name}/{self.notebook.task_of[test].name}"
+        share = mark.score / test.points if test.points else self.shares.get(task, 0.0)
         waiting = any(key in concern.cells for concern in self.result.concerns)
         # An optional task has no points to tell by.
         failed = not test.points and any(f.grade_id == test.id and not f.passed for f in self.result.findings)
@@ -177,7 +180,7 @@ class _View:
             "extra": mark.extra or 0.0,
             "score": mark.score,
             "points": test.points or 0.0,
-            "state": "review" if waiting else "none" if failed else _state(mark.score, test.points or 0.0),
+            "state": "review" if waiting else "none" if failed else _state(share),
             "blocks": list(self._evidence(test, mark)) if test.role == "test" else [],
         }
 
@@ -238,5 +241,5 @@ def _statement(task: SheetTask, folder: Path) -> Markup:
     return Markup().join(parts).strip()
 
 
-def _state(score: float, points: float) -> str:
-    return "full" if score >= points - 1e-9 else "part" if score > 0 else "none"
+def _state(share: float) -> str:
+    return "full" if share >= 1 - 1e-6 else "part" if share > 0 else "none"

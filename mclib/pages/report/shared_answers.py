@@ -97,9 +97,10 @@ def _agreements(
         partners[b].add(a)
     for (a, b), share in shares.items():
         # Where many pairs agree, each in its own way, the task leaves little room, and one more says little.
-        length = rare[a, b] / _RUNS_PER_NAT
-        weight = share * (math.log(math.comb(size, 2) / len(shares)) * min(1.0, length / 2) + length)
-        yield (a, b), Agreement((by_work[a], by_work[b]), share, len(partners[a] | partners[b]) - 2, weight)
+        surprise, length = math.log(math.comb(size, 2) / len(shares)), rare[a, b] / _RUNS_PER_NAT
+        others = len(partners[a] | partners[b]) - 2  # the more there are, the likelier a common source
+        weight = share * (surprise * min(1.0, length / 2) + length / (1 + others))
+        yield (a, b), Agreement((by_work[a], by_work[b]), share, others, weight)
 
 
 def _runs(text: str, is_code: bool) -> set[int]:

@@ -50,9 +50,9 @@ def task_rates(results: Sequence[Result]) -> list[TaskRate]:
     rates = []
     for tasks in zip(*(result.tasks for result in scored), strict=True):
         scores = [task.score or 0.0 for task in tasks]
-        full = sum(score >= tasks[0].max_score - 1e-6 for score in scores)
-        partial = sum(0 < score < tasks[0].max_score - 1e-6 for score in scores)
-        blank = sum(not task.answered and (task.score or 0.0) <= 0 < task.max_score for task in tasks)
+        full = sum(task.share >= 1 - 1e-6 for task in tasks)
+        partial = sum(0 < task.share < 1 - 1e-6 for task in tasks)
+        blank = sum(not task.answered and task.share <= 0 for task in tasks)
         wrong = len(scores) - full - partial - blank
         rates.append(TaskRate(tasks[0], full, partial, wrong, blank, sum(scores) / len(scores)))
     return rates
