@@ -144,7 +144,11 @@ class _View:
             "points": points,
             "state": "review"
             if any(check["state"] == "review" for check in checks)
-            else (_state(score, points) if points else checks[0]["state"]),
+            else (
+                _state(self.shares.get(f"{self.notebook.name}/{task.name}", 0.0))
+                if points
+                else checks[0]["state"]
+            ),
             "statement": _statement(task, self.setting.source),
             "answer": list(self._answer(task)),
             "checks": checks,
