@@ -144,11 +144,7 @@ class _View:
             "points": points,
             "state": "review"
             if any(check["state"] == "review" for check in checks)
-            else (
-                _state(self.shares.get(f"{self.notebook.name}/{task.name}", 0.0))
-                if points
-                else checks[0]["state"]
-            ),
+            else _state(self.shares.get(f"{self.notebook.name}/{task.name}", 0.0)),
             "statement": _statement(task, self.setting.source),
             "answer": list(self._answer(task)),
             "checks": checks,
@@ -173,8 +169,6 @@ class _View:
         task = f"{self.notebook.name}/{self.notebook.task_of[test].name}"
         share = mark.score / test.points if test.points else self.shares.get(task, 0.0)
         waiting = any(key in concern.cells for concern in self.result.concerns)
-        # An optional task has no points to tell by.
-        failed = not test.points and any(f.grade_id == test.id and not f.passed for f in self.result.findings)
         return {
             "name": test.id,
             "is_test": test.role == "test",
@@ -184,7 +178,7 @@ class _View:
             "extra": mark.extra or 0.0,
             "score": mark.score,
             "points": test.points or 0.0,
-            "state": "review" if waiting else "none" if failed else _state(share),
+            "state": "review" if waiting else _state(share),
             "blocks": list(self._evidence(test, mark)) if test.role == "test" else [],
         }
 

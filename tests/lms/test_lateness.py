@@ -1,0 +1,62 @@
+"""What a platform says of times, extensions and locks reaches the grade, in any language."""
+
+import pytest
+
+from mclib import lms
+from mclib.classroom.times import parse_time
+from tests.grading.classes import grade, page
+from tests.lms.samples import MOODLE, notebook
+from tests.lms.term import mclib, rows, standing, zipped_names
+
+FILES = {
+    "Synthétic Alpha_11_assignsubmission_file/ps1.ipynb": notebook(),
+    "Synthetic Twin_12_assignsubmission_file/ps1.ipynb": notebook(),
+}
+FINNISH = (
+    "Tunniste,Koko nimi,Sähköposti,Tila,Arvosana,Enimmäisarvosana,Voi muuttaa,Palautettu,Arvioitu\n"
+    "Osallistuja 11,Synthétic Alpha,alpha@example.org,Palautettu,,100.00,Kyllä,2. marraskuuta 2026 20:00,-\n"
+    "Osallistuja 12,Synthetic Twin,twin.a@example.org,Palautettu,,100.00,Ei,2. marraskuuta 2026 20:00,-\n"
+)
+
+
+def test_moodles_extension_maximum_and_lock_are_honoured(course, collect, save, tmp_path):
+    collect(FILES, MOODLE, timezone="Europe/Berlin")
+    mclib(course, "deadline", "ps1", "2026-11-02 23:59", "--per-day", "50")
+    grade(course, "ps1")
+    assert standing(course)["twin.a@example.org"] == ("graded", 5)
+    assert "2026-11-03 00:30 CET" in page(course, "ps1", "twin.a@example.org")
+    status = '"Submitted - Extension granted until: Wednesday, 4 November 2026, 11:59 PM"'
+    collect(FILES, MOODLE.replace("twin.a@example.org,Submitted", f"twin.a@example.org,{status}"))
+    assert standing(course)["twin.a@example.org"] == ("graded", 10)
+    exported = lms.export(course, "ps1", "moodle", tmp_path / "out", roster_file=save(FINNISH))
+    assert [row["Arvosana"] for row in rows(exported.grades)] == ["100.00", ""]
+
+
+def test_a_later_upload_keeps_a_stated_time_in_doubt_and_gets_the_feedback(graded, save, tmp_path):
+    mclib(graded, "deadline", "ps1", "2026-11-02 23:59 UTC", "--per-day", "50")
+    mclib(graded, "deadline", "ps1", "--student", "twin_a", "--handed-in", "2026-11-03 08:00 UTC")
+    later = {"twinsynthetic_LATE_102_600_ps1.ipynb": notebook(), "alphasynthétic_101_601_notes.pdf": "%PDF"}
+    lms.collect(graded, "ps1", save(later))
+    grade(graded, "ps1")
+    assert standing(graded)["twin_a"] == ("review", 5)
+    assert "A later upload has no notebook" in page(graded, "ps1", "alpha")
+    assert "alphasynthétic_101_601_ps1.html" in zipped_names(
+        lms.export(graded, "ps1", "canvas", tmp_path).feedback
+    )
+
+
+def test_the_dot_after_a_weekday_does_not_decide_between_day_and_month():
+    with pytest.raises(ValueError, match="either way round"):
+        parse_time("Mon. 11/02/2026 10:00")
+
+
+def test_the_report_follows_a_mark_or_says_that_it_does_not(graded, monkeypatch):
+    report = graded.root / "reports" / "ps1.html"
+    mclib(graded, "report", "ps1", "--out", report.parent)
+    mclib(graded, "review", "ps1", "twin_a", "--task", "b", "--points", "3.25")
+    assert "7.25" in report.read_text(encoding="utf-8")
+    monkeypatch.setattr("mclib.pages.publishing._FEW", 1)
+    mclib(graded, "review", "ps1", "twin_a", "--task", "b", "--points", "3.75")
+    assert '<p class="card failed">Marks have changed' in report.read_text(encoding="utf-8")
+    mclib(graded, "report", "ps1")
+    assert "7.75" in report.read_text(encoding="utf-8")
