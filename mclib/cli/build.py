@@ -18,6 +18,12 @@ def build(
         Path | None,
         typer.Option(metavar="DIR", help="A class folder. Its released sheets replace the book's own."),
     ] = None,
+    solutions: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="SHEET|all", help="Also publish this sheet's worked solutions. May be repeated."
+        ),
+    ] = None,
 ) -> None:
     """Build the static site: the book, the sheets, the browser lab and the PDF."""
     from mclib import site
@@ -25,7 +31,7 @@ def build(
     def say(text: str) -> None:
         console.print(text, markup=False, highlight=False, soft_wrap=True)
 
-    for part in site.build(out, url=url, course=course, progress=say):
+    for part in site.build(out, url=url, course=course, solutions=solutions or (), progress=say):
         say(f"Left out {part}.")
     say(f'To read it, run: python -m http.server --bind 127.0.0.1 --directory "{out}"')
     print(out / "index.html")

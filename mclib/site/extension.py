@@ -29,6 +29,7 @@ from mclib.site import (
     search,
     sheet_blocks,
     sheets,
+    solutions,
     tools,
 )
 from mclib.site.figures import TwinFigures
@@ -161,6 +162,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     sheet_blocks.setup(app)
     progress.setup(app)
     search.setup(app)
+    solutions.setup(app)
     figure_files.setup(app)
     app.setup_extension("mclib.site.explore")
     app.setup_extension("mclib.site.problems")

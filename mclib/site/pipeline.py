@@ -5,17 +5,19 @@ from __future__ import annotations
 import json
 import os
 import shutil
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from importlib.metadata import distributions
 from pathlib import Path
+from typing import Any
 
 from filelock import FileLock
 
 from mclib import _sources
 from mclib._errors import CourseError
-from mclib.course.sheets import site_address
+from mclib.course.sheets import sheet_names, site_address
 from mclib.site import cache, chromium, pdf, publish, sheets
 from mclib.site.book import build_book
+from mclib.site.solutions import chosen
 from mclib.site.tools import Unavailable
 
 _SOURCES = ("_config.yml", "_toc.yml", "package-lock.json", "chapters", "docs", "solutions")
@@ -26,23 +28,27 @@ def build(
     *,
     url: str | None = None,
     course: str | os.PathLike[str] | None = None,
+    solutions: Iterable[str] = (),
     progress: Callable[[str], object] = lambda step: None,
 ) -> list[str]:
     """Build the site into the folder `out`, and return a sentence for each part that had to be left out.
 
     `url` is where the site will be served, for the links from downloaded sheets and the PDF back to it.
     `course` is a class folder, whose released sheets are published in place of the book's own.
+    `solutions` names the sheets whose worked solutions are published too, or holds `"all"`.
     `progress` is told each step as it starts. Any warning raises `CourseError`, and leaves `out` as it was.
     """
     out = Path(out)
     if url is not None:
         url = site_address(url)
     publish.read_manifest(out)  # refuse a wrong folder before the work, not after
-    settings = {"html_baseurl": url} if url else {}
+    settings: dict[str, Any] = {"html_baseurl": url} if url else {}
     released, unreleased = {}, []
     if course is not None:
         settings["mclib_course"] = str(Path(course).resolve())
         released, unreleased = sheets.class_sheets(Path(course)), sheets.unreleased_edits(Path(course))
+    names = [solutions] if isinstance(solutions, str) else solutions
+    settings["mclib_solutions"] = chosen(names, released or sheet_names())
     source = _sources.root()
     work = cache.entry("site", cache.digest([str(source)]), lambda folder: None)
     with FileLock(work / "building.lock"):
@@ -59,7 +65,7 @@ def build(
     return left_out + [f"the edits to {path}: they have not been released" for path in unreleased]
 
 
-def _inputs_key(source: Path, settings: dict[str, str], released: dict[str, sheets.Sheet]) -> str:
+def _inputs_key(source: Path, settings: dict[str, Any], released: dict[str, sheets.Sheet]) -> str:
     files = list(cache.files_under(cache.PACKAGE, *(source / name for name in _SOURCES)))
     files += [file for sheet in released.values() for file in sheet.files.values()]
     notebooks = json.dumps({name: sheet.notebooks for name, sheet in released.items()})
@@ -69,7 +75,7 @@ def _inputs_key(source: Path, settings: dict[str, str], released: dict[str, shee
 
 
 def _build_afresh(
-    source: Path, work: Path, settings: dict[str, str], progress: Callable[[str], object]
+    source: Path, work: Path, settings: dict[str, Any], progress: Callable[[str], object]
 ) -> list[str]:
     # Pages link to the PDF, so whether there will be one must be known before they are written.
     no_pdf = []

@@ -80,7 +80,9 @@ def _is_glossary_entry(node: nodes.Element) -> bool:
 
 def _is_left_out(node: nodes.Element) -> bool:
     """An excerpt must not give an answer away, and lists of pages and cells' outputs say nothing new."""
-    return isinstance(node, solution_node) or bool({"toctree-wrapper", "cell_output"} & set(node["classes"]))
+    return isinstance(node, solution_node) or bool(
+        {"toctree-wrapper", "cell_output", "worked"} & set(node["classes"])
+    )
 
 
 def _around(node: nodes.Element, kind: Any) -> nodes.Element | None:

@@ -16,6 +16,7 @@ from mclib.site.lab.contents import lab_path
 from mclib.site.parts import parts_of
 from mclib.site.sheet_text import sheet_html
 from mclib.site.sheets import Sheet, Task
+from mclib.site.solutions import page_of
 
 logger = logging.getLogger(__name__)
 
@@ -80,6 +81,8 @@ class SheetBlock(SphinxDirective):
             which = f" {name}" if len(sheet.notebooks) > 1 else ""
             offers[f"Open{which} in your browser"] = lab_link(sheet, name)
         offers["Download the notebook (zip)"] = f"downloads/{sheet.name}.zip"
+        if sheet.name in self.config.mclib_solutions:
+            offers["Worked solutions"] = f"{page_of(sheet.name)}.html"
         links = [
             nodes.reference("", text, refuri=relative_uri(self.env.docname, target), classes=["button"])
             for text, target in offers.items()

@@ -1,6 +1,8 @@
 """Building a small book: faults, missing programs, and second builds."""
 
+import html
 import os
+import re
 import shutil
 import subprocess
 import sys
@@ -11,12 +13,13 @@ import pytest
 
 from mclib import _sources, site
 from mclib._errors import CourseError
-from mclib.course.sheets import student_notebook
+from mclib.course.sheets import sheet_tasks, student_notebook
 from mclib.plots.style import DARK, INK
 from mclib.site import tools
 from mclib.site.figures import dark_twin
 from mclib.site.preview import build_preview
 from mclib.site.publish import files_of
+from mclib.site.solutions import chosen
 from mclib.site.typeset import mathml
 from tests.site.links import dead_links
 
@@ -132,6 +135,49 @@ def test_a_class_hands_out_its_own_sheet_in_place_of_the_books(book, bare_machin
     with zipfile.ZipFile(out / "downloads" / f"{SHEET}.zip") as archive:
         assert archive.read(f"{SHEET}/{SHEET}.ipynb").decode() == text
         assert archive.read(f"{SHEET}/counts.csv") == b"1,2"
+
+
+@pytest.mark.slow
+def test_solutions_are_published_only_on_request_and_never_with_a_hidden_case(book, bare_machine, tmp_path):
+    chapter, out = book / "chapters" / SHEET, tmp_path / "out"
+    chapter.mkdir()
+    (chapter / "index.md").write_text("# Chapter\n\n```{tableofcontents}\n```", encoding="utf-8")
+    (chapter / "solutions.md").touch()
+    linked = re.findall(
+        r"\]\(\.\./\.\./(chapters/[^)#]+)", (book / f"solutions/{SHEET}.md").read_text("utf-8")
+    )
+    sections = sorted({"chapters/other.md", *linked})
+    for name in set(sections) - {"chapters/other.md"}:
+        (book / name).parent.mkdir(exist_ok=True)
+        (book / name).write_text("# A section", encoding="utf-8")
+    toc = TOC.replace("chapters/other", f"chapters/{SHEET}/index\n    sections:")
+    (book / "_toc.yml").write_text(
+        toc + "".join(f"    - file: {name}\n" for name in sections), encoding="utf-8"
+    )
+
+    site.build(out, solutions=["all"])
+    page = (out / "chapters" / SHEET / "solutions.html").read_text(encoding="utf-8")
+    tasks = sheet_tasks(SHEET)
+    assert re.findall(r"<h2>Task (\d+)", page) == [str(task.number) for task in tasks]
+    assert min(map(page.count, ("The idea", "Another route", "Common mistakes"))) >= 10
+    assert "Wrong axis" in page and "mc-proof-proved" in page
+    text = re.sub(r"\s", "", html.unescape(re.sub("<[^>]*>", "", page)))
+    assert all(re.sub(r"\s", "", task.solution) in text for task in tasks)
+    assert "case(" not in text and "unpack(" not in text
+    assert f'href="{SHEET}/solutions.html"' in (out / "chapters" / "other.html").read_text(encoding="utf-8")
+    assert dead_links(out) == []
+
+    site.build(out)
+    assert [name for name in files_of(out) if "solutions" in str(name)] == []
+    assert "solutions.html" not in (out / "chapters" / "other.html").read_text(encoding="utf-8")
+
+
+def test_solutions_of_a_sheet_that_is_not_handed_out_are_refused(tmp_path):
+    with pytest.raises(CourseError, match=r"no such sheet\. Choose from 01-risk, .*, all"):
+        site.build(tmp_path, solutions=["01-risk", "3"])
+    with pytest.raises(CourseError, match="this class has not released it"):
+        chosen(["03-losses"], handed_out=["01-risk"])
+    assert chosen(["all"], handed_out=["07-own", "03-losses", "01-risk"]) == ["01-risk", "03-losses"]
 
 
 @pytest.mark.slow

@@ -273,7 +273,7 @@ def test_every_section_closes_with_problems_and_each_family_stands_once():
         names = re.findall(
             r"```\{practice\} (\S+)", page.read_text(encoding="utf-8").partition("## Practice")[2]
         )
-        assert names or page.stem in ("index", "summary"), page
+        assert names or page.stem in ("index", "summary", "solutions"), page
         used += names
     assert sorted(used) == sorted(FAMILIES)
 

@@ -1,0 +1,120 @@
+"""A page of worked solutions for each sheet that the site's builder names. Otherwise the site has none."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Collection, Iterable, Iterator
+from pathlib import Path
+
+from sphinx.application import Sphinx
+from sphinx.config import Config
+from sphinx_external_toc.api import Document, FileItem
+
+from mclib import proofs
+from mclib._errors import CourseError
+from mclib.course.notation import Kind, Task
+from mclib.course.sheets import sheet_names, sheet_tasks
+from mclib.site.parts import parts_of
+
+_OPENING = """\
+# Solutions to Sheet {number}
+
+Try each task before you unfold anything. If you are stuck, read only the idea and try again. If you have
+an answer, look through the common mistakes too: they show what the task was about.
+"""
+
+
+def chosen(names: Iterable[str], handed_out: Collection[str]) -> list[str]:
+    """Return the sheets that `names` mean, in the book's order. `all` is every one that is handed out."""
+    names, possible = set(names), [name for name in sheet_names() if name in handed_out]
+    if unknown := sorted(names - {"all", *possible}):
+        why = (
+            "this class has not released it" if unknown[0] in sheet_names() else "the book has no such sheet"
+        )
+        choices = ", ".join([*possible, "all"])
+        raise CourseError(f"The solutions of {unknown[0]} cannot be published: {why}. Choose from {choices}.")
+    return [name for name in possible if names & {name, "all"}]
+
+
+def page_of(sheet: str) -> str:
+    return f"chapters/{sheet}/solutions"
+
+
+def _fenced(opening: str, body: str) -> str:
+    fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", body))])
+    return f"{fence}{opening}\n{body}\n{fence}"
+
+
+def _folded(title: str, *parts: str) -> str:
+    return _fenced(f"{{admonition}} {title}", "\n\n".join([":class: dropdown worked", *filter(None, parts)]))
+
+
+def _shown(task: Task, answer: str, option: str = "") -> str:
+    match task.kind:
+        case Kind.PROOF:
+            return _fenced("{checked-proof}", f"{option}\n{task.problem}\n\nproof\n{answer}".lstrip())
+        case Kind.QUESTION:
+            return f"The answer is ({answer}). {task.idea}"
+        case Kind.CODE:
+            return _fenced("python", answer)
+
+
+def _mistakes(task: Task) -> Iterator[str]:
+    """Each mistake that has an explanation. For a proof, also one false step, as the checker sees it."""
+    explained: dict[str, str] = {}
+    for answer in task.wrong:
+        if answer.advice:
+            explained.setdefault(answer.advice, answer.name)
+    for advice, name in explained.items():
+        yield f"*{name[:1].upper()}{name[1:]}.* {advice}"
+    for answer in task.wrong if task.kind is Kind.PROOF else []:
+        if proofs.check(task.problem, answer.code).verdict == "refuted":
+            yield "This attempt fails. Can you see why, before you read the verdict?"
+            yield _shown(task, answer.code, ":expect: refuted")
+            return
+
+
+def _section(task: Task, number: int) -> Iterator[str]:
+    yield f"## Task {number}: {task.title}"
+    yield re.sub(r"(?m)^```text problem$", "```text", task.statement)
+    if task.kind is not Kind.QUESTION:
+        if task.start:
+            yield _fenced("python" if task.kind is Kind.CODE else "text", task.start)
+        if task.idea:
+            yield _folded("The idea", task.idea)
+    yield _folded("A solution", _shown(task, task.solution))
+    for route in task.right[:1]:
+        yield _folded("Another route", route.advice, _shown(task, route.code))
+    if mistakes := list(_mistakes(task)):
+        yield _folded("Common mistakes", *mistakes)
+
+
+def _fill(app: Sphinx, docname: str, source: list[str]) -> None:
+    for sheet in app.config.mclib_solutions:
+        if docname == page_of(sheet):
+            parts = [_OPENING.format(number=sheet.partition("-")[0].lstrip("0"))]
+            tasks = {task.name: task for task in sheet_tasks(sheet)}
+            # A class may have dropped, added or moved tasks, and so have its own numbers.
+            for name, handed_out in parts_of(app).sheets[sheet].tasks.items():
+                if name in tasks:
+                    parts += _section(tasks[name], handed_out.number)
+            source[0] = "\n\n".join(parts)
+
+
+def _add_pages(app: Sphinx, config: Config) -> None:
+    """Make each page the last section of its chapter. Sphinx reads only pages that have a file."""
+    for sheet in config.mclib_solutions:
+        page, chapter = page_of(sheet), f"chapters/{sheet}/index"
+        if chapter not in config.external_site_map or not Path(app.srcdir, f"{page}.md").exists():
+            raise CourseError(
+                f"The solutions of {sheet} need the chapter {chapter}.md and the file {page}.md."
+            )
+        config.external_site_map[chapter].subtrees[-1].items.append(FileItem(page))
+        config.external_site_map[page] = Document(page)
+        config.exclude_patterns = [pattern for pattern in config.exclude_patterns if pattern != f"{page}.md"]
+
+
+def setup(app: Sphinx) -> None:
+    app.add_config_value("mclib_solutions", [], "env")
+    app.connect("config-inited", _add_pages, priority=950)  # after _toc.yml has been read
+    app.connect("source-read", _fill, priority=400)
