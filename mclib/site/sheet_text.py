@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import html
+import re
 from collections.abc import Callable, Iterator
 
 from markdown_it import MarkdownIt
@@ -10,7 +11,6 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 from nbgrader.utils import is_solution
 
-from mclib.course.sheets import last_heading
 from mclib.site.sheets import BOOK_URL, Sheet
 from mclib.site.typeset import BadTeX
 
@@ -18,10 +18,10 @@ _LONGEST_BLANK = 3  # lines of an answer cell that holds only a place for a proo
 
 
 def _markdown(notebook: NotebookNode) -> Iterator[str]:
-    """The cells that open a part or a task, and any code that a task gives the student to mend."""
+    """The cells that open the sheet, a part or a task, and any code that a task gives the student to mend."""
     last = max((place for place, cell in enumerate(notebook.cells) if is_solution(cell)), default=-1)
     for cell in notebook.cells[: last + 1]:
-        if cell.cell_type == "markdown" and last_heading(cell.source):
+        if cell.cell_type == "markdown" and re.search(r"^#+ ", cell.source, re.MULTILINE):
             yield cell.source
         elif is_solution(cell) and not _is_blank(cell.source):
             yield f"````\n{cell.source}\n````"

@@ -20,7 +20,7 @@ _OPENING = """\
 # Solutions to Sheet {number}
 
 Try each task before you unfold anything. If you are stuck, read only the idea and try again. If you have
-an answer, look through the common mistakes too: they show what the task was about.
+an answer, look through the common mistakes too, which are given as the check would explain them to you.
 """
 
 

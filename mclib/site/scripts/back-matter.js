@@ -39,14 +39,14 @@ globalThis.backMatter = (element) => {
     }
     const named = all(glossary, "dt").map((node) => [words(node), node]);
     for (const [term] of named) entries.set(key(term), { term, places: [] });
-    for (const bold of articles.flatMap((article) => all(article, "p > strong:not(.checked-proof *, .sheet *, .worked *)"))) {
+    for (const bold of articles.flatMap((article) => all(article, "p > strong:not(.checked-proof *, .sheet-text *)"))) {
       const term = words(bold);
       const opensSentence = /(^|[.?:])\s*$/.test(bold.previousSibling?.textContent ?? "");
       const isName = /^(Bayes|Brier|Bernoulli|Jensen|Newton|Lagrang|Gaussian|Hessian|Jacobian|.[A-Z\d])/.test(term);
       const isTerm = entries.has(key(term)) || (term.split(" ").length <= 3 && !/[.,?]$/.test(term) && !bold.querySelector(".math"));
       if (isTerm) note(opensSentence && !isName ? term[0].toLowerCase() + term.slice(1) : term, bold, true);
     }
-    const paragraphs = articles.map((article) => all(article, "section > p:not(.sheet *)").map((node) => [node, words(node).toLowerCase()]));
+    const paragraphs = articles.map((article) => all(article, "section > p").map((node) => [node, words(node).toLowerCase()]));
     // A plain word that is not in the glossary, such as "positive", mostly has its everyday meaning.
     const technical = ({ term }) => /[ -]/.test(term) || named.some(([name]) => name === term);
     for (const { term, places } of [...entries.values()].filter(technical)) {

@@ -113,7 +113,8 @@ async function joinPages({ first, url, style }) {
     add(element("article", {}, element("h1", {}, "Answers"), answers), { id: "answers", number: "", title: "Answers", part });
   }
   const glossary = main.querySelector("dl.glossary");
-  const sections = contents.filter(({ number }) => number).map(({ id }) => document.getElementById(id));
+  const numbered = contents.filter(({ number }) => number).map(({ id }) => document.getElementById(id));
+  const sections = numbered.filter((article) => !article.querySelector(".worked"));
   const index = glossary ? back.terms(sections, glossary) : [];
   // Chromium records the place of an id only if something links to it.
   const places = [...contents, ...index.flatMap(({ places }) => places)];
