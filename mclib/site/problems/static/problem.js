@@ -16,9 +16,15 @@
     return node;
   }
 
+  function formula(tex) {
+    const node = element("span", { className: "math", innerHTML: katex.renderToString(tex) });
+    node.querySelector("annotation").remove(); // the TeX, which would be copied with the text
+    return node;
+  }
+
   // A full stop or comma goes inside the formula before it, so that it cannot begin a line.
   const typeset = (text) =>
-    text.replace(/\$([.,;:?])(?= |$)/g, "\\text{$1}$$").split("$").map((part, i) => (i % 2 ? element("span", { className: "math", innerHTML: katex.renderToString(part) }) : part));
+    text.replace(/\$([.,;:?])(?= |$)/g, "\\text{$1}$$").split("$").map((part, i) => (i % 2 ? formula(part) : part));
   const button = (text, onclick) => element("button", { type: "button", className: "button", onclick }, text);
 
   function fields({ kind, options, labels, letter }) {
