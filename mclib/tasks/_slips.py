@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ._case import MISFITS, Attempt, Mistake
+from ._formula import Formula, Symbol
 
 ONE_PASS = Mistake(
     "only the first pass of a loop",
@@ -19,6 +20,11 @@ ONE_PASS = Mistake(
 def _slip(name: str, advice: str, result: Callable[[Any], Any]) -> Mistake:
     """A mistake that turns the expected array into `result(expected)`."""
     return Mistake(name, advice, lambda a: a.gives(result(np.asarray(a.expected, dtype=float))))
+
+
+def _symbols(value: Any) -> set[str]:
+    parts = value.args if isinstance(value, Formula) else value if isinstance(value, list | tuple) else ()
+    return {value.name} if isinstance(value, Symbol) else set().union(*map(_symbols, parts))
 
 
 def _only_first(expected: np.ndarray, place: int) -> np.ndarray:
@@ -88,6 +94,19 @@ _SLIPS = [
     *(
         _slip("rounded", "You round the result. Return all its digits.", lambda e, n=n: e.round(n))  # type: ignore[misc]
         for n in range(6)
+    ),
+    Mistake(
+        "text cut short",
+        "An array of strings has a fixed width, and `dtype=str` makes that one letter. Use a list.",
+        lambda a: (
+            np.asarray(a.got).dtype.kind == "U"
+            and a.gives(np.asarray(a.expected).astype(np.asarray(a.got).dtype))
+        ),
+    ),
+    Mistake(
+        "unknown left in the result",
+        "Your result holds a symbol of your own. Is there an unknown that you do not solve for?",
+        lambda a: _symbols(a.got) - _symbols([*a.arguments.values()]),
     ),
     _slip("reversed order", "The entries are right, but in reverse order.", lambda e: e[::-1]),
     Mistake(
