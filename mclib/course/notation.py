@@ -100,7 +100,7 @@ class Task:
 
 
 def blocks(text: str) -> Iterator[Block]:
-    lines = text.split("\n")
+    lines = re.split(r"\r\n?|\n", text)
     roles = {role.value: role for role in Role}
     for token in _MARKDOWN.parse(text):
         if token.level == 0 and token.map:
@@ -123,6 +123,7 @@ def holds_a_task(text: str) -> bool:
 
 def read_task(text: str, advice: dict[str, str] | None = None) -> Task:
     """A wrong answer without a sentence takes that of its name in `advice`, which gains this task's."""
+    text = "\n".join(line.rstrip() for line in text.splitlines())
     heading, *body = blocks(text)
     title = _TITLE.fullmatch(heading.source)
     if not title:

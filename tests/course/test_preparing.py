@@ -77,6 +77,10 @@ def test_edits_are_kept_and_the_cases_follow_them():
     assert "(5 points)" in cells["total-statement"].source
 
 
+def test_line_ends_and_trailing_spaces_make_no_difference():
+    assert prepared(TASK.replace("\n", " \r\n"))[1] == prepared(TASK)[1]
+
+
 def test_points_changed_in_two_ways_are_refused():
     notebook, cells, _ = prepared(TASK)
     cells["total-test"].metadata.nbgrader.points = 5
