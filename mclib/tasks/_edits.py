@@ -29,10 +29,12 @@ _runs: dict[str, Run] = {}
 
 
 def follow_runs() -> None:
-    """In IPython, note from now on which names each cell defines."""
+    """In IPython, note which names each cell defines. Cells that have run already count as run now."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell is not None and _note not in shell.events.callbacks["post_run_cell"]:
         shell.events.register("post_run_cell", _note)
+        for source in shell.user_ns.get("In", ()):
+            _runs.update(dict.fromkeys(_names(source), Run(source, time.time(), readable=True)))
 
 
 def last_run(name: str) -> Run | None:

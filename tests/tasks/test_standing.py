@@ -76,6 +76,13 @@ def test_an_edit_that_was_saved_but_not_run_gets_no_tick(run, tmp_path, monkeypa
         assert shown in run(CHECK)[1]
 
 
+def test_an_answer_that_ran_before_the_checks_were_imported_is_followed_too(run):
+    InteractiveShell.instance().events.unregister("post_run_cell", _edits._note)
+    run(RIGHT)
+    _edits.follow_runs()
+    assert _edits.last_run("double").source.strip() == RIGHT
+
+
 def test_a_cell_that_needs_an_answer_lets_run_all_go_on(run):
     result, shown = run("def double(x):\n    raise NotImplementedError()", "with trying():\n    double(1)")
     assert (result.success, shown) == (True, "This cell needs your double.\n")
