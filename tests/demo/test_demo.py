@@ -68,7 +68,7 @@ def test_it_prints_the_scores_and_names_files_that_exist(demo):
     assert str(report) in output and str(feedback) in output
     assert all(words in report.read_text(encoding="utf-8") for words in ("false step", "undecided"))
     with zipfile.ZipFile(feedback) as archive:
-        assert len(archive.namelist()) == 10
+        assert len(archive.namelist()) == 12  # the graded, and the two whose page says why they failed
 
 
 def test_an_untouched_class_makes_way_and_anything_else_is_left_alone(demo, tmp_path):
@@ -80,3 +80,11 @@ def test_an_untouched_class_makes_way_and_anything_else_is_left_alone(demo, tmp_
     (folder / "mine.txt").unlink()
     assert _demo._free_folder(tmp_path) == folder
     assert not folder.exists()
+
+
+def test_a_task_without_points_is_ticked_only_if_it_is_right(demo):
+    by_id = {result.id: result for result in class_results(open_classroom(demo[0]), _demo.SHEET)}
+    shares = {
+        id: {t.share for t in by_id[id].tasks if not t.max_score} for id in ("synthetic02", "synthetic03")
+    }
+    assert shares == {"synthetic02": {0}, "synthetic03": {1}}
