@@ -92,8 +92,8 @@ def _solution(task: Task) -> str:
     if task.kind is Kind.QUESTION:
         return f"{BEGIN}\n{task.cell(task.solution)}\n{END}"
     head, body = split_function(without_markers(task.solution), task.name)
+    above, body = task.solution.removesuffix(head + body), body.lstrip("\n")
     indent = body[: len(body) - len(body.lstrip(" "))]
-    above = task.solution.removesuffix(head + body)
     if above.strip():  # imports and helpers are part of the solution, and students see neither
         body = f"{textwrap.indent(above.strip(), indent)}\n{body}"
     return f"{head}{indent}{BEGIN}\n{body}\n{indent}{END}"

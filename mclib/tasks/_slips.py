@@ -128,6 +128,14 @@ _FACTORS = {
     1 / math.log(10): ("log base 10", "The natural logarithm is `np.log`."),
 }
 
+_OVERFLOW = Mistake("overflow", "`exp` overflows beyond about 709. Rewrite the formula to avoid that.")
+_DIVERGED = Mistake(
+    "steps do not settle",
+    "Your result is far too large, or not a number. In a descent, the steps are then too long, or go uphill.",
+    # Only a task that is solved step by step has so wide a tolerance.
+    lambda a: a.tolerance >= 1e-3 and not np.abs(a.got).max() < 20 * max(1, np.abs(a.expected).max()),
+)
+
 # Python's and NumPy's messages, in the words of several versions.
 _ERRORS = {
     r"truth value of an array|converted to Python scalars": Mistake(
@@ -153,8 +161,16 @@ _ERRORS = {
         "In `A @ B`, `A` needs as many columns as `B` has rows. Print both shapes: a factor may need "
         "transposing, or lack a column.",
     ),
-    r"^OverflowError": Mistake(
-        "overflow", "`exp` overflows beyond about 709. Rewrite the formula to avoid it."
+    r"^OverflowError: math range": _OVERFLOW,
+    r"cannot convert float (infinity|NaN) to integer": Mistake(
+        "integer output", "An array of integers cannot hold `inf` or `nan`. Convert it to floats first."
+    ),
+    r"'numpy.ndarray' object has no attribute '(index|count|append)'": Mistake(
+        "array taken for a list",
+        "The arguments are NumPy arrays. For a list's methods, convert with `list(...)`.",
+    ),
+    r"axis 1 is out of bounds for array of dimension 1": Mistake(
+        "vector taken for a matrix", "A vector has only axis 0. `v[None]` makes it a matrix with one row."
     ),
     r"^NameError": Mistake(
         "unknown name", "Your function uses a name that is not defined. Check its spelling, and your imports."
@@ -187,11 +203,13 @@ def plain_cause(attempt: Attempt) -> Mistake | None:
     for pattern, mistake in _ERRORS.items():
         if re.search(pattern, attempt.error):
             return mistake
+    if _shows(_DIVERGED, attempt):
+        return _DIVERGED
     not_finite = Mistake("", "", lambda a: np.any(~np.isfinite(a.got) & np.isfinite(a.expected)))
     if not _shows(not_finite, attempt):
         return None
     if "overflow encountered in exp" in attempt.warnings:
-        return _ERRORS["^OverflowError"]
+        return _OVERFLOW
     if "divide by zero encountered in log" in attempt.warnings:
         return Mistake("log of zero", "You take the logarithm of a number that is 0, or has rounded to 0.")
     if re.search("encountered in (scalar )?divide", attempt.warnings):

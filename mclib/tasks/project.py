@@ -165,7 +165,13 @@ _LEAKS = [
         "test set leaked",
         "Your result draws on outcomes outside `train`. Fit inside the function, to the rows `train` "
         "alone, and never read `damage` at the rows `new`: for the held-back strikes it is blank.",
-        lambda a: _reads_outcomes(a) or _ignores_the_training_rows(a),
+        _reads_outcomes,
+    ),
+    Mistake(
+        "training rows ignored",
+        "Your result does not follow the rows `train`. Fit inside the function, to those rows alone. A model "
+        "or a table that was made beforehand, or from all the rows, will not do.",
+        _ignores_the_training_rows,
     ),
     Mistake(
         "feature known only afterwards",

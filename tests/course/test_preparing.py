@@ -81,6 +81,12 @@ def test_line_ends_and_trailing_spaces_make_no_difference():
     assert prepared(TASK.replace("\n", " \r\n"))[1] == prepared(TASK)[1]
 
 
+def test_a_helper_and_a_blank_line_stay_inside_the_solution():
+    helped = 'import math\ndef total(A):\n    """Sums."""\n\n'
+    lines = prepared(TASK.replace("def total(A):\n", helped))[1]["total"].source.split("\n")
+    assert lines[:4] == ["def total(A):", '    """Sums."""', "    ### BEGIN SOLUTION", "    import math"]
+
+
 def test_points_changed_in_two_ways_are_refused():
     notebook, cells, _ = prepared(TASK)
     cells["total-test"].metadata.nbgrader.points = 5

@@ -24,6 +24,7 @@ TASK = CodeTask("f(A, c)", [Case(A, 3, expect=A * A + 3)], needed=["A", "c"])
         ("for row in A:\n        return [row + c]", "only the first pass of a loop"),
         ("return A * c - A.max(axis=1)", "lost keepdims"),
         ("return A * A * A", "argument ignored"),
+        ("np.fill_diagonal(A.astype(int), np.inf)", "integer output"),
         ("return A * c", None),
         ("for row in A:\n        if row[0] > 1:\n            return A * c", None),
     ],
@@ -34,6 +35,11 @@ def test_a_slip_is_named_and_nothing_else_is(body, mistake):
 
 def test_one_wrong_number_shows_no_factor_and_no_shift():
     assert finding(CodeTask("f(x)", [Case(2, expect=4.0)]), "def f(x):\n    return x + 9").mistake is None
+
+
+def test_a_descent_that_blows_up_is_not_blamed_on_the_formula():
+    fit = CodeTask("f(x)", [Case(2, expect=[1.0, 3.0])], tolerance=0.01)
+    assert finding(fit, "def f(x):\n    return np.exp([900, 1])").mistake == "steps do not settle"
 
 
 def test_the_tasks_of_release_1_mark_as_they_did():
