@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 _DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=)", re.MULTILINE)
+_LONG_STRING = re.compile(r"""("{3}|'{3}).*?\1""", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -61,7 +62,7 @@ def _note(result: Any) -> None:
 
 
 def _names(source: str) -> set[str]:
-    return {function or variable for function, variable in _DEFINED.findall(source)}
+    return {function or variable for function, variable in _DEFINED.findall(_LONG_STRING.sub("", source))}
 
 
 def _saved_answer(name: str, namespace: dict[str, Any], since: float) -> str | None:

@@ -53,6 +53,7 @@ def test_the_last_cell_adds_up_whole_and_part_marks(run):
     part = run('mark("square-test", squaring, points=5)')[0].result
     assert 0 < part < 5
     assert f"{2 + part:g} of 7 points so far" in run(STANDING)[1]
+    assert "One · ✓" in run(f"text = '''\n{WRONG}\n'''", STANDING)[1]
     assert "One · changed" in run(WRONG, STANDING)[1]
 
 
