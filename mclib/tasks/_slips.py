@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from ._case import MISFITS, Attempt, Mistake
+from ._formula import Formula, Symbol
 
 ONE_PASS = Mistake(
     "only the first pass of a loop",
@@ -19,6 +20,11 @@ ONE_PASS = Mistake(
 def _slip(name: str, advice: str, result: Callable[[Any], Any]) -> Mistake:
     """A mistake that turns the expected array into `result(expected)`."""
     return Mistake(name, advice, lambda a: a.gives(result(np.asarray(a.expected, dtype=float))))
+
+
+def _symbols(value: Any) -> set[str]:
+    parts = value.args if isinstance(value, Formula) else value if isinstance(value, list | tuple) else ()
+    return {value.name} if isinstance(value, Symbol) else set().union(*map(_symbols, parts))
 
 
 def _only_first(expected: np.ndarray, place: int) -> np.ndarray:
@@ -89,6 +95,19 @@ _SLIPS = [
         _slip("rounded", "You round the result. Return all its digits.", lambda e, n=n: e.round(n))  # type: ignore[misc]
         for n in range(6)
     ),
+    Mistake(
+        "text cut short",
+        "An array of strings has a fixed width, and `dtype=str` makes that one letter. Use a list.",
+        lambda a: (
+            np.asarray(a.got).dtype.kind == "U"
+            and a.gives(np.asarray(a.expected).astype(np.asarray(a.got).dtype))
+        ),
+    ),
+    Mistake(
+        "unknown left in the result",
+        "Your result holds a symbol of your own. Is there an unknown that you do not solve for?",
+        lambda a: _symbols(a.got) - _symbols([*a.arguments.values()]),
+    ),
     _slip("reversed order", "The entries are right, but in reverse order.", lambda e: e[::-1]),
     Mistake(
         "wrong order",
@@ -108,6 +127,14 @@ _FACTORS = {
     1 / math.log(2): ("log base 2", "Your result is in bits. The natural logarithm is `np.log`."),
     1 / math.log(10): ("log base 10", "The natural logarithm is `np.log`."),
 }
+
+_OVERFLOW = Mistake("overflow", "`exp` overflows beyond about 709. Rewrite the formula to avoid that.")
+_DIVERGED = Mistake(
+    "steps do not settle",
+    "Your result is far too large, or not a number. In a descent, the steps are then too long, or go uphill.",
+    # Only a task that is solved step by step has so wide a tolerance.
+    lambda a: a.tolerance >= 1e-3 and not np.abs(a.got).max() < 20 * max(1, np.abs(a.expected).max()),
+)
 
 # Python's and NumPy's messages, in the words of several versions.
 _ERRORS = {
@@ -134,8 +161,16 @@ _ERRORS = {
         "In `A @ B`, `A` needs as many columns as `B` has rows. Print both shapes: a factor may need "
         "transposing, or lack a column.",
     ),
-    r"^OverflowError": Mistake(
-        "overflow", "`exp` overflows beyond about 709. Rewrite the formula to avoid it."
+    r"^OverflowError: math range": _OVERFLOW,
+    r"cannot convert float (infinity|NaN) to integer": Mistake(
+        "integer output", "An array of integers cannot hold `inf` or `nan`. Convert it to floats first."
+    ),
+    r"'numpy.ndarray' object has no attribute '(index|count|append)'": Mistake(
+        "array taken for a list",
+        "The arguments are NumPy arrays. For a list's methods, convert with `list(...)`.",
+    ),
+    r"axis 1 is out of bounds for array of dimension 1": Mistake(
+        "vector taken for a matrix", "A vector has only axis 0. `v[None]` makes it a matrix with one row."
     ),
     r"^NameError": Mistake(
         "unknown name", "Your function uses a name that is not defined. Check its spelling, and your imports."
@@ -168,11 +203,13 @@ def plain_cause(attempt: Attempt) -> Mistake | None:
     for pattern, mistake in _ERRORS.items():
         if re.search(pattern, attempt.error):
             return mistake
+    if _shows(_DIVERGED, attempt):
+        return _DIVERGED
     not_finite = Mistake("", "", lambda a: np.any(~np.isfinite(a.got) & np.isfinite(a.expected)))
     if not _shows(not_finite, attempt):
         return None
     if "overflow encountered in exp" in attempt.warnings:
-        return _ERRORS["^OverflowError"]
+        return _OVERFLOW
     if "divide by zero encountered in log" in attempt.warnings:
         return Mistake("log of zero", "You take the logarithm of a number that is 0, or has rounded to 0.")
     if re.search("encountered in (scalar )?divide", attempt.warnings):

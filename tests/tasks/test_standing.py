@@ -53,6 +53,7 @@ def test_the_last_cell_adds_up_whole_and_part_marks(run):
     part = run('mark("square-test", squaring, points=5)')[0].result
     assert 0 < part < 5
     assert f"{2 + part:g} of 7 points so far" in run(STANDING)[1]
+    assert "One · ✓" in run(f"text = '''\n{WRONG}\n'''", STANDING)[1]
     assert "One · changed" in run(WRONG, STANDING)[1]
 
 
@@ -74,6 +75,13 @@ def test_an_edit_that_was_saved_but_not_run_gets_no_tick(run, tmp_path, monkeypa
     for source, seconds, shown in [(WRONG, 5, "was not checked"), (WRONG, -5, "✓"), (RIGHT, 5, "✓")]:
         save(source, seconds)
         assert shown in run(CHECK)[1]
+
+
+def test_an_answer_that_ran_before_the_checks_were_imported_is_followed_too(run):
+    InteractiveShell.instance().events.unregister("post_run_cell", _edits._note)
+    run(RIGHT)
+    _edits.follow_runs()
+    assert _edits.last_run("double").source.strip() == RIGHT
 
 
 def test_a_cell_that_needs_an_answer_lets_run_all_go_on(run):
