@@ -41,6 +41,7 @@ def test_no_link_or_anchor_is_dead(site):
 
 
 def test_no_solution_or_hidden_case_is_handed_out(site):
+    assert list(site.folder.glob("chapters/*/solutions*")) == []
     outside_lab = [p for p in site.folder.rglob("*") if p.relative_to(site.folder).parts[0] != "lab"]
     ours_in_lab = [*site.folder.glob("lab/files/*"), *site.folder.glob("lab/pyodide/multiclass*")]
     assert len(ours_in_lab) == len(SHEETS) + 1
@@ -133,4 +134,6 @@ def test_the_pdf_has_every_figure_and_no_raw_tex(site, pdf_pages):
     assert len(numbers) >= 25
     assert [number for number in numbers if number not in text] == []
     assert "needs JavaScript" not in text
-    assert re.findall(r"\\(?:frac|sum|theta|pi)\b", text) == []
+    teaches_tex = [page for page in pdf_pages if r"\mathbb{1}[y = k]" in page]  # the guide to writing proofs
+    assert len(teaches_tex) == 1
+    assert re.findall(r"\\(?:frac|sum|theta|pi)\b", text.replace(teaches_tex[0], "")) == []

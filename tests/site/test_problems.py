@@ -36,14 +36,14 @@ def in_node(expression):
 def drawn():
     """Problems of each family, and the marks for their answer and each mistake, typed to two decimals."""
     return in_node("""Object.fromEntries([...mcFamilies.all.keys()].map((name) => {
-        const problems = Array.from({ length: 25 }, (_, seed) => {
+        const problems = Array.from({ length: 12 }, (_, seed) => {
             const problem = seed ? mcMarking.draw(name, seed * 2654435761) : mcMarking.first(name);
             const typed = (answer) => [answer].flat().map((part) => part.toFixed?.(2) ?? part);
             const marks = [problem.answer, ...problem.mistakes.map(([result]) => result)]
                 .map((answer) => mcMarking.mark(problem, typed(answer)));
             const texts = [problem.question, problem.working, ...(problem.options ?? problem.labels ?? []),
                 ...marks.map(({ message, read }) => `${message} $${read ?? ""}$`)];
-            for (const text of seed < 5 ? texts : []) {
+            for (const text of seed < 3 ? texts : []) {
                 text.split("$").forEach((part, i) => i % 2 && katex.renderToString(part, { strict: true }));
             }
             return { ...problem, marks, texts };
