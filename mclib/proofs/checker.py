@@ -107,7 +107,7 @@ def _report(judge: Judge, text: str, header: tuple[Row, ...]) -> Report:
         )
     notes = [f"Line {line} has two readings. It was read with {reading}." for line, reading in proof.readings]
     unread = [*proof.faults[1:], *proof.passed_over]
-    notes += [f"Line {fault.line} was not read in full. {fault.message}" for fault in unread]
+    notes += [f"Line {f.line} was not read in full. {f.message}" for f in unread if _located(f) != message]
     is_doubtful = verdict == "undecided" or any(is_open(judge.marker, step) for step in undecided)
     is_doubtful |= proof.is_partly_unread or any(step.line in proof.unsure for step in false)
     return Report(

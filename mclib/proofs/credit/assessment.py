@@ -6,6 +6,7 @@ Every figure is a maximum over sets of right steps, so more right work never ear
 from collections.abc import Iterator, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 
 from mclib.proofs.conclusion import concludes, is_result
 from mclib.proofs.credit.marker import Marker
@@ -38,6 +39,11 @@ class Page:
     @property
     def problem(self) -> Problem:
         return self.marker.session.problem
+
+    @cached_property
+    def is_free(self) -> bool:
+        """Whether the checker can prove the goal with no help."""
+        return _finished(Marker(self.problem)) == []
 
 
 def assess(page: Page, concluded: bool) -> Credit:
@@ -117,7 +123,7 @@ def _argument(page: Page, marker: Marker, chains: tuple[Statement, ...], conclud
     if page.problem.target.expression:
         return lacks if concluded or _has_result(page, marker, chains) else None
     written = list(marker.lacks)
-    tied = is_tied(marker, written)
+    tied = is_tied(marker, written, lambda: page.is_free)
     by_lemma = [step for step in steps if step in marker.by_lemma or marker.lacks[step]]
     if not tied and not by_lemma and not marker.derivatives:
         return None
@@ -130,7 +136,7 @@ def _argument(page: Page, marker: Marker, chains: tuple[Statement, ...], conclud
         if missing is None:
             return None
         # Where the checker could do it all alone, it is no sign of nearness that it can do the rest.
-        is_free = not missing and _finished(Marker(page.problem)) == []
+        is_free = not missing and page.is_free
         lacks += [(lack, last) for lack in (Lack.REST if is_free else Lack.END, *missing)]
         tied = tied or any(step not in written for step in marker.by_lemma)
     if tied and (loose := _loose_square(page, marker, chains)):
@@ -205,6 +211,7 @@ def _next_step(page: Page, reached: Progress, best: Located | None, concluded: b
     if reached is Progress.PREPARED:
         return f"{where} the key step: apply an allowed lemma to what you have, and write what it gives."
     if all(step.relation == "=" for step in target.steps):
-        return f"{where} equations that lead from one side of the goal to the other."
+        other = ", or the case of equality in a lemma" if "log_bound" in page.problem.allowed else ""
+        return f"{where} equations that lead from one side of the goal to the other{other}."
     idea = "an allowed lemma applies, or a square shows" if page.problem.allowed else "its sign shows"
     return f"{where} an idea: rewrite the difference of the goal's two sides, by equations, until {idea}."

@@ -52,6 +52,7 @@ class Shown:
         ):
             return None
         applied, gives = self.applies(use), self.gives(use)
+        gives = gives or (applied and isinstance(use, Bound) and self._cancels_at_once(use))
         return () if gives else (Lack.RESULT,) if applied else None
 
     def applies(self, use: Use, either_way: bool = False) -> bool:
@@ -101,6 +102,12 @@ class Shown:
         step = self.plain(self.citations.gap)
         total = self.plain(summed(weighted, use.place.bound if use.place else ()))
         return any(monomial and c * step.get(monomial, 0) < 0 for monomial, c in total.items())
+
+    def _cancels_at_once(self, use: Bound) -> bool:
+        """Whether what the lemma gives is written, though in terms that cancel: (t - p) + (p - t)."""
+        weighted = self.of(Term("mul", (use.place.weight(), use.line)) if use.place else use.line)
+        written = subterms(self.goal.session.gap(self.step, self.bindings), written=True)
+        return any(multiple_of(self.of(term), weighted) for term in written)
 
     def _gives_mean(self, use: Mean) -> bool:
         if use.inside is not None:

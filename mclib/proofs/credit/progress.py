@@ -80,6 +80,12 @@ def _ties(marker: Marker, step: Step) -> bool:
     return _rewrites_goal(marker, step) and (step in marker.by_lemma or _uses_more_than_goal(marker, step))
 
 
+def _has_goal_term(marker: Marker, step: Step) -> bool:
+    """Whether either side holds a term of the goal, even one that the other side cancels."""
+    sides = (replace(step, left=side, right=Node("num", text="0")) for side in (step.left, step.right))
+    return any(map(marker.goal.is_touched, sides))
+
+
 def _is_plain(marker: Marker, step: Step) -> bool:
     """Whether the step is the goal, and the goal is true at sight: by algebra or signs alone."""
     written = [marker.goal.likeness.gap(step.left, step.right, b, True) for b in cases(step.left, step.right)]
@@ -90,8 +96,11 @@ def _is_plain(marker: Marker, step: Step) -> bool:
     )
 
 
-def is_tied(marker: Marker, steps: list[Step]) -> bool:
-    """Whether the page shows what the steps have to do with the goal, or the checker had to find that out."""
+def is_tied(marker: Marker, steps: list[Step], is_free: Callable[[], bool]) -> bool:
+    """Whether the page shows what the steps have to do with the goal, or the checker had to find that out.
+
+    `is_free` says whether the checker can prove the goal from nothing.
+    """
     steps = sorted(steps, key=lambda step: step not in marker.by_lemma)
     if any(_holds(marker, test, step) for test in (_ties, _is_plain) for step in steps):
         return True
@@ -100,10 +109,12 @@ def is_tied(marker: Marker, steps: list[Step]) -> bool:
         # An identity has no idea to hide, so any equation on the way will do.
         is_identity = all(goal.relation == "=" for goal in marker.goal.steps)
         return is_identity and any(step not in marker.evident for step in work)
-    # Here algebra alone leads to the goal, and a bare sign is enough if the goal is drawn from it.
-    return any(step not in marker.evident for step in work) or (
-        bool(work) and any(_holds(marker, _is_copy, step) for step in steps)
-    )
+    solid = [step for step in work if step not in marker.evident]
+    if any(step.relation != "=" or _holds(marker, _has_goal_term, step) for step in solid):
+        return True
+    # Here algebra alone leads to the goal. Any other step is enough, if the goal is really drawn from it.
+    is_drawn = solid or (work and any(_holds(marker, _is_copy, step) for step in steps))
+    return bool(is_drawn) and (all(goal.relation == "=" for goal in marker.goal.steps) or not is_free())
 
 
 def progress(marker: Marker, chains: tuple[Statement, ...], steps: list[Step]) -> Progress:

@@ -284,6 +284,11 @@ class Expressions(Subscripts):
             if op != "sum":
                 raise self.fail("Only a sum can have a condition below it.")
             inner = Subscripts(self.tokens[condition : self.position], self.names)
+            if any(token.text in ("<", "<=", ">", ">=") for token in inner.tokens):
+                raise self.fail(
+                    "A sum can be restricted only by `=` or `!=` between integers. Sum over the whole range, "
+                    "with terms that are 0 where they are to be left out."
+                )
             indicator = inner.condition()
             if inner.next.text not in CLOSING:
                 raise inner.unexpected("the end of the condition")

@@ -81,7 +81,8 @@ class Parser:
         self.allowed = problem.allowed if problem else []
         targets = problem.all("goal", "find") if problem else []
         self.posed = tuple(side for t in targets for side in ([t.expression] if t.expression else t.terms))
-        self.has_zero_logs = any(node.op == "xlogy" for node in reachable(*self.posed))
+        given = [side for step in problem.givens for side in (step.left, step.right)] if problem else []
+        self.has_zero_logs = any(node.op == "xlogy" for node in reachable(*self.posed, *given))
         self.readings: list[tuple[int, str]] = []
         self.refusals: list[Refusal] = []  # citations that break a rule, and are left out
         self.step_count = 0

@@ -134,6 +134,9 @@ class _Reading:
             is_range = bool(ahead) and ahead is not None and ".." in ahead[0].lead
             self.case = condition if formula.is_supposed and not is_range else self.case
             return None
+        if goal := self._goal_as_vectors(formula):
+            keyword = "condition" if formula.is_supposed else "aim" if formula.is_announced else keyword
+            return self._keep([replace(goal, line=formula.line)], keyword, False, formula)
         terms = formula.terms()
         if len(terms) == 1:
             return self._mention(formula, ahead)
@@ -161,6 +164,15 @@ class _Reading:
             self.last = next((node for node in nodes[::-1] if node), None)
         if nodes[-1] and not (formula.is_reason or is_tentative) and formula.terms()[-1][0].text == "=":  # type: ignore[union-attr]
             self._result(nodes[-1], formula.tokens[-1].line)
+        return None
+
+    def _goal_as_vectors(self, formula: Formula) -> Step | None:
+        """The goal `a[k] = b[k]`, if the formula is `a = b`."""
+        written = sorted(token.text for token in formula.tokens)
+        for goal in self.problem.target.steps:
+            names = [side.sym.name for side in (goal.left, goal.right) if side.op == "name" and side.args]
+            if goal.relation == "=" and sorted([*names, "="]) == written:
+                return goal
         return None
 
     def _is_label(self, tokens: list[Token], ahead: list[Formula]) -> bool:
