@@ -10,7 +10,7 @@ from functools import cached_property
 
 from mclib.proofs.conclusion import concludes, is_result
 from mclib.proofs.credit.marker import Marker
-from mclib.proofs.credit.progress import is_left_unsimplified, is_open, is_tied, progress
+from mclib.proofs.credit.progress import is_left_unsimplified, is_open, is_tied, progress, spans_goal
 from mclib.proofs.credit.scale import Credit, Lack, Progress, worth
 from mclib.proofs.limits import CREDIT_WORK, LAST_STEP_WORK, STEP_WORK, Budget, Invalid
 from mclib.proofs.printing import text
@@ -123,7 +123,7 @@ def _argument(page: Page, marker: Marker, chains: tuple[Statement, ...], conclud
     if page.problem.target.expression:
         return lacks if concluded or _has_result(page, marker, chains) else None
     written = list(marker.lacks)
-    tied = is_tied(marker, written, lambda: page.is_free)
+    tied = spans_goal(marker, chains) or is_tied(marker, written, lambda: page.is_free)
     by_lemma = [step for step in steps if step in marker.by_lemma or marker.lacks[step]]
     if not tied and not by_lemma and not marker.derivatives:
         return None

@@ -96,6 +96,23 @@ def _is_plain(marker: Marker, step: Step) -> bool:
     )
 
 
+def _is_new_sign(marker: Marker, step: Step) -> bool:
+    """Whether an inequality holds at sight, and is not the goal over again, folded or unfolded."""
+    is_copy = _is_copy(marker, step) or _is_copy(marker, step, folded=False)
+    return step in marker.evident and marker.goal.says_something(step, folded=True) and not is_copy
+
+
+def spans_goal(marker: Marker, chains: tuple[Statement, ...]) -> bool:
+    """Whether one chain leads from one side of the goal to the other, through a form whose sign shows."""
+    return any(
+        len(run.steps) > 1
+        and any(_holds(marker, _is_new_sign, step) for step in run.steps)
+        and _holds(marker, _is_copy, run.span(0, len(run.steps)))
+        for chain in chains
+        for run in marker.session.runs(chain)
+    )
+
+
 def is_tied(marker: Marker, steps: list[Step], is_free: Callable[[], bool]) -> bool:
     """Whether the page shows what the steps have to do with the goal, or the checker had to find that out.
 
