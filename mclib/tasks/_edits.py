@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import Any
 
 _DEFINED = re.compile(r"^(?:def +(\w+)|(\w+) *=)", re.MULTILINE)
+_LONG_STRING = re.compile(r"""("{3}|'{3}).*?\1""", re.DOTALL)
 
 
 @dataclass(frozen=True)
@@ -29,10 +30,12 @@ _runs: dict[str, Run] = {}
 
 
 def follow_runs() -> None:
-    """In IPython, note from now on which names each cell defines."""
+    """In IPython, note which names each cell defines. Cells that have run already count as run now."""
     shell = sys.modules["IPython"].get_ipython() if "IPython" in sys.modules else None
     if shell is not None and _note not in shell.events.callbacks["post_run_cell"]:
         shell.events.register("post_run_cell", _note)
+        for source in shell.user_ns.get("In", ()):
+            _runs.update(dict.fromkeys(_names(source), Run(source, time.time(), readable=True)))
 
 
 def last_run(name: str) -> Run | None:
@@ -59,7 +62,7 @@ def _note(result: Any) -> None:
 
 
 def _names(source: str) -> set[str]:
-    return {function or variable for function, variable in _DEFINED.findall(source)}
+    return {function or variable for function, variable in _DEFINED.findall(_LONG_STRING.sub("", source))}
 
 
 def _saved_answer(name: str, namespace: dict[str, Any], since: float) -> str | None:
