@@ -66,7 +66,8 @@ def _mistakes(task: Task) -> Iterator[str]:
         if answer.advice:
             explained.setdefault(answer.advice, answer.name)
     for advice, name in explained.items():
-        yield f"*{name[:1].upper()}{name[1:]}.* {advice}"
+        title = re.sub(r"^(?:[a-z]{2}|a )", lambda start: start[0].capitalize(), name)  # not a symbol, like g
+        yield f"*{title}.* {advice}"
     for answer in task.wrong if task.kind is Kind.PROOF else []:
         if proofs.check(task.problem, answer.code).verdict == "refuted":
             yield "This attempt fails. Can you see why, before you read the verdict?"
@@ -98,7 +99,8 @@ def _fill(app: Sphinx, docname: str, source: list[str]) -> None:
             for name, handed_out in parts_of(app).sheets[sheet].tasks.items():
                 if name in tasks:
                     parts += _section(tasks[name], handed_out.number)
-            source[0] = "\n\n".join(parts)
+            # Jupyter displays $$…$$ anywhere, and MyST only as a paragraph of its own.
+            source[0] = re.sub(r"(?s)\$\$.+?\$\$", r"\n\n\g<0>\n\n", "\n\n".join(parts))
 
 
 def _add_pages(app: Sphinx, config: Config) -> None:
