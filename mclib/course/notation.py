@@ -135,7 +135,8 @@ def read_task(text: str, advice: dict[str, str] | None = None) -> Task:
     try:
         task = _begun(title["title"], marks, body)
         _add_prose(task, body)
-        _add_answers(task, text, {} if advice is None else advice)
+        # Wrong proofs all go by the checker's few verdicts, so their sentences do not carry over.
+        _add_answers(task, text, {} if advice is None or task.kind is Kind.PROOF else advice)
     except (ValueError, SyntaxError) as error:
         raise CourseError(f"The task “{title['title']}” cannot be read: {error}") from None
     return task
