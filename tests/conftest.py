@@ -13,7 +13,7 @@ from tests.site.serving import serve
 # As in `mclib.cli.main`: without this optional package, importing nbformat takes seconds less.
 sys.modules.setdefault("rfc3987_syntax", None)
 
-pytest_plugins = ["tests.lms.fixtures"]
+pytest_plugins = ["tests.grading.warm", "tests.lms.fixtures"]
 
 # Stock nbgrader looks for `alembic` and the kernel's `python` on PATH, and `make test` activates nothing.
 os.environ["PATH"] = os.pathsep.join([str(Path(sys.executable).parent), os.environ["PATH"]])

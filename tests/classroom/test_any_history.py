@@ -21,8 +21,6 @@ from mclib.classroom import deadlines
 from mclib.classroom.opening import open_classroom
 from mclib.classroom.results import class_results
 from mclib.classroom.review import Decision, decide
-from mclib.grading import grader
-from mclib.grading.sandbox.host.launcher import Launcher
 from tests.grading.classes import (
     Copy,
     answer,
@@ -218,26 +216,9 @@ class Walk:
 
 @pytest.fixture(scope="module")
 def original(tmp_path_factory):
-    """Also keeps one sandbox warm for all the gradings, as starting it is most of what one costs."""
     course = make_course(tmp_path_factory.mktemp("history"), {"hw": cells("weak", 2)})
     deadlines.set_deadline(course, "hw", "2026-11-02 23:59 UTC")
-    started = []
-
-    class Warm(Launcher):
-        def stop(self):
-            pass
-
-        def __exit__(self, *_):
-            pass
-
-    def launcher(sandbox):
-        started[:] = started or [Warm(sandbox)]
-        return started[0]
-
-    with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(grader, "Launcher", launcher)
-        yield course.root
-    Launcher.stop(*started)
+    return course.root
 
 
 @pytest.mark.parametrize("seed", range(3))
