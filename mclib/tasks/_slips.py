@@ -99,7 +99,7 @@ _SLIPS = [
         "text cut short",
         "An array of strings has a fixed width, and `dtype=str` makes that one letter. Use a list.",
         lambda a: (
-            np.asarray(a.got).dtype.kind == "U"
+            np.asarray(a.got).dtype.kind == np.asarray(a.expected).dtype.kind == "U"
             and a.gives(np.asarray(a.expected).astype(np.asarray(a.got).dtype))
         ),
     ),

@@ -6,9 +6,18 @@ import sys
 import nbformat
 from nbgrader.api import Gradebook
 
+# `python -m`, without an optional package of jsonschema's that takes seconds to import.
+_QUICKLY = """
+import runpy, sys
+sys.modules["rfc3987_syntax"] = None
+runpy.run_module(sys.argv.pop(1), run_name="__main__")
+"""
+
 
 def run(course, *arguments):
-    done = subprocess.run([sys.executable, "-m", *arguments], cwd=course, capture_output=True, text=True)
+    done = subprocess.run(
+        [sys.executable, "-c", _QUICKLY, *arguments], cwd=course, capture_output=True, text=True
+    )
     assert done.returncode == 0, done.stderr
 
 
