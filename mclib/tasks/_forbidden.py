@@ -100,6 +100,9 @@ def _called_by_answer(frame: FrameType, namespace: dict[str, Any], packages: set
     """False for a package's calls to itself: an allowed function may use whatever it needs."""
     caller: FrameType | None = frame
     while caller is not None and caller.f_globals is not namespace:
+        # An answer that is only another name for a function has no frame. The rest of the stack is ours.
+        if caller.f_globals.get("__name__") == "mclib.tasks.seam":
+            return True
         if _listed(str(caller.f_globals.get("__name__")), _BYSTANDERS):
             return False
         if caller is not frame and _package(caller) in packages:

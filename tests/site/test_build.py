@@ -48,7 +48,8 @@ SOUND_PAGE = "\n".join(
 def book(tmp_path, monkeypatch):
     """The sources of a book of two pages and one sheet."""
     root = tmp_path / "a böök"
-    for name in ("_config.yml", "package.json", "package-lock.json", f"solutions/{SHEET}.md"):
+    sheet = (f"solutions/{SHEET}.md", f"solutions/cases/{SHEET}.json")
+    for name in ("_config.yml", "package.json", "package-lock.json", *sheet):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(_sources.root() / name, root / name)
     (root / "chapters").mkdir()

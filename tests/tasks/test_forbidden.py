@@ -71,3 +71,12 @@ def test_a_class_stands_for_its_inherited_methods():
 
 def test_ending_the_watch_counts_as_a_use():
     assert used("import sys\ndef f(z): sys.setprofile(None)") == ("sys.setprofile",)
+
+
+def test_another_name_for_a_forbidden_function_is_seen_when_the_package_itself_runs_the_check():
+    from mclib.tasks.seam import Call, perform
+
+    call = Call("encode", ([0, 1], 2), forbidden=("mclib",))
+    grader = {"__name__": "mclib.grading.sandbox.child.worker", "perform": perform, "call": call}
+    exec("from mclib import one_hot\noutcome = perform(call, {'encode': one_hot})", grader)
+    assert grader["outcome"].forbidden == ("mclib.one_hot",)
