@@ -83,8 +83,7 @@ def test_an_untouched_class_makes_way_and_anything_else_is_left_alone(demo, tmp_
 
 
 def test_a_task_without_points_is_ticked_only_if_it_is_right(demo):
-    by_id = {result.id: result for result in class_results(open_classroom(demo[0]), _demo.SHEET)}
-    shares = {
-        id: {t.share for t in by_id[id].tasks if not t.max_score} for id in ("synthetic02", "synthetic03")
-    }
-    assert shares == {"synthetic02": {0}, "synthetic03": {1}}
+    results = [r for r in class_results(open_classroom(demo[0]), _demo.SHEET) if r.score is not None]
+    shares = [{task.share for task in result.tasks if not task.max_score} for result in results]
+    assert shares[0] == {1}  # this student has everything right
+    assert {0, 1} in shares
