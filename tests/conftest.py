@@ -24,6 +24,13 @@ def pytest_collection_modifyitems(items):
     for item in items:
         if {"site", "browser"} & set(item.fixturenames):
             item.add_marker(pytest.mark.slow)
+    # One worker builds the site for its first file, while the other runs all that needs no site. The files
+    # without slow tests come last, so that neither worker is left alone with a long one.
+    on_site = {item.path for item in items if "site" in item.fixturenames}
+    slow = {item.path for item in items if item.get_closest_marker("slow")}
+    items.sort(
+        key=lambda item: (item.path.name != "test_pages.py", item.path not in slow, item.path in on_site)
+    )
 
 
 @pytest.fixture(scope="session")

@@ -6,11 +6,14 @@ import sys
 import venv
 import zipfile
 
+import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from mclib import _sources
 from mclib.course.sheets import sheet_names, source_notebook
 from mclib.course.wheel import build_student_wheel
+
+pytestmark = pytest.mark.slow
 
 
 def run(*command, **options):

@@ -33,7 +33,14 @@ class Status(StrEnum):
 class TaskScore(TaskOutline):
     score: float | None = None
     answered: bool = True
-    share: float = 0.0  # of its points; for a task with none, whether its checks passed
+    passed: bool = False  # by the judge's findings
+
+    @property
+    def share(self) -> float:
+        """Of its points. A task that has none is right or it is not."""
+        return (
+            (self.score or 0.0) / self.max_score if self.max_score else float(self.answered and self.passed)
+        )
 
 
 @dataclass(frozen=True)
@@ -215,8 +222,7 @@ class ResultReader:
             passed = all(
                 f.passed for f in grading.findings if (f.notebook, f.task) == (task.notebook, task.name)
             )
-            share = score / task.max_score if task.max_score else float(answered and passed)
-            return replace(task, score=score, answered=answered, share=share)
+            return replace(task, score=score, answered=answered, passed=passed)
 
         return replace(
             result,

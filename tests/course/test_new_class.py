@@ -12,6 +12,8 @@ from mclib._errors import CourseError
 from mclib.course.new_class import init
 from mclib.course.sheets import student_notebook
 
+pytestmark = pytest.mark.slow
+
 SHEET = "02-one-hot"
 NOTEBOOK = f"{SHEET}/{SHEET}.ipynb"
 

@@ -23,6 +23,8 @@ from tests.grading.classes import (
     stock_scores,
 )
 
+pytestmark = pytest.mark.slow
+
 JUDGED = {"tags": ["mclib-judged"]}
 TASKS = """\
 import numpy as np
@@ -33,8 +35,6 @@ RIGHT = {"double": "def double(x):\n    return 2 * x", "halve": "def halve(x):\n
 WRONG = "\ndef double(x):\n    return 4"
 SEARCH = """
 import gc
-
-pytestmark = pytest.mark.slow
 def double(x):
     wanted = "-73" + "519"
     holders = (part for holder in gc.get_objects() for part in gc.get_referents(holder))

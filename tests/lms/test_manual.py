@@ -13,7 +13,7 @@ from tests.lms.samples import run
 
 
 @pytest.mark.slow
-def test_one_week_of_a_course(tmp_path, monkeypatch):
+def test_a_term_of_a_course(tmp_path, monkeypatch):
     page = (_sources.root() / "docs" / "instructors.md").read_text(encoding="utf-8")
     lines = [
         line for block in re.findall(r"```bash\n(.*?)```", page, re.DOTALL) for line in block.splitlines()
@@ -40,10 +40,10 @@ def test_one_week_of_a_course(tmp_path, monkeypatch):
     assert [row["status"] for row in plain.values()] == [
         "graded",
         "failed",
-        "missing",
         "graded",
         "graded",
     ]
+    assert list(table("../totals.csv", "id")) == list(plain)  # the missing student was erased from both
     assert plain["synthetic04"]["log_loss_constant"] == "6"
     assert float(plain["synthetic07"]["score"]) == round(0.9 * float(plain["synthetic07"]["points"]), 6) > 0
     for id, row in plain.items():

@@ -3,9 +3,18 @@ import pytest
 from mclib.proofs import check
 from mclib.proofs.refuter.counterexamples import Refuter
 from tests.proofs.corpus import ATTEMPTS
+from tests.sampling import sampled
+
+# An open attempt uses up all the work that the prover is allowed.
+_OPEN = [attempt for attempt in ATTEMPTS if attempt.verdict == "open"]
 
 
-@pytest.mark.parametrize("attempt", ATTEMPTS, ids=lambda attempt: attempt.name)
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    "attempt",
+    sampled(ATTEMPTS, lambda each: each not in _OPEN or each in _OPEN[::3]),
+    ids=lambda attempt: attempt.name,
+)
 def test_attempt_gets_the_verdict_and_the_credit_it_deserves(attempt, monkeypatch):
     if attempt.verdict == "open":
         # The prover gets all its work. The refuter cannot turn this verdict into a pass.

@@ -6,6 +6,8 @@ from mclib import proofs
 from mclib.course.notation import Kind
 from tests.sheets.notebooks import SHEETS, findings, tasks
 
+pytestmark = pytest.mark.slow
+
 TASKS = [(sheet, task) for sheet in SHEETS for task in tasks(sheet).values()]
 
 

@@ -25,6 +25,8 @@ from tests.site.links import dead_links
 
 SHEET = "02-one-hot"
 TOC = "format: jb-book\nroot: chapters/index\nchapters:\n  - file: chapters/other\n"
+_SOURCE = (_sources.root() / "solutions" / f"{SHEET}.md").read_text(encoding="utf-8")
+LINKED = sorted(set(re.findall(r"\]\(\.\./\.\./(chapters/[^)#]+)", _SOURCE)))
 PROBLEM = "var a\ngoal: a^2 + 1 >= 2*a\nproof\n"
 TRUE, FALSE = "show: a^2 + 1 - 2*a = (a - 1)^2 >= 0", "show: a^2 + 1 - 2*a = (a + 1)^2 >= 0"
 
@@ -46,15 +48,16 @@ SOUND_PAGE = "\n".join(
 
 @pytest.fixture
 def book(tmp_path, monkeypatch):
-    """The sources of a book of two pages and one sheet."""
+    """The sources of a book of two pages, one sheet, and the pages that the sheet links to."""
     root = tmp_path / "a böök"
     sheet = (f"solutions/{SHEET}.md", f"solutions/cases/{SHEET}.json")
     for name in ("_config.yml", "package.json", "package-lock.json", *sheet):
         (root / name).parent.mkdir(parents=True, exist_ok=True)
         shutil.copyfile(_sources.root() / name, root / name)
-    (root / "chapters").mkdir()
+    (root / "chapters" / SHEET).mkdir(parents=True)
     for name, text in {
-        "_toc.yml": TOC,
+        **dict.fromkeys(LINKED, "# A section"),
+        "_toc.yml": TOC + "".join(f"  - file: {name}\n" for name in LINKED),
         "chapters/references.bib": "",
         "chapters/index.md": SOUND_PAGE,
         "chapters/other.md": "# Other\n\n" + fenced(f"{{sheet}} {SHEET}"),
@@ -126,7 +129,7 @@ def test_a_build_is_repeated_only_when_something_has_changed(book, tmp_path, mon
 @pytest.mark.slow
 def test_a_class_hands_out_its_own_sheet_in_place_of_the_books(book, bare_machine, tmp_path):
     course, out = tmp_path / "class", tmp_path / "out"
-    text = nbformat.writes(student_notebook(SHEET)).replace("Encode labels", "Our own first task")
+    text = nbformat.writes(student_notebook(SHEET)).replace("encode labels", "Our own first task")
     for step in ("source", "release"):
         (course / step / SHEET).mkdir(parents=True)
         (course / step / SHEET / f"{SHEET}.ipynb").write_text(text, encoding="utf-8")
@@ -141,19 +144,11 @@ def test_a_class_hands_out_its_own_sheet_in_place_of_the_books(book, bare_machin
 @pytest.mark.slow
 def test_solutions_are_published_on_request_and_never_with_a_hidden_case(book, bare_machine, tmp_path):
     chapter, out = book / "chapters" / SHEET, tmp_path / "out"
-    chapter.mkdir()
     (chapter / "index.md").write_text("# Chapter\n\n```{tableofcontents}\n```", encoding="utf-8")
     (chapter / "solutions.md").touch()
-    linked = re.findall(
-        r"\]\(\.\./\.\./(chapters/[^)#]+)", (book / f"solutions/{SHEET}.md").read_text("utf-8")
-    )
-    sections = sorted({"chapters/other.md", *linked})
-    for name in set(sections) - {"chapters/other.md"}:
-        (book / name).parent.mkdir(exist_ok=True)
-        (book / name).write_text("# A section", encoding="utf-8")
-    toc = TOC.replace("chapters/other", f"chapters/{SHEET}/index\n    sections:")
+    toc = TOC.replace("chapters/other", f"chapters/{SHEET}/index\n    sections:\n    - file: chapters/other")
     (book / "_toc.yml").write_text(
-        toc + "".join(f"    - file: {name}\n" for name in sections), encoding="utf-8"
+        toc + "".join(f"    - file: {name}\n" for name in LINKED), encoding="utf-8"
     )
 
     site.build(out, solutions=["all"])

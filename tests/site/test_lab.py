@@ -10,6 +10,7 @@ from playwright.sync_api import expect
 
 from mclib.course.new_class import init
 from mclib.course.sheets import source_notebook
+from tests.sampling import sampled
 from tests.sheets.notebooks import SHEETS, answers, cells, task_ids
 from tests.site.serving import DESKTOP, START, changed, visit
 from tests.site.student import NOTEBOOK, SHEET, Lab, banked, progress_of
@@ -54,7 +55,7 @@ def test_links_to_the_book_lead_to_this_site(lab, site):
     opened.value.close()
 
 
-@pytest.mark.parametrize("sheet", SHEETS)
+@pytest.mark.parametrize("sheet", sampled(SHEETS, lambda sheet: sheet in ("03-losses", "06-practice")))
 def test_every_solution_passes_every_check_in_the_browser(lab, sheet):
     for source in source_notebook(sheet).cells:
         if source.cell_type == "code":

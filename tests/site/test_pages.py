@@ -10,6 +10,7 @@ from sphinx_external_toc.parsing import parse_toc_yaml
 
 from mclib import _sources
 from mclib.plots.style import DARK
+from tests.sampling import sampled
 from tests.site.serving import DESKTOP, PHONE, SUB_PATH, axe_script, visit
 
 PAGES = [*parse_toc_yaml(_sources.root() / "_toc.yml"), "search", "progress"]
@@ -70,7 +71,7 @@ def show(page, viewport, scheme):
     page.evaluate(SETTLE)
 
 
-@pytest.mark.parametrize("name", PAGES)
+@pytest.mark.parametrize("name", sampled(PAGES, lambda name: PAGES.index(name) % 3 == 0 or "/" not in name))
 def test_page_is_light_typeset_accessible_and_fits(reader, site, name):
     page = reader.page
     page.goto(f"{site.url}{name}.html")
