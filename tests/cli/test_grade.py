@@ -94,6 +94,7 @@ def test_killed_and_run_again_equals_one_clean_run(course, clean, tmp_path):
         assert not list((tmp_path / "temp").glob("mclib-grade-*"))
 
 
+@pytest.mark.exhaustive
 def test_two_runs_at_once_equal_one_clean_run(course, clean):
     both = [start(course, "--json") for _ in range(2)]
     assert [outcome(course, process) for process in both] == [clean[1]] * 2

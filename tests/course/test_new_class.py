@@ -39,6 +39,7 @@ def test_generate_assignment_releases_the_same_notebook_with_the_wheel(folder):
     assert list(folder.glob(f"release/{SHEET}/multiclass_course_student-*.whl"))
 
 
+@pytest.mark.exhaustive
 def test_nbgraders_own_commands_take_a_submission_to_a_grade(folder):
     assert "Success" in nbgrader(folder, "validate", f"source/{NOTEBOOK}")
     shutil.copytree(folder / "source", folder / "submitted" / "synthetic-1")

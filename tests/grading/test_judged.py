@@ -117,6 +117,7 @@ def losses(tmp_path_factory):
     return course, results(course, SHEET), twin
 
 
+@pytest.mark.exhaustive
 def test_our_sheet_gets_stocks_rows(losses):
     course, graded, twin = losses
     assert auto_scores(course, SHEET) == stock_scores(twin, SHEET)

@@ -184,6 +184,7 @@ def release_with_header(course, sheet):
     stock(GenerateAssignment, headed, sheet)
 
 
+@pytest.mark.exhaustive
 def test_nbgraders_example_course_gets_stocks_rows(example, tmp_path):
     release_with_header(example, "ps1")
     twin = open_classroom(shutil.copytree(example.root, tmp_path / "stock"))
@@ -192,6 +193,7 @@ def test_nbgraders_example_course_gets_stocks_rows(example, tmp_path):
     assert {id: result.score for id, result in graded.items()} == {"bitdiddle": 1.5, "hacker": 3}
 
 
+@pytest.mark.exhaustive
 def test_generated_tests_are_instantiated(example):
     (example.source("ps1_autotest") / "problem2.ipynb").unlink()
     release_with_header(example, "ps1_autotest")

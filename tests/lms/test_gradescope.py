@@ -94,6 +94,7 @@ def test_the_scores_are_those_of_mclib_grade_and_the_hidden_checks_wait(course, 
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_file_that_cannot_be_graded_says_that_its_0_is_no_grade(autograder):
     found = autograder[1](b"%PDF-1.7")
     assert (found["score"], found["tests"]) == (0, [])

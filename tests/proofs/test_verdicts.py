@@ -5,14 +5,15 @@ from mclib.proofs.refuter.counterexamples import Refuter
 from tests.proofs.corpus import ATTEMPTS
 from tests.sampling import sampled
 
-# An open attempt uses up all the work that the prover is allowed.
-_OPEN = [attempt for attempt in ATTEMPTS if attempt.verdict == "open"]
+# Every wrong attempt is always run, but for the open ones, which use up all the prover's work.
+_LONG = [attempt for attempt in ATTEMPTS if attempt.verdict in ("open", "proved")]
+_LEFT_OUT = set(_LONG) - set(_LONG[::3])
 
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
     "attempt",
-    sampled(ATTEMPTS, lambda each: each not in _OPEN or each in _OPEN[::3]),
+    sampled(ATTEMPTS, lambda each: each not in _LEFT_OUT),
     ids=lambda attempt: attempt.name,
 )
 def test_attempt_gets_the_verdict_and_the_credit_it_deserves(attempt, monkeypatch):

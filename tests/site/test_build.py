@@ -93,6 +93,7 @@ def test_without_node_and_chromium_the_book_is_built_and_says_what_is_missing(bo
 
 
 @pytest.mark.slow
+@pytest.mark.exhaustive
 def test_a_plain_jupyter_book_build_has_no_dead_link_and_can_be_built_over(book, bare_machine):
     command = [sys.executable, "-c", "from jupyter_book.cli.main import main; main()", "build", "-Wn", book]
     done = subprocess.run(command, capture_output=True, encoding="utf-8", errors="replace")

@@ -71,6 +71,7 @@ def test_a_sheets_links_lead_to_pages_of_the_book(site, sheet):
     assert "../../" not in notebook
 
 
+@pytest.mark.exhaustive
 def test_the_pdfs_contents_give_the_page_of_every_heading(pdf, pdf_pages):
     def squeezed(text):
         return re.sub(r"\s", "", text).replace("ﬁ", "fi").replace("ﬂ", "fl").replace("ʼ", "’")

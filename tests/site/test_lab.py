@@ -55,7 +55,7 @@ def test_links_to_the_book_lead_to_this_site(lab, site):
     opened.value.close()
 
 
-@pytest.mark.parametrize("sheet", sampled(SHEETS, lambda sheet: sheet in ("03-losses", "06-practice")))
+@pytest.mark.parametrize("sheet", sampled(SHEETS, lambda sheet: sheet == "03-losses"))
 def test_every_solution_passes_every_check_in_the_browser(lab, sheet):
     for source in source_notebook(sheet).cells:
         if source.cell_type == "code":

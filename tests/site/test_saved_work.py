@@ -161,6 +161,7 @@ def test_a_typed_proof_outlives_a_move_or_a_change_of_its_problem(new_profile, s
     expect(page.locator("#old-proofs pre")).to_have_text(["<b>dropped"])
 
 
+@pytest.mark.exhaustive
 def test_two_tabs_a_rename_and_a_reload_lose_nothing(new_profile, site):
     first = Lab(new_profile(), site)
     second = Lab(first.page.context.new_page(), site)
@@ -184,6 +185,7 @@ def test_two_tabs_a_rename_and_a_reload_lose_nothing(new_profile, site):
     assert list(saved_notebooks(lab.page)) == ["week two.ipynb"]
 
 
+@pytest.mark.exhaustive
 def test_one_file_takes_all_work_from_a_phone_to_another_browser(new_profile, site):
     asked = "navigator.storage.persist = async () => { window.wasAsked = true; return false }"
     phone = new_profile(asked, viewport=PHONE, has_touch=True, is_mobile=True)
