@@ -2,6 +2,7 @@
 # Install the instructor's version of Python, and the grader with the instructor's versions of all packages.
 set -euo pipefail
 umask 022
+unset PYTHONDONTWRITEBYTECODE
 source=$(cd "$(dirname "$0")" && pwd)
 [ -d "$source/class" ] || source=/autograder/source
 base=$(dirname "$source")
