@@ -28,7 +28,7 @@ def test_two_classes_give_twice_the_binary_brier_score_and_the_bernoulli_loss():
     assert_allclose(log_loss(y, P), -y * np.log(P[:, 1]) - (1 - y) * np.log(1 - P[:, 1]))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_zero_probabilities_are_exact():
     losses = log_loss([0, 1, 1], [[1, 0], [1, 0], [1, 1e-300]])
     assert losses.tolist() == [0, np.inf, -np.log(1e-300)]

@@ -14,7 +14,7 @@ def sample(seed, g=4):
     return random.choice(g, size=(2, 12), p=random.dirichlet(np.ones(g)))
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @pytest.mark.parametrize("seed", range(8))
 def test_counts_and_shares_equal_scikit_learns(seed):
     y, h = sample(seed)

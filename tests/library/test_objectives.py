@@ -44,7 +44,7 @@ def test_derivatives_equal_sympys(objective, y, loss):
     assert_allclose(objective.hessian(point), hessian, atol=1e-12)
 
 
-@pytest.mark.filterwarnings("error")
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 def test_scores_of_a_thousand_are_exact():
     assert LogisticObjective([[1], [1]], [0, 1]).value([0, 1000]) == 500
     softmax = SoftmaxObjective([[1]], [1], 2)

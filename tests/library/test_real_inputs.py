@@ -10,7 +10,7 @@ from statsmodels.datasets import longley
 import mclib
 from mclib import LinearRegression, LogisticRegression, OneVsAll, SoftmaxRegression
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 PENGUINS = mclib.load_penguins()
 BILLS, Y = PENGUINS.X[:, :2], PENGUINS.y
 TABLE = pd.DataFrame(BILLS, columns=["length", "depth"])

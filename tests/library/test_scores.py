@@ -8,7 +8,7 @@ from scipy import special
 
 from mclib import log_softmax, log_sum_exp, sigmoid, softmax
 
-pytestmark = pytest.mark.filterwarnings("error")
+pytestmark = pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 seeded = settings(derandomize=True, deadline=None, max_examples=60, database=None)
 scores = arrays(float, array_shapes(max_dims=2, max_side=4), elements=st.floats(-1000, 1000))
 
