@@ -1,11 +1,8 @@
 """`mclib grade` beside `nbgrader autograde` and `generate_feedback`, on two copies of one class.
 
-    python benchmarks/grading.py                             # 100 students, a general assignment
-    python benchmarks/grading.py --sheet 03-losses
-    python benchmarks/grading.py --students 100 1000 --no-stock    # time and memory against class size
-
-CPU time is that of the command and all its descendants; memory is the peak of the largest process.
-Runs on Linux and macOS.
+python benchmarks/grading.py                             # 100 students, a general assignment
+python benchmarks/grading.py --sheet 03-losses
+python benchmarks/grading.py --students 100 1000 --no-stock    # time and memory against class size
 """
 
 import argparse
@@ -15,12 +12,11 @@ import sqlite3
 import subprocess
 import sys
 import tempfile
-import time
 from contextlib import closing
-from dataclasses import dataclass
 from pathlib import Path
 
 from grading_classes import GENERAL, make_class
+from measuring import Cost, environment, measure
 
 SCORES = """
     SELECT submitted_assignment.student_id, base_cell.name, grade.auto_score FROM grade
@@ -28,29 +24,6 @@ SCORES = """
     JOIN submitted_notebook ON submitted_notebook.id = grade.notebook_id
     JOIN submitted_assignment ON submitted_assignment.id = submitted_notebook.assignment_id
 """
-
-
-@dataclass
-class Cost:
-    wall: float = 0.0
-    cpu: float = 0.0
-    megabytes: float = 0.0
-
-
-def measure(folder: Path, *commands: list[str]) -> Cost:
-    cost = Cost()
-    for command in commands:
-        with tempfile.TemporaryFile() as log:
-            started = time.perf_counter()
-            child = subprocess.Popen([sys.executable, "-m", *command], cwd=folder, stdout=log, stderr=log)
-            _, child.returncode, usage = os.wait4(child.pid, 0)
-            cost.wall += time.perf_counter() - started
-            if child.returncode:
-                log.seek(0)
-                sys.exit(f"{' '.join(command)} failed:\n{log.read().decode()[-3000:]}")
-        cost.cpu += usage.ru_utime + usage.ru_stime
-        cost.megabytes = max(cost.megabytes, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10))
-    return cost
 
 
 def scores(folder: Path) -> set[tuple]:
@@ -103,9 +76,7 @@ def main() -> None:
     parser.add_argument("--floor", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--make", type=Path, metavar="DIR", help="only make the class, in DIR")
     options = parser.parse_args()
-    # nbgrader finds `alembic`, and Jupyter its kernel, on the path.
-    os.environ["PATH"] = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
-    os.environ["OPENBLAS_NUM_THREADS"] = "1"  # mclib does this for itself; it is only fair to stock
+    os.environ.update(environment())
     if options.make:
         make_class(options.make, options.sheet, options.students[0])
         return
