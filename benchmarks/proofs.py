@@ -1,4 +1,4 @@
-"""How often the checker gives the expected verdict, and how long it takes.
+"""How often the checker gives the expected verdict.
 
 usage: python benchmarks/proofs.py [FOLDER]
 
@@ -8,11 +8,11 @@ Without a folder, the attempts at course problems in tests/proofs/cases are used
 """
 
 import argparse
-import statistics
 import sys
-import time
 import tomllib
 from pathlib import Path
+
+from measuring import ROOT
 
 from mclib.proofs import check
 
@@ -26,14 +26,14 @@ def from_folder(folder: Path) -> list[dict]:
     return [attempt | {"problem": problems[attempt["problem"]]} for attempt in attempts]
 
 
-def from_tests() -> list[dict]:
-    sys.path.insert(0, str(Path(__file__).parents[1]))
+def from_tests(checkout: Path = ROOT) -> list[dict]:
+    sys.path.insert(0, str(ROOT))
     from tests.proofs.corpus import proofs
 
     return [
         {"id": a.name, "problem": a.problem, "proof": a.proof, "line": a.line}
         | {"expect": "rejected" if a.verdict == "open" else a.verdict}
-        for a in proofs()
+        for a in proofs(checkout / "tests" / "proofs" / "cases")
     ]
 
 
@@ -44,14 +44,11 @@ def main() -> int:
     if folder and not (folder / "attempts.toml").is_file():
         parser.error(f"{folder} has no attempts.toml")
 
-    seconds: list[float] = []
     valid: list[bool] = []
     flawed: list[bool] = []
     unsound = 0
     for attempt in from_folder(folder) if folder else from_tests():
-        start = time.process_time()
         report = check(attempt["problem"], attempt["proof"])
-        seconds.append(time.process_time() - start)
         expected = attempt["expect"]
         right = report.verdict == expected and attempt.get("line") in (None, report.line)
         right = right or (expected == "rejected" and report.verdict != "proved")
@@ -60,14 +57,9 @@ def main() -> int:
         if not right:
             print(f"{attempt['id']}: expected {expected}, got {report.verdict}. {report.message}")
 
-    seconds.sort()
     print(
         f"valid accepted {sum(valid)}/{len(valid)}, flaws named {sum(flawed)}/{len(flawed)}, "
         f"unsound {unsound}"
-    )
-    print(
-        f"CPU seconds a proof: median {statistics.median(seconds):.3f}, "
-        f"90th percentile {seconds[len(seconds) * 9 // 10]:.3f}, slowest {seconds[-1]:.3f}"
     )
     return int(unsound > 0)
 

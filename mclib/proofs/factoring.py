@@ -1,16 +1,22 @@
 """Factors of polynomials and numbers. They are only proposals: the kernel multiplies them out."""
 
 from collections import Counter
+from collections.abc import Iterable
 from fractions import Fraction
 from functools import lru_cache
-from math import lcm, prod
+from itertools import combinations
+from math import gcd, isqrt, lcm, prod
+from operator import itemgetter
 
-from mclib.proofs.kernel.terms import Poly, atoms, exact
+from mclib.proofs.kernel.terms import Poly, Rational, atoms, exact
 from mclib.proofs.limits import Budget
 
 # SymPy's work cannot be counted, so it sees only polynomials this small.
 _MAX_TERMS, _MAX_ATOMS, _MAX_DEGREE, _MAX_DENSE_SIZE, _MAX_BITS = 16, 6, 12, 400, 64
 _TRIAL_DIVISORS, _MAX_FACTORED = 2000, 10**15
+_POINT = (101, 1009, 10007, 313, 7919, 577)  # any will do that has a number for each atom
+
+_Terms = tuple[tuple[tuple[int, ...], Rational], ...]  # the exponents of each term, and its coefficient
 
 
 def propose_factors(poly: Poly, budget: Budget) -> list[Poly]:
@@ -30,24 +36,58 @@ def propose_factors(poly: Poly, budget: Budget) -> list[Poly]:
     if max(map(sum, rows)) > _MAX_DEGREE or dense_size > _MAX_DENSE_SIZE or bits > _MAX_BITS:
         return [poly]
     if any(max(column) == 1 and sum(column) in (1, len(column) - 1) for column in columns):
-        return [poly]  # a*x + b with a or b a single term is irreducible, which spares importing SymPy
+        return [poly]  # a*x + b with a or b a single term is irreducible
     budget.spend(500 + 20 * dense_size)
+    return [
+        {
+            tuple((a, exact(Fraction(e, u))) for a, e, u in zip(names, row, units, strict=True) if e): c
+            for row, c in factor
+        }
+        for factor in _factors(tuple(sorted(zip(rows, poly.values(), strict=True), reverse=True)))
+    ]
+
+
+@lru_cache(maxsize=1024)
+def _factors(terms: _Terms) -> list[_Terms]:
+    """A number, and then each factor in whole numbers. In a browser SymPy takes seconds to load."""
+    count = len(terms[0][0])
+    content = Fraction(gcd(*(c.numerator for _, c in terms)), lcm(*(c.denominator for _, c in terms)))
+    content = content if terms[0][1] > 0 else -content
+    whole = tuple((row, int(c / content)) for row, c in terms)
+    if _is_plainly_irreducible(whole):
+        return [(((0,) * count, exact(content)),), whole]
 
     from sympy import QQ, ring
 
-    polynomials = ring([f"x{n}" for n in range(len(names))], QQ)[0]
-    terms = {row: QQ(c.numerator, c.denominator) for row, c in zip(rows, poly.values(), strict=True)}
-    content, factors = polynomials(terms).factor_list()
+    polynomials = ring([f"x{n}" for n in range(count)], QQ)[0]
+    number, factors = polynomials({row: QQ(c.numerator, c.denominator) for row, c in terms}).factor_list()
     return [
-        {
-            tuple((a, exact(Fraction(e, u))) for a, e, u in zip(names, row, units, strict=True) if e): exact(
-                Fraction(int(c.numerator), int(c.denominator))
-            )
-            for row, c in factor.terms()
-        }
-        for factor, multiplicity in [(polynomials(content), 1), *factors]
+        tuple((row, exact(Fraction(int(c.numerator), int(c.denominator)))) for row, c in factor.terms())
+        for factor, multiplicity in [(polynomials(number), 1), *factors]
         for _ in range(multiplicity)
     ]
+
+
+def _is_plainly_irreducible(terms: tuple[tuple[tuple[int, ...], int], ...]) -> bool:
+    """Two factors either share an atom, or else each pair of their terms gives a term of its own."""
+    rows = [row for row, _ in terms]
+    places = range(len(rows[0]))
+    for place in places:
+        in_one_atom = Counter[int]()
+        for row, coefficient in terms:
+            in_one_atom[row[place]] += coefficient * prod(_POINT[n] ** row[n] for n in places if n != place)
+        degree, discriminant = max(in_one_atom), in_one_atom[1] ** 2 - 4 * in_one_atom[0] * in_one_atom[2]
+        if degree > 2 or (degree == 2 and isqrt(abs(discriminant)) ** 2 == discriminant):
+            return False
+
+    def distinct(some: Iterable[int]) -> int:
+        return len(set(map(itemgetter(*some), rows)))
+
+    return not any(
+        distinct(some) * distinct(set(places) - set(some)) == len(rows)
+        for size in range(1, len(places) // 2 + 1)
+        for some in combinations(places, size)
+    )
 
 
 @lru_cache(maxsize=1024)

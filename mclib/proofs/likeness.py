@@ -12,20 +12,20 @@ from fractions import Fraction
 from mclib.proofs.kernel.meaning import Meaning
 from mclib.proofs.kernel.ring import DivisionByZero, Ring
 from mclib.proofs.kernel.rules import Kernel
-from mclib.proofs.kernel.terms import Monomial, Poly, Rational, leading, merged, ratio
+from mclib.proofs.kernel.terms import Monomial, Poly, Rational, exact, leading, merged, ratio
 from mclib.proofs.kernel.unfolding import Array, Bindings, Term, Unfolder, difference, number
 from mclib.proofs.limits import Budget
 from mclib.proofs.search.structure import subterms
 from mclib.proofs.syntax import ARITY, Node
 
-Shape = dict[str, Fraction]  # a sum of products, none multiplied out; "" stands for 1
+Shape = dict[str, Rational]  # a sum of products, none multiplied out; "" stands for 1
 
 
 def shape(term: Term, budget: Budget) -> Shape:
     """A term up to the order of its terms and factors and the names of its bound indices."""
     budget.spend(2)
     if term.op == "num":
-        return {"": term.value} if term.value else {}
+        return {"": exact(term.value)} if term.value else {}
     if term.op == "ref":
         return shape(term.args[0], budget)
     if term.op == "guard" and term.call:
@@ -37,7 +37,7 @@ def shape(term: Term, budget: Budget) -> Shape:
             else arg
             for arg in term.call.args
         ]
-        return {f"{term.name} {term.call.symbol.name}({','.join([*args, *term.indices])})": Fraction(1)}
+        return {f"{term.name} {term.call.symbol.name}({','.join([*args, *term.indices])})": 1}
     parts = [shape(arg, budget) for arg in term.args]
     budget.spend(sum(len(key) for part in parts for key in part) // 50)
     if term.op in ("add", "neg"):
@@ -50,11 +50,11 @@ def shape(term: Term, budget: Budget) -> Shape:
         return _product([parts[0]] * int(parts[1][""]))
     if term.op == "div" and parts[1]:
         key, value = _as_factor(parts[1])
-        parts[1] = {f"1/({key})" if key else "": 1 / value}
+        parts[1] = {f"1/({key})" if key else "": Fraction(1, value)}
     if term.op in ("mul", "div"):
         return _product(parts)
     indices = sorted(term.indices) if term.op == "delta" else term.indices
-    return {f"{term.op} {term.name}({','.join([*indices, *map(_spelled, parts)])})": Fraction(1)}
+    return {f"{term.op} {term.name}({','.join([*indices, *map(_spelled, parts)])})": 1}
 
 
 def _spelled(part: Shape) -> str:
@@ -64,15 +64,15 @@ def _spelled(part: Shape) -> str:
     )
 
 
-def _as_factor(part: Shape) -> tuple[str, Fraction]:
-    return next(iter(part.items())) if len(part) == 1 else (f"({_spelled(part)})", Fraction(1))
+def _as_factor(part: Shape) -> tuple[str, Rational]:
+    return next(iter(part.items())) if len(part) == 1 else (f"({_spelled(part)})", 1)
 
 
 def _product(parts: list[Shape]) -> Shape:
     if not all(parts):
         return {}
     others = [part for part in parts if list(part) != [""]]
-    coefficient = Fraction(1)
+    coefficient: Rational = 1
     for part in parts:
         if len(part) == 1:
             coefficient *= _as_factor(part)[1]
@@ -136,7 +136,7 @@ def _total(parts: list[tuple[int, Term]]) -> Term:
 
 def shape_ratio(a: Shape, b: Shape) -> Fraction:
     """The number c with a = c*b, or 0 if there is none."""
-    ratios = {a[key] / b[key] for key in a} if a.keys() == b.keys() else set()
+    ratios = {Fraction(a[key], b[key]) for key in a} if a.keys() == b.keys() else set()
     return ratios.pop() if len(ratios) == 1 else Fraction(0)
 
 

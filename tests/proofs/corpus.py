@@ -38,9 +38,9 @@ def claims():
             yield Attempt(f"{header}: {claim}", problem, f"show: {claim}", verdict)
 
 
-def proofs():
+def proofs(folder=FOLDER):
     """A proof that is proved deserves full credit, unless its heading gives a percentage."""
-    texts = (file.read_text(encoding="utf-8") for file in sorted(FOLDER.glob("*.txt")))
+    texts = (file.read_text(encoding="utf-8") for file in sorted(folder.glob("*.txt")))
     for block in (block for text in texts for block in text.split("\n=== ")[1:]):
         head, *attempts = block.split("\n--- ")
         name, _, problem = head.partition("\n")

@@ -59,7 +59,7 @@ class Ring:
         self.budget.spend(2 * len(a) * len(b))
         if ONE in (a, b):
             return a if b == ONE else b
-        return linear((c * d, self.tidy(merged(m, n))) for m, c in a.items() for n, d in b.items())
+        return linear([(c * d, self.tidy(merged(m, n))) for m, c in a.items() for n, d in b.items()])
 
     def product(self, polys: Iterable[Poly]) -> Poly:
         result = ONE
@@ -82,10 +82,10 @@ class Ring:
 
     def tidy(self, monomial: Monomial) -> Poly:
         """The normal form of a product of atoms."""
-        if monomial not in self._tidied:
+        if (poly := self._tidied.get(monomial)) is None:
             self.budget.spend(1 + len(monomial))
-            self._tidied[monomial] = self._rewritten(monomial)
-        return self._tidied[monomial]
+            poly = self._tidied[monomial] = self._rewritten(monomial)
+        return poly
 
     def _rewritten(self, monomial: Monomial) -> Poly:
         for position, (atom, exponent) in enumerate(monomial):

@@ -24,13 +24,14 @@ from mclib.proofs.kernel.terms import (
 from mclib.proofs.limits import Budget
 
 _IMPLIES = {"=": ("=", ">="), ">": (">", ">=", "!="), ">=": (">=",), "!=": ("!=",)}
+_NOTHING = frozenset[str]()
 
 
 class Refused(Exception):
     """The premises of a rule are not met."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, slots=True)
 class Fact:
     """`poly relation 0`, under the givens, for all sizes and all values of the free indices."""
 
@@ -48,7 +49,10 @@ def need(condition: object) -> None:
 
 
 def derived(poly: Poly, relation: str, *premises: Fact) -> Fact:
-    return Fact(poly, relation, frozenset[str]().union(*(premise.uses for premise in premises)))
+    uses = _NOTHING
+    for premise in premises:
+        uses |= premise.uses
+    return Fact(poly, relation, uses)
 
 
 def entries(poly: Poly) -> set[str]:
@@ -56,11 +60,12 @@ def entries(poly: Poly) -> set[str]:
     return {atom.name for atom in deep_atoms(poly) if atom.kind == "entry"}
 
 
-def _weakest(*facts: Fact) -> str:
-    """The strongest relation that all the facts give."""
-    shared = [relation for relation in ("=", ">", ">=", "!=") if all(f.gives(relation) for f in facts)]
-    need(shared)
-    return shared[0]
+def _weakest(a: Fact, b: Fact) -> str:
+    """The strongest relation that both facts give."""
+    for relation in _IMPLIES[a.relation]:
+        if b.gives(relation):
+            return relation
+    raise Refused
 
 
 class Kernel:

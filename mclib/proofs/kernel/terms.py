@@ -8,6 +8,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Mapping
 from fractions import Fraction
+from functools import lru_cache
 from itertools import permutations, product
 
 from mclib.proofs.limits import MAX_BITS, OutOfWork
@@ -29,6 +30,7 @@ class Index(str):
     rank: int  # above that of its arguments, so replacing greater terms by smaller ones ends
     parts: frozenset[Index]
 
+    @lru_cache(maxsize=4096)
     def __new__(cls, kind: str, name: str, values: Range, args: tuple[Index, ...] = ()) -> Index:
         rank = max([_RANKS[kind], *(arg.rank + 1 for arg in args)])
         self = super().__new__(cls, f"{rank:02}{name}@{values}({','.join(args)})")
@@ -97,20 +99,22 @@ class Atom(str):
         bound: tuple[Index, ...] = (),
         name: str = "",
     ) -> Atom:
-        inner = [atom for poly in polys for atom in atoms(poly)]
-        height = bool(bound) + max((atom.height for atom in inner), default=0)
         if len(bound) > _MAX_BOUND:
             raise OutOfWork
+        inner = {atom for poly in polys for monomial in poly for atom, _ in monomial}
+        height = bool(bound) + max([0, *[atom.height for atom in inner]])
         spelling, bound = min(
-            (_spell(kind, name, indices, polys, _numbered(order, height, {}), order), order)
-            for order in permutations(bound)
+            [
+                (_spell(kind, name, indices, polys, _numbered(order, height, {}), order), order)
+                for order in permutations(bound)
+            ]
         )
         if len(spelling) > _MAX_SPELLING:
             raise OutOfWork
         self = super().__new__(cls, spelling)
         self.kind, self.name, self.indices, self.polys = kind, name, indices, polys
         self.bound, self.height = bound, height
-        found = frozenset[Index]().union(*(i.parts for i in indices), *(atom.parts for atom in inner))
+        found = frozenset[Index]().union(*[each.parts for each in (*indices, *inner)])
         self.parts = frozenset(part for part in found if part.parts.isdisjoint(bound)) if bound else found
         return self
 
@@ -122,9 +126,13 @@ class Atom(str):
         """The spelling of this atom with its free terms replaced."""
         if self.parts.isdisjoint(mapping):
             return self
-        free = {old: new for old, new in mapping.items() if old in self.parts}
-        names = _numbered(self.bound, self.height, free)
-        return _spell(self.kind, self.name, self.indices, self.polys, names, self.bound)
+        return _renamed(self, *[pair for pair in mapping.items() if pair[0] in self.parts])
+
+
+@lru_cache(maxsize=4096)
+def _renamed(atom: Atom, *pairs: tuple[Index, Index]) -> str:
+    names = _numbered(atom.bound, atom.height, dict(pairs))
+    return _spell(atom.kind, atom.name, atom.indices, atom.polys, names, atom.bound)
 
 
 def _numbered(bound: tuple[Index, ...], height: int, free: dict[Index, Index]) -> dict[Index, Index]:
@@ -147,13 +155,11 @@ def _spell(
 
 
 def spelling(poly: Poly, mapping: Mapping[Index, Index]) -> str:
-    def number(value: Rational) -> str:
-        return f"{value.numerator:x}/{value.denominator:x}"
-
-    def factors(monomial: Monomial) -> str:
-        return "*".join(sorted(f"{atom.renamed(mapping)}^{number(e)}" for atom, e in monomial))
-
-    return "+".join(sorted(f"{factors(monomial)}:{number(c)}" for monomial, c in poly.items()))
+    terms = []
+    for monomial, c in poly.items():
+        factors = [f"{atom.renamed(mapping)}^{e.numerator:x}/{e.denominator:x}" for atom, e in monomial]
+        terms.append(f"{'*'.join(sorted(factors))}:{c.numerator:x}/{c.denominator:x}")
+    return "+".join(sorted(terms))
 
 
 ONE: Poly = {(): 1}
@@ -161,9 +167,10 @@ ONE: Poly = {(): 1}
 
 def exact(value: Rational) -> Rational:
     """`value`, as an int where it is whole: arithmetic on those is much faster."""
-    if max(value.numerator.bit_length(), value.denominator.bit_length()) > MAX_BITS:
+    top, bottom = value.as_integer_ratio()
+    if top.bit_length() > MAX_BITS or bottom.bit_length() > MAX_BITS:
         raise OutOfWork
-    return value.numerator if value.denominator == 1 else value
+    return top if bottom == 1 else value
 
 
 def magnitude(value: Rational) -> Rational:
@@ -171,7 +178,7 @@ def magnitude(value: Rational) -> Rational:
 
 
 def ratio(a: Rational, b: Rational) -> Rational:
-    return exact(Fraction(a) / b)
+    return exact(a * b if b in (1, -1) else Fraction(a, b))
 
 
 def constant(value: Rational) -> Poly:
@@ -183,19 +190,20 @@ def single(atom: Atom, exponent: Rational = 1) -> Poly:
 
 
 def as_constant(poly: Poly) -> Rational | None:
-    return poly.get((), 0) if all(not monomial for monomial in poly) else None
+    return None if any(poly) else poly.get((), 0)
 
 
 def linear(terms: Iterable[tuple[Rational, Poly]]) -> Poly:
     total: Poly = {}
     for weight, poly in terms:
         for monomial, coefficient in poly.items():
-            total[monomial] = total.get(monomial, 0) + weight * coefficient
+            term = weight if coefficient == 1 else weight * coefficient
+            total[monomial] = total[monomial] + term if monomial in total else term
     return {monomial: exact(coefficient) for monomial, coefficient in total.items() if coefficient}
 
 
 def plus(*polys: Poly) -> Poly:
-    return linear((1, poly) for poly in polys)
+    return linear([(1, poly) for poly in polys])
 
 
 def minus(a: Poly, b: Poly) -> Poly:
@@ -203,15 +211,20 @@ def minus(a: Poly, b: Poly) -> Poly:
 
 
 def scaled(poly: Poly, weight: Rational) -> Poly:
-    return poly if weight == 1 else linear([(weight, poly)])
+    if weight == 1:
+        return poly
+    return {monomial: exact(weight * c) for monomial, c in poly.items()} if weight else {}
 
 
 def merged(a: Monomial, b: Monomial, times: Rational = 1) -> Monomial:
     """The exponents of `a` plus `times` those of `b`, with no rule applied."""
     exponents = dict(a)
     for atom, exponent in b:
-        exponents[atom] = exponents.get(atom, 0) + times * exponent
-    return tuple(sorted((atom, exact(e)) for atom, e in exponents.items() if e))
+        if total := exponents.get(atom, 0) + times * exponent:
+            exponents[atom] = exact(total)
+        else:
+            exponents.pop(atom, None)
+    return tuple(sorted(exponents.items()))
 
 
 def leading(poly: Poly) -> Monomial:
@@ -219,7 +232,7 @@ def leading(poly: Poly) -> Monomial:
 
 
 def atoms(poly: Poly) -> list[Atom]:
-    return list(dict.fromkeys(atom for monomial in poly for atom, _ in monomial))
+    return list({atom: None for monomial in poly for atom, _ in monomial})
 
 
 def deep_atoms(poly: Poly) -> Iterator[Atom]:
@@ -230,7 +243,7 @@ def deep_atoms(poly: Poly) -> Iterator[Atom]:
 
 
 def parts(poly: Poly) -> list[Index]:
-    return sorted(frozenset[Index]().union(*(atom.parts for atom in atoms(poly))))
+    return sorted({part for monomial in poly for atom, _ in monomial for part in atom.parts})
 
 
 def variables(poly: Poly) -> list[Index]:
@@ -239,6 +252,14 @@ def variables(poly: Poly) -> list[Index]:
 
 def assignments(free: list[Index], terms: Iterable[Index]) -> Iterator[dict[Index, Index]]:
     """Each way to give the variables `free` values among `terms` that lie in their ranges."""
-    terms = sorted(set(terms))
-    choices = [[term for term in terms if term.values.within(index.values)] for index in free]
-    return (dict(zip(free, choice, strict=True)) for choice in product(*choices))
+    return (dict(zip(free, choice, strict=True)) for choice in choices(free, frozenset(terms)))
+
+
+def choices(free: list[Index], terms: frozenset[Index]) -> Iterator[tuple[Index, ...]]:
+    """The values of each of those `assignments`."""
+    return product(*[_inside(index.values, terms) for index in free])
+
+
+@lru_cache(maxsize=1024)
+def _inside(values: Range, terms: frozenset[Index]) -> list[Index]:
+    return sorted(term for term in terms if term.values.within(values))

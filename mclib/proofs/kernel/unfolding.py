@@ -22,7 +22,7 @@ TermOp = Literal[
 ]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)  # never changed, but a frozen one takes three times as long to make
 class Term:
     """An expression in the problem's variables alone.
 
@@ -41,8 +41,10 @@ class Term:
     marks: frozenset[str] = field(init=False)
 
     def __post_init__(self) -> None:
-        own = frozenset([self.name] if self.op == "point" else [])
-        object.__setattr__(self, "marks", own.union(*(arg.marks for arg in self.args)))
+        self.marks = frozenset([self.name] if self.op == "point" else ())
+        for arg in self.args:
+            if arg.marks:
+                self.marks |= arg.marks
 
 
 @dataclass(frozen=True)

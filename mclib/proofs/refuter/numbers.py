@@ -28,7 +28,7 @@ class Interval(NamedTuple):
     high: tuple
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Dual:
     """`value + slope*eps`, with eps^2 = 0. Each derivative has its own eps; a higher level is outermost."""
 
@@ -43,7 +43,7 @@ ZERO, ONE = Fraction(0), Fraction(1)
 
 
 def enclosure(x: Real) -> Interval:
-    return x if isinstance(x, Interval) else _enclosure(x.numerator, x.denominator)
+    return x if isinstance(x, Interval) else _enclosure(*x.as_integer_ratio())
 
 
 @lru_cache(maxsize=4096)
@@ -58,10 +58,20 @@ def _applied(function: Callable, x: Interval) -> Interval:
 
 
 def _size(x: Fraction) -> int:
-    return max(x.numerator.bit_length(), x.denominator.bit_length())
+    top, bottom = x.as_integer_ratio()
+    return (abs(top) | bottom).bit_length()
 
 
-def _bounded(x: Fraction) -> Real:
+@lru_cache(maxsize=4096)
+def fraction(top: int, bottom: int = 1) -> Fraction:
+    """The same few come up again and again, and finding one takes a tenth of the time of making it."""
+    return Fraction(top, bottom)
+
+
+def _bounded(top: int, bottom: int) -> Real:
+    if (abs(top) | bottom).bit_length() <= _MAX_EXACT_BITS:
+        return fraction(top, bottom)
+    x = Fraction(top, bottom)
     return x if _size(x) <= _MAX_EXACT_BITS else enclosure(x)
 
 
@@ -71,8 +81,9 @@ def real(x: Number) -> Real:
 
 def sign(x: Number) -> int:
     x = real(x)
-    if isinstance(x, Fraction):
-        return (x.numerator > 0) - (x.numerator < 0)
+    if not isinstance(x, Interval):
+        top = x.numerator
+        return (top > 0) - (top < 0)
     low, high = map(libmp.mpf_sign, x)
     if low != high:
         raise Unknown
@@ -104,27 +115,32 @@ def split(x: Number, level: int) -> tuple[Number, Number]:
 
 
 def _level(a: Number, b: Number) -> int:
-    return max(x.level if isinstance(x, Dual) else 0 for x in (a, b))
+    return max(a.level if isinstance(a, Dual) else 0, b.level if isinstance(b, Dual) else 0)
+
+
+# These run most often. For anything but a Fraction, `isinstance(x, Fraction)` is slow.
 
 
 def add(a: Number, b: Number) -> Number:
+    if type(a) is Fraction and type(b) is Fraction:
+        (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
+        return _bounded(p * s + r * q, q * s)
     if isinstance(a, Dual) or isinstance(b, Dual):
         level = _level(a, b)
         (u, du), (v, dv) = split(a, level), split(b, level)
         return Dual(level, add(u, v), add(du, dv))
-    if isinstance(a, Fraction) and isinstance(b, Fraction):
-        return _bounded(a + b)
     return Interval(*libmp.mpi_add(enclosure(a), enclosure(b), _BITS))
 
 
 def multiply(a: Number, b: Number) -> Number:
+    if type(a) is Fraction and type(b) is Fraction:
+        (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
+        return _bounded(p * r, q * s)
     if isinstance(a, Dual) or isinstance(b, Dual):
         level = _level(a, b)
         (u, du), (v, dv) = split(a, level), split(b, level)
         return Dual(level, multiply(u, v), add(multiply(du, v), multiply(u, dv)))
-    if isinstance(a, Fraction) and isinstance(b, Fraction):
-        return _bounded(a * b)
-    if ZERO in (a, b):
+    if not (a and b):
         return ZERO
     return Interval(*libmp.mpi_mul(enclosure(a), enclosure(b), _BITS))
 
@@ -132,7 +148,7 @@ def multiply(a: Number, b: Number) -> Number:
 def negate(x: Number) -> Number:
     if isinstance(x, Dual):
         return Dual(x.level, negate(x.value), negate(x.slope))
-    return -x if isinstance(x, Fraction) else Interval(*libmp.mpi_neg(x))
+    return Interval(*libmp.mpi_neg(x)) if isinstance(x, Interval) else fraction(-x.numerator, x.denominator)
 
 
 def invert(x: Number) -> Number:

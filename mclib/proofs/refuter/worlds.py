@@ -8,7 +8,7 @@ from typing import assert_never
 
 from mclib.proofs.limits import Budget
 from mclib.proofs.refuter import numbers
-from mclib.proofs.refuter.numbers import ONE, ZERO, Dual, Number, Real
+from mclib.proofs.refuter.numbers import ONE, ZERO, Dual, Number, Real, fraction
 from mclib.proofs.syntax import ARITY, Node, Range, Step, Symbol, free_indices
 
 Cell = tuple[Symbol, tuple[int, ...]]  # one entry of a variable
@@ -52,7 +52,7 @@ class World:
         """Every value of the free indices."""
         indices = free_indices(*nodes)
         for choice in self.subscripts(tuple(index.values for index in indices if index.values)):
-            yield dict(zip(indices, map(Fraction, choice), strict=True))
+            yield dict(zip(indices, map(fraction, choice), strict=True))
 
     def gap(self, step: Step, local: Locals) -> Number:
         return numbers.add(self.value(step.left, local), numbers.negate(self.value(step.right, local)))
@@ -73,10 +73,10 @@ class World:
         self.budget.spend(1 + self._level * 3)
         if not node.args or node.is_in_function:
             return self._value(node, local)
-        key = (node.form, *[_whole(local[index]) for index in node.free])
-        if key not in self._known:
-            self._known[key] = self._value(node, local)
-        return self._known[key]
+        key = (node.form, *[local[index].numerator for index in node.free])  # type: ignore[union-attr]
+        if (known := self._known.get(key)) is None:
+            known = self._known[key] = self._value(node, local)
+        return known
 
     def _value(self, node: Node, local: Locals) -> Number:
         op, args = node.op, node.args
@@ -84,17 +84,17 @@ class World:
             case "num":
                 return node.value
             case "name" | "array":
-                if not args and (given := local.get(node.sym)) is not None and not callable(given):
-                    return given
-                if node.sym.kind == "size":
-                    return Fraction(self.sizes[node.sym.name])
-                found = self.array(node.sym, local)
-                return found(self._integers(args, local)) if callable(found) else found
+                symbol = node.sym
+                if (given := local.get(symbol)) is not None:
+                    return given(self._integers(args, local)) if callable(given) else given
+                if symbol.kind == "size":
+                    return fraction(self.sizes[symbol.name])
+                return self.entry((symbol, self._integers(args, local)))
             case "sum" | "prod" | "max" | "min":
                 assert node.sym.values is not None
                 members = self.members(node.sym.values)
                 return reduce(
-                    _JOIN[op], (self.value(args[0], local | {node.sym: Fraction(v)}) for v in members)
+                    _JOIN[op], (self.value(args[0], local | {node.sym: fraction(v)}) for v in members)
                 )
             case "call":
                 return self._apply(node.sym, self._arguments(node, local))
@@ -106,7 +106,7 @@ class World:
             case "add" | "mul" | "group":
                 return reduce(numbers.add if op == "add" else numbers.multiply, values)
             case "eq" | "ne":
-                return Fraction((values[0] == values[1]) == (op == "eq"))
+                return fraction((values[0] == values[1]) == (op == "eq"))
             case "neg":
                 return numbers.negate(*values)
             case "div":
@@ -125,7 +125,7 @@ class World:
                 assert_never(op)
 
     def _integers(self, nodes: tuple[Node, ...], local: Locals) -> tuple[int, ...]:
-        return tuple([_whole(self.value(node, local)) for node in nodes])
+        return tuple([self.value(node, local).numerator for node in nodes])  # type: ignore[union-attr]
 
     def array(self, symbol: Symbol, local: Locals) -> Number | Array:
         return local[symbol] if symbol in local else lambda at: self.entry((symbol, at))
@@ -136,7 +136,7 @@ class World:
             self.read[cell] = None
             return self.values[cell]
         if cell not in self._defined:
-            self._defined[cell] = self._apply(symbol, list(map(Fraction, at)))
+            self._defined[cell] = self._apply(symbol, list(map(fraction, at)))
         return self._defined[cell]
 
     def _arguments(self, call: Node, local: Locals) -> list[Number | Array]:
@@ -161,11 +161,6 @@ class World:
         for level in reversed(levels):
             result = numbers.split(result, level)[1]
         return result
-
-
-def _whole(value: Number | Array) -> int:
-    assert isinstance(value, Fraction)
-    return value.numerator
 
 
 def _nudged(point: Number | Array, level: int, direction: tuple[int, ...]) -> Number | Array:

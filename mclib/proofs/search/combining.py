@@ -120,14 +120,15 @@ class _Search:
     ) -> Iterator[tuple[Fact, Monomial, Monomial, int]]:
         """Instances with a term that divides `body`, the quotient, and how many atoms that brings in."""
         held = dict(body)
-        terms = [*self.terms, *parts({body: 1})]
+        terms = frozenset([*self.terms, *parts({body: 1})])
+        signed = {(atom, e > 0) for atom, e in body}
         for fact in self.facts:
             for instance in self.signs.instances(fact, terms):
                 if len(instance.poly) < 2 and self._is_sign_of_atom(instance):
                     continue
                 self.signs.budget.spend(len(instance.poly) // 2)
                 for pivot in instance.poly:
-                    if not any(held.get(atom, 0) * e > 0 for atom, e in pivot):
+                    if signed.isdisjoint([(atom, e > 0) for atom, e in pivot]):
                         continue
                     if bound and all(atom.parts.isdisjoint(bound) for m in instance.poly for atom, _ in m):
                         continue
@@ -137,4 +138,4 @@ class _Search:
                         yield instance, pivot, quotient, 2 * len(new)
 
     def _is_sign_of_atom(self, fact: Fact) -> bool:
-        return fact.relation != "=" and all(len(monomial) <= 1 for monomial in fact.poly)
+        return fact.relation != "=" and max(map(len, fact.poly), default=0) <= 1

@@ -4,7 +4,7 @@ A repeated factor of unknown sign is taken for a square only while `completes_sq
 caller can tell a step that needs this from one that does not.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 
 from mclib.proofs.kernel.numeric import constant_sign
@@ -18,8 +18,8 @@ from mclib.proofs.kernel.terms import (
     Poly,
     Rational,
     as_constant,
-    assignments,
     atoms,
+    choices,
     deep_atoms,
     leading,
     linear,
@@ -58,6 +58,7 @@ class Signs:
         self._failed: dict[frozenset, int] = {}  # how much chaining was already used up when it failed
         self._instances: dict[tuple, Fact] = {}
         self._free: dict[Fact, list[Index]] = {}
+        self._kinds_in: dict[Fact, set[tuple[str, str]]] = {}
         self._depth = 0
         self._chained = 0
 
@@ -76,15 +77,15 @@ class Signs:
             self._failed.clear()
             self._found = {key: f for key, f in self._found.items() if f and f.relation != ">="}
 
-    def instances(self, fact: Fact, terms: list[Index]) -> Iterator[Fact]:
-        if fact not in self._free:
-            self._free[fact] = variables(fact.poly)
-        for mapping in assignments(self._free[fact], terms):
+    def instances(self, fact: Fact, terms: Iterable[Index]) -> Iterator[Fact]:
+        if (free := self._free.get(fact)) is None:
+            free = self._free[fact] = variables(fact.poly)
+        for choice in choices(free, frozenset(terms)):
             self.budget.spend()
-            key = (fact, *mapping.values())
-            if key not in self._instances:
-                self._instances[key] = self.kernel.instance(fact, mapping)
-            yield self._instances[key]
+            if (instance := self._instances.get((fact, choice))) is None:
+                instance = self.kernel.instance(fact, dict(zip(free, choice, strict=True)))
+                self._instances[fact, choice] = instance
+            yield instance
 
     def summed(self, bound: tuple[Index, ...], fact: Fact) -> Fact:
         key = ("summed", fact, bound)
@@ -281,10 +282,10 @@ class Signs:
 
     def _known(self, poly: Poly) -> Fact | None:
         """`poly` as a multiple of one known fact, plus terms that are not negative."""
-        best, terms = None, parts(poly)
+        best, terms = None, frozenset(parts(poly))
         kinds = {(atom.kind, atom.name) for atom in atoms(poly)}
         for fact in [*self.facts, *self.bounds.of(poly)]:
-            if fact.relation == "!=" or not any((a.kind, a.name) in kinds for a in atoms(fact.poly)):
+            if fact.relation == "!=" or kinds.isdisjoint(self._kinds(fact)):
                 continue
             for instance in self.instances(fact, terms):
                 weights = [ratio(poly[m], c) for m, c in instance.poly.items() if m and m in poly]
@@ -294,6 +295,11 @@ class Signs:
                         if best and best.relation == ">":
                             return best
         return best
+
+    def _kinds(self, fact: Fact) -> set[tuple[str, str]]:
+        if fact not in self._kinds_in:
+            self._kinds_in[fact] = {(atom.kind, atom.name) for atom in atoms(fact.poly)}
+        return self._kinds_in[fact]
 
     def _remainder(self, rest: Poly, size: int) -> Fact | None:
         if as_constant(rest) is not None:
