@@ -48,9 +48,7 @@ def main() -> None:
                 print(json.dumps([attempt["problem"], attempt["proof"]]), file=timer.stdin, flush=True)
                 seconds[name].append(float(timer.stdout.readline() or sys.exit(f"{name} stopped")))
     print(f"{f'{len(attempts)} proofs, CPU s':24}{'median':>9}{'slowest':>9}{'all':>9}")
-    rows = {
-        name: [figure(each) for figure in (statistics.median, max, sum)] for name, each in seconds.items()
-    }
+    rows = {name: [of(each) for of in (statistics.median, max, sum)] for name, each in seconds.items()}
     rows["ratio"] = [now / then for then, now in zip(*rows.values(), strict=True)]
     for name, row in rows.items():
         print(f"{name:24}" + "".join(f"{figure:9.3f}" for figure in row))

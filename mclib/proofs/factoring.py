@@ -8,7 +8,7 @@ from itertools import combinations
 from math import gcd, isqrt, lcm, prod
 from operator import itemgetter
 
-from mclib.proofs.kernel.terms import Poly, Rational, atoms, exact
+from mclib.proofs.kernel.terms import Atom, Poly, Rational, atoms, exact
 from mclib.proofs.limits import Budget
 
 # SymPy's work cannot be counted, so it sees only polynomials this small.
@@ -24,11 +24,16 @@ def propose_factors(poly: Poly, budget: Budget) -> list[Poly]:
     names = sorted(atoms(poly))
     if len(poly) > _MAX_TERMS or len(names) > _MAX_ATOMS:
         return [poly]
-    tables = [dict(monomial) for monomial in poly]
-    units = [lcm(*(table.get(atom, 0).denominator for table in tables)) for atom in names]
+    powers: dict[Atom, list[Rational]] = {atom: [] for atom in names}
+    for monomial in poly:
+        for atom, exponent in monomial:
+            powers[atom].append(exponent)
+    if any(len(some) in (1, len(poly) - 1) and set(some) == {1} for some in powers.values()):
+        return [poly]  # a*x + b with a or b a single term is irreducible
+    units = [lcm(*(exponent.denominator for exponent in some)) for some in powers.values()]
     rows = [
-        tuple(int(table.get(atom, 0) * unit) for atom, unit in zip(names, units, strict=True))
-        for table in tables
+        tuple([int(table.get(atom, 0) * unit) for atom, unit in zip(names, units, strict=True)])
+        for table in map(dict, poly)
     ]
     columns = list(zip(*rows, strict=True))
     dense_size = prod(max(column) + 1 for column in columns)
@@ -36,7 +41,7 @@ def propose_factors(poly: Poly, budget: Budget) -> list[Poly]:
     if max(map(sum, rows)) > _MAX_DEGREE or dense_size > _MAX_DENSE_SIZE or bits > _MAX_BITS:
         return [poly]
     if any(max(column) == 1 and sum(column) in (1, len(column) - 1) for column in columns):
-        return [poly]  # a*x + b with a or b a single term is irreducible
+        return [poly]  # likewise where x is a root
     budget.spend(500 + 20 * dense_size)
     return [
         {

@@ -78,7 +78,8 @@ class Ring:
         bits = max(coefficient.numerator.bit_length(), coefficient.denominator.bit_length()) - 1
         if bits * abs(exponent) > MAX_BITS:
             raise OutOfWork
-        return scaled(self.tidy(merged((), monomial, exponent)), Fraction(coefficient) ** exponent)
+        weight = 1 if coefficient == 1 else Fraction(coefficient) ** exponent
+        return scaled(self.tidy(merged((), monomial, exponent)), weight)
 
     def tidy(self, monomial: Monomial) -> Poly:
         """The normal form of a product of atoms."""

@@ -30,13 +30,8 @@ class Index(str):
     rank: int  # above that of its arguments, so replacing greater terms by smaller ones ends
     parts: frozenset[Index]
 
-    @lru_cache(maxsize=4096)
     def __new__(cls, kind: str, name: str, values: Range, args: tuple[Index, ...] = ()) -> Index:
-        rank = max([_RANKS[kind], *(arg.rank + 1 for arg in args)])
-        self = super().__new__(cls, f"{rank:02}{name}@{values}({','.join(args)})")
-        self.kind, self.name, self.values, self.args, self.rank = kind, name, values, args, rank
-        self.parts = frozenset([self]).union(*(arg.parts for arg in args))
-        return self
+        return _index(kind, name, values, args)
 
     def replaced(self, mapping: Mapping[Index, Index]) -> Index:
         if self in mapping:
@@ -44,6 +39,15 @@ class Index(str):
         if self.parts.isdisjoint(mapping):
             return self
         return Index(self.kind, self.name, self.values, tuple(arg.replaced(mapping) for arg in self.args))
+
+
+@lru_cache(maxsize=4096)
+def _index(kind: str, name: str, values: Range, args: tuple[Index, ...]) -> Index:
+    rank = max([_RANKS[kind], *(arg.rank + 1 for arg in args)])
+    index = str.__new__(Index, f"{rank:02}{name}@{values}({','.join(args)})")
+    index.kind, index.name, index.values, index.args, index.rank = kind, name, values, args, rank
+    index.parts = frozenset([index]).union(*(arg.parts for arg in args))
+    return index
 
 
 def literal(value: int) -> Index:
@@ -103,18 +107,19 @@ class Atom(str):
             raise OutOfWork
         inner = {atom for poly in polys for monomial in poly for atom, _ in monomial}
         height = bool(bound) + max([0, *[atom.height for atom in inner]])
-        spelling, bound = min(
-            [
+        if bound:
+            spelling, bound = min(
                 (_spell(kind, name, indices, polys, _numbered(order, height, {}), order), order)
                 for order in permutations(bound)
-            ]
-        )
+            )
+        else:
+            spelling = _spell(kind, name, indices, polys, {}, ())
         if len(spelling) > _MAX_SPELLING:
             raise OutOfWork
         self = super().__new__(cls, spelling)
         self.kind, self.name, self.indices, self.polys = kind, name, indices, polys
         self.bound, self.height = bound, height
-        found = frozenset[Index]().union(*[each.parts for each in (*indices, *inner)])
+        found = frozenset[Index]().union(*[i.parts for i in indices], *[atom.parts for atom in inner])
         self.parts = frozenset(part for part in found if part.parts.isdisjoint(bound)) if bound else found
         return self
 
@@ -151,15 +156,19 @@ def _spell(
     subscripts: list[str] = [index.replaced(mapping) for index in (*bound, *indices)]
     if kind == "delta":
         subscripts.sort()
-    return f"{kind} {name} [{','.join(subscripts)}]{{{';'.join(spelling(p, mapping) for p in polys)}}}"
+    return f"{kind} {name} [{','.join(subscripts)}]{{{';'.join([spelling(p, mapping) for p in polys])}}}"
 
 
 def spelling(poly: Poly, mapping: Mapping[Index, Index]) -> str:
     terms = []
     for monomial, c in poly.items():
-        factors = [f"{atom.renamed(mapping)}^{e.numerator:x}/{e.denominator:x}" for atom, e in monomial]
-        terms.append(f"{'*'.join(sorted(factors))}:{c.numerator:x}/{c.denominator:x}")
+        factors = [f"{atom.renamed(mapping) if mapping else atom}^{_number(e)}" for atom, e in monomial]
+        terms.append(f"{'*'.join(sorted(factors))}:{_number(c)}")
     return "+".join(sorted(terms))
+
+
+def _number(value: Rational) -> str:
+    return "1/1" if value == 1 else f"{value.numerator:x}/{value.denominator:x}"
 
 
 ONE: Poly = {(): 1}

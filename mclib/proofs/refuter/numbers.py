@@ -90,6 +90,14 @@ def sign(x: Number) -> int:
     return low
 
 
+def order(a: Number, b: Number) -> int:
+    """The sign of a - b."""
+    if type(a) is Fraction and type(b) is Fraction:
+        (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
+        return (p * s > r * q) - (p * s < r * q)
+    return sign(add(a, negate(b)))
+
+
 def approximately(x: Number) -> Fraction:
     x = real(x)
     if isinstance(x, Fraction):
@@ -191,10 +199,9 @@ def xlogy(a: Number, b: Number) -> Number:
 def larger(a: Number, b: Number) -> Number:
     if not isinstance(a, Dual) and not isinstance(b, Dual) and a == b:
         return a
-    order = sign(add(a, negate(b)))
-    if order == 0:
+    if (side := order(a, b)) == 0:
         raise Unknown  # a derivative at a tie
-    return a if order > 0 else b
+    return a if side > 0 else b
 
 
 def smaller(a: Number, b: Number) -> Number:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
+from functools import lru_cache
 from itertools import cycle, islice, product
 from random import Random
 from typing import TypeVar
@@ -42,6 +43,11 @@ class Sampler:
         self.named = [symbol for symbol in symbols if symbol.kind in ("var", "let")]
         # Equations last: rescaling a vector to sum to 1 keeps its signs.
         self.givens = sorted(givens, key=lambda given: given.relation == "=")
+        self._about_sizes = [
+            given
+            for given in self.givens
+            if all(n.sym.kind == "size" for n in (*given.left.walk(), *given.right.walk()) if n.symbol)
+        ]
         self._random = Random(0)
 
     def _pick(self, options: list[T]) -> T:
@@ -67,12 +73,10 @@ class Sampler:
         return [sizes for sizes in chosen if self._allows(sizes)]
 
     def _allows(self, sizes: dict[str, int]) -> bool:
-        for given in self.givens:
-            nodes = [node for side in (given.left, given.right) for node in side.walk()]
-            if all(node.symbol is None or node.symbol.kind == "size" for node in nodes):
-                with suppress(Unknown, Undefined):
-                    if not World(sizes, self.budget).satisfies(given, {}):
-                        return False
+        for given in self._about_sizes:
+            with suppress(Unknown, Undefined):
+                if not World(sizes, self.budget).satisfies(given, {}):
+                    return False
         return True
 
     def world(
@@ -80,8 +84,7 @@ class Sampler:
     ) -> World | None:
         """A world of these sizes where the givens hold, and `also` does; None if none turns up."""
         world = World(sizes, self.budget)
-        special = [sign * v + d for v in mentioned[:12] for sign in (1, -1) for d in (0, 0, 1, -1)]
-        pools = [*_POOLS, special or _POOLS[2]]
+        pools = [*_POOLS, _around(*mentioned[:12]) or _POOLS[2]]
         for variable in self.variables:
             pool = pools[style] if style < len(pools) else self._pick(pools)
             cells = [(variable, at) for at in world.subscripts(variable.shape)]
@@ -182,6 +185,11 @@ class Sampler:
             if _holds(world, step, local) or (step.relation == "=" and variable.values is None):
                 break
         return "moved"
+
+
+@lru_cache(maxsize=16)
+def _around(*values: Fraction) -> list[Fraction]:
+    return [sign * v + d for v in values for sign in (1, -1) for d in (0, 0, 1, -1)]
 
 
 def _holds(world: World, step: Step, local: Locals) -> bool:

@@ -51,7 +51,7 @@ class World:
     def cases(self, *nodes: Node) -> Iterator[Locals]:
         """Every value of the free indices."""
         indices = free_indices(*nodes)
-        for choice in self.subscripts(tuple(index.values for index in indices if index.values)):
+        for choice in self.subscripts(tuple([index.values for index in indices if index.values])):
             yield dict(zip(indices, map(fraction, choice), strict=True))
 
     def gap(self, step: Step, local: Locals) -> Number:
@@ -59,15 +59,18 @@ class World:
 
     def satisfies(self, step: Step, local: Locals) -> bool:
         """Raises Undefined or Unknown where the step has no truth value, or none that can be told."""
-        return numbers.sign(self.gap(step, local)) in _SIGNS[step.relation]
+        return (
+            numbers.order(self.value(step.left, local), self.value(step.right, local))
+            in _SIGNS[step.relation]
+        )
 
     def grants(self, given: Step, local: Locals) -> bool:
         """Whether a given holds. Sides with the very same enclosure count as equal, as R(p) and R(theta) at
         theta = p: no interval could confirm that, and the equality cases of a theorem lie just there."""
         left, right = self.value(given.left, local), self.value(given.right, local)
-        is_exact = all(isinstance(self.values[cell], Fraction) for cell in self.read)
-        order = 0 if left == right and is_exact else numbers.sign(numbers.add(left, numbers.negate(right)))
-        return order in _SIGNS[given.relation]
+        if left == right and all(isinstance(self.values[cell], Fraction) for cell in self.read):
+            return 0 in _SIGNS[given.relation]
+        return numbers.order(left, right) in _SIGNS[given.relation]
 
     def value(self, node: Node, local: Locals) -> Number:
         self.budget.spend(1 + self._level * 3)
@@ -101,7 +104,8 @@ class World:
             case "grad" | "hess":
                 return self._derivative(node, local)
         values = [self.value(arg, local) for arg in args]
-        self.budget.spend(8 if op in ARITY or op == "pow" else 0)
+        if op in ARITY or op == "pow":
+            self.budget.spend(8)
         match op:
             case "add" | "mul" | "group":
                 return reduce(numbers.add if op == "add" else numbers.multiply, values)
