@@ -43,10 +43,8 @@ def compare(scratch: Path, students: int, options: argparse.Namespace) -> None:
         print(f"{name:24}{cost.wall:9.1f}{cost.cpu:9.1f}{each:15.3f}{cost.megabytes:9.0f}", flush=True)
 
     ours, theirs = scratch / "ours", scratch / "stock"
-    subprocess.run(
-        [sys.executable, __file__, "--make", ours, "--sheet", options.sheet, "--students", str(students)],
-        check=True,
-    )
+    wishes = ["--sheet", options.sheet, "--students", str(students), *["--own-proofs"] * options.own_proofs]
+    subprocess.run([sys.executable, __file__, "--make", ours, *wishes], check=True)
     if options.stock:
         shutil.copytree(ours, theirs)
     print(f"\n{options.sheet}, {students} students, {options.jobs} jobs")
@@ -74,11 +72,12 @@ def main() -> None:
     parser.add_argument("--jobs", type=int, default=2)
     parser.add_argument("--stock", action=argparse.BooleanOptionalAction, default=True)
     parser.add_argument("--floor", action=argparse.BooleanOptionalAction, default=True)
+    parser.add_argument("--own-proofs", action="store_true", help="no two proofs have the same text")
     parser.add_argument("--make", type=Path, metavar="DIR", help="only make the class, in DIR")
     options = parser.parse_args()
     os.environ.update(environment())
     if options.make:
-        make_class(options.make, options.sheet, options.students[0])
+        make_class(options.make, options.sheet, options.students[0], options.own_proofs)
         return
     for students in options.students:
         with tempfile.TemporaryDirectory() as scratch:

@@ -1,6 +1,7 @@
-"""Synthetic classes for `grading.py`. No two submissions are alike, and about one answer in four is wrong."""
+"""Synthetic classes. No two submissions are alike, and about one answer in four is wrong."""
 
 import random
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -8,9 +9,8 @@ from pathlib import Path
 import nbformat
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
 
-from mclib._demo.answers import load_bank
-
 GENERAL = "general"
+LIGHT = "light"  # about as many cells, but only of NumPy, so that thousands are soon graded
 
 SETUP = """\
 import matplotlib.pyplot as plt
@@ -86,11 +86,14 @@ plt.ylabel("observed")
 plt.show()"""
 
 
-def make_class(folder: Path, sheet: str, students: int) -> None:
+def make_class(folder: Path, sheet: str, students: int, own_proofs: bool = False) -> None:
     if sheet == GENERAL:
-        answers = _general_course(folder)
+        answers = _own_course(folder, sheet, SETUP, TASKS, PLOT)
+    elif sheet == LIGHT:
+        setup = "\n".join(line for line in SETUP.splitlines() if not re.search(r"\b(plt|sp)\b", line))
+        answers = _own_course(folder, sheet, setup, [*TASKS[:4], *map(_renamed, TASKS[:4])])
     else:
-        from mclib.course.new_class import init  # a child's peak memory starts at its parent's
+        from mclib.grading.new_class import init  # a child's peak memory starts at its parent's
 
         init(folder, sheets=[sheet])
         answers = _course_answers(sheet)
@@ -101,6 +104,8 @@ def make_class(folder: Path, sheet: str, students: int) -> None:
             if right_and_wrong := answers.get(cell.metadata.get("nbgrader", {}).get("grade_id")):
                 right, wrong = right_and_wrong
                 source = chance.choice(wrong if wrong and chance.random() < 0.25 else right)
+                if own_proofs:
+                    source = source.replace('\n"""', f'\n# as written by student {number}\n"""')
                 cell.source = f"{source.rstrip()}\nattempt = {chance.randrange(10**6)}"
         target = folder / "submitted" / f"synthetic-{number:04}" / sheet
         target.mkdir(parents=True)
@@ -108,6 +113,8 @@ def make_class(folder: Path, sheet: str, students: int) -> None:
 
 
 def _course_answers(sheet: str) -> dict[str, tuple[list[str], list[str]]]:
+    from mclib._demo.answers import load_bank
+
     return {
         task: tuple(
             [a["answer"] for a in given if (a["verdict"] == "right") == kind] for kind in (True, False)
@@ -116,11 +123,18 @@ def _course_answers(sheet: str) -> dict[str, tuple[list[str], list[str]]]:
     }
 
 
-def _general_course(folder: Path) -> dict[str, tuple[list[str], list[str]]]:
-    """31 cells that use NumPy, SymPy and a plot, and nothing of mclib."""
-    cells = [new_markdown_cell("# A general assignment"), _cell("setup", SETUP, locked=True)]
-    answers = {"plot": ([PLOT.format(size=size) for size in range(4, 40)], [])}
-    for head, visible, hidden, right, wrong in TASKS:
+def _renamed(task: tuple) -> tuple:
+    name = task[0].partition("(")[0]
+    return *(text.replace(f"{name}(", f"{name}_again(") for text in task[:3]), *task[3:]
+
+
+def _own_course(
+    folder: Path, sheet: str, setup: str, tasks: list[tuple], plot: str | None = None
+) -> dict[str, tuple[list[str], list[str]]]:
+    """An assignment that uses nothing of mclib."""
+    cells = [new_markdown_cell("# A general assignment"), _cell("setup", setup, locked=True)]
+    answers = {}
+    for head, visible, hidden, right, wrong in tasks:
         name = head.partition("(")[0]
         solution = f"def {head}:\n    ### BEGIN SOLUTION\n    return {right[0]}\n    ### END SOLUTION"
         secret = f"### BEGIN HIDDEN TESTS\n{hidden}\n### END HIDDEN TESTS"
@@ -135,16 +149,18 @@ def _general_course(folder: Path) -> dict[str, tuple[list[str], list[str]]]:
         answers[name] = tuple(
             [f"def {head}:\n    return {body}" for body in some] for some in (right, [wrong])
         )
-    cells.append(_cell("plot", PLOT.format(size=9), grade=True, solution=True, points=2))
+    if plot:
+        answers["plot"] = [plot.format(size=size) for size in range(4, 40)], []
+        cells.append(_cell("plot", plot.format(size=9), grade=True, solution=True, points=2))
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
-    (folder / "source" / GENERAL).mkdir(parents=True)
+    (folder / "source" / sheet).mkdir(parents=True)
     (folder / "nbgrader_config.py").write_text("c = get_config()\n", encoding="utf-8")
     nbformat.write(
         new_notebook(cells=cells, metadata={"kernelspec": kernel}),
-        folder / "source" / GENERAL / f"{GENERAL}.ipynb",
+        folder / "source" / sheet / f"{sheet}.ipynb",
     )
     subprocess.run(
-        [sys.executable, "-m", "nbgrader", "generate_assignment", GENERAL],
+        [sys.executable, "-m", "nbgrader", "generate_assignment", sheet],
         cwd=folder,
         check=True,
         capture_output=True,

@@ -11,9 +11,8 @@ from mclib.classroom.deadlines import set_deadline
 from mclib.classroom.hand_ins import change_zone
 from mclib.classroom.opening import open_classroom
 from mclib.classroom.results import Result
-from mclib.course import new_class
 from mclib.files.trees import digest_files, remove_tree
-from mclib.grading import grader
+from mclib.grading import grader, new_class
 from mclib.lms.exporting import Exported
 from mclib.pages.publishing import publish
 from mclib.pages.report.page import write_report

@@ -1,5 +1,7 @@
 """The `mclib` command. Each command is thin: it parses, calls one function below it, and prints."""
 
+import atexit
+import gc
 import io
 import sys
 
@@ -57,6 +59,10 @@ def _about() -> None:
 
 
 def main() -> None:
+    # Imports and a class's results are many objects and little garbage. At the usual threshold, looking
+    # for it takes a quarter of a command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     # jsonschema, which nbformat imports, spends seconds building this optional package's grammars for a
     # format that no notebook uses. It carries on without them if the import fails.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

@@ -13,7 +13,7 @@ def init(
     ] = None,
 ) -> None:
     """Make a class folder: an nbgrader course with the sheets."""
-    from mclib.course import new_class
+    from mclib.grading import new_class
 
     names = new_class.init(folder, book_url)
     print(f"Made the class folder {folder}, with the sheets {', '.join(names)}.")

@@ -6,6 +6,7 @@ import textwrap
 from collections.abc import Iterator
 from dataclasses import dataclass, field
 from enum import Enum
+from functools import lru_cache
 
 from markdown_it import MarkdownIt
 
@@ -13,11 +14,12 @@ from mclib._errors import CourseError
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 
-_MARKDOWN = MarkdownIt()
+_MARKDOWN = MarkdownIt().disable("inline")  # only the blocks are wanted
 _TITLE = re.compile(
     r"#{2,6} +(?:Task \d+[:.] +)?(?P<title>.+?) +"
     r"\((?:optional|(?P<points>\d+(?:\.\d+)?(?: \+ \d+(?:\.\d+)?)*) points?)\) *"
 )
+_HEADING = re.compile(r"^#{2,6}\s+(.+?)\s*(?:\(([\d.]+) (?:points?|pts?|marks?)\))?\s*$", re.MULTILINE)
 _LABEL = re.compile(r"(Hint|Idea|Try): +")
 _ENTRY = re.compile(r"^## +(?P<name>.+?)(?:: +(?P<advice>.*(?:\n#  .*)*))?$", re.MULTILINE)
 _OPTION = re.compile(r"^([-+]) +(.+?)\s+=>\s+(.+?)(?=\n[-+] |\Z)", re.MULTILINE | re.DOTALL)
@@ -99,7 +101,25 @@ class Task:
         return f'{self.name} = "{code}"' if self.kind is Kind.QUESTION else code
 
 
-def blocks(text: str) -> Iterator[Block]:
+@dataclass(frozen=True)
+class Heading:
+    title: str  # without the points
+    points: str | None
+    end: int  # its position in the text
+
+
+def last_heading(text: str) -> Heading | None:
+    """The heading that a task's statement stands under, such as `### Task 2: Brier score (3 points)`."""
+    found = [*_HEADING.finditer(text)]
+    return Heading(found[-1][1], found[-1][2], found[-1].end()) if found else None
+
+
+@lru_cache(maxsize=256)
+def blocks(text: str) -> tuple[Block, ...]:
+    return tuple(_blocks(text))
+
+
+def _blocks(text: str) -> Iterator[Block]:
     lines = re.split(r"\r\n?|\n", text)
     roles = {role.value: role for role in Role}
     for token in _MARKDOWN.parse(text):

@@ -7,7 +7,7 @@ import copy
 import json
 import re
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from functools import cache
 from pathlib import Path
 
@@ -25,21 +25,7 @@ from mclib.course.release_steps import RELEASE_STEPS
 
 # A link from exercises/<sheet>/ to a page of the book or the manual.
 _BOOK_LINK = re.compile(r"\[(?P<text>[^\]]+)\]\(\.\./\.\./(?P<page>[\w/.-]+)\.md(?P<anchor>#[\w-]+)?\)")
-_HEADING = re.compile(r"^#{2,6}\s+(.+?)\s*(?:\(([\d.]+) (?:points?|pts?|marks?)\))?\s*$", re.MULTILINE)
 _KERNEL = {"display_name": "Python 3", "language": "python", "name": "python3"}
-
-
-@dataclass(frozen=True)
-class Heading:
-    title: str  # without the points
-    points: str | None
-    end: int  # its position in the text
-
-
-def last_heading(text: str) -> Heading | None:
-    """The heading that a task's statement stands under, such as `### Task 2: Brier score (3 points)`."""
-    found = [*_HEADING.finditer(text)]
-    return Heading(found[-1][1], found[-1][2], found[-1].end()) if found else None
 
 
 def sheet_names() -> list[str]:

@@ -8,19 +8,17 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import nbformat
-from nbformat import NotebookNode
-
 from mclib._errors import CourseError
 from mclib.classroom.folder import STUDENT_WHEEL, Classroom
 from mclib.classroom.times import show_time
 from mclib.course.preparing import Imprint, prepare, stamp
 from mclib.course.wheel import build_student_wheel
-from mclib.files.trees import copy_files, digest_files, remove_tree
+from mclib.files.trees import digest_files
 from mclib.files.writing import write_whole
 from mclib.grading.controls import solution_submission
 from mclib.grading.execution import execute
 from mclib.grading.grader import sandbox_for
+from mclib.grading.handing_out import hand_out, write_notebook
 from mclib.grading.options import read_options
 from mclib.grading.sandbox.host.launcher import Launcher
 from mclib.grading.sandbox.host.reports import CellRun
@@ -76,12 +74,12 @@ def release(
             changes = register(gradebook, sheet)
         for path, notebook in drafts.items():
             if notebook != sources[path]:
-                write_whole(path, _text(notebook))
+                write_notebook(path, notebook)
         if wheel:  # `nbgrader generate_assignment` takes it from the source
             for old in classroom.source(name).glob(STUDENT_WHEEL):
                 old.unlink()
             write_whole(classroom.source(name) / wheel.name, wheel.read_bytes())
-        _hand_out(classroom, sheet, files | ({wheel.name: wheel} if wheel else {}))
+        hand_out(classroom, sheet, files | ({wheel.name: wheel} if wheel else {}))
         if instructor is not None:
             classroom.sidecar.instructor.put(imprint.instructor or None)
     return Release(sheet, version, imprint, notices, changes)
@@ -130,19 +128,3 @@ def _why(run: CellRun, remark: str | None) -> str:
 def _uses_mclib(sheet: Sheet) -> bool:
     cells = (cell for notebook in sheet.notebooks for cell in notebook.cells if cell.type == "code")
     return any(re.search(r"(?m)^\s*(import|from) mclib\b", cell.released) for cell in cells)
-
-
-def _hand_out(classroom: Classroom, sheet: Sheet, files: dict[str, Path]) -> None:
-    folder = classroom.release(sheet.name)
-    draft = folder.with_name(f".{folder.name}.partial")
-    remove_tree(draft)
-    copy_files(files, draft)
-    for notebook in sheet.notebooks:
-        write_whole(draft / f"{notebook.name}.ipynb", _text(nbformat.from_dict(notebook.handout)))
-    remove_tree(folder)
-    draft.rename(folder)
-    classroom.share(folder)
-
-
-def _text(notebook: NotebookNode) -> str:
-    return nbformat.writes(notebook) + "\n"

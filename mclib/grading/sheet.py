@@ -9,7 +9,7 @@ from typing import Any, Literal
 
 from mclib.classroom.inputs import JUDGED
 from mclib.classroom.records import TaskOutline
-from mclib.course.sheets import last_heading
+from mclib.course.notation import last_heading
 from mclib.files.trees import Files
 
 SKIPPED = "skip-execution"

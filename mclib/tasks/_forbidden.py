@@ -54,12 +54,20 @@ def watching(
         if _listed(name, forbidden) and not _listed(name, allowed):
             used.add(name)
 
+    elsewhere: set[str] = set()  # the modules seen so far that are in none of those packages
+
     def on_event(frame: FrameType, event: str, target: Any) -> None:
-        if target is sys.setprofile and event == "c_call" and frame.f_globals is not globals():
-            used.add("sys.setprofile")  # it would end the watch
-        if event != "call" or (package := _package(frame)) not in packages:
-            return
-        if frame.f_code.co_name not in _IMPORT_MACHINERY and _called_by_answer(frame, namespace, packages):
+        """This runs several times for each call that the answer makes, so most events must leave at once."""
+        if event != "call":
+            if target is sys.setprofile and event == "c_call" and frame.f_globals is not globals():
+                used.add("sys.setprofile")  # it would end the watch
+        elif type(module := frame.f_globals.get("__name__")) is not str or module not in elsewhere:
+            on_call(frame, module)
+
+    def on_call(frame: FrameType, module: object) -> None:
+        if (package := _package(frame)) not in packages:
+            elsewhere.update([module] if type(module) is str else [])
+        elif frame.f_code.co_name not in _IMPORT_MACHINERY and _called_by_answer(frame, namespace, packages):
             note(f"{package}.{_public_name(frame)}")
 
     previous = sys.getprofile(), threading.getprofile()

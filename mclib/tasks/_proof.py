@@ -1,9 +1,10 @@
 """Proof tasks: hand the student's text to the proof checker, under the task's own problem."""
 
-from dataclasses import dataclass
+import json
+from dataclasses import asdict, dataclass
 
 from ._feedback import Feedback, feedback, labelled, not_attempted, not_defined
-from .seam import Call, Finding, Send
+from .seam import Call, Finding, Send, worked_out
 
 # An undecided proof may be right, so it is no mistake: it goes to the instructor.
 _MISTAKES = {
@@ -28,8 +29,6 @@ class ProofTask:
 
 
 def judge_proof(task: ProofTask, send: Send, by_credit: bool = False) -> Feedback:
-    from mclib import proofs  # code tasks need not wait for it to load
-
     outcome = send(Call(task.name))
     if outcome.missing:
         return not_defined(task.name)
@@ -49,8 +48,16 @@ def judge_proof(task: ProofTask, send: Send, by_credit: bool = False) -> Feedbac
         return not_attempted(task.name, "# YOUR PROOF HERE")
     if any(_GAP in line.partition("#")[0] for line in lines):
         return not_attempted(task.name, _GAP)
+    text = "\n".join(lines)
+    question = [task.name, task.problem, text, by_credit]
+    said = json.loads(worked_out(question, lambda: json.dumps(asdict(_checked(task, text, by_credit)))))
+    return Feedback(Finding(**said["finding"]), said["markdown"])
 
-    report = proofs.check(task.problem, "\n".join(lines))
+
+def _checked(task: ProofTask, text: str, by_credit: bool) -> Feedback:
+    from mclib import proofs  # code tasks need not wait for it to load
+
+    report = proofs.check(task.problem, text)
     if report.verdict == "invalid" and (alone := proofs.check(task.problem, "")).verdict == "invalid":
         raise ValueError(f"The problem of {task.name} is at fault, not the proof. {alone.message}")
     report = report if by_credit else report.all_or_nothing()

@@ -147,18 +147,29 @@ def perform(
 
 Send = Callable[[Call], Outcome]
 Record = Callable[[Finding], object]
+Once = Callable[[object, Callable[[], str]], str]  # takes a question as JSON data, and the way to its answer
 
 _judge: ContextVar[tuple[Send, Record] | None] = ContextVar("judge", default=None)
+_once: ContextVar[Once | None] = ContextVar("once", default=None)
 
 
 @contextmanager
-def judging(send: Send, record: Record) -> Iterator[None]:
-    """Make every check in the block ask `send` for its outcomes, and give `record` its finding."""
-    token = _judge.set((send, record))
+def judging(send: Send, record: Record, once: Once | None = None) -> Iterator[None]:
+    """Make every check in the block ask `send` for its outcomes, and give `record` its finding.
+
+    `once` may remember slow work that depends on nothing but its question.
+    """
+    tokens = _judge.set((send, record)), _once.set(once)
     try:
         yield
     finally:
-        _judge.reset(token)
+        _judge.reset(tokens[0])
+        _once.reset(tokens[1])
+
+
+def worked_out(question: object, work: Callable[[], str]) -> str:
+    once = _once.get()
+    return once(question, work) if once else work()
 
 
 def is_judging() -> bool:

@@ -9,8 +9,8 @@ import nbformat
 import pytest
 
 from mclib._errors import CourseError
-from mclib.course.new_class import init
 from mclib.course.sheets import student_notebook
+from mclib.grading.new_class import init
 
 pytestmark = pytest.mark.slow
 

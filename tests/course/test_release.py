@@ -12,8 +12,8 @@ from mclib._errors import CourseError
 from mclib.classroom.deadlines import set_deadline
 from mclib.classroom.opening import open_classroom
 from mclib.course.cells import grade_id
-from mclib.course.new_class import init
 from mclib.files.trees import digest_files, list_files
+from mclib.grading.new_class import init
 from mclib.grading.release import release
 from tests.grading.classes import answer, check, function, make_course, page, results
 from tests.sheets import stock

@@ -26,7 +26,7 @@ def demo(tmp_path_factory):
     with pytest.MonkeyPatch.context() as patch:
         patch.chdir(folder)
         patch.setattr("mclib._demo.CLASS", SAMPLE)
-        patch.setattr("mclib.course.new_class.sheet_names", lambda: [_demo.SHEET])
+        patch.setattr("mclib.grading.new_class.sheet_names", lambda: [_demo.SHEET])
         patch.setattr("mclib.site.build", lambda out, progress: ["the PDF: no browser"])
         code, output = run("demo")
     assert code == 0, output

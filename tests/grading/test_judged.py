@@ -7,7 +7,7 @@ import pytest
 from mclib._demo.answers import load_bank
 from mclib.classroom.opening import open_classroom
 from mclib.classroom.results import class_results
-from mclib.course.new_class import init
+from mclib.grading.new_class import init
 from tests.grading.classes import (
     Copy,
     answer,

@@ -19,7 +19,7 @@ def test_a_term_of_a_course(tmp_path, monkeypatch):
         line for block in re.findall(r"```bash\n(.*?)```", page, re.DOTALL) for line in block.splitlines()
     ]
     students = tuple(student for student in CLASS if student.number in (4, 5, 6, 7, 17))
-    monkeypatch.setattr("mclib.course.new_class.sheet_names", lambda: ["03-losses"])  # for speed
+    monkeypatch.setattr("mclib.grading.new_class.sheet_names", lambda: ["03-losses"])  # for speed
     monkeypatch.chdir(tmp_path)
     for program, *arguments in map(shlex.split, lines):
         if program == "cd":

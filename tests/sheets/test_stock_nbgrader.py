@@ -3,7 +3,7 @@
 import nbformat
 import pytest
 
-from mclib.course.new_class import init
+from mclib.grading.new_class import init
 from tests.sampling import sampled
 from tests.sheets import stock
 from tests.sheets.notebooks import SHEETS, cells, task_ids

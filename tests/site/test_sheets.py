@@ -8,7 +8,7 @@ import nbformat
 import pytest
 
 from mclib._errors import CourseError
-from mclib.course.new_class import init
+from mclib.grading.new_class import init
 from mclib.site import sheets
 from mclib.site.lab.contents import write_contents
 

@@ -16,7 +16,7 @@ from markupsafe import Markup
 
 from mclib.classroom.gradebook import Mark
 from mclib.classroom.results import Result
-from mclib.course.sheets import last_heading
+from mclib.course.notation import last_heading
 from mclib.grading.answers import Cell, answer_cells, grade_id
 from mclib.grading.sandbox.incidents import Incident
 from mclib.grading.sheet import SheetCell, SheetNotebook, SheetTask

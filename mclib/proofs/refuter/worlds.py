@@ -59,10 +59,8 @@ class World:
 
     def satisfies(self, step: Step, local: Locals) -> bool:
         """Raises Undefined or Unknown where the step has no truth value, or none that can be told."""
-        return (
-            numbers.order(self.value(step.left, local), self.value(step.right, local))
-            in _SIGNS[step.relation]
-        )
+        left, right = self.value(step.left, local), self.value(step.right, local)
+        return numbers.order(left, right) in _SIGNS[step.relation]
 
     def grants(self, given: Step, local: Locals) -> bool:
         """Whether a given holds. Sides with the very same enclosure count as equal, as R(p) and R(theta) at

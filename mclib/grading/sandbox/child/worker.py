@@ -5,10 +5,11 @@ import os
 import signal
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import Any
 
+from mclib.files.trees import digest
 from mclib.grading.sandbox.child.confine import confine
 from mclib.grading.sandbox.child.shell import Shell
 from mclib.grading.sandbox.child.warm import reseed
@@ -95,5 +96,12 @@ def _judge(source: str, shell: Shell, channel: Channel) -> Message:
         except ValueError as error:
             return Outcome(error=f"ValueError: the result could not be read ({error})")
 
-    with judging(send, lambda finding: findings.append(asdict(finding))):
+    def once(question: object, work: Callable[[], str]) -> str:
+        channel.send(asked := {"question": digest(question)})
+        if (verdict := channel.receive()["verdict"]) is None:
+            channel.send(asked | {"verdict": (verdict := work())})
+            channel.receive()
+        return verdict
+
+    with judging(send, lambda finding: findings.append(asdict(finding)), once):
         return shell.execute(source) | {"findings": findings}

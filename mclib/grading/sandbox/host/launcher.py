@@ -23,6 +23,7 @@ from mclib.files.trees import MB, remove_tree
 from mclib.grading.sandbox.child.confine import Protection
 from mclib.grading.sandbox.host.process import Process
 from mclib.grading.sandbox.host.readable import import_path, readable_paths
+from mclib.grading.sandbox.host.verdicts import Verdicts
 from mclib.grading.sandbox.settings import MclibSandbox
 from mclib.grading.sandbox.wire import Broken, Channel, over_pipes
 
@@ -48,6 +49,7 @@ class Launcher:
 
     def __init__(self, sandbox: Sandbox) -> None:
         self.settings = sandbox.settings
+        self.verdicts = Verdicts()
         self.folder = Path(tempfile.mkdtemp(prefix="mclib-grade-")).resolve()
         if self.settings.own_user:
             self.folder.chmod(0o711)

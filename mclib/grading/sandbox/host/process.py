@@ -86,7 +86,7 @@ class Process:
                     break
                 if type(reply.get("at")) is int:
                     statement = statement if late else max(statement, reply["at"])
-                elif answer and "call" in reply:
+                elif answer and ("call" in reply or "question" in reply):
                     asked = time.monotonic()
                     self.channel.send(answer(reply), 60)
                     deadline += time.monotonic() - asked

@@ -143,6 +143,8 @@ class _Judge:
 
         def answer(message: Message) -> Message:
             nonlocal left, trouble, waited
+            if "question" in message:
+                return self._launcher.verdicts.answer(message)
             if trouble is None:
                 before = time.monotonic()
                 self._student.revive()

@@ -1,21 +1,24 @@
 """Make a class folder: an ordinary nbgrader course that holds the sheets."""
 
-import logging
 import re
 import shutil
 from collections.abc import Sequence
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
-import nbformat
-from nbgrader.converters import GenerateAssignment
+from nbformat import NotebookNode
 from nbgrader.coursedir import CourseDirectory
+from nbgrader.preprocessors import CheckCellMetadata
+from traitlets.config import Config
 
 from mclib._errors import CourseError
 from mclib.classroom.folder import Classroom
 from mclib.course.release_steps import RELEASE_STEPS
 from mclib.course.sheets import sheet_names, site_address, source_notebook
 from mclib.course.wheel import build_student_wheel
+from mclib.grading.handing_out import hand_out, write_notebook
+from mclib.grading.sheet_rows import register
+from mclib.grading.sheet_source import load_sheet
 
 _CONFIG = '''\
 """Settings of this class, read by both nbgrader and mclib. Any nbgrader setting may go here."""
@@ -55,27 +58,28 @@ def init(folder: Path, book_url: str | None = None, sheets: Sequence[str] | None
     book_url = None if book_url is None else site_address(book_url)
     names = list(sheets or sheet_names())
     course_id = re.sub(r"[^A-Za-z0-9_]+", "-", folder.resolve().name).strip("-") or "class"
-    # Built elsewhere and then moved: a failure leaves no half class, and nbgrader never meets a
-    # folder name such as "Fall [2026]", which it would take for a pattern.
+    # Built elsewhere and then moved, so that a failure leaves no half class.
     with TemporaryDirectory() as scratch:
         draft = Path(scratch).resolve()
         wheel = build_student_wheel(draft)
         (draft / "nbgrader_config.py").write_text(_CONFIG.format(course_id=course_id), encoding="utf-8")
         (draft / "submitted").mkdir()
-        for name in names:
-            notebook = source_notebook(name, book_url)
-            (draft / "source" / name).mkdir(parents=True)
-            nbformat.write(notebook, draft / "source" / name / f"{name}.ipynb")
-            shutil.copy(wheel, draft / "source" / name)
-            _release(draft, course_id, name)
+        _add_sheets(draft, course_id, {name: source_notebook(name, book_url) for name in names}, wheel)
         folder.mkdir(parents=True, exist_ok=True)
         for part in _PARTS:
             shutil.move(draft / part, folder / part)
     return names
 
 
-def _release(root: Path, course_id: str, name: str) -> None:
-    course = CourseDirectory(root=str(root), course_id=course_id, assignment_id=name)
-    with Classroom(course).gradebook() as gradebook:  # nbgrader alone cannot make one unless it is on PATH
-        gradebook.add_assignment(name)
-    GenerateAssignment(course, preprocessors=RELEASE_STEPS, log=logging.getLogger(__name__)).start()
+def _add_sheets(root: Path, course_id: str, sheets: dict[str, NotebookNode], wheel: Path) -> None:
+    """As `mclib release` would, without its trials: the course's own sheets have passed them."""
+    steps = [step for step in RELEASE_STEPS if step is not CheckCellMetadata]
+    config = Config({"GenerateAssignment": {"preprocessors": steps}})
+    classroom = Classroom(CourseDirectory(root=str(root), course_id=course_id, config=config))
+    with classroom.gradebook() as gradebook:
+        for name, notebook in sheets.items():
+            write_notebook(path := classroom.source(name) / f"{name}.ipynb", notebook)
+            shutil.copy(wheel, path.parent)
+            sheet = load_sheet(classroom, name, {path: notebook})
+            register(gradebook, sheet)
+            hand_out(classroom, sheet, {wheel.name: wheel})
