@@ -98,7 +98,7 @@ def grade(
                 sandbox = sandbox_for(classroom, sheet, options, run.graded)
                 if warning := sandbox.protection.warning():
                     say(warning)
-                grader.grade(sandbox, jobs or _cores(), progress or (lambda done, total: None))
+                grader.grade(sandbox, jobs or cores(), progress or (lambda done, total: None))
     return run
 
 
@@ -225,7 +225,7 @@ def _unexpected(error: Exception) -> str:
     )
 
 
-def _cores() -> int:
+def cores() -> int:
     """A container may see many more cores than it is allowed to keep busy."""
     cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
     with contextlib.suppress(OSError, ValueError):

@@ -6,6 +6,7 @@ import os
 import shutil
 from importlib.metadata import version
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from sphinx.application import Sphinx
@@ -26,6 +27,7 @@ from mclib.site import (
     progress,
     proof_blocks,
     publish,
+    running,
     search,
     sheet_blocks,
     sheets,
@@ -108,8 +110,9 @@ def _prepare(app: Sphinx) -> None:
         app.connect("build-finished", lambda app, error: katex.close())
         parts.typeset, parts.node_modules = katex, node_modules
         if app.config.mclib_handouts:
-            with parts.optional("the lab, and proofs in the page"):
-                parts.lab = lab.empty_lab(node_modules)
+            with parts.optional("the lab, and proofs in the page"), TemporaryDirectory() as scratch:
+                empty, wheel = lab.empty_lab(node_modules), build_student_wheel(Path(scratch))
+                parts.lab, parts.lab_wheel = empty, lab.compiled_wheel(node_modules, empty, wheel)
 
 
 def _read_everything(app: Sphinx, env: Any, *changes: set[str]) -> set[str]:
@@ -144,8 +147,8 @@ def _finish(app: Sphinx, error: Exception | None) -> None:
         wheel = build_student_wheel(out / "downloads")
         handouts = _sheets(app, app.config.html_baseurl or None)
         downloads.write_downloads(out / "downloads", wheel, handouts.values())
-        if parts.lab:
-            lab.write_lab(out / "lab", parts.lab, wheel, parts.sheets.values())
+        if parts.lab and parts.lab_wheel:
+            lab.write_lab(out / "lab", parts.lab, parts.lab_wheel, parts.sheets.values())
     (out / ".nojekyll").touch()  # or GitHub Pages drops the folders that start with an underscore
     for line in parts.left_out:
         logger.info("Left out %s", line)
@@ -168,8 +171,9 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.setup_extension("mclib.site.problems")
     app.connect("config-inited", _configure)
     app.connect("builder-inited", _keep_manifest, priority=1)
-    app.connect("builder-inited", _prepare)
     app.connect("builder-inited", _isolate_kernels)
+    app.connect("builder-inited", running.start_pages)  # they run while the rest is prepared
+    app.connect("builder-inited", _prepare)
     app.connect("env-get-outdated", _read_everything)
     app.connect("doctree-resolved", markup.fold_dropdowns)
     app.connect("html-page-context", _fill_page, priority=900)

@@ -23,6 +23,7 @@ class Parts:
     typeset: Callable[[str, bool], str] = mathml
     node_modules: Path | None = None
     lab: Path | None = None
+    lab_wheel: Path | None = None
     sheets: dict[str, Sheet] = field(default_factory=dict)
     passages: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)

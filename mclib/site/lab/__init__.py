@@ -11,6 +11,7 @@ from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+from urllib.parse import quote
 
 from jupyter_core.paths import jupyter_path
 
@@ -19,6 +20,7 @@ from mclib.site.lab.contents import write_contents
 from mclib.site.sheets import Sheet
 
 _STATIC = Path(__file__).parent / "static"
+_WORKER = Path(__file__).parent / "service-worker.js"  # it can serve only the folder that it lies in
 _EXTENSION = "mclib-lab"
 _KERNEL = "@jupyterlite/pyodide-kernel-extension"
 _APPS = ("notebooks", "tree", "edit", "lab", "consoles")  # its menus lead to all of these
@@ -50,7 +52,11 @@ _CONFIG = {
             "pyodideUrl": f"./extensions/{_EXTENSION}/kernel.js",
             "disablePyPIFallback": True,
             "loadPyodideOptions": {
-                "packages": ["micropip", "ipython", "jedi", "comm", "multiclass-course-student"]
+                # The kernel would install each of the first seven by itself, one after another.
+                "packages": [
+                    *("micropip", "piplite", "ipykernel", "comm", "pyodide-kernel", "jedi", "ipython"),
+                    *("numpy", "multiclass-course-student"),
+                ]
             },
         }
     },
@@ -84,7 +90,7 @@ _SETTINGS = {
 def empty_lab(node_modules: Path) -> Path:
     """Return a folder with all of the lab that is not the course's own. It is built once, and cached."""
     versions = map(version, ("jupyterlite-core", "jupyterlite-pyodide-kernel"))
-    inputs = [Path(__file__), pyodide.REQUIREMENTS, node_modules / "pyodide" / "package.json"]
+    inputs = [Path(__file__), *pyodide.INPUTS, node_modules / "pyodide" / "package.json"]
     return cache.entry("lab", cache.digest([*inputs, *versions]), functools.partial(_build, node_modules))
 
 
@@ -109,7 +115,9 @@ def _build(node_modules: Path, folder: Path) -> None:
             {"jupyter-lite-schema-version": 0, "jupyter-config-data": _CONFIG},
         )
         tools.run("building JupyterLite", [sys.executable, "-m", "jupyterlite_core", "build"], Path(scratch))
-    pyodide.fetch(node_modules, folder / "pyodide")
+    wheels = (kernels[0] / "static" / "pypi").glob("*.whl")
+    pyodide.fetch(node_modules, folder / "pyodide", [w for w in wheels if not w.name.startswith("widgets")])
+    (folder / _WORKER.name).rename(folder / "jupyterlite-worker.js")
     config = json.loads((folder / "jupyter-lite.json").read_text(encoding="utf-8"))
     ours = {"name": _EXTENSION, "load": "entry.js", "extension": "./extension"}
     config["jupyter-config-data"]["federated_extensions"].append(ours)
@@ -124,9 +132,16 @@ def _extend_head(page: Path, markup: str) -> None:
     page.write_text(text.replace("<head>", f'<head><meta charset="utf-8">{markup}', 1), encoding="utf-8")
 
 
+def compiled_wheel(node_modules: Path, empty: Path, wheel: Path) -> Path:
+    """Return the student wheel as the browser gets it."""
+    make = functools.partial(pyodide.compile_student_wheel, node_modules, empty / "pyodide", wheel)
+    return cache.entry("wheel", cache.digest([wheel, empty.name]), make) / wheel.name
+
+
 def write_lab(folder: Path, empty: Path, wheel: Path, sheets: Iterable[Sheet]) -> None:
     """Write the whole lab into `folder`."""
     shutil.copytree(empty, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
+    shutil.copyfile(_WORKER, folder / _WORKER.name)
     extension = folder / "extensions" / _EXTENSION
     extension.mkdir(exist_ok=True)
     for file in cache.files_under(_STATIC):
@@ -136,6 +151,14 @@ def write_lab(folder: Path, empty: Path, wheel: Path, sheets: Iterable[Sheet]) -
     shutil.copyfile(wheel, folder / "pyodide" / wheel.name)
     pyodide.write_lock(folder / "pyodide")
     write_contents(folder, sheets, wheel)
+    _write_json(folder / "offline.json", _needed_later(folder))
+
+
+def _needed_later(folder: Path) -> list[str]:
+    """The addresses of all that Python, or another sheet, may ask for."""
+    files = cache.files_under(*(folder / name for name in ("pyodide", "extensions", "files", "api")))
+    names = [file.relative_to(folder).as_posix() for file in files if file.name != "python_stdlib.zip"]
+    return [*map(quote, names), "../_static/python.js"]
 
 
 def _write_json(path: Path, data: object) -> None:

@@ -70,7 +70,7 @@ def _checking_code(wheel: Path) -> list[str]:
     """The modules that decide a check. Its cases are in the notebook itself."""
     with zipfile.ZipFile(wheel) as archive:
         names = (name for name in archive.namelist() if name.startswith(("mclib/tasks/", "mclib/proofs/")))
-        return [str(archive.getinfo(name).CRC) for name in sorted(names)]
+        return [str(archive.getinfo(name).CRC) for name in sorted(names) if name.endswith(".py")]
 
 
 def _for_the_lab(notebook: NotebookNode, stamp: dict[str, Any]) -> bytes:

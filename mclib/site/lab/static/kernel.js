@@ -41,7 +41,7 @@ const stop = {
 
 export async function loadPyodide(options) {
   const extension = fetch(new URL("in_kernel.py", import.meta.url), { cache: "no-cache" });
-  const python = await startPython(options);
+  const python = await startPython({ ...options, stdLibURL: new URL("../../pyodide/lab_stdlib.zip", import.meta.url).href });
   if (!(await extension).ok) throw new Error("the download of Python broke off");
   python.FS.writeFile(`${python.runPython("import site; site.getsitepackages()[0]")}/_mclib_lab.py`, await (await extension).text());
   python.FS.mkdirTree("/etc/ipython");

@@ -7,6 +7,7 @@ import { SITE, publishedSheets } from "../../../_static/work/published.js";
 import { STORE_NAME, Shelf, baseName } from "../../../_static/work/shelf.js";
 import { courseDrive } from "./drive.js";
 import { announceCorrections, askToKeep, warnBlocked, warnUnsaved, watchStart } from "./messages.js";
+import { keepForOffline } from "./offline.js";
 import { Runner } from "./running.js";
 import { Saver } from "./saving.js";
 
@@ -133,7 +134,11 @@ export function plugins(jupyter) {
       activate(app, tracker, kernels) {
         addCommands(app, tracker);
         tracker.widgetAdded.connect((_, panel) => adopt(panel));
-        kernels.changed.connect((_, { type, newValue }) => type === "add" && watchStart(newValue));
+        kernels.changed.connect((_, { type, newValue }) => {
+          if (type !== "add") return;
+          watchStart(newValue);
+          newValue.ready.then(keepForOffline).catch(() => {});
+        });
         // JupyterLite's own interrupt only drops the cells that are waiting.
         const interrupt = kernels.interrupt.bind(kernels);
         kernels.interrupt = async (id) => {

@@ -14,18 +14,16 @@ check
 `;
 
 async function start() {
-  const python = await startPython({ packages: ["multiclass-course-student"], stdout: () => {} }, (arrived, total) =>
-    postMessage({ progress: arrived / total, text: `Loading Python (${Math.round(total / 1e6)} MB, once)…` }),
-  );
+  const python = await startPython({ packages: ["multiclass-course-student"], stdout: () => {} }, postMessage);
   postMessage({ progress: null, text: "Starting the checker…" });
   return python.runPython(CHECKER);
 }
 
-let started;
+const started = start();
+started.catch(() => {}); // the first check reports it
 
 self.onmessage = async ({ data: { problem, proof } }) => {
   try {
-    started ??= start();
     const check = await started;
     postMessage({ progress: null, text: "Checking…", checking: true });
     const report = check(problem, proof);

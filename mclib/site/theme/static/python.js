@@ -3,7 +3,41 @@
 const FOLDER = new URL("../lab/pyodide/", import.meta.url).href;
 const SILENT_SECONDS = 40;
 
-// `onProgress` is told the bytes of the large files that have arrived, and their total.
+const ON_IMPORT = `
+import importlib, sys
+
+def on_import(fetch):
+    class Finder:
+        def find_spec(self, name, path=None, target=None):
+            if name == "sympy":
+                if not fetch():
+                    raise ImportError("the download of SymPy broke off")
+                importlib.invalidate_caches()
+                return importlib.machinery.PathFinder.find_spec(name)
+
+    sys.meta_path.append(Finder())
+
+on_import
+`;
+
+// SymPy is as large as all the rest that a proof needs, and few proofs or sheets use it. An import cannot wait
+// for a promise, so the request blocks, which a worker may do.
+function fetchSympyOnImport(python, onProgress) {
+  python.runPython(ON_IMPORT, { globals: python.toPy({}) })(() => {
+    onProgress({ progress: null, text: "Loading SymPy, which this proof needs…" });
+    try {
+      const request = Object.assign(new XMLHttpRequest(), { responseType: "arraybuffer" });
+      request.open("GET", FOLDER + python.lockfile.packages.sympy.file_name, false);
+      request.send();
+      python.unpackArchive(request.response, "zip", { extractDir: python.runPython("__import__('site').getsitepackages()[0]") });
+      return true;
+    } catch {
+      return false;
+    }
+  });
+}
+
+// `onProgress` is told a `text`, and the `progress` as a share of the large files or null.
 export async function startPython(options, onProgress = () => {}) {
   let [pending, arrived, sizes, timer, fail] = [0, 0, {}, undefined, undefined];
   const failure = new Promise((_, reject) => {
@@ -41,7 +75,8 @@ export async function startPython(options, onProgress = () => {}) {
         heard();
         length += chunk.length;
         arrived += size ? chunk.length : 0;
-        if (size) onProgress(arrived, Object.values(sizes).reduce((sum, each) => sum + each));
+        const total = Object.values(sizes).reduce((sum, each) => sum + each, 0);
+        if (size) onProgress({ progress: arrived / total, text: `Loading Python (${Math.round(total / 1e6)} MB, once)…` });
         stream.enqueue(chunk);
       },
       flush() {
@@ -57,6 +92,7 @@ export async function startPython(options, onProgress = () => {}) {
     const { loadPyodide } = await watch(import(`${FOLDER}pyodide.mjs`));
     const createPyodideModule = async (settings) => (await watch(import(`${FOLDER}pyodide.asm.mjs`))).default(settings);
     const python = await loadPyodide({ ...options, indexURL: FOLDER, createPyodideModule });
+    fetchSympyOnImport(python, onProgress);
     if (options.packages.every((name) => name in python.loadedPackages)) return python;
     fail(); // a damaged package is only logged
     return failure;

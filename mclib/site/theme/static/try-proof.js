@@ -1,4 +1,4 @@
-// <try-proof>: the reader types a proof, and the checker marks it. Python loads on the first check.
+// <try-proof>: the reader types a proof, and the checker marks it. Python loads once they go into a box.
 (() => {
   const STATIC = new URL(".", document.currentScript.src);
   const CHECK_SECONDS = 330; // the checker has its own limit; this one is for when it cannot keep to it
@@ -18,10 +18,21 @@
     return katexLoaded;
   }
 
+  function startWorker() {
+    worker = new Worker(new URL("proof-worker.js", STATIC), { type: "module" });
+    worker.onerror = dropWorker;
+  }
+
+  // The next check starts afresh.
+  function dropWorker() {
+    worker?.terminate();
+    worker = null;
+  }
+
   function ask(problem, proof, onProgress) {
     let timer;
     return new Promise((resolve, reject) => {
-      worker ??= new Worker(new URL("proof-worker.js", STATIC), { type: "module" });
+      if (!worker) startWorker();
       worker.onerror = () => reject(new Error("a file did not load"));
       worker.onmessage = ({ data }) => {
         if (data.report) resolve(data.report);
@@ -32,8 +43,7 @@
       worker.postMessage({ problem, proof });
     })
       .catch((error) => {
-        worker?.terminate(); // the next check starts afresh
-        worker = null;
+        dropWorker();
         throw error;
       })
       .finally(() => clearTimeout(timer));
@@ -56,6 +66,7 @@
         this.input.value = newValue; // from another tab, which the next keystroke here would overwrite
         this.edited();
       });
+      this.input.addEventListener("focus", () => worker || location.protocol === "file:" || startWorker(), { once: true });
       this.input.addEventListener("input", () => this.edited());
       this.input.addEventListener("keydown", (event) => {
         if (event.key !== "Enter" || !(event.ctrlKey || event.metaKey || event.shiftKey)) return;
