@@ -161,23 +161,26 @@ class SheetBook:
             return query if only is None else query.where(table.c.notebook_id.in_(list(owners)))
 
         grades = of(_GRADES, self._graded, "auto_score", "manual_score", "extra_credit", "needs_manual_grade")
-        for id, cell, auto, manual, extra, flagged in self.db.execute(grades):
-            if id in owners:
-                key = self._graded[cell]
-                owners[id].marks[key] = Mark(auto, manual, extra, flagged, self.points[key])
+        mark = cache(Mark)  # a class has few different ones
+        for rows in self.db.connection().execute(grades).partitions(1000):
+            for id, cell, auto, manual, extra, flagged in rows:
+                if id in owners:
+                    key = self._graded[cell]
+                    owners[id].marks[key] = mark(auto, manual, extra, flagged, self.points[key])
         comments = of(_COMMENTS, self._commented, "manual_comment").where(_COMMENTS.c.manual_comment != "")
-        for id, cell, text in self.db.execute(comments):
+        for id, cell, text in self.db.execute(comments).all():
             if id in owners:
                 owners[id].comments[self._commented[cell]] = text
         return found
 
     def names(self) -> dict[str, str]:
-        people = self.db.execute(select(*Student.__table__.c["id", "first_name", "last_name"]))
+        people = self.db.execute(select(*Student.__table__.c["id", "first_name", "last_name"])).all()
         return {id: " ".join(filter(None, parts)) for id, *parts in people}
 
     def extensions(self) -> dict[str, timedelta]:
         """Those that were granted in nbgrader."""
         query = select(SubmittedAssignment.student_id, SubmittedAssignment.extension)
+        query = query.where(SubmittedAssignment.extension.is_not(None))
         return {id: extra for id, extra in self.db.execute(query.filter_by(assignment_id=self._id)) if extra}
 
     def revision(self) -> int:

@@ -9,7 +9,7 @@ from mclib.classroom.folder import TIMESTAMP, Classroom
 from mclib.classroom.gradebook import Rows
 from mclib.classroom.records import Grading, Inputs
 from mclib.files.notebooks import NotebookCell, read_cells
-from mclib.files.trees import digest, digest_files, list_files
+from mclib.files.trees import digest, digest_files, files_ending, list_files
 
 JUDGED = "mclib-judged"  # the tag of a cell that runs in the judge
 OWN_CELL_ID = "cell-{}"  # by its position, in the notebooks that we write to autograded/
@@ -126,7 +126,7 @@ def submission_digest(classroom: Classroom, student: str, sheet: str) -> str:
 
 
 def notebooks_digest(folder: Path) -> str:
-    return digest_files({path.name: path for path in _notebooks_in(folder)})
+    return digest_files(files_ending(folder, ".ipynb"))
 
 
 def is_our_output(folder: Path) -> bool:
@@ -138,7 +138,7 @@ def is_our_output(folder: Path) -> bool:
 
 
 def _notebooks_in(folder: Path) -> list[Path]:
-    return sorted(filter(Path.is_file, folder.glob("*.ipynb")))
+    return [*files_ending(folder, ".ipynb").values()]
 
 
 def _counts(cell: NotebookCell) -> bool:

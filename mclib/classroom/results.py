@@ -8,6 +8,8 @@ from collections.abc import Collection, Mapping
 from dataclasses import dataclass, field, replace
 from datetime import datetime
 from enum import StrEnum, auto
+from functools import cache
+from itertools import starmap
 from pathlib import Path
 
 from mclib._errors import CourseError
@@ -19,6 +21,7 @@ from mclib.classroom.inputs import SheetInputs
 from mclib.classroom.lateness import Lateness, load_deadline
 from mclib.classroom.records import CellFinding, Concern, Doubt, Grading, Remark, Review, TaskOutline
 from mclib.classroom.revisions import lost_records
+from mclib.files.trees import files_ending
 
 
 class Status(StrEnum):
@@ -120,13 +123,15 @@ class ResultReader:
             cells = ((*key.partition("/"), points) for key, points in book.points.items())
             tasks = tuple(TaskOutline(id, id, notebook, (id,), points) for notebook, _, id, points in cells)
         self._tasks = tuple(TaskScore(**vars(task)) for task in tasks)
+        self._task_with = cache(lambda place, **outcome: replace(self._tasks[place], **outcome))
+        self.stored: Mapping[str, Rows] | None = None  # the whole class's rows, once `everyone` has read them
 
     def everyone(self, only: Collection[str] | None = None) -> list[Result]:
         classroom = self._classroom
         if only is not None:
             ids = {id for student in only for id in self._groups.with_partners(student)}
             return [*map(self.result, sorted(ids - self._groups.stand_ins))]
-        stored = self._book.read_all()
+        stored = self.stored = self._book.read_all()
         # `mclib collect` knows who is in the class now.
         expected = (
             classroom.sidecar.expected.by_student(self._sheet) if self._record.collected else self._names
@@ -139,10 +144,9 @@ class ResultReader:
         """`stored` saves reading the gradebook again."""
         classroom, book, sheet = self._classroom, self._book, self._sheet
         total = _tidy(sum(book.points.values()))
-        result = Result(student, self._names.get(student) or student, Status.MISSING, total, self._tasks)
-        result = replace(
-            result, group=self._groups.members.get(student, ""), work=self._groups.work_of(student)
-        )
+        name, group = self._names.get(student) or student, self._groups.members.get(student, "")
+        work = self._groups.work_of(student)
+        result = Result(student, name, Status.MISSING, total, self._tasks, group=group, work=work)
         student = result.work
         rows = book.read(student) if stored is None else stored.get(student, Rows())
         marks, grading, present = (
@@ -165,8 +169,14 @@ class ResultReader:
         }
         if review.message:
             comments[""] = InstructorComment(review.message, review.message_for != grading.inputs.submission)
-        result = replace(result, marks=marks, comments=comments, grading=grading, explanations=grading.notes)
-        result = replace(result, feedback=tuple(sorted(classroom.feedback(result.id, sheet).glob("*.html"))))
+        result = replace(
+            result,
+            marks=marks,
+            comments=comments,
+            grading=grading,
+            explanations=grading.notes,
+            feedback=tuple(files_ending(classroom.feedback(result.id, sheet), ".html").values()),
+        )
         result, doubts = self._with_hand_in(result, rows.timestamp)
         bases = concerns.marked_for(grading, marks)
         if grading.failed and bases.keys() == concerns.outdated_marks(grading, bases).keys():
@@ -216,13 +226,15 @@ class ResultReader:
             "The instructor has looked at this, and let the score stand." if doubts and not waiting else None
         )
 
-        def scored(task: TaskScore) -> TaskScore:
-            score = _tidy(sum(marks.get(key, Mark()).score for key in task.keys))
-            answered = task.key not in grading.unanswered
-            passed = all(
-                f.passed for f in grading.findings if (f.notebook, f.task) == (task.notebook, task.name)
+        failed = {(f.notebook, f.task) for f in grading.findings if not f.passed}
+
+        def scored(place: int, task: TaskScore) -> TaskScore:
+            return self._task_with(
+                place,
+                score=_tidy(sum([marks[key].score for key in task.keys if key in marks])),
+                answered=task.key not in grading.unanswered,
+                passed=(task.notebook, task.name) not in failed,
             )
-            return replace(task, score=score, answered=answered, passed=passed)
 
         return replace(
             result,
@@ -230,7 +242,7 @@ class ResultReader:
             score=_tidy(raw - lateness.penalty),
             raw_score=_tidy(raw),
             lateness=lateness,
-            tasks=tuple(map(scored, result.tasks)),
+            tasks=tuple(starmap(scored, enumerate(self._tasks))),
             concerns=waiting,
             explanations=(*result.explanations, *filter(None, [lateness.note, looked])),
         )

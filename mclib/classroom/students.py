@@ -219,7 +219,8 @@ class Register:
 
 def find_student(classroom: Classroom, sheet: str, text: str) -> str:
     """As `Register.find`. For an id, the class need not be read."""
-    return text if classroom.sidecar.students.get("", text) else Register(classroom, sheet).find(text)
+    is_id = classroom.sidecar.students.get("", text) or classroom.sidecar.gradings.get(sheet, text)
+    return text if is_id else Register(classroom, sheet).find(text)
 
 
 def _wanted_id(person: Person) -> str | None:

@@ -14,10 +14,11 @@ from mclib.classroom.revisions import count_decision
 def write_back(classroom: Classroom, sheet: str, only: Collection[str] | None = None) -> list[Result]:
     """Write each student's time and penalty, flag what waits for a person, and return the results."""
     with classroom.lock(), classroom.book(sheet) as book:
-        results = ResultReader(classroom, book).everyone(only)
+        reader = ResultReader(classroom, book)
+        results = reader.everyone(only)
         if [change for result in results for change in note_changes(classroom, sheet, result)]:
             count_decision(classroom, sheet, in_gradebook=True)
-        stored = book.read_all() if only is None else {r.work: book.read(r.work) for r in results}
+        stored = {r.work: book.read(r.work) for r in results} if reader.stored is None else reader.stored
         for result in results:
             if result.score is None or (rows := stored.get(result.work)) is None:
                 continue

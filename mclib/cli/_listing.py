@@ -22,6 +22,7 @@ ZoneOption = Annotated[
     typer.Option("--timezone", metavar="ZONE", help="The course's time zone, such as Europe/Berlin."),
 ]
 
+_OUT = Console(highlight=False)
 _STYLES = {"graded": "green", "review": "yellow", "failed": "red", "missing": "dim", "unchanged": "dim"}
 
 
@@ -94,8 +95,9 @@ def notes(lines: Sequence[str]) -> None:
 
 def _print(text: Text, indent: int) -> None:
     """Wrapped for a person; one line an item for a file or a pipe."""
-    out = Console(highlight=False)
-    if out.is_terminal and indent:
-        out.print(Padding(text, (0, 0, 0, indent), expand=False))
+    if not _OUT.is_terminal:
+        print(" " * indent + text.plain)
+    elif indent:
+        _OUT.print(Padding(text, (0, 0, 0, indent), expand=False))
     else:
-        out.print(Text(" " * indent) + text, soft_wrap=True)
+        _OUT.print(text, soft_wrap=True)

@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 from mclib._errors import CourseError
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
+VERSION_CELL = "sheet-version"
 
 _MARKDOWN = MarkdownIt().disable("inline")  # only the blocks are wanted
 _TITLE = re.compile(
@@ -20,6 +21,7 @@ _TITLE = re.compile(
     r"\((?:optional|(?P<points>\d+(?:\.\d+)?(?: \+ \d+(?:\.\d+)?)*) points?)\) *"
 )
 _HEADING = re.compile(r"^#{2,6}\s+(.+?)\s*(?:\(([\d.]+) (?:points?|pts?|marks?)\))?\s*$", re.MULTILINE)
+_VERSION = re.compile(r"Version (\d+)$")
 _LABEL = re.compile(r"(Hint|Idea|Try): +")
 _ENTRY = re.compile(r"^## +(?P<name>.+?)(?:: +(?P<advice>.*(?:\n#  .*)*))?$", re.MULTILINE)
 _OPTION = re.compile(r"^([-+]) +(.+?)\s+=>\s+(.+?)(?=\n[-+] |\Z)", re.MULTILINE | re.DOTALL)
@@ -112,6 +114,11 @@ def last_heading(text: str) -> Heading | None:
     """The heading that a task's statement stands under, such as `### Task 2: Brier score (3 points)`."""
     found = [*_HEADING.finditer(text)]
     return Heading(found[-1][1], found[-1][2], found[-1].end()) if found else None
+
+
+def version_in(text: str) -> int | None:
+    found = _VERSION.search(text.strip())
+    return int(found[1]) if found else None
 
 
 @lru_cache(maxsize=256)

@@ -10,15 +10,12 @@ from nbformat import NotebookNode
 from mclib._errors import CourseError
 from mclib.course.cells import grade_id, own, points_text, preamble, task_cells, text_cell
 from mclib.course.checks import Stored, update_checks
-from mclib.course.notation import holds_a_task, read_task
+from mclib.course.notation import VERSION_CELL, holds_a_task, read_task, version_in
 from mclib.course.numbering import task_sections, total_points, write_numbers, write_points, write_standing
 from mclib.files.trees import digest
 
-VERSION_CELL = "sheet-version"
-
 _SECRET = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME).*?END \1", re.DOTALL)
 _COUNT = re.compile(r"(\d+) tasks for ")
-_VERSION = re.compile(r"Version (\d+)$")
 
 
 @dataclass(frozen=True)
@@ -71,11 +68,6 @@ def stamp(notebooks: Sequence[NotebookNode], imprint: Imprint, files: str = "") 
         for cell in cells if notebook.nbformat_minor < 5 else ():
             cell.pop("id", None)
     return version
-
-
-def version_in(text: str) -> int | None:
-    found = _VERSION.search(text.strip())
-    return int(found[1]) if found else None
 
 
 def _expand_tasks(cells: list[NotebookNode]) -> None:

@@ -10,6 +10,7 @@ import stat
 import uuid
 from collections.abc import Iterable, Mapping, Set
 from fnmatch import translate
+from functools import cache
 from pathlib import Path
 from typing import Any
 
@@ -28,8 +29,7 @@ def is_litter(parts: Iterable[str]) -> bool:
 
 def list_files(folder: Path, ignore: Iterable[str] = (), *, follow_links: bool = False) -> dict[str, Path]:
     """List the regular files, without litter. A student's link could point at the solutions."""
-
-    unwanted = re.compile("|".join(map(translate, ignore)) or "(?!)")
+    unwanted = _any_of(*ignore)
     found, pending = {}, [(str(folder), "", 0)]
     while pending:
         parent, prefix, depth = pending.pop()
@@ -48,13 +48,27 @@ def list_files(folder: Path, ignore: Iterable[str] = (), *, follow_links: bool =
     return dict(sorted(found.items()))
 
 
+@cache
+def _any_of(*patterns: str) -> re.Pattern[str]:
+    return re.compile("|".join(map(translate, patterns)) or "(?!)")
+
+
+def files_ending(folder: Path, ending: str) -> dict[str, Path]:
+    """The files just inside a folder, in order; none if there is no such folder."""
+    try:
+        names = sorted(name for name in os.listdir(folder) if name.endswith(ending))  # noqa: PTH208 (quicker)
+    except OSError:
+        return {}
+    return {name: path for name in names if (path := folder / name).is_file()}
+
+
 def lifted(parts: tuple[str, ...], folder: tuple[str, ...]) -> tuple[str, ...]:
     """A file's path once a notebook's `folder` is the top, so that the paths in its code still hold."""
     return parts[len(folder) :] if parts[:-1][: len(folder)] == folder else parts
 
 
 def digest(*parts: Any) -> str:
-    return hashlib.sha256(json.dumps(parts, sort_keys=True, default=_lasting).encode()).hexdigest()[:32]
+    return hashlib.sha256(_ENCODER.encode(parts).encode()).hexdigest()[:32]
 
 
 def _lasting(value: object) -> str:
@@ -62,6 +76,9 @@ def _lasting(value: object) -> str:
     return getattr(value, "__name__", None) or str(
         sorted(map(str, value)) if isinstance(value, Set) else value
     )
+
+
+_ENCODER = json.JSONEncoder(sort_keys=True, default=_lasting)
 
 
 def digest_files(files: Files) -> str:

@@ -76,7 +76,7 @@ def _answers(
         for source, cells in answer_cells(
             notebook, read_json(path)["cells"] if path.is_file() else []
         ).items():
-            if task := wanted.get(f"{notebook.name}/{source.name}"):
+            if task := wanted.get(notebook.task_key(source)):
                 texts = ["".join(cell["source"]).strip("\n") for cell in cells]
                 # Where the text is not all of it, such as beside a picture, only the same file is the same.
                 whole = any(texts) and not any("![" in text or "<img" in text for text in texts)
@@ -96,8 +96,12 @@ def _without_spacing(cell: Cell) -> list[str]:
 
 def _text_beside_answers(notebook: SheetNotebook, cells: list[Cell]) -> dict[int, SheetTask]:
     """By position, the text cells that the student added just below a task, or else just above one."""
-    given = {text.strip() for cell in notebook.cells for text in cell.versions}
+    given = notebook.texts
     found: dict[int, SheetTask] = {}
+    if not any(
+        cell["cell_type"] == "markdown" and "".join(cell["source"]).strip() not in given for cell in cells
+    ):
+        return found
     for order in (range(len(cells)), reversed(range(len(cells)))):
         task = None
         for position in order:

@@ -160,8 +160,7 @@ def _report_incidents(
         attempted = [
             test
             for test in lost
-            if (task := notebook.task_of[test]) in met_in
-            or f"{notebook.name}/{task.name}" not in whole.unanswered
+            if (task := notebook.task_of[test]) in met_in or notebook.task_key(task) not in whole.unanswered
         ]
         if kind is Incident.JUDGE:
             plan.doubt(Doubt.TEST, text, [item.cell for item in items if item.cell])

@@ -32,7 +32,7 @@ class SheetCell:
     metadata: dict[str, Any] = field(default_factory=dict)
     attachments: dict[str, Any] = field(default_factory=dict)
 
-    @property
+    @cached_property
     def id(self) -> str:
         return self.metadata["nbgrader"]["grade_id"] if self.role != "plain" else ""
 
@@ -114,6 +114,14 @@ class SheetNotebook:
 
     def key(self, cell: SheetCell) -> str:
         return f"{self.name}/{cell.id}"
+
+    def task_key(self, task: SheetTask) -> str:
+        return self.key(task.cells[0])
+
+    @cached_property
+    def texts(self) -> set[str]:
+        """Each cell's, as students were given it."""
+        return {text.strip() for cell in self.cells for text in cell.versions}
 
     @cached_property
     def by_id(self) -> dict[str, SheetCell]:

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
 from mclib.classroom.records import Concern, Doubt
-from mclib.course.preparing import VERSION_CELL, version_in
+from mclib.course.notation import VERSION_CELL, version_in
 from mclib.course.release_steps import with_points
 from mclib.files.notebooks import Document, NotebookCell
 from mclib.grading.repair.code import expected, statements, unfenced

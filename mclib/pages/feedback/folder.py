@@ -14,7 +14,7 @@ from mclib.classroom.inputs import notebooks_digest
 from mclib.classroom.records import Published
 from mclib.classroom.results import Result, Status
 from mclib.files.notebooks import read_json
-from mclib.files.trees import copy_files, digest, digest_files, remove_tree
+from mclib.files.trees import copy_files, digest, digest_files, files_ending, remove_tree
 from mclib.files.writing import write_whole
 from mclib.grading.sheet import Sheet
 from mclib.grading.sheet_source import load_sheet
@@ -26,7 +26,8 @@ _EARLIER = "earlier"  # keeps the last graded pages while the present upload can
 def write_feedback(classroom: Classroom, sheet: str, results: list[Result]) -> list[Result]:
     """Write the pages of everyone who handed in, where they differ. Returns the results with their pages."""
     writer = _Writer(classroom, sheet, cache(lambda: load_sheet(classroom, sheet)))
-    return [replace(result, feedback=writer.refresh(result)) for result in results]
+    pages = zip(results, map(writer.refresh, results), strict=True)
+    return [result if own == result.feedback else replace(result, feedback=own) for result, own in pages]
 
 
 class _Writer:
@@ -105,4 +106,4 @@ class _Writer:
 
 
 def _pages(folder: Path) -> dict[str, Path]:
-    return {path.name: path for path in sorted(folder.glob("*.html"))}
+    return files_ending(folder, ".html")

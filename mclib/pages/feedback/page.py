@@ -62,7 +62,7 @@ def checks_as_text(
         task: [b for check in view.task(task)["checks"] for b in check["blocks"]] for task in notebook.tasks
     }
     return {
-        f"{notebook.name}/{task.name}": "\n\n".join(
+        notebook.task_key(task): "\n\n".join(
             filter(None, (b.content if b.plain is None else b.plain for b in shown))
         )
         for task, shown in blocks.items()
@@ -144,7 +144,7 @@ class _View:
             "points": points,
             "state": "review"
             if any(check["state"] == "review" for check in checks)
-            else _state(self.shares.get(f"{self.notebook.name}/{task.name}", 0.0)),
+            else _state(self.shares.get(self.notebook.task_key(task), 0.0)),
             "statement": _statement(task, self.setting.source),
             "answer": list(self._answer(task)),
             "checks": checks,
@@ -166,7 +166,7 @@ class _View:
     def _check(self, test: SheetCell) -> dict[str, Any]:
         key = self.notebook.key(test)
         mark = self.result.marks.get(key, Mark())
-        task = f"{self.notebook.name}/{self.notebook.task_of[test].name}"
+        task = self.notebook.task_key(self.notebook.task_of[test])
         share = mark.score / test.points if test.points else self.shares.get(task, 0.0)
         waiting = any(key in concern.cells for concern in self.result.concerns)
         return {

@@ -86,7 +86,7 @@ def render_report(
 def _pairs(classroom: Classroom, name: str, results: Sequence[Result]) -> list[Pair]:
     sheet = load_sheet(classroom, name)
     given = {
-        f"{notebook.name}/{task.name}": "\n".join(
+        notebook.task_key(task): "\n".join(
             text for cell in (*task.statement, *task.cells) for text in cell.versions
         )
         for notebook in sheet.notebooks
