@@ -24,7 +24,7 @@ from playwright.sync_api import Page, Playwright, expect, sync_playwright
 
 from mclib.site import chromium
 
-PATIENCE = 180_000  # milliseconds
+PATIENCE = 60_000  # milliseconds
 PROBLEM = (
     "index k in 1..g\nvar p[k], theta[k]\ngiven: p[k] > 0\ngiven: theta[k] > 0\ngiven: sum_k(p[k]) = 1\n"
     "given: sum_k(theta[k]) = 1\nallow log_bound\ngoal: sum_k(p[k]*log(theta[k]/p[k])) <= 0"
@@ -116,6 +116,7 @@ def new_profile(playwright: Playwright) -> Iterator[Page]:
         playwright.chromium.launch_persistent_context(folder, executable_path=chromium.find()) as context,
     ):
         context.set_default_timeout(PATIENCE)
+        context.pages[0].wait_for_timeout(1500)  # the browser is busy with its own start
         yield context.pages[0]
 
 
@@ -156,7 +157,8 @@ def first_check(sheet: str, page: Page, host: Host) -> dict[str, tuple[float, fl
     costs = {f"{sheet}, first visit": timed(host, visit)}
     can_work_offline = page.request.get(f"{host.url}lab/offline.json").ok
     if can_work_offline:
-        costs["  kept afterwards"] = timed(host, lambda: page.wait_for_selector("html[data-works-offline]"))
+        is_kept = "'worksOffline' in document.documentElement.dataset"
+        costs["  kept afterwards"] = timed(host, lambda: page.wait_for_function(is_kept))
     costs[f"{sheet}, second visit"] = timed(host, visit)
     if can_work_offline:
         host.is_up = False

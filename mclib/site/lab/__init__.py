@@ -15,6 +15,7 @@ from urllib.parse import quote
 
 from jupyter_core.paths import jupyter_path
 
+from mclib.files.writing import write_whole
 from mclib.site import cache, pyodide, tools
 from mclib.site.lab.contents import write_contents
 from mclib.site.sheets import Sheet
@@ -29,7 +30,18 @@ _HEAD = """
 <link rel="stylesheet" href="{lab}../_static/vendor/vendor.css">
 <link rel="stylesheet" href="{lab}extensions/mclib-lab/lab.css">
 <script src="{lab}extensions/mclib-lab/notices.js"></script>
-<script src="{lab}extensions/mclib-lab/loading.js"></script>"""
+<script src="{lab}extensions/mclib-lab/loading.js"></script>
+<script src="{lab}extensions/mclib-lab/early.js" data-worker="{worker}" data-version="{version}"></script>"""
+_EARLY_WORKER = """\
+import {{ startEarly }} from "./kernel.js";
+import "../{kernel}/static/{worker}";
+startEarly({packages});
+"""
+# The kernel would install each of the first seven by itself, one after another.
+_PACKAGES = [
+    *("micropip", "piplite", "ipykernel", "comm", "pyodide-kernel", "jedi", "ipython"),
+    *("numpy", "multiclass-course-student"),
+]
 # With storage blocked the lab still starts, on the last of these, and says that nothing is kept.
 _STORAGE = ["asyncStorage", "localStorageWrapper", "memoryStorageDriver"]
 
@@ -51,13 +63,7 @@ _CONFIG = {
         f"{_KERNEL}:kernel": {
             "pyodideUrl": f"./extensions/{_EXTENSION}/kernel.js",
             "disablePyPIFallback": True,
-            "loadPyodideOptions": {
-                # The kernel would install each of the first seven by itself, one after another.
-                "packages": [
-                    *("micropip", "piplite", "ipykernel", "comm", "pyodide-kernel", "jedi", "ipython"),
-                    *("numpy", "multiclass-course-student"),
-                ]
-            },
+            "loadPyodideOptions": {"packages": _PACKAGES},
         }
     },
 }
@@ -122,9 +128,13 @@ def _build(node_modules: Path, folder: Path) -> None:
     ours = {"name": _EXTENSION, "load": "entry.js", "extension": "./extension"}
     config["jupyter-config-data"]["federated_extensions"].append(ours)
     _write_json(folder / "jupyter-lite.json", config)
-    _extend_head(folder / "index.html", _HEAD.format(lab=""))
+    worker = next((kernels[0] / "static").glob("comlink.worker.*.js")).name
+    early = _EARLY_WORKER.format(kernel=_KERNEL, worker=worker, packages=json.dumps(_PACKAGES))
+    write_whole(folder / "extensions" / _EXTENSION / "early-worker.js", early)
+    head = functools.partial(_HEAD.format, worker=worker, version=config["jupyter-config-data"]["appVersion"])
+    _extend_head(folder / "index.html", head(lab=""))
     for app in _APPS:
-        _extend_head(folder / app / "index.html", _HEAD.format(lab="../"))
+        _extend_head(folder / app / "index.html", head(lab="../"))
 
 
 def _extend_head(page: Path, markup: str) -> None:
@@ -143,7 +153,6 @@ def write_lab(folder: Path, empty: Path, wheel: Path, sheets: Iterable[Sheet]) -
     shutil.copytree(empty, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     shutil.copyfile(_WORKER, folder / _WORKER.name)
     extension = folder / "extensions" / _EXTENSION
-    extension.mkdir(exist_ok=True)
     for file in cache.files_under(_STATIC):
         shutil.copyfile(file, extension / file.name)
     for earlier in (folder / "pyodide").glob("multiclass_course_student-*.whl"):

@@ -39,7 +39,7 @@ const stop = {
   },
 };
 
-export async function loadPyodide(options) {
+async function prepare(options) {
   const extension = fetch(new URL("in_kernel.py", import.meta.url), { cache: "no-cache" });
   const python = await startPython({ ...options, stdLibURL: new URL("../../pyodide/lab_stdlib.zip", import.meta.url).href });
   if (!(await extension).ok) throw new Error("the download of Python broke off");
@@ -57,5 +57,15 @@ export async function loadPyodide(options) {
     },
     set 0(_) {},
   });
+  python.runPython("import piplite, pyodide_kernel, numpy", { globals: python.toPy({}) });
   return python;
 }
+
+let prepared;
+
+export function startEarly(packages) {
+  prepared = prepare({ packages });
+  prepared.catch(() => {}); // JupyterLite hears of it when it asks
+}
+
+export const loadPyodide = (options) => prepared ?? prepare(options);

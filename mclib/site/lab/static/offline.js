@@ -1,10 +1,10 @@
 // Has the lab's service worker keep all that this page needs, so that it opens again with no connection.
+const PAUSE_SECONDS = 5; // the first cells may need the connection
+
 export async function keepForOffline() {
   const worker = (await navigator.serviceWorker?.ready)?.active;
   if (!worker) return;
-  // Unless it finds this, JupyterLite drops its worker on the second visit, and offline it cannot get another.
-  const { appVersion } = JSON.parse(document.getElementById("jupyter-config-data").textContent);
-  localStorage.setItem(`${worker.scriptURL}-version`, appVersion);
+  await new Promise((resolve) => setTimeout(resolve, PAUSE_SECONDS * 1000));
   navigator.serviceWorker.onmessage = () => document.documentElement.toggleAttribute("data-works-offline", true);
   worker.postMessage({ keep: [location.href, ...performance.getEntriesByType("resource").map(({ name }) => name)] });
 }
