@@ -63,6 +63,7 @@ def main() -> None:
     # for it takes a quarter of a command's time.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
+    sys.setswitchinterval(0.0005)  # a submission waits while the thread that serves it does
     # jsonschema, which nbformat imports, spends seconds building this optional package's grammars for a
     # format that no notebook uses. It carries on without them if the import fails.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

@@ -17,12 +17,17 @@ def demo(
     folder: Annotated[Path, typer.Argument(metavar="[DIR]", help="Where to put it all.")] = Path("_demo"),
 ) -> None:
     """Build the site, grade a synthetic class, and say what to open."""
+    from concurrent.futures import ProcessPoolExecutor
+
     from mclib import _demo, site
 
     if folder.exists() and not folder.is_dir():
         raise CourseError(f"{folder} is a file. Name a folder for the demo.")
-    left_out = site.build(folder / "site", progress=tell)
-    week = _demo.run_week(folder, tell)
+    # Much of a build uses only one core, so the class is graded meanwhile.
+    with ProcessPoolExecutor(1) as beside:
+        grading = beside.submit(_demo.run_week, folder, tell)
+        left_out = site.build(folder / "site", progress=tell)
+        week = grading.result()
     _show(week, _demo.SHEET)
     notes([f"The site is without {part}." for part in left_out])
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable

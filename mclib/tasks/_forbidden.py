@@ -167,17 +167,14 @@ def _references(item: Any, namespace: dict[str, Any]) -> list[Any]:
 def _named_objects(code: CodeType, scope: dict[str, Any]) -> list[Any]:
     """What the code names: variables of its scope, and attributes of the modules that it names."""
     found, words = [], set()
-    for instruction in _instructions(code):
-        name = instruction.argval
-        if not isinstance(name, str):
-            continue
-        if instruction.opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF"):
+    for opname, name in _names_in(code):
+        if opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF"):
             found.append(scope.get(name))
-        elif instruction.opname == "IMPORT_NAME":
+        elif opname == "IMPORT_NAME":
             found.append(sys.modules.get(name))
-        elif instruction.opname in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM", "LOAD_CONST"):
+        elif opname in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM", "LOAD_CONST"):
             words.add(name)
-            if instruction.opname == "LOAD_CONST":  # as in import_module("scipy.special")
+            if opname == "LOAD_CONST":  # as in import_module("scipy.special")
                 found.append(sys.modules.get(name))
     modules = [item for item in found if isinstance(item, ModuleType)]
     for module in modules:  # grows as submodules turn up
@@ -189,8 +186,11 @@ def _named_objects(code: CodeType, scope: dict[str, Any]) -> list[Any]:
     return found
 
 
-def _instructions(code: CodeType) -> Iterator[dis.Instruction]:
-    yield from dis.get_instructions(code)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _instructions(constant)
+@functools.lru_cache(maxsize=64)
+def _names_in(code: CodeType) -> list[tuple[str, str]]:
+    """Each instruction that has a name or a string, with it. Inner functions count too."""
+    found = [
+        (step.opname, step.argval) for step in dis.get_instructions(code) if isinstance(step.argval, str)
+    ]
+    inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
+    return [*found, *(pair for each in inner for pair in _names_in(each))]

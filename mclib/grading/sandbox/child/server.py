@@ -32,10 +32,12 @@ def fork_server(descriptor: int) -> None:
     start = control.receive()
     children: set[int] = set()
     try:
+        gc.disable()
         shell = _prepare(start)
         warm.exercise(shell)
         adopt_orphans()
         gc.freeze()  # or each child's collector would touch, and so copy, every page
+        gc.enable()
         control.send({"ready": True})
         while True:
             data, descriptors, _, _ = socket.recv_fds(control.socket, 64, 1)
