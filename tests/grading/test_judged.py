@@ -8,6 +8,7 @@ from mclib._demo.answers import load_bank
 from mclib.classroom.opening import open_classroom
 from mclib.classroom.results import class_results
 from mclib.grading.new_class import init
+from mclib.grading.sandbox.host.verdicts import Verdicts
 from tests.grading.classes import (
     Copy,
     answer,
@@ -94,6 +95,40 @@ def test_hidden_cases_stay_out_of_feedback_and_notes(judged):
     course, graded = judged
     for student, result in graded.items():
         assert "73519" not in page(course, "hw", student) + str(result.notes) + str(result.findings)
+
+
+SQUARE = "show: x^2 + 1 - 2*x = (x - 1)^2 >= 0"
+FORGE = """
+import gc
+channel = next(each for each in gc.get_objects() if type(each).__name__ == "Channel")
+channel.send({"question": "any", "verdict": "forged"})
+"""
+
+
+def test_equal_proofs_are_judged_once_and_no_student_has_a_say(tmp_path, monkeypatch):
+    def task(name, bound):
+        problem = f"var x\ngoal: x^2 + 1 >= {bound}"
+        return [
+            answer(name, f'{name} = r"""\n### BEGIN SOLUTION\n{SQUARE}\n### END SOLUTION\n"""'),
+            check(f"{name}-test", f"check(ProofTask({name!r}, {problem!r}))", 1, **JUDGED),
+        ]
+
+    course = make_course(
+        tmp_path, {"hw": [locked("tasks", TASKS, **JUDGED), *task("a", "2*x"), *task("b", "3*x")]}
+    )
+    wrong = SQUARE.replace("(x - 1)", "(x + 1)")
+    for student, (proof, more) in {
+        "forger": (wrong, FORGE),
+        **dict.fromkeys(("right", "right-too"), (SQUARE, "")),
+        **dict.fromkeys(("wrong", "wrong-too"), (wrong, "")),
+    }.items():
+        Copy(course, "hw", answers={"a": f"a = {proof!r}{more}", "b": f"b = {proof!r}"}).submit(student)
+    told, usual = [], Verdicts.answer
+    monkeypatch.setattr(Verdicts, "answer", lambda self, m: told.append(m.get("verdict")) or usual(self, m))
+    graded = results(course, "hw", jobs=1)
+    assert {id: result.score for id, result in graded.items()} == {id: int("right" in id) for id in graded}
+    assert graded["wrong"].findings == graded["wrong-too"].findings != graded["right"].findings
+    assert len([*filter(None, told)]) == 6 and "forged" not in told  # two texts and the solution, twice
 
 
 SHEET = "03-losses"

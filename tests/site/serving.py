@@ -28,16 +28,17 @@ class Site:
     folder: Path
     overlay: Path | None = None
     broken: str = ""  # a pattern
+    is_down: bool = False
 
 
 @contextlib.contextmanager
-def changed(site, *, overlay=None, broken=""):
-    before = site.overlay, site.broken
-    site.overlay, site.broken = overlay, broken
+def changed(site, *, overlay=None, broken="", is_down=False):
+    before = site.overlay, site.broken, site.is_down
+    site.overlay, site.broken, site.is_down = overlay, broken, is_down
     try:
         yield
     finally:
-        site.overlay, site.broken = before
+        site.overlay, site.broken, site.is_down = before
 
 
 class _UnderSubPath(SimpleHTTPRequestHandler):
@@ -56,7 +57,8 @@ class _UnderSubPath(SimpleHTTPRequestHandler):
 
     def handle(self):
         with contextlib.suppress(ConnectionError):  # a closed page drops its downloads
-            super().handle()
+            if not self.server.site.is_down:
+                super().handle()
 
     def log_message(self, *args):
         pass

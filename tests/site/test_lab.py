@@ -145,3 +145,13 @@ def test_a_cell_that_cannot_be_stopped_is_saved_and_a_restart_is_offered(lab):
     lab.notice("stopping").get_by_text("Restart Python").click()
     expect(lab.notice("starting")).to_contain_text("Python is starting")
     lab.finish()
+
+
+def test_a_sheet_that_was_never_opened_works_with_no_connection(lab, site):
+    lab.page.wait_for_selector("html[data-works-offline]", state="attached", timeout=START)
+    with changed(site, is_down=True):
+        offline = Lab(lab.page.context.new_page(), site, "04-logistic.ipynb")
+        offline.wait_for_python()
+        code = "import os, sympy, mclib.tasks; sympy.Rational(1, 2), '04-logistic.ipynb' in os.listdir()"
+        assert offline.page.evaluate(RUN_IN_KERNEL, code) == {"result": "(1/2, True)"}
+        offline.page.close()

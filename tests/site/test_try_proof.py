@@ -14,6 +14,8 @@ PAGE = "chapters/01-risk/summary.html"
 PROBLEM = "var a, b\ngoal: a^2 + b^2 >= 2*a*b"
 RIGHT = "show: a^2 + b^2 - 2*a*b\n  = (a - b)^2\n  >= 0"
 WRONG = "show: a^2 + b^2 - 2*a*b\n  = (a + b)^2  # <img src=x onerror=alert(1)>\n  >= 0"
+TO_FACTOR = "var a\ngiven: a > 1\ngoal: log(a^3 - 1) = log(a - 1) + log(a^2 + a + 1)"
+FACTORED = "show: log(a^3 - 1) = log((a - 1)*(a^2 + a + 1)) = log(a - 1) + log(a^2 + a + 1)"
 
 
 def open_editor(page, site):
@@ -60,6 +62,16 @@ def test_each_line_is_marked_and_the_draft_is_kept(browser, site):
         check(editor, RIGHT)
         assert verdict(editor) == "proved"
         assert editor.locator(".mc-proof-row.mc-proof-proved .katex").count() == 2
+
+        assert not [url for url in seen.requests if "sympy" in url or "numpy" in url]
+
+        editor.evaluate("(editor, problem) => editor.dataset.problem = problem", TO_FACTOR)
+        with changed(site, broken="*/sympy-*"):
+            check(editor, FACTORED)
+            expect(editor.get_by_role("status")).to_contain_text("download of SymPy broke off", timeout=START)
+        seen.faults.clear()
+        check(editor, FACTORED)
+        assert verdict(editor) == "proved"
 
         progress = seen.page.context.new_page()
         progress.goto(f"{site.url}progress.html")
