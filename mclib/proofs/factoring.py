@@ -1,12 +1,12 @@
 """Factors of polynomials and numbers. They are only proposals: the kernel multiplies them out."""
 
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, product
 from math import gcd, isqrt, lcm, prod
-from operator import itemgetter
+from operator import add, itemgetter, sub
 
 from mclib.proofs.kernel.terms import Atom, Poly, Rational, atoms, exact
 from mclib.proofs.limits import Budget
@@ -14,9 +14,11 @@ from mclib.proofs.limits import Budget
 # SymPy's work cannot be counted, so it sees only polynomials this small.
 _MAX_TERMS, _MAX_ATOMS, _MAX_DEGREE, _MAX_DENSE_SIZE, _MAX_BITS = 16, 6, 12, 400, 64
 _TRIAL_DIVISORS, _MAX_FACTORED = 2000, 10**15
+_SMALL = range(1, 13)
 _POINT = (101, 1009, 10007, 313, 7919, 577)  # any will do that has a number for each atom
 
 _Terms = tuple[tuple[tuple[int, ...], Rational], ...]  # the exponents of each term, and its coefficient
+_Whole = tuple[tuple[tuple[int, ...], int], ...]  # the leading term first, and positive
 
 
 def propose_factors(poly: Poly, budget: Budget) -> list[Poly]:
@@ -54,29 +56,61 @@ def propose_factors(poly: Poly, budget: Budget) -> list[Poly]:
 
 @lru_cache(maxsize=1024)
 def _factors(terms: _Terms) -> list[_Terms]:
-    """A number, and then each factor in whole numbers. In a browser SymPy takes seconds to load."""
-    count = len(terms[0][0])
+    """A number, and then the irreducible factors. Most need no SymPy, which is 10 MB more for a browser."""
     content = Fraction(gcd(*(c.numerator for _, c in terms)), lcm(*(c.denominator for _, c in terms)))
     content = content if terms[0][1] > 0 else -content
-    whole = tuple((row, int(c / content)) for row, c in terms)
-    if _is_plainly_irreducible(whole):
-        return [(((0,) * count, exact(content)),), whole]
+    rest, found = tuple((row, int(c / content)) for row, c in terms), list[_Whole]()
+    while len(rest) > 1:
+        if _is_plainly_irreducible(rest):
+            found.append(rest)
+            break
+        split = next(((each, left) for each in _binomials(rest) if (left := _quotient(rest, each))), None)
+        if split is None:
+            found += _by_sympy(rest)
+            break
+        found.append(split[0])
+        rest = split[1]
+    return [(((0,) * len(terms[0][0]), exact(content)),), *sorted(found, key=lambda each: (len(each), each))]
 
-    from sympy import QQ, ring
 
-    polynomials = ring([f"x{n}" for n in range(count)], QQ)[0]
-    number, factors = polynomials({row: QQ(c.numerator, c.denominator) for row, c in terms}).factor_list()
+def _by_sympy(terms: _Whole) -> list[_Whole]:
+    from sympy import ZZ, ring
+
+    polynomials = ring([f"x{n}" for n in range(len(terms[0][0]))], ZZ)[0]
     return [
-        tuple((row, exact(Fraction(int(c.numerator), int(c.denominator)))) for row, c in factor.terms())
-        for factor, multiplicity in [(polynomials(number), 1), *factors]
+        tuple((row, int(c)) for row, c in factor.terms())
+        for factor, multiplicity in polynomials(dict(terms)).factor_list()[1]
         for _ in range(multiplicity)
     ]
 
 
-def _is_plainly_irreducible(terms: tuple[tuple[tuple[int, ...], int], ...]) -> bool:
+def _binomials(terms: _Whole) -> Iterator[_Whole]:
+    """Irreducible polynomials of two small terms that might divide this one."""
+    (top, first), last = terms[0], terms[-1][1]
+    gaps = ([*map(sub, top, row)] for row, _ in terms[1:])
+    for step in dict.fromkeys(tuple(each // gcd(*gap) for each in gap) for gap in gaps):
+        high, low = (tuple(max(sign * each, 0) for each in step) for sign in (1, -1))
+        for a, b in product(*([n for n in _SMALL if end % n == 0] for end in (first, last))):
+            yield from (((high, a), (low, sign * b)) for sign in (1, -1) if gcd(a, b) == 1)
+
+
+def _quotient(terms: _Whole, binomial: _Whole) -> _Whole | None:
+    (high, a), (low, b) = binomial
+    rest, found = Counter(dict(terms)), []
+    while rest:
+        if coefficient := rest.pop(top := max(rest)):
+            row = tuple(map(sub, top, high))
+            if min(row) < 0 or coefficient % a:
+                return None
+            found.append((row, coefficient // a))
+            rest[tuple(map(add, row, low))] -= coefficient // a * b
+    return tuple(found)
+
+
+def _is_plainly_irreducible(terms: _Whole) -> bool:
     """Two factors either share an atom, or else each pair of their terms gives a term of its own."""
     rows = [row for row, _ in terms]
-    places = range(len(rows[0]))
+    places = [place for place, column in enumerate(zip(*rows, strict=True)) if any(column)]
     for place in places:
         in_one_atom = Counter[int]()
         for row, coefficient in terms:

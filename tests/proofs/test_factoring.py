@@ -1,6 +1,8 @@
-"""The shortcut past SymPy proposes just what SymPy would."""
+"""The shortcuts past SymPy propose just what SymPy would."""
 
+from collections import Counter
 from fractions import Fraction
+from math import prod
 from random import Random
 
 import sympy
@@ -17,16 +19,16 @@ def drawn(chance):
     return sum((term() for _ in range(chance.randint(2, 4))), RING.zero)
 
 
-def test_what_is_plainly_irreducible_is_so_for_sympy(monkeypatch):
-    chance, shortcuts = Random(0), 0
-    polys = [drawn(chance) * chance.choice([RING.one / 6, drawn(chance)]) for _ in range(400)]
+def test_factors_are_those_that_sympy_finds(monkeypatch):
+    chance, asked, by_sympy = Random(0), [], factoring._by_sympy
+    monkeypatch.setattr(factoring, "_by_sympy", lambda terms: asked.append(terms) or by_sympy(terms))
+    polys = [prod(drawn(chance) for _ in range(chance.randint(1, 3))) / 6 for _ in range(500)]
+    # The kernel takes out what all terms have in common first.
+    polys = [p for p in polys if len(p) > 1 and not any(map(min, zip(*p.monoms(), strict=True)))]
     for poly in polys:
         terms = tuple((row, Fraction(int(c.numerator), int(c.denominator))) for row, c in poly.terms())
-        if len(terms) < 2 or not all(min(c) == 0 < max(c) for c in zip(*poly.monoms(), strict=True)):
-            continue  # the kernel takes common factors out first, and names only the atoms that occur
-        with monkeypatch.context() as patch:
-            patch.setattr(factoring, "_is_plainly_irreducible", lambda terms: False)
-            expected = factoring._factors.__wrapped__(terms)
-        assert factoring._factors(terms) == expected, poly
-        shortcuts += factoring._is_plainly_irreducible(expected[1]) and len(expected) == 2
-    assert shortcuts > 20
+        ((_, number),), *factors = factoring._factors(terms)
+        content, expected = poly.factor_list()
+        assert number == Fraction(int(content.numerator), int(content.denominator))
+        assert Counter(RING(dict(factor)) for factor in factors) == dict(expected), poly
+    assert 0 < len(asked) < len(polys) / 2

@@ -14,8 +14,8 @@ PAGE = "chapters/01-risk/summary.html"
 PROBLEM = "var a, b\ngoal: a^2 + b^2 >= 2*a*b"
 RIGHT = "show: a^2 + b^2 - 2*a*b\n  = (a - b)^2\n  >= 0"
 WRONG = "show: a^2 + b^2 - 2*a*b\n  = (a + b)^2  # <img src=x onerror=alert(1)>\n  >= 0"
-TO_FACTOR = "var a\ngiven: a > 1\ngoal: log(a^3 - 1) = log(a - 1) + log(a^2 + a + 1)"
-FACTORED = "show: log(a^3 - 1) = log((a - 1)*(a^2 + a + 1)) = log(a - 1) + log(a^2 + a + 1)"
+TO_FACTOR = "var a\ngiven: a > 0\ngoal: log(a^4 + a^2 + 1) = log(a^2 + a + 1) + log(a^2 - a + 1)"
+FACTORED = "show: log(a^4 + a^2 + 1) = log((a^2 + a + 1)*(a^2 - a + 1)) = log(a^2 + a + 1) + log(a^2 - a + 1)"
 
 
 def open_editor(page, site):
