@@ -18,6 +18,8 @@ from grading_classes import LIGHT
 from measuring import PYTHON, ROOT, Cost, environment, measure, released_python
 
 STUDENT = "synthetic-0100"
+# The floor under every command. mclib keeps this slow and needless package out in the same way.
+IMPORT = ["timeit", "-n1", "-r1", "import sys; sys.modules['rfc3987_syntax'] = None; import nbgrader"]
 Side = tuple[str, Path]  # a name, and its Python
 
 
@@ -61,7 +63,7 @@ def on_a_class(sides: list[Side], students: int, scratch: Path) -> None:
         "review of one": lambda side, n: run(side, "review", STUDENT, "--task", "fit", "--points", f"1.{n}"),
     }
     for title, cost_of in cases.items():
-        compare(f"{students:>5}: {title}", sides, cost_of)
+        compare(f"{students:>5}: {title}", sides, cost_of, repeats=3 if students < 1000 else 2)
 
 
 def main() -> None:
@@ -84,6 +86,7 @@ def main() -> None:
         if options.demo:
             compare("demo", sides, afresh("demo"), repeats=1)
             return
+        compare("import nbgrader, alone", sides, lambda side, _: measure(scratch, IMPORT, python=side[1]))
         compare("init", sides, afresh("init"))
         for students in options.students:
             on_a_class(sides, students, scratch)

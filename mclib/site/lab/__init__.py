@@ -165,7 +165,8 @@ def write_lab(folder: Path, empty: Path, wheel: Path, sheets: Iterable[Sheet]) -
 
 def _needed_later(folder: Path) -> list[str]:
     """The addresses of all that Python, or another sheet, may ask for."""
-    files = cache.files_under(*(folder / name for name in ("pyodide", "extensions", "files", "api")))
+    fonts = sorted(folder.glob("build/MathJax_*.woff"))
+    files = cache.files_under(*(folder / name for name in ("pyodide", "extensions", "files", "api")), *fonts)
     names = [file.relative_to(folder).as_posix() for file in files if file.name != "python_stdlib.zip"]
     return [*map(quote, names), "../_static/python.js"]
 
