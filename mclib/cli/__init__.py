@@ -1,7 +1,5 @@
 """The `mclib` command. Each command is thin: it parses, calls one function below it, and prints."""
 
-import atexit
-import gc
 import io
 import sys
 
@@ -26,7 +24,7 @@ from mclib.cli import (
     score,
     totals,
 )
-from mclib.cli._shared import console
+from mclib.cli._shared import console, tune_python
 
 __all__ = ["main"]
 
@@ -59,14 +57,7 @@ def _about() -> None:
 
 
 def main() -> None:
-    # Imports and a class's results are many objects and little garbage. At the usual threshold, looking
-    # for it takes a quarter of a command's time.
-    gc.set_threshold(100_000)
-    atexit.register(gc.freeze)
-    sys.setswitchinterval(0.0005)  # a submission waits while the thread that serves it does
-    # jsonschema, which nbformat imports, spends seconds building this optional package's grammars for a
-    # format that no notebook uses. It carries on without them if the import fails.
-    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
+    tune_python()
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # a pipe on Windows cannot hold every name
     try:

@@ -1,5 +1,8 @@
 """What the commands have in common. Data goes to stdout; progress and errors go to `console`."""
 
+import atexit
+import gc
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -9,3 +12,15 @@ from rich.console import Console
 console = Console(stderr=True, highlight=False)
 
 CourseOption = Annotated[Path, typer.Option("--course", metavar="DIR", help="The class folder.")]
+
+
+def tune_python() -> None:
+    """For a process that is ours alone."""
+    # Imports and a class's results are many objects and little garbage. At the usual threshold, looking
+    # for it takes a quarter of a command's time.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
+    sys.setswitchinterval(0.0005)  # a submission waits while the thread that serves it does
+    # jsonschema, which nbformat imports, spends seconds building this optional package's grammars for a
+    # format that no notebook uses. It carries on without them if the import fails.
+    sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]

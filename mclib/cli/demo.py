@@ -8,6 +8,7 @@ import typer
 
 from mclib._errors import CourseError
 from mclib.cli._listing import notes, say, score_rows, section, tell
+from mclib.cli._shared import tune_python
 
 if TYPE_CHECKING:
     from mclib._demo import Week
@@ -20,11 +21,13 @@ def demo(
     from concurrent.futures import ProcessPoolExecutor
 
     from mclib import _demo, site
+    from mclib.site.publish import read_manifest
 
     if folder.exists() and not folder.is_dir():
         raise CourseError(f"{folder} is a file. Name a folder for the demo.")
+    read_manifest(folder / "site")  # refuse a wrong folder before any work
     # Much of a build uses only one core, so the class is graded meanwhile.
-    with ProcessPoolExecutor(1) as beside:
+    with ProcessPoolExecutor(1, initializer=tune_python) as beside:
         grading = beside.submit(_demo.run_week, folder, tell)
         left_out = site.build(folder / "site", progress=tell)
         week = grading.result()

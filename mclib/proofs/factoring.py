@@ -70,7 +70,8 @@ def _factors(terms: _Terms) -> list[_Terms]:
             break
         found.append(split[0])
         rest = split[1]
-    return [(((0,) * len(terms[0][0]), exact(content)),), *sorted(found, key=lambda each: (len(each), each))]
+    found = sorted(found, key=lambda each: (each[0][0][0], found.count(each), each))
+    return [(((0,) * len(terms[0][0]), exact(content)),), *found]
 
 
 def _by_sympy(terms: _Whole) -> list[_Whole]:

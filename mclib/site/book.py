@@ -18,6 +18,7 @@ from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from mclib._errors import CourseError
 from mclib.site.parts import parts_of
+from mclib.site.running import stop_pages
 
 
 @dataclass(frozen=True)
@@ -55,6 +56,8 @@ def build_book(
         if isinstance(cause, CourseError):
             raise cause from None
         raise CourseError(f"The book could not be built: {error}\n{strip_colors(log.getvalue())}") from error
+    finally:
+        stop_pages()
     warnings = re.split(r"\n(?=.*\b(?:WARNING|ERROR|CRITICAL): )", strip_colors(log.getvalue()).strip())
     return Book(
         html=work / "html",

@@ -18,6 +18,7 @@ from sphinx.application import Sphinx
 from mclib.grading.grader import cores
 
 _MOST_KERNELS = 8  # each takes up to 200 MB
+_pools: list[ThreadPoolExecutor] = []
 
 
 def start_pages(app: Sphinx) -> None:
@@ -47,8 +48,15 @@ def start_pages(app: Sphinx) -> None:
             except KeyError:
                 running[page] = pool.submit(run, notebook)
     pool.shutdown(wait=False)
+    _pools.append(pool)
     app.connect("source-read", collect, priority=900)
-    app.connect("build-finished", lambda app, error: pool.shutdown(cancel_futures=True), priority=1)
+    app.connect("build-finished", lambda app, error: stop_pages(), priority=1)
+
+
+def stop_pages() -> None:
+    """Start no further page. Sphinx does not say when a build is interrupted, so its caller has to."""
+    while _pools:
+        _pools.pop().shutdown(cancel_futures=True)
 
 
 def _notebook(env: Any, path: Path) -> NotebookNode | None:

@@ -154,4 +154,12 @@ def test_a_sheet_that_was_never_opened_works_with_no_connection(lab, site):
         offline.wait_for_python()
         code = "import os, sympy, mclib.tasks; sympy.Rational(1, 2), '04-logistic.ipynb' in os.listdir()"
         assert offline.page.evaluate(RUN_IN_KERNEL, code) == {"result": "(1/2, True)"}
+
+        # Work from another device may be on a later version than the one kept here, and must not go back.
+        model = f"{NOTEBOOK}.context.model"
+        stamp = f"{model}.getMetadata('mclib_lab')"
+        offline.page.evaluate(f"{model}.setMetadata('mclib_lab', {{...{stamp}, version: 'later'}})")
+        offline.page.evaluate(f"{NOTEBOOK}.context.save()")
+        offline.reload()
+        assert offline.page.evaluate(f"{stamp}.version") == "later"
         offline.page.close()

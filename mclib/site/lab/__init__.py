@@ -168,7 +168,7 @@ def _needed_later(folder: Path) -> list[str]:
     fonts = sorted(folder.glob("build/MathJax_*.woff"))
     files = cache.files_under(*(folder / name for name in ("pyodide", "extensions", "files", "api")), *fonts)
     names = [file.relative_to(folder).as_posix() for file in files if file.name != "python_stdlib.zip"]
-    return [*map(quote, names), "../_static/python.js"]
+    return [*(quote(name, safe="/@!'()*") for name in names), "../_static/python.js"]
 
 
 def _write_json(path: Path, data: object) -> None:

@@ -1,6 +1,6 @@
 // Keeps a copy of each file that the lab loads, and uses it when the host says it is current or cannot be reached.
 const SITE = new URL("..", location).href;
-const STORE = `multiclass-course:${SITE}`;
+const STORE = `multiclass-course:${SITE}`; // offline.js deletes it when storage is full
 const NEVER_CHANGES = /\/lab\/build\/[\w-]+\.[0-9a-f]{7,}\.js$/;
 const RESERVE = 200e6; // bytes of the browser's allowance that are left for the student's work
 
@@ -20,9 +20,13 @@ async function answer(event, request) {
   const store = await caches.open(STORE).catch(() => {});
   const kept = await store?.match(key).catch(() => {});
   if (kept && NEVER_CHANGES.test(key)) return kept;
-  const response = await (kept ? askIfChanged(request, kept).catch(() => kept) : fetch(request));
-  if (kept && (response === kept || response.status === 304 || response.status >= 500)) return kept;
-  if (store && response.status === 200) event.waitUntil(keep(store, key, response.clone()).catch(() => {}));
+  const response = await (kept ? askIfChanged(request, kept).catch(() => {}) : fetch(request));
+  if (kept && response?.status === 304) return kept;
+  if (kept && (!response || response.status >= 500)) {
+    return new Response(kept.body, { headers: [...kept.headers, ["X-Unconfirmed", "1"]] }); // published.js reads it
+  }
+  const isStandIn = response.redirected || (key.endsWith(".js") && /html/.test(response.headers.get("Content-Type")));
+  if (store && response.status === 200 && !isStandIn) event.waitUntil(keep(store, key, response.clone()).catch(() => {}));
   return response;
 }
 
@@ -40,8 +44,9 @@ addEventListener("message", (event) => event.data.keep && event.waitUntil(keepAl
 
 addEventListener("fetch", (event) => {
   const { request } = event;
-  if (request.method === "GET" && request.url.startsWith(SITE)) event.respondWith(answer(event, request));
+  const isFile = request.method === "GET" && request.url.startsWith(SITE) && !request.url.endsWith("-heartbeat");
+  if (isFile) event.respondWith(answer(event, request));
 });
 
-// JupyterLite's own worker gets the other requests, by which Python reaches the student's files.
+// JupyterLite's own worker gets the other requests: its heartbeat, and those by which Python reaches the student's files.
 importScripts("jupyterlite-worker.js");

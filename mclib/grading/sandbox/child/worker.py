@@ -5,6 +5,7 @@ import os
 import signal
 import sys
 import tempfile
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
 from typing import Any
@@ -15,6 +16,8 @@ from mclib.grading.sandbox.child.shell import Shell
 from mclib.grading.sandbox.child.warm import reseed
 from mclib.grading.sandbox.wire import Channel, Message
 from mclib.tasks.seam import Call, Outcome, judging, perform
+
+_SURELY_IN_TIME = 60  # seconds. A verdict that took longer may have been cut short, and is not passed on.
 
 
 def serve(channel: Channel, shell: Shell, *, forked: bool) -> None:
@@ -99,8 +102,10 @@ def _judge(source: str, shell: Shell, channel: Channel) -> Message:
     def once(question: object, work: Callable[[], str]) -> str:
         channel.send(asked := {"question": digest(question)})
         if (verdict := channel.receive()["verdict"]) is None:
-            channel.send(asked | {"verdict": (verdict := work())})
-            channel.receive()
+            started, verdict = time.monotonic(), work()
+            if time.monotonic() - started < _SURELY_IN_TIME:
+                channel.send(asked | {"verdict": verdict})
+                channel.receive()
         return verdict
 
     with judging(send, lambda finding: findings.append(asdict(finding)), once):

@@ -4,14 +4,17 @@ import { STAMP, sheetOf, stampOf } from "../../../_static/work/notebook.js";
 import { publishedNotebook, publishedSheets } from "../../../_static/work/published.js";
 import { STORE_NAME, isEarlier } from "../../../_static/work/shelf.js";
 
-export const isOutdated = (notebook, sheet) => ["version", "checks"].some((key) => stampOf(notebook)?.[key] !== sheet[key]);
+export const isOutdated = (notebook, sheet) =>
+  !sheet.isUnconfirmed && ["version", "checks"].some((key) => stampOf(notebook)?.[key] !== sheet[key]);
 
 // Replaces the stored notebook by its corrected self. The news stays in its stamp until the student has read it.
 async function bringUpToDate(shelf, path, sheets) {
   const stored = await shelf.notebook(path);
   const sheet = stored && !isEarlier(path) && sheetOf(stored.content, sheets);
   if (!sheet || !isOutdated(stored.content, sheet)) return;
-  const { notebook, news } = correct(stored.content, await publishedNotebook(sheet.sheet));
+  const published = await publishedNotebook(sheet.sheet);
+  if (isOutdated(published, sheet)) throw new Error("the new version did not arrive");
+  const { notebook, news } = correct(stored.content, published);
   const unread = stampOf(stored.content)?.news;
   if (news.length) {
     notebook.metadata[STAMP].news = { changes: [...(unread?.changes ?? []), ...news], earlier: await shelf.keepEarlier(stored) };

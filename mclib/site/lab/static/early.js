@@ -23,7 +23,8 @@
       serviceWorker.register(address).catch(() => {});
       await new Promise((resolve) => serviceWorker.addEventListener("controllerchange", resolve));
     }
-    if (location.pathname.includes("/lab/notebooks/")) early ??= new Worker(new URL("early-worker.js", src), { type: "module" });
+    // On an isolated page JupyterLite uses a worker of another kind.
+    if (location.pathname.includes("/lab/notebooks/") && !crossOriginIsolated) early ??= new Worker(new URL("early-worker.js", src), { type: "module" });
   }
 
   start().catch(() => {}); // then JupyterLite starts Python as usual

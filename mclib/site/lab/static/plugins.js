@@ -7,7 +7,7 @@ import { SITE, publishedSheets } from "../../../_static/work/published.js";
 import { STORE_NAME, Shelf, baseName } from "../../../_static/work/shelf.js";
 import { courseDrive } from "./drive.js";
 import { announceCorrections, askToKeep, warnBlocked, warnUnsaved, watchStart } from "./messages.js";
-import { keepForOffline } from "./offline.js";
+import { keepForOffline, makeRoom } from "./offline.js";
 import { Runner } from "./running.js";
 import { Saver } from "./saving.js";
 
@@ -75,7 +75,10 @@ export function plugins(jupyter) {
     await context.ready;
     const { model } = context;
     if (savers.has(model)) return; // a second view of one notebook
-    const onSaved = (error) => (error ? warnUnsaved(error, backUp) : mcNotices.hide("unsaved"));
+    const onSaved = (error) => {
+      if (error?.name === "QuotaExceededError") makeRoom();
+      return error ? warnUnsaved(error, backUp) : mcNotices.hide("unsaved");
+    };
     savers.set(model, new Saver(context, drive, lumino.JSONExt.deepEqual, onSaved));
     runners.set(model, new Runner(panel, model.getMetadata(STAMP), notebook.runCell));
     panel.disposed.connect(() => runners.delete(model));

@@ -19,11 +19,14 @@ async function start() {
   return python.runPython(CHECKER);
 }
 
-const started = start();
-started.catch(() => {}); // the first check reports it
+let started = start();
+started.catch(() => {
+  started = undefined; // the connection may be back by the first check
+});
 
 self.onmessage = async ({ data: { problem, proof } }) => {
   try {
+    started ??= start();
     const check = await started;
     postMessage({ progress: null, text: "Checking…", checking: true });
     const report = check(problem, proof);

@@ -2,18 +2,21 @@
 // By itself it reports no progress, and waits for ever when a download breaks off.
 const FOLDER = new URL("../lab/pyodide/", import.meta.url).href;
 const SILENT_SECONDS = 40;
+const SYMPY_SECONDS = 180;
 
 const ON_IMPORT = `
-import importlib, sys
+import io, sys, zipfile
+from importlib.machinery import PathFinder
 
 def on_import(fetch):
     class Finder:
         def find_spec(self, name, path=None, target=None):
             if name == "sympy":
-                if not fetch():
+                if (wheel := fetch()) is None:
                     raise ImportError("the download of SymPy broke off")
-                importlib.invalidate_caches()
-                return importlib.machinery.PathFinder.find_spec(name)
+                # Off the path, so that no import finds what a press of Stop has left half unpacked.
+                zipfile.ZipFile(io.BytesIO(wheel.to_bytes())).extractall("/lib/fetched")
+                return PathFinder.find_spec(name, ["/lib/fetched"])
 
     sys.meta_path.append(Finder())
 
@@ -26,13 +29,12 @@ function fetchSympyOnImport(python, onProgress) {
   python.runPython(ON_IMPORT, { globals: python.toPy({}) })(() => {
     onProgress({ progress: null, text: "Loading SymPy, which this proof needs…" });
     try {
-      const request = Object.assign(new XMLHttpRequest(), { responseType: "arraybuffer" });
+      const request = Object.assign(new XMLHttpRequest(), { responseType: "arraybuffer", timeout: SYMPY_SECONDS * 1000 });
       request.open("GET", FOLDER + python.lockfile.packages.sympy.file_name, false);
       request.send();
-      python.unpackArchive(request.response, "zip", { extractDir: python.runPython("__import__('site').getsitepackages()[0]") });
-      return true;
+      return request.status === 200 ? request.response : undefined;
     } catch {
-      return false;
+      return undefined;
     }
   });
 }

@@ -5,14 +5,22 @@ export const SITE = new URL("../..", import.meta.url);
 export const LAB = new URL("lab/", SITE);
 const STAND_IN = "https://book.invalid/";
 
-async function fetchJson(address) {
+async function fetchFile(address) {
   const response = await fetch(new URL(address, LAB), { cache: "no-cache", signal: AbortSignal.timeout(30_000) });
   if (!response.ok) throw new Error(`${address} could not be fetched (${response.status})`);
-  return response.json();
+  return response;
 }
 
-// With no connection there is no news, and saved work opens as it is.
-export const publishedSheets = () => fetchJson("sheets.json").catch(() => []);
+// With no connection the list is empty, or the copy that was kept. That may be old, so it brings no news.
+export async function publishedSheets() {
+  try {
+    const response = await fetchFile("sheets.json");
+    const isUnconfirmed = response.headers.has("X-Unconfirmed");
+    return (await response.json()).map((sheet) => ({ ...sheet, isUnconfirmed }));
+  } catch {
+    return [];
+  }
+}
 
 export const addressOf = (path) => new URL(`notebooks/index.html?path=${encodeURIComponent(path)}`, LAB).href;
 
@@ -25,7 +33,8 @@ function relink(cell) {
 }
 
 export async function publishedNotebook(path) {
-  const notebook = withIds(await fetchJson(`files/${path.split("/").map(encodeURIComponent).join("/")}`));
+  const response = await fetchFile(`files/${path.split("/").map(encodeURIComponent).join("/")}`);
+  const notebook = withIds(await response.json());
   notebook.cells = notebook.cells.map(relink);
   notebook.metadata[STAMP].given = digests(notebook);
   return notebook;
