@@ -161,5 +161,6 @@ def test_a_sheet_that_was_never_opened_works_with_no_connection(lab, site):
         offline.page.evaluate(f"{model}.setMetadata('mclib_lab', {{...{stamp}, version: 'later'}})")
         offline.page.evaluate(f"{NOTEBOOK}.context.save()")
         offline.reload()
+        offline.cell("imports")
         assert offline.page.evaluate(f"{stamp}.version") == "later"
         offline.page.close()
