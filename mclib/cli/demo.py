@@ -1,6 +1,7 @@
 """`mclib demo`."""
 
 import sys
+from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -19,18 +20,23 @@ def demo(
 ) -> None:
     """Build the site, grade a synthetic class, and say what to open."""
     from concurrent.futures import ProcessPoolExecutor
+    from multiprocessing import get_context
 
     from mclib import _demo, site
-    from mclib.site.publish import read_manifest
 
     if folder.exists() and not folder.is_dir():
         raise CourseError(f"{folder} is a file. Name a folder for the demo.")
-    read_manifest(folder / "site")  # refuse a wrong folder before any work
-    # Much of a build uses only one core, so the class is graded meanwhile.
-    with ProcessPoolExecutor(1, initializer=tune_python) as beside:
-        grading = beside.submit(_demo.run_week, folder, tell)
-        left_out = site.build(folder / "site", progress=tell)
-        week = grading.result()
+    # Not a fork, which would copy the threads that run the pages in mid-step.
+    with ProcessPoolExecutor(1, get_context("spawn"), tune_python) as beside:
+        grading = cache(lambda: beside.submit(_demo.run_week, folder, tell))
+
+        def progress(step: str) -> None:
+            tell(step)
+            if step.startswith("Building"):  # the pages have mostly run, and the rest needs only one core
+                grading()
+
+        left_out = site.build(folder / "site", progress=progress)
+        week = grading().result()
     _show(week, _demo.SHEET)
     notes([f"The site is without {part}." for part in left_out])
     python = f'"{sys.executable}"' if " " in sys.executable else sys.executable

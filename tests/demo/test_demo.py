@@ -4,8 +4,6 @@ import random
 import shutil
 import zipfile
 from collections import Counter
-from concurrent.futures import ProcessPoolExecutor
-from functools import partial
 from multiprocessing import get_context
 
 import pytest
@@ -32,8 +30,8 @@ def demo(tmp_path_factory):
         patch.setattr("mclib.grading.new_class.sheet_names", lambda: [_demo.SHEET])
         patch.setattr("mclib.site.build", lambda out, progress: ["the PDF: no browser"])
         # The class is made in a second process, which has to inherit these changes.
-        forking = partial(ProcessPoolExecutor, mp_context=get_context("fork"))
-        patch.setattr("concurrent.futures.ProcessPoolExecutor", forking)
+        forking = get_context("fork")
+        patch.setattr("multiprocessing.get_context", lambda method=None: forking)
         code, output = run("demo")
     assert code == 0, output
     return folder / "_demo" / "class", output
