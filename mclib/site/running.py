@@ -8,8 +8,9 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from filelock import FileLock
 from jupyter_cache import get_cache
-from jupyter_cache.base import CacheBundleIn
+from jupyter_cache.base import CacheBundleIn, CachingError
 from jupyter_cache.executors.utils import ExecutionResult, single_nb_execution
 from myst_nb.core.read import create_nb_reader
 from nbformat import NotebookNode
@@ -28,6 +29,7 @@ def start_pages(app: Sphinx) -> None:
     if settings.execution_mode != "cache":
         return
     executed = get_cache(settings.execution_cache_path)
+    lock = FileLock(Path(settings.execution_cache_path, "pages.lock"))  # two checkouts may share the cache
     pool = ThreadPoolExecutor(min(cores(), _MOST_KERNELS))
     running: dict[str, Future[ExecutionResult]] = {}
 
@@ -37,14 +39,14 @@ def start_pages(app: Sphinx) -> None:
 
     def collect(app: Sphinx, page: str, source: list[str]) -> None:
         if (future := running.pop(page, None)) and not future.exception() and not future.result().err:
-            executed.cache_notebook_bundle(
-                CacheBundleIn(future.result().nb, page), check_validity=False, overwrite=True
-            )
+            with lock, suppress(CachingError):  # the other build was first
+                executed.cache_notebook_bundle(CacheBundleIn(future.result().nb, page), check_validity=False)
 
     for page in sorted(app.config.external_site_map):  # the order in which Sphinx reads them
         if (notebook := _notebook(env, Path(app.srcdir, f"{page}.md"))) is not None:
             try:
-                executed.match_cache_notebook(notebook)
+                with lock:
+                    executed.match_cache_notebook(notebook)
             except KeyError:
                 running[page] = pool.submit(run, notebook)
     pool.shutdown(wait=False)
