@@ -96,19 +96,14 @@ def _without_spacing(cell: Cell) -> list[str]:
 
 def _text_beside_answers(notebook: SheetNotebook, cells: list[Cell]) -> dict[int, SheetTask]:
     """By position, the text cells that the student added just below a task, or else just above one."""
-    given = notebook.texts
     found: dict[int, SheetTask] = {}
-    if not any(
-        cell["cell_type"] == "markdown" and "".join(cell["source"]).strip() not in given for cell in cells
-    ):
-        return found
     for order in (range(len(cells)), reversed(range(len(cells)))):
         task = None
         for position in order:
             cell = cells[position]
             if known := notebook.by_id.get(grade_id(cell) or ""):
                 task = notebook.task_of.get(known)
-            elif (text := "".join(cell["source"]).strip()) and text in given:
+            elif (text := "".join(cell["source"]).strip()) and text in notebook.texts:
                 task = None
             elif task and text and cell["cell_type"] == "markdown" and "mclib" not in cell["metadata"]:
                 found.setdefault(position, task)

@@ -74,7 +74,7 @@ class World:
         self.budget.spend(1 + self._level * 3)
         if not node.args or node.is_in_function:
             return self._value(node, local)
-        key = (node.form, *[local[index].numerator for index in node.free])  # type: ignore[union-attr]
+        key = (node.form, *[_whole(local[index]) for index in node.free])
         if (known := self._known.get(key)) is None:
             known = self._known[key] = self._value(node, local)
         return known
@@ -127,7 +127,7 @@ class World:
                 assert_never(op)
 
     def _integers(self, nodes: tuple[Node, ...], local: Locals) -> tuple[int, ...]:
-        return tuple([self.value(node, local).numerator for node in nodes])  # type: ignore[union-attr]
+        return tuple([_whole(self.value(node, local)) for node in nodes])
 
     def array(self, symbol: Symbol, local: Locals) -> Number | Array:
         return local[symbol] if symbol in local else lambda at: self.entry((symbol, at))
@@ -163,6 +163,11 @@ class World:
         for level in reversed(levels):
             result = numbers.split(result, level)[1]
         return result
+
+
+def _whole(value: Number | Array) -> int:
+    assert isinstance(value, Fraction)
+    return value.numerator
 
 
 def _nudged(point: Number | Array, level: int, direction: tuple[int, ...]) -> Number | Array:
