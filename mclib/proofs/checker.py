@@ -1,5 +1,7 @@
 """From text to a verdict and a credit."""
 
+import gc
+
 from mclib.proofs.conclusion import missing
 from mclib.proofs.credit.assessment import Page, assess
 from mclib.proofs.credit.progress import is_open
@@ -27,7 +29,18 @@ def check(problem: str, proof: str | None = None) -> Report:
     With one argument, the text holds a problem, the line `proof`, and the proof. With two, `proof` is
     only what follows that line: lines count within it, and nothing in it can change the problem.
     """
-    problem, proof = with_backslashes(problem), proof and with_backslashes(proof)
+    # Nearly all that a check makes lives until it ends, so the collector would only waste time.
+    was_collecting = gc.isenabled()
+    gc.disable()
+    try:
+        return _check(with_backslashes(problem), proof and with_backslashes(proof))
+    finally:
+        if was_collecting:
+            gc.collect(0)
+            gc.enable()
+
+
+def _check(problem: str, proof: str | None) -> Report:
     text = problem if proof is None else proof
     header: tuple[Row, ...] = ()
     try:

@@ -10,6 +10,7 @@ from mclib.proofs.credit.slips import Mending, mended
 from mclib.proofs.limits import Invalid
 from mclib.proofs.reading.proof import Proof
 from mclib.proofs.refuter.counterexamples import Refuter
+from mclib.proofs.search.examples import Example
 from mclib.proofs.session import NotProved
 from mclib.proofs.syntax import Statement, Step
 
@@ -32,11 +33,16 @@ class Judge:
 
     def __init__(self, proof: Proof) -> None:
         self.proof, self.problem = proof, proof.problem
-        self.marker = Marker(self.problem)
+        examples: list[Example] = []
+        self.marker = Marker(self.problem, examples)
         self.session = self.marker.session
         # Intervals cannot confirm an equation that follows from the others, so the refuter is spared those.
         self._givens = [given for given in self.problem.givens if given not in self.session.implied]
-        self.refuter = Refuter(self.problem, self._givens)
+        self.refuter = Refuter(
+            self.problem,
+            self._givens,
+            found=lambda world: examples.append(Example(world.sizes, world.rounded())),
+        )
         if not self.refuter.has_example():
             raise Invalid(
                 "No values were found that satisfy all the givens. They may contradict each other, "

@@ -23,6 +23,12 @@ Shape = dict[str, Rational]  # a sum of products, none multiplied out; "" stands
 
 def shape(term: Term, budget: Budget) -> Shape:
     """A term up to the order of its terms and factors and the names of its bound indices."""
+    if term.shape is None:
+        term.shape = _shape(term, budget)
+    return term.shape
+
+
+def _shape(term: Term, budget: Budget) -> Shape:
     budget.spend(2)
     if term.op == "num":
         return {"": exact(term.value)} if term.value else {}

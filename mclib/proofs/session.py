@@ -1,6 +1,6 @@
 """One proof in progress: the givens assumed, each step proved in turn, and what it leaves for the next."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, islice
@@ -14,6 +14,7 @@ from mclib.proofs.likeness import Likeness, without_padding
 from mclib.proofs.limits import PROOF_WORK, STEP_WORK, Budget, Invalid, OutOfWork
 from mclib.proofs.printing import text
 from mclib.proofs.search.citing import Citations
+from mclib.proofs.search.examples import Example
 from mclib.proofs.search.prover import Prover
 from mclib.proofs.search.structure import subterms
 from mclib.proofs.syntax import Node, Problem, Statement, Step, free_indices
@@ -65,10 +66,12 @@ def maybe_undefined(error: MaybeUndefined) -> str:
 
 
 class Session:
-    def __init__(self, problem: Problem, budget: Budget | None = None) -> None:
+    def __init__(
+        self, problem: Problem, budget: Budget | None = None, examples: Sequence[Example] = ()
+    ) -> None:
         self.problem = problem
         self.budget = budget or Budget(PROOF_WORK, STEP_WORK)
-        self.prover = Prover(self.budget)
+        self.prover = Prover(self.budget, examples)
         self.kernel = self.prover.kernel
         self.likeness = Likeness(self.budget)
         self.proved: dict[Step, list[tuple[Bindings, Fact]]] = {}

@@ -102,10 +102,6 @@ class Node:
         return tuple(dict.fromkeys(own + inside))
 
     @cached_property
-    def is_in_function(self) -> bool:
-        return any(symbol.kind == "param" for symbol in self.free)
-
-    @cached_property
     def form(self) -> str:
         """Equal for nodes that are written alike, with the very same symbols."""
         inside = ",".join(arg.form for arg in self.args)

@@ -1,10 +1,10 @@
 """The prover and the refuter are written apart, so each can be tested against the other."""
 
+import math
 import sys
 from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from itertools import islice, product
 from random import Random
 
@@ -22,6 +22,7 @@ from mclib.proofs.printing import step_text, text
 from mclib.proofs.reading import parser
 from mclib.proofs.refuter import numbers
 from mclib.proofs.refuter.counterexamples import Refuter
+from mclib.proofs.search.examples import Example, Point
 from mclib.proofs.session import NotProved, Session, cases
 from mclib.proofs.syntax import Node
 from tests.proofs.corpus import ATTEMPTS, problem_of, statements_of
@@ -203,7 +204,7 @@ def compare_normal_forms(seed, count, derivatives=False):
     problem = problem_of(PROBLEM)
     sampler = Refuter(problem, problem.givens).sampler
     worlds = [sampler.world({"g": g, "n": n}, 2, []) for g, n in [(1, 1), (3, 2), (2, 3)]]
-    compared = 0
+    compared = told = 0
     for number in range(count):
         if number % 10 == 0:
             session = Session(problem)
@@ -224,12 +225,14 @@ def compare_normal_forms(seed, count, derivatives=False):
                 world.budget.used = 0
                 for _ in islice(world.cases(node), 2):
                     at = {index: random.choice(world.members(index.values)) for index in bindings.values()}
-                    exact = world.value(
-                        node, {symbol: Fraction(at[index]) for symbol, index in bindings.items()}
-                    )
+                    exact = world.value(node, {symbol: at[index] for symbol, index in bindings.items()})
                     value, size = value_of(poly, world, problem.names, at)
                     assert abs(value - real(numbers.approximately(exact))) <= 1e-15 * (1 + size), text(node)
+                    rough = Point(Example(world.sizes, world.rounded()), 0, world.budget).value(poly, at)
+                    assert math.isnan(rough) or abs(rough - value) <= 1e-6 * abs(value), text(node)
+                    told += not math.isnan(rough)
             compared += 1
+    assert told > 2 * compared
     return compared
 
 

@@ -1,3 +1,5 @@
+import gc
+
 import pytest
 
 from mclib.proofs import check
@@ -33,3 +35,13 @@ def test_more_right_work_never_earns_less(name):
     credits = [check(attempt.problem, "\n".join(lines[:end])).credit for end in range(1, len(lines) + 1)]
     assert credits == sorted(credits)
     assert credits[0] < credits[-1] == 1
+
+
+@pytest.mark.parametrize("collecting", [True, False])
+def test_a_check_leaves_the_garbage_collector_as_it_was(collecting):
+    (gc.enable if collecting else gc.disable)()
+    try:
+        check("var x\ngoal: x^2 >= 0", "show: x^2 >= 0")
+        assert gc.isenabled() == collecting
+    finally:
+        gc.enable()

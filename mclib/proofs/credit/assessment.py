@@ -43,7 +43,7 @@ class Page:
     @cached_property
     def is_free(self) -> bool:
         """Whether the checker can prove the goal with no help."""
-        return _finished(Marker(self.problem)) == []
+        return _finished(Marker(self.problem, self.marker.examples)) == []
 
 
 def assess(page: Page, concluded: bool) -> Credit:
@@ -101,7 +101,7 @@ def _arguments(page: Page, concluded: bool, budget: Budget) -> Iterator[Located]
 
 def _replayed(page: Page, chains: tuple[Statement, ...], budget: Budget, least: float) -> Marker | None:
     try:
-        marker = Marker(page.problem, budget, least)
+        marker = Marker(page.problem, page.marker.examples, budget, least)
     except Invalid:  # the budget ran out among the givens
         return None
     waiting = [*page.marker.lacks, *page.mended.values()]

@@ -1,6 +1,6 @@
 """Proving steps with as little help as will do, and noting the help that each one needed."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
@@ -14,11 +14,12 @@ from mclib.proofs.kernel.unfolding import Bindings, Term, difference, number
 from mclib.proofs.likeness import quotient, shape, without_padding
 from mclib.proofs.limits import STEP_WORK, Budget
 from mclib.proofs.search.citing import Bound, Touching
+from mclib.proofs.search.examples import Example
 from mclib.proofs.search.structure import subterms
 from mclib.proofs.session import GIVING_UP, NotProved, Session, cases, oriented
 from mclib.proofs.syntax import LEMMAS, Problem, Statement, Step
 
-_GLANCE = 5_000  # the work of reading a sign off, where a lemma is more likely to be the reason
+_GLANCE = 2_000  # the work of reading a sign off, where a lemma is more likely to be the reason
 _MAX_LOOKED_BACK = 4
 _CONVEXITY = (
     "`convex_min` needs two things shown above it: that the first derivative is 0 at the best point, and "
@@ -30,8 +31,10 @@ _CONVEXITY = (
 class Marker:
     """One pass over a proof. A step whose worth would be below `least` is left unproved."""
 
-    def __init__(self, problem: Problem, budget: Budget | None = None, least: float = 0) -> None:
-        self.session, self.least = Session(problem, budget), least
+    def __init__(
+        self, problem: Problem, examples: Sequence[Example], budget: Budget | None = None, least: float = 0
+    ) -> None:
+        self.session, self.examples, self.least = Session(problem, budget, examples), examples, least
         # Completing the square is the idea of many an inequality, so there it is the student's to write.
         self.session.prover.signs.completes_squares = all(s.relation == "=" for s in problem.target.steps)
         self.session.assume_givens()
@@ -123,7 +126,7 @@ class Marker:
                 shown = self.shown(step, bindings, session.gap(step, bindings), ">=")
                 for bound in shown.citations.uses("log_bound"):
                     if isinstance(bound, Bound) and shown.gives(bound):
-                        alike = session.prover.signs.instances(bound.facts[0], parts(use.gap))
+                        alike = session.prover.signs.instances(bound.fact, parts(use.gap))
                         if any(quotient(session.prover.algebra, use.gap, fact.poly) for fact in alike):
                             return True
         return False

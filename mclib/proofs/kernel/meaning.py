@@ -7,7 +7,7 @@ from typing import assert_never
 
 from mclib.proofs.kernel.ring import DivisionByZero, contents
 from mclib.proofs.kernel.rules import Fact, Kernel
-from mclib.proofs.kernel.terms import Atom, Poly, as_constant, constant, linear, plus, scaled
+from mclib.proofs.kernel.terms import Atom, Poly, as_constant, constant, is_whole, linear, plus, scaled
 from mclib.proofs.kernel.unfolding import Term
 
 Prove = Callable[[Term, str], Fact | None]  # a search for `term relation 0`
@@ -151,20 +151,9 @@ class Meaning:
             return algebra.raised(base, value)
         if self.shown(base_term, ">"):
             return algebra.exp(algebra.times(exponent, algebra.log(base)))
-        whole = _is_whole(exponent)
+        whole = is_whole(exponent)
         if whole and self.shown(base_term, "!="):
             return algebra.by_cases(lambda case: algebra.general_power(base, case), exponent)
         if (whole or self.shown(base_term, ">=")) and self.shown(exponent_term, ">"):
             return algebra.general_power(base, exponent)
         raise MaybeUndefined(term, base_term, ">")
-
-
-def _is_whole(poly: Poly) -> bool:
-    return all(
-        isinstance(c, int)
-        and all(
-            e > 0 and (a.kind in ("number", "delta") or (a.kind == "sum" and _is_whole(a.inner)))
-            for a, e in m
-        )
-        for m, c in poly.items()
-    )

@@ -59,6 +59,9 @@ class Ring:
         self.budget.spend(2 * len(a) * len(b))
         if ONE in (a, b):
             return a if b == ONE else b
+        if len(a) == len(b) == 1:
+            ((m, c),), ((n, d),) = a.items(), b.items()
+            return scaled(self.tidy(merged(m, n)), c * d)
         return linear([(c * d, self.tidy(merged(m, n))) for m, c in a.items() for n, d in b.items()])
 
     def product(self, polys: Iterable[Poly]) -> Poly:

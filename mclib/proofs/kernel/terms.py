@@ -103,25 +103,9 @@ class Atom(str):
         bound: tuple[Index, ...] = (),
         name: str = "",
     ) -> Atom:
-        if len(bound) > _MAX_BOUND:
-            raise OutOfWork
-        inner = {atom for poly in polys for monomial in poly for atom, _ in monomial}
-        height = bool(bound) + max([0, *[atom.height for atom in inner]])
-        if bound:
-            spelling, bound = min(
-                (_spell(kind, name, indices, polys, _numbered(order, height, {}), order), order)
-                for order in permutations(bound)
-            )
-        else:
-            spelling = _spell(kind, name, indices, polys, {}, ())
-        if len(spelling) > _MAX_SPELLING:
-            raise OutOfWork
-        self = super().__new__(cls, spelling)
-        self.kind, self.name, self.indices, self.polys = kind, name, indices, polys
-        self.bound, self.height = bound, height
-        found = frozenset[Index]().union(*[i.parts for i in indices], *[atom.parts for atom in inner])
-        self.parts = frozenset(part for part in found if part.parts.isdisjoint(bound)) if bound else found
-        return self
+        return (
+            _atom(kind, polys, indices, bound, name) if polys else _plain_atom(kind, (), indices, bound, name)
+        )
 
     @property
     def inner(self) -> Poly:
@@ -132,6 +116,33 @@ class Atom(str):
         if self.parts.isdisjoint(mapping):
             return self
         return _renamed(self, *[pair for pair in mapping.items() if pair[0] in self.parts])
+
+
+def _atom(
+    kind: str, polys: tuple[Poly, ...], indices: tuple[Index, ...], bound: tuple[Index, ...], name: str
+) -> Atom:
+    if len(bound) > _MAX_BOUND:
+        raise OutOfWork
+    inner = {atom for poly in polys for monomial in poly for atom, _ in monomial}
+    height = bool(bound) + max([0, *[atom.height for atom in inner]])
+    if bound:
+        spelling, bound = min(
+            (_spell(kind, name, indices, polys, _numbered(order, height, {}), order), order)
+            for order in permutations(bound)
+        )
+    else:
+        spelling = _spell(kind, name, indices, polys, {}, ())
+    if len(spelling) > _MAX_SPELLING:
+        raise OutOfWork
+    atom = str.__new__(Atom, spelling)
+    atom.kind, atom.name, atom.indices, atom.polys = kind, name, indices, polys
+    atom.bound, atom.height = bound, height
+    found = frozenset[Index]().union(*[i.parts for i in indices], *[each.parts for each in inner])
+    atom.parts = frozenset([part for part in found if part.parts.isdisjoint(bound)]) if bound else found
+    return atom
+
+
+_plain_atom = lru_cache(maxsize=4096)(_atom)
 
 
 @lru_cache(maxsize=4096)
@@ -202,13 +213,23 @@ def as_constant(poly: Poly) -> Rational | None:
     return None if any(poly) else poly.get((), 0)
 
 
+def is_whole(poly: Poly) -> bool:
+    return all(
+        isinstance(c, int)
+        and all(
+            e > 0 and (a.kind in ("number", "delta") or (a.kind == "sum" and is_whole(a.inner))) for a, e in m
+        )
+        for m, c in poly.items()
+    )
+
+
 def linear(terms: Iterable[tuple[Rational, Poly]]) -> Poly:
     total: Poly = {}
     for weight, poly in terms:
         for monomial, coefficient in poly.items():
-            term = weight if coefficient == 1 else weight * coefficient
+            term = weight if coefficient == 1 else coefficient if weight == 1 else weight * coefficient
             total[monomial] = total[monomial] + term if monomial in total else term
-    return {monomial: exact(coefficient) for monomial, coefficient in total.items() if coefficient}
+    return {m: c if type(c) is int and -100 < c < 100 else exact(c) for m, c in total.items() if c}
 
 
 def plus(*polys: Poly) -> Poly:
@@ -230,7 +251,7 @@ def merged(a: Monomial, b: Monomial, times: Rational = 1) -> Monomial:
     exponents = dict(a)
     for atom, exponent in b:
         if total := exponents.get(atom, 0) + times * exponent:
-            exponents[atom] = exact(total)
+            exponents[atom] = total if type(total) is int and -100 < total < 100 else exact(total)
         else:
             exponents.pop(atom, None)
     return tuple(sorted(exponents.items()))

@@ -39,6 +39,7 @@ class Term:
     call: Call | None = None
     source: Node | None = None
     marks: frozenset[str] = field(init=False)
+    shape: dict | None = field(init=False, default=None)  # kept here by `likeness.shape`
 
     def __post_init__(self) -> None:
         self.marks = frozenset([self.name] if self.op == "point" else ())
@@ -97,10 +98,15 @@ class Unfolder:
         self.only = only
         self._counter = count()
         self._calls: dict[Call, Term] = {}
+        self._unfolded: dict[tuple, Term] = {}
 
     def unfold(self, node: Node, bindings: Bindings) -> Term:
-        free = [part for value in bindings.values() if isinstance(value, Index) for part in value.parts]
-        return self._term(node, bindings, tuple(sorted({part for part in free if part.kind == "var"})))
+        key = (node, *bindings.items())
+        if key not in self._unfolded:
+            free = {part for value in bindings.values() if isinstance(value, Index) for part in value.parts}
+            scope = tuple(sorted(part for part in free if part.kind == "var"))
+            self._unfolded[key] = self._term(node, bindings, scope)
+        return self._unfolded[key]
 
     def _index(self, node: Node, bindings: Bindings) -> Index:
         if node.op == "num":

@@ -49,6 +49,8 @@ class Cursor:
         return self.tokens[min(max(self.position + ahead, 0), len(self.tokens) - 1)]
 
     def sees(self, *texts: str) -> bool:
+        if self.tokens[self.position].text != texts[0]:  # as nearly always
+            return False
         return all(self.peek(ahead).text == text for ahead, text in enumerate(texts))
 
     def take(self) -> Token:

@@ -13,6 +13,9 @@ def with_partial_signs(line: list[Token], names: dict[str, Symbol]) -> list[Toke
         t._replace(kind="sign", text="∂") if t.text == "partial" and t.text not in names else t for t in line
     ]
 
+    if not any(token.text.startswith("d") for token in line):
+        return line
+
     def starts_with_d(position: int) -> bool:
         word = line[position].text
         is_own = word != "d" and (word in names or word.partition("_")[0] in (*names, "delta"))

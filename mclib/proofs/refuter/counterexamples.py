@@ -1,15 +1,16 @@
 """The smallest world found in which a step fails, and its description."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import chain, islice
 
 from mclib.proofs.limits import REFUTER_STEP_WORK, REFUTER_WORK, SAMPLE_WORK, Budget, OutOfWork
 from mclib.proofs.printing import text
+from mclib.proofs.refuter.evaluation import Locals
 from mclib.proofs.refuter.numbers import Undefined, Unknown, show, sign
 from mclib.proofs.refuter.sampling import LITERAL_STYLE, Sampler
-from mclib.proofs.refuter.worlds import Locals, World
+from mclib.proofs.refuter.worlds import World
 from mclib.proofs.syntax import Node, Problem, Step, Symbol, free_indices, reachable
 
 _WORLDS = 160
@@ -22,7 +23,16 @@ _ZERO = Node("num", text="0")
 
 
 class Refuter:
-    def __init__(self, problem: Problem, givens: list[Step], budget: Budget | None = None) -> None:
+    """`found` is shown each world that is made for all the steps."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        givens: list[Step],
+        budget: Budget | None = None,
+        found: Callable[[World], object] = lambda world: None,
+    ) -> None:
+        self._found = found
         self.budget = budget or Budget(REFUTER_WORK, REFUTER_STEP_WORK)
         self.sampler = Sampler(problem, givens, self.budget)
         self._numbers = _numbers(*(side for given in givens for side in (given.left, given.right)))
@@ -82,6 +92,7 @@ class Refuter:
         while self._plan:
             if world := self.sampler.world(*self._plan.pop(), self._numbers):
                 self._worlds.append(world)
+                self._found(world)
                 yield world
 
     def _aimed(self, step: Step) -> Iterator[World]:
@@ -191,7 +202,7 @@ def _table(world: World, symbol: Symbol, at: tuple[int, ...]) -> str:
         value = world.entry((symbol, at))
         return (
             str(value)
-            if isinstance(value, Fraction) and symbol.kind == "var" and len(str(value)) < 40
+            if not isinstance(value, tuple) and symbol.kind == "var" and len(str(value)) < 40
             else show(value)
         )
     return f"({', '.join(_table(world, symbol, (*at, n)) for n in world.members(symbol.shape[len(at)]))})"

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from typing import NamedTuple
@@ -12,7 +11,7 @@ from mpmath import libmp
 
 _BITS = 160
 _MAX_EXACT_BITS = 4000
-_MAX_EXPONENT = libmp.from_int(10**9)
+_MAX_EXP1NT = libmp.from_int(10**9)
 
 
 class Undefined(Exception):
@@ -28,8 +27,7 @@ class Interval(NamedTuple):
     high: tuple
 
 
-@dataclass(frozen=True, slots=True)
-class Dual:
+class Dual(NamedTuple):
     """`value + slope*eps`, with eps^2 = 0. Each derivative has its own eps; a higher level is outermost."""
 
     level: int
@@ -37,9 +35,9 @@ class Dual:
     slope: Number
 
 
-Real = Fraction | Interval
-Number = Fraction | Interval | Dual
-ZERO, ONE = Fraction(0), Fraction(1)
+Exact = int | Fraction  # arithmetic on an int is ten times as fast
+Real = Exact | Interval
+Number = Exact | Interval | Dual
 
 
 def enclosure(x: Real) -> Interval:
@@ -57,20 +55,24 @@ def _applied(function: Callable, x: Interval) -> Interval:
     return Interval(*function(x, _BITS))
 
 
-def _size(x: Fraction) -> int:
+def _size(x: Exact) -> int:
     top, bottom = x.as_integer_ratio()
     return (abs(top) | bottom).bit_length()
 
 
 @lru_cache(maxsize=4096)
-def fraction(top: int, bottom: int = 1) -> Fraction:
+def fraction(top: int, bottom: int) -> Exact:
     """The same few come up again and again, and finding one takes a tenth of the time of making it."""
-    return Fraction(top, bottom)
+    return Fraction(top, bottom) if top % bottom else top // bottom
+
+
+def exact(x: Fraction) -> Exact:
+    return fraction(*x.as_integer_ratio())
 
 
 def _bounded(top: int, bottom: int) -> Real:
     if (abs(top) | bottom).bit_length() <= _MAX_EXACT_BITS:
-        return fraction(top, bottom)
+        return top if bottom == 1 else fraction(top, bottom)
     x = Fraction(top, bottom)
     return x if _size(x) <= _MAX_EXACT_BITS else enclosure(x)
 
@@ -92,7 +94,7 @@ def sign(x: Number) -> int:
 
 def order(a: Number, b: Number) -> int:
     """The sign of a - b."""
-    if type(a) is Fraction and type(b) is Fraction:
+    if not (isinstance(a, tuple) or isinstance(b, tuple)):
         (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
         return (p * s > r * q) - (p * s < r * q)
     return sign(add(a, negate(b)))
@@ -100,17 +102,21 @@ def order(a: Number, b: Number) -> int:
 
 def approximately(x: Number) -> Fraction:
     x = real(x)
-    if isinstance(x, Fraction):
-        return x
+    if not isinstance(x, Interval):
+        return Fraction(x)
     middle = libmp.mpi_mid(x, _BITS)
     if abs(middle[2]) > _MAX_EXACT_BITS:
         raise Unknown
     return Fraction(*map(int, libmp.to_rational(middle)))
 
 
+def rounded(x: Real) -> float:
+    return libmp.to_float(enclosure(x).low)
+
+
 def show(x: Number, digits: int = 4) -> str:
     x = real(x)
-    if isinstance(x, Fraction) and abs(x.numerator) < 10**12 and x.denominator < 1000:
+    if not isinstance(x, Interval) and abs(x.numerator) < 10**12 and x.denominator < 1000:
         return str(x)
     low, high = enclosure(x)
     if libmp.mpf_sign(low) != libmp.mpf_sign(high):
@@ -119,20 +125,26 @@ def show(x: Number, digits: int = 4) -> str:
 
 
 def split(x: Number, level: int) -> tuple[Number, Number]:
-    return (x.value, x.slope) if isinstance(x, Dual) and x.level == level else (x, ZERO)
+    return (x.value, x.slope) if isinstance(x, Dual) and x.level == level else (x, 0)
 
 
 def _level(a: Number, b: Number) -> int:
     return max(a.level if isinstance(a, Dual) else 0, b.level if isinstance(b, Dual) else 0)
 
 
-# These run most often. For anything but a Fraction, `isinstance(x, Fraction)` is slow.
+# These run most often. The quickest way to tell an exact number is that it is no tuple.
 
 
 def add(a: Number, b: Number) -> Number:
-    if type(a) is Fraction and type(b) is Fraction:
+    if type(a) is int and type(b) is int:
+        return a + b
+    if not (isinstance(a, tuple) or isinstance(b, tuple)):
         (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
         return _bounded(p * s + r * q, q * s)
+    if type(a) is int and not a:
+        return b
+    if type(b) is int and not b:
+        return a
     if isinstance(a, Dual) or isinstance(b, Dual):
         level = _level(a, b)
         (u, du), (v, dv) = split(a, level), split(b, level)
@@ -141,7 +153,11 @@ def add(a: Number, b: Number) -> Number:
 
 
 def multiply(a: Number, b: Number) -> Number:
-    if type(a) is Fraction and type(b) is Fraction:
+    if type(a) is int and 0 <= a <= 1:
+        return b if a else 0
+    if type(b) is int and 0 <= b <= 1:
+        return a if b else 0
+    if not (isinstance(a, tuple) or isinstance(b, tuple)):
         (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
         return _bounded(p * r, q * s)
     if isinstance(a, Dual) or isinstance(b, Dual):
@@ -149,7 +165,7 @@ def multiply(a: Number, b: Number) -> Number:
         (u, du), (v, dv) = split(a, level), split(b, level)
         return Dual(level, multiply(u, v), add(multiply(du, v), multiply(u, dv)))
     if not (a and b):
-        return ZERO
+        return 0
     return Interval(*libmp.mpi_mul(enclosure(a), enclosure(b), _BITS))
 
 
@@ -165,16 +181,24 @@ def invert(x: Number) -> Number:
     if isinstance(x, Dual):
         inverse = invert(x.value)
         return Dual(x.level, inverse, negate(multiply(x.slope, multiply(inverse, inverse))))
-    return 1 / x if isinstance(x, Fraction) else Interval(*libmp.mpi_div(enclosure(ONE), x, _BITS))
+    return _applied(_reciprocal, x) if isinstance(x, Interval) else fraction(x.denominator, x.numerator)
+
+
+def _reciprocal(x: Interval, bits: int) -> tuple:
+    return libmp.mpi_div(enclosure(1), x, bits)
+
+
+def divide(a: Number, b: Number) -> Number:
+    return multiply(a, invert(b))
 
 
 def exp(x: Number) -> Number:
     if isinstance(x, Dual):
         value = exp(x.value)
         return Dual(x.level, value, multiply(value, x.slope))
-    if x == ZERO:
-        return ONE
-    if any(libmp.mpf_gt(libmp.mpf_abs(end), _MAX_EXPONENT) for end in enclosure(x)):
+    if x == 0:
+        return 1
+    if any(libmp.mpf_gt(libmp.mpf_abs(end), _MAX_EXP1NT) for end in enclosure(x)):
         raise Unknown
     return _applied(libmp.mpi_exp, enclosure(x))
 
@@ -184,13 +208,13 @@ def log(x: Number) -> Number:
         raise Undefined(f"the logarithm of {show(x)}")
     if isinstance(x, Dual):
         return Dual(x.level, log(x.value), multiply(x.slope, invert(x.value)))
-    return ZERO if x == ONE else _applied(libmp.mpi_log, enclosure(x))
+    return 0 if x == 1 else _applied(libmp.mpi_log, enclosure(x))
 
 
 def xlogy(a: Number, b: Number) -> Number:
     """a*log(b), which is 0 wherever a is 0."""
-    if a == ZERO:
-        return ZERO
+    if a == 0:
+        return 0
     if sign(b) <= 0 and sign(a) == 0:
         raise Unknown  # a derivative, at the edge of the domain
     return multiply(a, log(b))
@@ -209,7 +233,7 @@ def smaller(a: Number, b: Number) -> Number:
 
 
 def power(base: Number, exponent: Number) -> Number:
-    if isinstance(exponent, Fraction) and exponent.denominator == 1:
+    if not isinstance(exponent, tuple) and exponent.denominator == 1:
         return _whole_power(base, int(exponent))
     if sign(base) > 0:
         root = _exact_root(base, exponent)
@@ -224,22 +248,20 @@ def power(base: Number, exponent: Number) -> Number:
         raise Undefined("a division by 0")
     if sign(exponent) == 0:
         raise Unknown
-    return ZERO
+    return 0
 
 
 def _whole_power(base: Number, n: int) -> Number:
     if n == 0:
         if sign(base) == 0:
             raise Unknown  # 0^0 is 1 for some authors and undefined for others
-        return ONE
+        return 1
     if n < 0:
         return _whole_power(invert(base), -n)
     if isinstance(base, Dual):
-        lower = _whole_power(base.value, n - 1) if n > 1 else ONE
-        return Dual(
-            base.level, multiply(lower, base.value), multiply(multiply(Fraction(n), lower), base.slope)
-        )
-    if isinstance(base, Fraction) and (_size(base) - 1) * n <= _MAX_EXACT_BITS:
+        lower = _whole_power(base.value, n - 1) if n > 1 else 1
+        return Dual(base.level, multiply(lower, base.value), multiply(multiply(n, lower), base.slope))
+    if not isinstance(base, Interval) and (_size(base) - 1) * n <= _MAX_EXACT_BITS:
         return base**n
     if n > 10**9 or any(abs(end[2]) * n > 10**12 for end in enclosure(base)):
         raise Unknown
@@ -247,10 +269,10 @@ def _whole_power(base: Number, n: int) -> Number:
 
 
 def _exact_root(base: Number, exponent: Number) -> Number | None:
-    if not (isinstance(base, Fraction) and isinstance(exponent, Fraction)):
+    if isinstance(base, tuple) or isinstance(exponent, tuple):
         return None
     if _size(base) > 50 or exponent.denominator > 50:
         return None
     top, bottom = (round(part ** (1 / exponent.denominator)) for part in base.as_integer_ratio())
-    root = Fraction(top, bottom)
+    root = fraction(top, bottom)
     return _whole_power(root, exponent.numerator) if root**exponent.denominator == base else None

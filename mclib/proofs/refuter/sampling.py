@@ -10,13 +10,14 @@ from typing import TypeVar
 
 from mclib.proofs.limits import Budget
 from mclib.proofs.refuter import numbers
-from mclib.proofs.refuter.numbers import Interval, Real, Undefined, Unknown
-from mclib.proofs.refuter.worlds import Cell, Locals, World
-from mclib.proofs.syntax import Problem, Step, Symbol
+from mclib.proofs.refuter.evaluation import Locals
+from mclib.proofs.refuter.numbers import Exact, Interval, Real, Undefined, Unknown
+from mclib.proofs.refuter.worlds import Cell, World
+from mclib.proofs.syntax import Problem, Step, Symbol, reachable
 
 T = TypeVar("T")
 _POOLS = [
-    [Fraction(value) for value in pool.split()]
+    [numbers.exact(Fraction(value)) for value in pool.split()]
     for pool in (
         "1 2 3",
         "0 1",
@@ -90,15 +91,14 @@ class Sampler:
             cells = [(variable, at) for at in world.subscripts(variable.shape)]
             world.assign({cell: self._draw(world, variable, pool) for cell in cells})
             if variable.values and style % 4 == 1:  # every class as often as can be
-                world.assign(
-                    dict(zip(cells, map(Fraction, cycle(world.members(variable.values))), strict=False))
-                )
+                world.assign(dict(zip(cells, cycle(world.members(variable.values)), strict=False)))
         if style % 4 == 3 and style > 4:
             self._copy_a_vector(world)
         constraints = [*self.givens, *([also] if also else [])]
         frozen: dict[Cell, None] = {}
+        settled = 0  # the constraints before this one hold, and have no variable that was changed since
         for _ in range(12 + 3 * len(world.values)):
-            violated = next(self._violations(world, constraints), None)
+            violated = next(self._violations(world, constraints[settled:]), None)
             if violated is None:
                 return world
             step, local = violated
@@ -111,6 +111,8 @@ class Sampler:
             if self._repair(world, step, local, cells, pools) == "enclosed":
                 world.enclosed.append(violated)
                 frozen.update(dict.fromkeys([*read, *world.read]))
+            changed = {variable for variable, _ in cells}
+            settled = next(n for n, each in enumerate(constraints) if changed & _variables(each))
         return None
 
     def simplified(self, world: World, fails: Callable[[World], bool]) -> World:
@@ -120,18 +122,18 @@ class Sampler:
         copy = World(world.sizes, self.budget)
         copy.assign(world.values)
         for cell, value in world.values.items():
-            for simple in () if cell[0].values or value in (0, 1) else (Fraction(1), Fraction(0)):
+            for simple in () if cell[0].values or value in (0, 1) else (1, 0):
                 copy.assign({cell: simple})
                 if next(self._violations(copy, self.givens), None) is None and fails(copy):
                     break
                 copy.assign({cell: value})
         return copy
 
-    def _draw(self, world: World, variable: Symbol, pool: list[Fraction]) -> Fraction:
+    def _draw(self, world: World, variable: Symbol, pool: list[Exact]) -> Exact:
         if variable.values is None:
             return self._pick(pool)
         members = world.members(variable.values)
-        return Fraction(members.start + int(self._random.random() * min(members.stop - members.start, 10**6)))
+        return members.start + int(self._random.random() * min(members.stop - members.start, 10**6))
 
     def _copy_a_vector(self, world: World) -> None:
         """A strict inequality tends to fail where two things coincide, as at theta = p."""
@@ -156,7 +158,7 @@ class Sampler:
                     yield step, local
 
     def _repair(
-        self, world: World, step: Step, local: Locals, cells: list[Cell], pools: list[list[Fraction]]
+        self, world: World, step: Step, local: Locals, cells: list[Cell], pools: list[list[Exact]]
     ) -> str:
         cell = self._pick(cells)
         variable = cell[0]
@@ -175,21 +177,29 @@ class Sampler:
                     return outcome
             if step.relation == "=":
                 world.assign(start)
-        before = numbers.approximately(world.values[cell])
+        before, failed = numbers.approximately(world.values[cell]), set()
         for attempt in range(10):
             candidate = self._draw(world, variable, self._pick(pools))
             if variable.values is None and (attempt % 3 == 2 or (to_boundary and step.relation != "=")):
                 # Just past the boundary, since another given may be close on that side.
-                candidate = before + candidate / self._pick([1, 10, 10, 1000, 10**6, 10**9])
+                candidate = before + Fraction(candidate, self._pick([1, 10, 10, 1000, 10**6, 10**9]))
             world.assign({cell: candidate})
-            if _holds(world, step, local) or (step.relation == "=" and variable.values is None):
+            if step.relation == "=" and variable.values is None:
                 break
+            if candidate not in failed and _holds(world, step, local):
+                break
+            failed.add(candidate)
         return "moved"
 
 
 @lru_cache(maxsize=16)
-def _around(*values: Fraction) -> list[Fraction]:
-    return [sign * v + d for v in values for sign in (1, -1) for d in (0, 0, 1, -1)]
+def _around(*values: Fraction) -> list[Exact]:
+    return [numbers.exact(sign * v + d) for v in values for sign in (1, -1) for d in (0, 0, 1, -1)]
+
+
+@lru_cache(maxsize=64)
+def _variables(step: Step) -> set[Symbol]:
+    return {node.sym for node in reachable(step.left, step.right) if node.symbol}
 
 
 def _holds(world: World, step: Step, local: Locals) -> bool:

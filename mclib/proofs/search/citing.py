@@ -7,6 +7,7 @@ written down is for `mclib.proofs.credit` to say.
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import combinations, islice, permutations, product
 
 from mclib.proofs.kernel import lemmas
@@ -40,12 +41,22 @@ class Point:
 class Bound:
     """`log_bound` compares `function` at `argument`, or at its reciprocal, with `line`."""
 
-    facts: list[Fact]
+    fact: Fact
     function: str
     argument: Term
     inverted: bool
     line: Term
     place: Place | None  # of the function, if the step has it
+    prover: Prover
+
+    @cached_property
+    def facts(self) -> list[Fact]:
+        """The fact, and the fact weighted and summed as at its place, which can take long."""
+        kernel = self.prover.kernel
+        with _attempt(self.prover):
+            if self.place and (weight := self.prover.written.of(self.place.weight())):
+                return [self.fact, kernel.total(self.place.bound, kernel.times(weight[1], self.fact))]
+        return [self.fact]
 
 
 @dataclass(frozen=True)
@@ -118,12 +129,6 @@ class Citations:
             return "square"
         return term.op if term.op in ("log", "exp", "xlogy") else None
 
-    @contextmanager
-    def _attempt(self) -> Iterator[None]:
-        """A guess whose side conditions fail, or that grows large, is dropped."""
-        with self.prover.budget.portion(STEP_WORK // 8), suppress(Refused, MaybeUndefined, DivisionByZero):
-            yield
-
     def _positive(self, term: Term) -> Fact:
         return self.kernel.restate(self.prover.side_condition(term, ">"), self.of(term))
 
@@ -140,13 +145,6 @@ class Citations:
         for (a, x), (b, y) in islice(pairs, 200):
             if abs(weight := multiple_of(self.of(a.weight()), self.of(b.weight()))) == 1:
                 yield a, Term("div" if weight < 0 else "mul", (x, y))
-
-    def _as_it_stands(self, fact: Fact, place: Place | None) -> list[Fact]:
-        """The fact, and the fact weighted and summed as at `place`."""
-        weight = place and self.prover.written.of(place.weight())
-        if not (place and weight):
-            return [fact]
-        return [fact, self.kernel.total(place.bound, self.kernel.times(weight[1], fact))]
 
     def _log_bound(self) -> Iterator[Use]:
         if self.relation == "=":
@@ -170,19 +168,19 @@ class Citations:
             function, argument, _ = alike[0]
             x = Term("exp", (argument,)) if function == "exp" else argument
             x = reciprocal(x) if inverted else x
-            with self._attempt():
+            with _attempt(self.prover):
                 fact = lemmas.log_bound(self.kernel, self._positive(x))
                 if self.relation == ">":
                     fact = self._strict(number(1), x) or fact
                 for _, argument, place in alike:
                     line = _line(function, argument, inverted)
-                    yield Bound(self._as_it_stands(fact, place), function, argument, inverted, line, place)
+                    yield Bound(fact, function, argument, inverted, line, place, self.prover)
         for place in [place for place in self.places if place.term.op == "xlogy"][:_MAX_GUESSES]:
             a, b = place.term.args
-            with self._attempt():
+            with _attempt(self.prover):
                 strict = self._strict(a, b) if self.relation == ">" else None
                 fact = strict or lemmas.tangent(self.prover.meaning, a, b).gap
-                yield Bound(self._as_it_stands(fact, place), "xlogy", b, False, difference(b, a), place)
+                yield Bound(fact, "xlogy", b, False, difference(b, a), place, self.prover)
 
     def _strict(self, a: Term, b: Term) -> Fact | None:
         differ = self.prover.signs.nonzero(self.of(difference(b, a)))
@@ -195,7 +193,7 @@ class Citations:
         pairs = [(left, right), (right, left)]
         pairs += [(side.args[1], side.args[0]) for side in (left, right) if side.op == "div"]
         for is_known, (a, b) in product((True, False), pairs):
-            with self._attempt():
+            with _attempt(self.prover):
                 tangent = lemmas.tangent(self.prover.meaning, a, b)
                 parts = self.prover.parts_of_sums([] if is_known else [tangent.gap])
                 if closed := self.prover.direct(scaled(tangent.gap.poly, -1), ">=", parts, 2):
@@ -259,7 +257,7 @@ class Citations:
     def _jensen(self) -> Iterator[Use]:
         for written_as in ("log", "exp", "square"):
             for function, points, inside in islice(self._readings(written_as), _MAX_GUESSES):
-                with self._attempt():
+                with _attempt(self.prover):
                     weighted = self._weighted(points, positive=written_as == "log")
                     mass = lemmas.mass(self.kernel, weighted)
                     total = self.kernel.restate(self.prover.signs.holds(mass, ">"), mass)
@@ -277,7 +275,7 @@ class Citations:
             ]
             for second in zip(*readings, strict=True):
                 compared = list(zip(first, second, strict=True))
-                with self._attempt():
+                with _attempt(self.prover):
                     weighted = [
                         Weighted(point.bound, self._positive(a), self.of(b), self._positive(b))
                         for point, (a, b) in zip(points, compared, strict=True)
@@ -329,6 +327,13 @@ class Citations:
         """The first argument of a call, in a form that can be compared."""
         point = call.args[0]
         return frozenset(self.of(point).items()) if isinstance(point, Term) else point
+
+
+@contextmanager
+def _attempt(prover: Prover) -> Iterator[None]:
+    """A guess whose side conditions fail, or that grows large, is dropped."""
+    with prover.budget.portion(STEP_WORK // 8), suppress(Refused, MaybeUndefined, DivisionByZero):
+        yield
 
 
 def _line(function: str, x: Term, inverted: bool) -> Term:

@@ -14,10 +14,13 @@ from mclib.proofs.search.simplex import combination
 _MAX_CANDIDATES = 220
 _MAX_FRONTIER = 40
 View = tuple[tuple[Index, ...], Monomial]  # a monomial as the sum of another over some indices
+Match = tuple[Fact, Monomial, Monomial, int]
 
 
 def combine(signs: Signs, goal: Poly, relation: str, facts: list[Fact], rounds: int) -> Fact | None:
     """`goal relation 0` from `facts`. Each round also matches the terms that the last one brought in."""
+    if signs.examples.rule_out(goal, relation):
+        return None
     usable = [f for f in facts if (f.relation == "=" if relation == "=" else f.relation != "!=")]
     if relation != "=":
         usable += signs.bounds.of(goal)
@@ -44,6 +47,7 @@ class _Search:
         self.goal, self.relation = goal, relation
         self.terms = parts(goal)
         self.facts = [*facts, *(summed for fact in facts for summed in self._summed(fact))]
+        self.tight = signs.examples.tight(goal)[:2]
         self.candidates: dict[tuple, Fact] = {}
 
     def _summed(self, fact: Fact) -> Iterator[Fact]:
@@ -54,6 +58,9 @@ class _Search:
                 if bound:
                     yield self.signs.summed(bound, fact)
 
+    def _fits(self, bound: tuple[Index, ...], *factors: Poly) -> bool:
+        return not any(point.is_apart(bound, *factors) for point in self.tight)
+
     def is_harmless(self, term: tuple[Monomial, bool]) -> bool:
         return self.signs.nonnegative({term[0]: 1 if term[1] else -1}) is not None
 
@@ -61,7 +68,10 @@ class _Search:
         facts = list(self.candidates.values())
         if self.relation != "=":
             monomials = dict.fromkeys(m for poly in (self.goal, *(f.poly for f in facts)) for m in poly)
-            facts += [signed[1] for m in {(): None, **monomials} if (signed := self.signs.signed({m: 1}))]
+            terms: list[Poly] = [{m: 1} for m in {(): None, **monomials}]
+            facts += [
+                signed[1] for term in terms if self._fits((), term) and (signed := self.signs.signed(term))
+            ]
         weights = combination(self.goal, facts, self.relation == ">", self.signs.budget)
         return None if weights is None else self.kernel.combine(weights)
 
@@ -83,7 +93,11 @@ class _Search:
         for _, bound, instance, weight in sorted(matches, key=lambda match: match[0]):
             if len(self.candidates) >= _MAX_CANDIDATES:
                 break
-            if fact := self._multiple(bound, instance, weight):
+            fits = self.signs.recalled((*self.tight, bound, instance), self._fits, bound, instance.poly)
+            if not (fits or self._fits(bound, instance.poly, weight)):
+                continue
+            recipe = (bound, instance, *weight.items())
+            if fact := self.signs.recalled(recipe, self._multiple, bound, instance, weight):
                 key = (fact.relation, frozenset(fact.poly.items()))
                 if key not in self.candidates:
                     self.candidates[key] = fact
@@ -115,27 +129,35 @@ class _Search:
                     if len(body) == 1:
                         yield tuple(name for name in names if name not in inner), next(iter(body))
 
-    def _matches(
-        self, bound: tuple[Index, ...], body: Monomial
-    ) -> Iterator[tuple[Fact, Monomial, Monomial, int]]:
-        """Instances with a term that divides `body`, the quotient, and how many atoms that brings in."""
-        held = dict(body)
+    def _matches(self, bound: tuple[Index, ...], body: Monomial) -> Iterator[Match]:
         terms = frozenset([*self.terms, *parts({body: 1})])
-        signed = {(atom, e > 0) for atom, e in body}
         for fact in self.facts:
-            for instance in self.signs.instances(fact, terms):
-                if len(instance.poly) < 2 and self._is_sign_of_atom(instance):
+            yield from self.signs.recalled(
+                (fact, bound, body, terms), self._matches_in, fact, bound, body, terms
+            )
+
+    def _matches_in(
+        self, fact: Fact, bound: tuple[Index, ...], body: Monomial, terms: frozenset[Index]
+    ) -> list[Match]:
+        """Instances with a term that divides `body`, the quotient, and how many atoms that brings in."""
+        held, found = dict(body), []
+        for instance in self.signs.instances(fact, terms):
+            if len(instance.poly) < 2 and self._is_sign_of_atom(instance):
+                continue
+            self.signs.budget.spend(len(instance.poly) // 2)
+            for pivot in instance.poly:
+                for atom, e in pivot:
+                    if atom in held and held[atom] * e > 0:
+                        break
+                else:
                     continue
-                self.signs.budget.spend(len(instance.poly) // 2)
-                for pivot in instance.poly:
-                    if signed.isdisjoint([(atom, e > 0) for atom, e in pivot]):
-                        continue
-                    if bound and all(atom.parts.isdisjoint(bound) for m in instance.poly for atom, _ in m):
-                        continue
-                    quotient = merged(body, pivot, -1)
-                    new = [(atom, e) for atom, e in quotient if held.get(atom, 0) * e <= 0]
-                    if all(e > 0 or self.signs.is_invertible(atom) for atom, e in new):
-                        yield instance, pivot, quotient, 2 * len(new)
+                if bound and all(atom.parts.isdisjoint(bound) for m in instance.poly for atom, _ in m):
+                    continue
+                quotient = merged(body, pivot, -1)
+                new = [(atom, e) for atom, e in quotient if held.get(atom, 0) * e <= 0]
+                if all(e > 0 or self.signs.is_invertible(atom) for atom, e in new):
+                    found.append((instance, pivot, quotient, 2 * len(new)))
+        return found
 
     def _is_sign_of_atom(self, fact: Fact) -> bool:
         return fact.relation != "=" and max(map(len, fact.poly), default=0) <= 1

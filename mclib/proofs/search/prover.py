@@ -1,6 +1,6 @@
 """The strategies for one step, cheapest first."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 
 from mclib.proofs.kernel.meaning import Meaning
@@ -9,6 +9,7 @@ from mclib.proofs.kernel.terms import Index, Poly, minus, plus, scaled, variable
 from mclib.proofs.kernel.unfolding import Term, Unfolder
 from mclib.proofs.limits import STEP_WORK, Budget
 from mclib.proofs.search.combining import combine
+from mclib.proofs.search.examples import Example
 from mclib.proofs.search.knowledge import Knowledge
 from mclib.proofs.search.monotone import carried
 from mclib.proofs.search.rearranging import Rearranging
@@ -21,9 +22,9 @@ from mclib.proofs.search.written import WrittenSigns
 class Prover:
     """Each search is for `goal relation 0`, with the relation =, >=, > or !=, and may use `extra` facts."""
 
-    def __init__(self, budget: Budget) -> None:
+    def __init__(self, budget: Budget, examples: Sequence[Example] = ()) -> None:
         self.budget = budget
-        self.signs = Signs(budget)
+        self.signs = Signs(budget, examples)
         self.kernel, self.algebra = self.signs.kernel, self.signs.algebra
         self.unfolder = Unfolder(budget)
         self.meaning = Meaning(self.kernel, self.side_condition)
@@ -101,6 +102,8 @@ class Prover:
             for sign in (1, -1):
                 if fact := self.search(scaled(goal, sign), ">", extra, effort):
                     return fact if sign > 0 else self.kernel.nonzero(fact, sign)
+            return None
+        if self.signs.examples.rule_out(goal, relation):
             return None
         fact = self.direct(goal, relation, extra, 2)
         if fact is None and effort:

@@ -4,8 +4,9 @@ A repeated factor of unknown sign is taken for a square only while `completes_sq
 caller can tell a step that needs this from one that does not.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from typing import Any, TypeVar
 
 from mclib.proofs.kernel.numeric import constant_sign
 from mclib.proofs.kernel.ring import contents
@@ -36,8 +37,10 @@ from mclib.proofs.kernel.terms import (
 )
 from mclib.proofs.limits import Budget
 from mclib.proofs.search.bounds import Bounds, names_for
+from mclib.proofs.search.examples import Example, Examples
 
 Signed = tuple[int, Fact]  # 1 or -1, and a fact about that multiple of something
+T = TypeVar("T")
 _MAX_DEPTH = 9
 
 
@@ -46,8 +49,8 @@ def stronger(a: Fact | None, b: Fact | None) -> Fact | None:
 
 
 class Signs:
-    def __init__(self, budget: Budget) -> None:
-        self.budget = budget
+    def __init__(self, budget: Budget, examples: Sequence[Example] = ()) -> None:
+        self.budget, self.examples = budget, Examples(examples, budget)
         self.kernel = Kernel(budget, self.holds)
         self.algebra = self.kernel.algebra
         self.completes_squares = True
@@ -59,6 +62,7 @@ class Signs:
         self._instances: dict[tuple, Fact] = {}
         self._free: dict[Fact, list[Index]] = {}
         self._kinds_in: dict[Fact, set[tuple[str, str]]] = {}
+        self._recalled: dict[tuple, Any] = {}
         self._depth = 0
         self._chained = 0
 
@@ -66,6 +70,7 @@ class Signs:
         self._found.clear()
         self._failed.clear()
         self._instances.clear()
+        self._recalled.clear()
         self.bounds.forget()
 
     def add(self, fact: Fact) -> None:
@@ -75,7 +80,17 @@ class Signs:
             self.facts.append(fact)
             self.bounds.forget()
             self._failed.clear()
+            self._recalled.clear()
             self._found = {key: f for key, f in self._found.items() if f and f.relation != ">="}
+
+    def recalled(self, key: tuple, work: Callable[..., T], *arguments: Any) -> T:
+        """The result of `work`, kept until more is known. Inside another search it could be a poorer one."""
+        if key in self._recalled:
+            return self._recalled[key]
+        result = work(*arguments)
+        if not self._depth:
+            self._recalled[key] = result
+        return result
 
     def instances(self, fact: Fact, terms: Iterable[Index]) -> Iterator[Fact]:
         if (free := self._free.get(fact)) is None:
@@ -118,6 +133,9 @@ class Signs:
             return self._found[key]
         if self._depth >= _MAX_DEPTH or self._chained >= self._failed.get(key, _MAX_DEPTH):
             return None
+        if self.examples.rule_out(poly, ">="):
+            self._failed[key] = 0
+            return None
         self._found[key] = best = None
         self._depth += 1
         try:
@@ -136,7 +154,7 @@ class Signs:
             )
             for way in ways:
                 best = stronger(best, way(poly))
-                if best and best.relation != ">=":
+                if best and (best.relation != ">=" or self.examples.rule_out(poly, ">")):
                     break
             if best and best.relation == ">=" and (apart := self._known_nonzero(poly)):
                 best = self.kernel.strictly(best, apart)
@@ -152,13 +170,13 @@ class Signs:
 
     def as_square(self, poly: Poly) -> Fact | None:
         """Like `nonnegative`, with squares completed for this once."""
-        before, self.completes_squares = self.completes_squares, True
-        self.forget()
+        kept = self.completes_squares, self._found, self._failed, self._recalled, self.bounds
+        self.completes_squares, self._found, self._failed, self._recalled = True, {}, {}, {}
+        self.bounds = Bounds(self)
         try:
             return self.nonnegative(poly)
         finally:
-            self.completes_squares = before
-            self.forget()
+            self.completes_squares, self._found, self._failed, self._recalled, self.bounds = kept
 
     def nonzero(self, poly: Poly) -> Fact | None:
         kernel = self.kernel
@@ -205,7 +223,7 @@ class Signs:
         """The sign of a product of atoms, from the sign of each."""
         sign, result = 1, self.one
         for atom, exponent in monomial:
-            factor = self._factor(atom, exponent)
+            factor = self.recalled((atom, exponent), self._factor, atom, exponent)
             if factor is None:
                 return None
             sign, result = sign * factor[0], self.kernel.times(result, factor[1])

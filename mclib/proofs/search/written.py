@@ -22,7 +22,7 @@ class WrittenSigns:
         if term not in self._found:
             poly = self.meaning.of(term)
             found = self._from_parts(term) if as_constant(poly) is None else None
-            if found is None or found[1].relation == ">=":
+            if found is None or (found[1].relation == ">=" and not self.signs.examples.rule_out(poly, "!=")):
                 other = self.signs.signed(poly)
                 found = other if other and (found is None or other[1].relation == ">") else found
             self._found[term] = found and (found[0], self.kernel.restate(found[1], scaled(poly, found[0])))

@@ -1,0 +1,192 @@
+"""An expression as a function of a world. It is put together once, and then called for many worlds."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import lru_cache
+from operator import itemgetter
+from typing import TYPE_CHECKING, Any, NamedTuple, assert_never
+
+from mclib.proofs.refuter import numbers
+from mclib.proofs.refuter.numbers import Dual, Number
+from mclib.proofs.syntax import Node, Symbol
+
+if TYPE_CHECKING:
+    from mclib.proofs.refuter.worlds import World
+
+Locals = dict[Symbol, Any]  # a number for each index and scalar parameter, and an Array for any other
+Evaluate = Callable[["World", Locals], Any]
+_JOIN = {
+    "add": numbers.add,
+    "sum": numbers.add,
+    "mul": numbers.multiply,
+    "prod": numbers.multiply,
+    "max": numbers.larger,
+    "min": numbers.smaller,
+}
+_FUNCTION_WORK = 8
+
+
+class Array(NamedTuple):
+    """A vector or matrix passed to a function. Each nudge is a derivative's level and its direction."""
+
+    symbol: Symbol
+    nudges: tuple[tuple[int, tuple[int, ...]], ...] = ()
+
+
+class Part(NamedTuple):
+    """`work` is for the caller to spend. A part whose value is kept spends its own, and counts as 1."""
+
+    evaluate: Evaluate
+    work: int
+
+
+@lru_cache(maxsize=1024)
+def evaluator(node: Node) -> Evaluate:
+    part = _part(node)
+    return part.evaluate if part.work == 1 else _kept(node, *part).evaluate
+
+
+def _kept(node: Node, evaluate: Evaluate, work: int, extra: int = 0) -> Part:
+    """The world keeps the value, for all that is written alike."""
+    form, free = node.form, itemgetter(*node.free) if node.free else bool
+
+    def kept(world: World, local: Locals) -> Number:
+        key = (form, node.free and free(local))
+        if (value := world.known.get(key)) is None:
+            world.budget.spend(work * world.effort + extra)
+            value = world.known[key] = evaluate(world, local)
+        return value
+
+    return Part(kept, 1)
+
+
+def _part(node: Node) -> Part:
+    if node.op == "group":
+        return _part(node.args[0])
+    if node.op in ("grad", "hess"):
+        return _kept(node, *_derivative(node))
+    parts = [_part(arg) for arg in node.args]
+    args, work = [part.evaluate for part in parts], 1 + sum([part.work for part in parts])
+    match op := node.op:
+        case "num":
+            value = numbers.exact(node.value)
+            return Part(lambda world, local: value, 1)
+        case "name":
+            return Part(_named(node.sym, _all(args)), 1)
+        case "array":
+            symbol, array = node.sym, Array(node.sym)
+            return Part(lambda world, local: local.get(symbol, array), 1)
+        case "eq" | "ne":
+            (a, b), (same, other) = args, (1, 0) if op == "eq" else (0, 1)
+            return Part(lambda world, local: same if a(world, local) == b(world, local) else other, 1)
+        case "add" | "mul":
+            return Part(_joined(_JOIN[op], args), work)
+        case "sum" | "prod" | "max" | "min":
+            return _kept(node, _bound(_JOIN[op], node.sym, parts[0]), 1)
+        case "call":
+            function, arguments = node.sym, _all(args)
+            return _kept(node, lambda world, local: world.apply(function, arguments(world, local)), work)
+        case "neg":
+            return Part(_applied(numbers.negate, args), work)
+        case "div":
+            return Part(_applied(numbers.divide, args), work)
+        case "pow":
+            return _kept(node, _applied(numbers.power, args), work, _FUNCTION_WORK)
+        case "sqrt":
+            root = [*args, lambda world, local: Fraction(1, 2)]
+            return _kept(node, _applied(numbers.power, root), work, _FUNCTION_WORK)
+        case "log":
+            return _kept(node, _applied(numbers.log, args), work, _FUNCTION_WORK)
+        case "exp":
+            return _kept(node, _applied(numbers.exp, args), work, _FUNCTION_WORK)
+        case "xlogy":
+            return _kept(node, _applied(numbers.xlogy, args), work, _FUNCTION_WORK)
+        case _:
+            assert_never(op)
+
+
+def _all(args: list[Evaluate]) -> Evaluate:
+    """The values as a tuple. Most names have one subscript or none."""
+    match args:
+        case []:
+            return lambda world, local: ()
+        case [only]:
+            return lambda world, local: (only(world, local),)
+    return lambda world, local: tuple([arg(world, local) for arg in args])
+
+
+def _applied(function: Callable[..., Number], args: list[Evaluate]) -> Evaluate:
+    first, last = args[0], args[-1]
+    if len(args) == 1:
+        return lambda world, local: function(first(world, local))
+    return lambda world, local: function(first(world, local), last(world, local))
+
+
+def _named(symbol: Symbol, subscripts: Evaluate) -> Evaluate:
+    if symbol.kind == "size":
+        return lambda world, local: world.sizes[symbol.name]
+    if symbol.kind not in ("index", "param"):
+        return lambda world, local: world.entry((symbol, subscripts(world, local)))
+    if not symbol.shape:
+        return lambda world, local: local[symbol]
+
+    def of_array(world: World, local: Locals) -> Number:
+        (source, nudges), at = local[symbol], subscripts(world, local)
+        value = world.entry((source, at))
+        for level, direction in nudges:
+            value = Dual(level, value, int(at == direction))
+        return value
+
+    return of_array
+
+
+def _joined(join: Callable[[Number, Number], Number], args: list[Evaluate]) -> Evaluate:
+    first, *others = args
+
+    def joined(world: World, local: Locals) -> Number:
+        value = first(world, local)
+        for other in others:
+            value = join(value, other(world, local))
+        return value
+
+    return joined
+
+
+def _bound(join: Callable[[Number, Number], Number], index: Symbol, body: Part) -> Evaluate:
+    (evaluate, work), values = body, index.values
+    assert values is not None
+
+    def bound(world: World, local: Locals) -> Number:
+        inner, total, spend, each = local.copy(), None, world.budget.spend, work * world.effort
+        for inner[index] in world.members(values):
+            spend(each)
+            value = evaluate(world, inner)
+            total = value if total is None else join(total, value)
+        assert total is not None  # no range is empty
+        return total
+
+    return bound
+
+
+def _derivative(node: Node) -> Part:
+    call, order = node.args[0], 1 if node.op == "grad" else 2
+    rank = len(call.sym.params[0].shape)
+    parts = [_part(arg) for arg in (*call.args, *node.args[1:])]
+    arguments = _all([part.evaluate for part in parts])
+
+    def derivative(world: World, local: Locals) -> Number:
+        point, *values = arguments(world, local)
+        fixed, at = values[: len(call.args) - 1], tuple(values[len(call.args) - 1 :])
+        levels = range(world.level + 1, world.level + 1 + order)
+        for n, level in enumerate(levels):
+            nudge = (level, at[n * rank : (n + 1) * rank])
+            point = Array(point.symbol, (*point.nudges, nudge)) if rank else Dual(level, point, 1)
+        with world.differentiating(order):
+            result = world.apply(call.sym, (point, *fixed))
+        for level in reversed(levels):
+            result = numbers.split(result, level)[1]
+        return result
+
+    return Part(derivative, 1 + sum(part.work for part in parts))

@@ -1,0 +1,143 @@
+"""What a few examples of the givens show to be hopeless, so that no work is spent on it.
+
+Most of what a search tries is false. This only ever ends a search, so a fault here cannot give a proof.
+"""
+
+import math
+from collections.abc import Iterator, Sequence
+from itertools import product
+from operator import eq, gt, le, lt
+from typing import NamedTuple
+from zlib import crc32
+
+from mclib.proofs.kernel.terms import Atom, Index, Poly, is_whole
+from mclib.proofs.limits import Budget
+
+_MAX_EXAMPLES = 8
+_MAX_TERMS = 100  # of one sum
+_CLEAR = 1e-4  # a value of this size, beside the terms that make it up, is surely not 0
+_ROUNDING = 1e-13
+_FAILS = {">=": lt, ">": le, "=": gt, "!=": eq}
+Values = dict[Index, int]
+
+
+class Example(NamedTuple):
+    """The sizes, and each entry of each variable by its name and subscripts."""
+
+    sizes: dict[str, int]
+    values: dict[tuple[str, tuple[int, ...]], float]
+
+
+class Examples:
+    """`found` may grow while this is in use."""
+
+    def __init__(self, found: Sequence[Example], budget: Budget) -> None:
+        self._found, self._budget = found, budget
+        self._points: list[Point] = []
+
+    @property
+    def points(self) -> list["Point"]:
+        """The later examples are the larger ones, and tell more."""
+        for number in range(len(self._points), min(len(self._found), _MAX_EXAMPLES)):
+            self._points.insert(0, Point(self._found[number], number, self._budget))
+        return self._points
+
+    def rule_out(self, poly: Poly, relation: str) -> bool:
+        """Whether `poly relation 0` is false, beyond what rounding could explain."""
+        for point in self.points:
+            value = point.value(poly, {})
+            if _FAILS[relation](abs(value) if relation == "=" else value, 0):
+                return True
+        return False
+
+    def tight(self, poly: Poly) -> list["Point"]:
+        """Where `poly` is 0. If it is a sum of things that are not negative, each of them is 0 there too."""
+        found = ((point, point.terms(poly, {})) for point in self.points)
+        return [
+            point for point, terms in found if abs(sum(terms)) <= _ROUNDING * min(sum(map(abs, terms)), 100)
+        ]
+
+
+class Point:
+    """An example, with a value for every free index too. Whatever is in doubt is NaN, so a 0 is exact."""
+
+    def __init__(self, example: Example, seed: int, budget: Budget) -> None:
+        self.sizes, self.values, self.seed, self.budget = *example, seed, budget
+        self._known: dict[object, float] = {}
+
+    def is_apart(self, summed: tuple[Index, ...], *factors: Poly) -> bool:
+        """Whether this product is far from 0, for some values of the `summed` indices."""
+        products = (
+            math.prod([self.value(each, bound) for each in factors]) for bound in self._cases(summed, {})
+        )
+        return any(abs(value) > _CLEAR for value in products)
+
+    def value(self, poly: Poly, bound: Values) -> float:
+        return _total(self.terms(poly, bound))
+
+    def terms(self, poly: Poly, bound: Values) -> list[float]:
+        terms = []
+        try:
+            for monomial, coefficient in poly.items():
+                term, is_zero = float(coefficient), False
+                for atom, exponent in monomial:
+                    key = (atom, *[bound.get(index) for index in atom.parts]) if bound else atom
+                    if (factor := self._known.get(key)) is None:
+                        factor = self._known[key] = self._atom(atom, bound)
+                    term *= factor if exponent == 1 else math.pow(factor, exponent)
+                    is_zero = is_zero or not factor
+                terms.append(term if is_zero or 1e-200 < abs(term) < 1e200 else math.nan)
+        except (ArithmeticError, ValueError, KeyError):
+            return [math.nan]
+        return terms
+
+    def _members(self, index: Index) -> range:
+        low, high = index.values
+        return range(low, 1 + (self.sizes[high] if isinstance(high, str) else high))
+
+    def _cases(self, indices: tuple[Index, ...], bound: Values) -> Iterator[Values]:
+        """Nothing, if there are too many."""
+        ranges = [*map(self._members, indices)]
+        if math.prod([each.stop - each.start for each in ranges]) <= _MAX_TERMS:
+            yield from (bound | dict(zip(indices, each, strict=True)) for each in product(*ranges))
+
+    def _integer(self, index: Index, bound: Values) -> int:
+        if index in bound:
+            return bound[index]
+        if index.kind == "app":
+            return int(self.values[index.name, tuple([self._integer(arg, bound) for arg in index.args])])
+        members = self._members(index)
+        if index.kind != "var":
+            return members[-1]
+        # In every other example all indices agree, or a product of indicators would seldom be 1.
+        return members[crc32(index.encode() * (self.seed % 2), self.seed // 2) % len(members)]
+
+    def _atom(self, atom: Atom, bound: Values) -> float:
+        self.budget.spend()
+        if atom.bound:
+            terms = [self.value(atom.inner, each) for each in self._cases(atom.bound, bound)] or [math.nan]
+            if atom.kind == "max" and not any(map(math.isnan, terms)):
+                return max(terms)
+            return _total(terms) if atom.kind == "sum" else math.nan
+        indices = tuple([self._integer(index, bound) for index in atom.indices])
+        match atom.kind, [self.value(poly, bound) for poly in atom.polys]:
+            case "entry", []:
+                return self.values[atom.name, indices]
+            case "number", []:
+                return indices[0]
+            case "delta", []:
+                return indices[0] == indices[1]
+            case "exp", [x]:
+                return math.exp(x) or math.nan
+            case "log", [x] if abs(abs(x) - 1) > _CLEAR or is_whole(atom.inner):
+                return math.log(abs(x))
+            case "abs", [x]:
+                return abs(x)
+            case "base", [x]:
+                return x
+        return math.nan
+
+
+def _total(terms: list[float]) -> float:
+    total = sum(terms)
+    return total if len(terms) == 1 or abs(total) >= _CLEAR * sum(map(abs, terms)) else math.nan

@@ -1,0 +1,46 @@
+"""An example of the givens may end a search only if its goal is really false."""
+
+import pytest
+
+from mclib.proofs.reading import parser
+from mclib.proofs.search.examples import Example, Examples
+from mclib.proofs.session import Session
+from tests.proofs.corpus import problem_of
+
+
+def is_ruled_out(expression, relation, x):
+    problem = problem_of("index k, j in 1..g\nvar x\ngoal: x = x")
+    session = Session(problem)
+    poly = session.prover.meaning.of(session.term(parser.parse_expression(expression, problem), {}))
+    return Examples([Example({"g": 3}, {("x", ()): x})], session.budget).rule_out(poly, relation)
+
+
+@pytest.mark.parametrize(
+    ("expression", "relation", "x"),
+    [
+        ("x^2 - x", ">=", 0.5),
+        ("x^2", ">", 0),
+        ("x*exp(x)", "!=", 0),
+        ("exp(x) - 1 - x", "=", 1),
+        ("sum_k(k*x) - 7", ">=", 1),
+    ],
+)
+def test_what_is_plainly_false_is_ruled_out(expression, relation, x):
+    assert is_ruled_out(expression, relation, x)
+
+
+@pytest.mark.parametrize(
+    ("expression", "relation", "x"),
+    [
+        ("(x - 1)^2 + 10^(-30)", ">", 1),
+        ("(x - 1/10)^2", ">=", 0.1),
+        ("exp(-1000*x^2)", ">", 5),
+        ("x^4", "!=", 1e-100),
+        ("1 - exp(x)/(1 + exp(x))", ">", 100),
+        ("log(1 + exp(x)) - x", ">", 100),
+        ("log(1 + x^2) - x^2/2", ">=", 1e-9),
+        ("100*x^2 - 1", "=", 0.1),
+    ],
+)
+def test_rounding_rules_out_nothing(expression, relation, x):
+    assert not is_ruled_out(expression, relation, x)
