@@ -12,7 +12,7 @@ import sys
 import threading
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from types import CodeType, FrameType, FunctionType, MethodType, ModuleType
+from types import CodeType, FrameType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
 import numpy as np
@@ -70,13 +70,22 @@ def watching(
         elif frame.f_code.co_name not in _IMPORT_MACHINERY and _called_by_answer(frame, namespace, packages):
             note(f"{package}.{_public_name(frame)}")
 
+    def before_import(name: str, *_: object) -> None:
+        if name in packages:
+            sys.setprofile(on_event)
+
+    # The watch makes Python three times slower, and a package that is not loaded cannot be called.
+    finder: Any = SimpleNamespace(find_spec=before_import)
     previous = sys.getprofile(), threading.getprofile()
     threading.setprofile(on_event)
-    sys.setprofile(on_event)
+    sys.meta_path.insert(0, finder)
+    if not packages.isdisjoint(sys.modules):
+        sys.setprofile(on_event)
     try:
         yield used
     finally:
         sys.setprofile(previous[0])
+        sys.meta_path[:] = [each for each in sys.meta_path if each is not finder]
         threading.setprofile(previous[1])
         special = sys.modules.get("scipy.special")
         if special is not None and "scipy" in packages:

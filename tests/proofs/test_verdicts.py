@@ -4,6 +4,7 @@ import pytest
 
 from mclib.proofs import check
 from mclib.proofs.refuter.counterexamples import Refuter
+from mclib.proofs.search.examples import Examples
 from tests.proofs.corpus import ATTEMPTS
 from tests.sampling import sampled
 
@@ -22,6 +23,7 @@ def test_attempt_gets_the_verdict_and_the_credit_it_deserves(attempt, monkeypatc
     if attempt.verdict == "open":
         # The prover gets all its work. The refuter cannot turn this verdict into a pass.
         monkeypatch.setattr(Refuter, "counterexample", lambda *args, **kwargs: None)
+        monkeypatch.setattr(Examples, "points", [])
     report = check(attempt.problem, attempt.proof)
     assert attempt.agrees_with(report), f"{report.summary} ({report.credit})"
 

@@ -1,3 +1,5 @@
+import sys
+
 import numpy as np
 import pytest
 
@@ -36,6 +38,25 @@ def used(source, forbidden=("mclib", "scipy"), allowed=()):
 @pytest.mark.parametrize(("module", "name"), [("mclib", "sigmoid"), ("scipy.special", "expit")])
 def test_a_forbidden_function_is_noticed_by_any_route(route, module, name):
     assert used(route.format(module=module, name=name)) == (f"{module.partition('.')[0]}.{name}",)
+
+
+@pytest.mark.parametrize("route", ROUTES, ids=range(len(ROUTES)))
+def test_a_package_is_noticed_though_nothing_had_loaded_it(route, tmp_path, monkeypatch):
+    (tmp_path / "shortcuts").mkdir()
+    (tmp_path / "shortcuts" / "tools.py").write_text("def same(z): return z")
+    monkeypatch.syspath_prepend(tmp_path)
+    finders = [*sys.meta_path]
+    try:
+        assert used(route.format(module="shortcuts.tools", name="same"), ("shortcuts",)) == ("shortcuts.same",)
+    finally:
+        del sys.modules["shortcuts"], sys.modules["shortcuts.tools"]
+    assert sys.meta_path == finders
+
+
+def test_an_answer_runs_at_full_speed_while_no_forbidden_package_is_loaded():
+    namespace = student("import sys\ndef f(): return sys.getprofile() is None")
+    assert perform(Call("f", (), ("shortcuts",)), namespace).value
+    assert not perform(Call("f", (), ("numpy",)), namespace).value
 
 
 @pytest.mark.parametrize(

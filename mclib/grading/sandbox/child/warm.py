@@ -11,6 +11,7 @@ from mclib.grading.sandbox.child.shell import Shell
 from mclib.grading.sandbox.libraries import LIBRARIES
 
 # These libraries import much of themselves, and fill their caches, only when first used.
+# None may load SciPy: where it is forbidden and loaded, every answer is watched, and so is slow.
 _EXERCISES = {
     "matplotlib.pyplot": """
 import matplotlib.pyplot as plt
@@ -24,7 +25,7 @@ plt.show()
 import sympy as sp
 x = sp.Symbol("x")
 sp.simplify(sp.diff(sp.log(1 + sp.exp(x)), x) - sp.sin(x) ** 2 / (x + 1))
-sp.solve(x**2 - 2 * x, x), sp.integrate(x**2, x), sp.lambdify(x, x)(1)
+sp.solve(x**2 - 2 * x, x), sp.integrate(x**2, x), sp.lambdify(x, x, "numpy")(1)
 sp.Matrix([[x, 1], [0, 2]]).inv()
 """,
     "mclib.proofs": r"""
