@@ -152,6 +152,8 @@ class SheetBook:
         for student, time, id, notebook, penalty, stamp in self.db.execute(query):
             owners[id] = found.setdefault(student, Rows(time, stamp or ""))
             owners[id].penalties.update({names[notebook]: penalty} if notebook in names else {})
+        if not found:
+            return found
 
         def of(table: Any, cells: dict[str, str], *columns: str) -> Any:
             # Naming the cells lets the database use its only index.

@@ -6,7 +6,6 @@ from importlib.resources import files
 from typing import Any
 
 from nbformat import NotebookNode, from_dict
-from nbformat.v4 import new_code_cell, new_markdown_cell
 
 from mclib.classroom.inputs import JUDGED
 from mclib.course.notation import BEGIN, END, Kind, Task, split_function, without_markers
@@ -28,11 +27,19 @@ def own(cell: NotebookNode) -> dict[str, Any]:
 
 
 def text_cell(name: str, text: str) -> NotebookNode:
-    return _labelled(new_markdown_cell(text), name)
+    return _labelled(from_dict({"cell_type": "markdown", "metadata": {}, "source": text}), name)
 
 
 def code_cell(name: str, code: str, *, judged: bool = False, **settings: object) -> NotebookNode:
-    cell = _labelled(new_code_cell(code), name, **settings)
+    """nbformat's own makers validate each cell, which is slow, and writing a notebook does it again."""
+    unrun: dict = {
+        "cell_type": "code",
+        "metadata": {},
+        "execution_count": None,
+        "source": code,
+        "outputs": [],
+    }
+    cell = _labelled(from_dict(unrun), name, **settings)
     if judged:
         cell.metadata["tags"] = [JUDGED]
     return cell

@@ -15,22 +15,21 @@ from mclib.course import cases
 from mclib.course.cells import NOTES, PACKED, grade_id, own, test_id
 from mclib.course.notation import Role, contents, read_options, without_markers
 from mclib.files.trees import digest
-from mclib.tasks import CodeTask, ProofTask, unpack
-from mclib.tasks._packing import FORMAT, pack
+from mclib.tasks import ProofTask
+from mclib.tasks._packing import FORMAT, pack, tools_of
 from mclib.tasks._question import Question
 
 Stored = dict[str, list[tuple[str, str]]]  # the packed checks of a code task, by the digest of their source
+_TEST = re.compile(r"-test(-\d+)?$")
 
 
 def update_checks(cells: Sequence[NotebookNode], stored: Stored) -> list[str]:
     """Returns notices. Cases are made anew only if their source has changed and is not in `stored`."""
     by_id = {grade_id(cell): cell for cell in cells}
-    notices = []
+    graded, notices = [(grade_id(cell), cell) for cell in cells if is_grade(cell)], []
     for place, answer in enumerate(cells):
         name = grade_id(answer)
-        tests = [
-            c for c in cells if is_grade(c) and re.fullmatch(rf"{re.escape(name)}-test(-\d+)?", grade_id(c))
-        ]
+        tests = [cell for id, cell in graded if _TEST.sub("", id) == name != id]
         if not (is_solution(answer) and tests and PACKED.search(tests[0].source)):
             continue
         statement = by_id.get(f"{name}-statement")
@@ -104,7 +103,7 @@ def _update_code(
         _fill(test, *packed)
     own(tests[0])["made_from"] = key
     if statement is not None:
-        statement.source = _with_tools(statement.source, unpack(stored[key][0][0]))
+        statement.source = _with_tools(statement.source, *tools_of(stored[key][0][0]))
     return notices
 
 
@@ -114,16 +113,16 @@ def _fill(test: NotebookNode, *packed: str) -> None:
     test.source = PACKED.sub(lambda old: f'unpack("{next(texts, old[1])}")', test.source)
 
 
-def _with_tools(statement: str, task: CodeTask) -> str:
+def _with_tools(statement: str, forbidden: Sequence[str], allowed: Sequence[str]) -> str:
     """The line on tools goes above the hints."""
 
     def listed(entries: Sequence[str]) -> str:
         *some, last = [f"`{e.removeprefix('mclib.')}`" for e in entries if e.startswith("mclib.")] or [""]
         return f"{', '.join(some)} and {last}" if some else last
 
-    if "mclib" in task.forbidden:
-        tools = f"from `mclib`, only {listed(task.allowed)}" if task.allowed else "nothing from `mclib`"
+    if "mclib" in forbidden:
+        tools = f"from `mclib`, only {listed(allowed)}" if allowed else "nothing from `mclib`"
     else:
-        tools = listed(task.forbidden) and f"from `mclib`, anything but {listed(task.forbidden)}"
+        tools = listed(forbidden) and f"from `mclib`, anything but {listed(forbidden)}"
     text, details, hints = re.sub(r"\n\n\*\*Tools:\*\* .*`mclib`.*", "", statement).partition("\n\n<details>")
     return text + f"\n\n**Tools:** {tools}." * bool(tools) + details + hints

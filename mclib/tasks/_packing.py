@@ -42,11 +42,7 @@ def pack(value: Task | Sequence[Case], rule: str = "") -> str:
 
 def unpack(text: str) -> Any:
     """The task, or the list of hidden cases, that `mclib release` packed into a test cell."""
-    try:
-        version, *body = json.loads(zlib.decompress(base64.b64decode(text)))
-    except (ValueError, zlib.error):
-        raise ValueError("This check has been damaged. Copy its cell from a fresh sheet.") from None
-    match version == FORMAT and body:
+    match _body(text):
         case ["code", signature, cases, rule, known, options]:
             answers = [
                 KnownAnswer(Mistake(name, advice), [each and Symptom(*each) for each in symptoms])
@@ -60,6 +56,21 @@ def unpack(text: str) -> Any:
         case ["cases", cases, rule]:
             return _read_cases(cases, rule)
     raise ValueError("This sheet needs a newer mclib. Install the .whl file that came with it.")
+
+
+def tools_of(text: str) -> tuple[list[str], list[str]]:
+    """What a packed code task forbids, and what it allows. Its cases are not read."""
+    options = _body(text)[-1]
+    return options["forbidden"], options["allowed"]
+
+
+def _body(text: str) -> list[Any]:
+    """Empty, if the format is another."""
+    try:
+        version, *body = json.loads(zlib.decompress(base64.b64decode(text)))
+    except (ValueError, zlib.error):
+        raise ValueError("This check has been damaged. Copy its cell from a fresh sheet.") from None
+    return body if version == FORMAT else []
 
 
 def read_rule(source: str) -> Any:

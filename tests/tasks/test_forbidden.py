@@ -47,7 +47,9 @@ def test_a_package_is_noticed_though_nothing_had_loaded_it(route, tmp_path, monk
     monkeypatch.syspath_prepend(tmp_path)
     finders = [*sys.meta_path]
     try:
-        assert used(route.format(module="shortcuts.tools", name="same"), ("shortcuts",)) == ("shortcuts.same",)
+        assert used(route.format(module="shortcuts.tools", name="same"), ("shortcuts",)) == (
+            "shortcuts.same",
+        )
     finally:
         del sys.modules["shortcuts"], sys.modules["shortcuts.tools"]
     assert sys.meta_path == finders

@@ -6,7 +6,10 @@ from collections.abc import Iterable
 LIBRARIES = {
     "numpy": ("numpy", "numpy.random", "numpy.linalg", "numpy.testing"),
     "matplotlib": ("matplotlib.pyplot",),
-    "mclib": ("mclib", "mclib.models", "mclib.datasets", "mclib.draw", "mclib.tasks", "mclib.proofs"),
+    "mclib": (
+        *("mclib.models", "mclib.losses", "mclib.metrics", "mclib.risk", "mclib.splitting"),
+        *("mclib.datasets", "mclib.draw", "mclib.tasks", "mclib.proofs"),
+    ),
     **{name: (name,) for name in ("sympy", "scipy", "pandas", "sklearn", "statsmodels", "seaborn")},
     **{name: (name,) for name in ("networkx", "mpmath", "PIL", "pytest", "unittest")},
 }
