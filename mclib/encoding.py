@@ -24,6 +24,8 @@ def encode_labels(names: ArrayLike) -> tuple[Labels, NDArray]:
         distinct = set(entries)
         if any(map(_inputs.is_missing, distinct)):
             raise ValueError("a label is missing (None or NaN), but every observation needs a class")
+        if distinct & {np.inf, -np.inf}:
+            raise ValueError("a label is infinite, which is no class; look for a division by 0")
         sorted(distinct)
     except TypeError:
         raise ValueError("labels must be all numbers or all text, with none missing") from None

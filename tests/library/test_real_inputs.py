@@ -166,6 +166,11 @@ def test_a_missing_label_is_no_class_and_no_target(y):
             use([[1], [2], [3]], y)
 
 
+def test_an_infinite_label_is_no_class():
+    with pytest.raises(ValueError, match="infinite"):
+        SoftmaxRegression(1).fit([[1], [2], [3]], [0, np.inf, 1])
+
+
 def test_a_mask_that_hides_nothing_changes_nothing():
     model = SoftmaxRegression().fit(np.ma.masked_invalid(BILLS), np.ma.array(Y))
     assert_array_equal(model.coef_, SoftmaxRegression().fit(BILLS, Y).coef_)
