@@ -70,7 +70,8 @@ def watching(
         elif frame.f_code.co_name not in _IMPORT_MACHINERY and _called_by_answer(frame, namespace, packages):
             note(f"{package}.{_public_name(frame)}")
 
-    def before_import(name: str, *_: object) -> None:
+    def before_import(name: str, path: object = None, target: object = None) -> None:
+        """Only the thread that imports is watched from here on. The others are from the next case."""
         if name in packages:
             sys.setprofile(on_event)
 

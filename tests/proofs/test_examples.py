@@ -2,6 +2,7 @@
 
 import pytest
 
+from mclib.proofs import check
 from mclib.proofs.reading import parser
 from mclib.proofs.search.examples import Example, Examples
 from mclib.proofs.session import Session
@@ -44,3 +45,18 @@ def test_what_is_plainly_false_is_ruled_out(expression, relation, x):
 )
 def test_rounding_rules_out_nothing(expression, relation, x):
     assert not is_ruled_out(expression, relation, x)
+
+
+@pytest.mark.parametrize(
+    ("givens", "goal", "proof"),
+    [
+        ("exp(x + y) = exp(z); y <= z", "x >= 0", "x + y = log(exp(x + y)) = z\nx = z - y >= 0"),
+        ("x = 10^(-400)*y; y > 0", "x > 0", "x = 10^(-400)*y > 0"),
+        ("x >= y; y >= z", "x - z + 10^(-15) > 0", "x - z + 10^(-15) > 0"),
+        ("x >= y; y >= z", "x - z + exp(-40) >= 0", "x - z + exp(-40) >= 0"),
+        ("x >= y; y >= z; z >= 0", "(1 + 10^(-15))*x >= z", "(1 + 10^(-15))*x >= z"),
+    ],
+)
+def test_a_value_at_or_near_zero_loses_no_proof(givens, goal, proof):
+    problem = "\n".join(["var x, y, z", *(f"given {each}" for each in givens.split("; ")), f"goal: {goal}"])
+    assert check(problem, proof).verdict == "proved"

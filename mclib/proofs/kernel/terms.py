@@ -187,6 +187,8 @@ ONE: Poly = {(): 1}
 
 def exact(value: Rational) -> Rational:
     """`value`, as an int where it is whole: arithmetic on those is much faster."""
+    if type(value) is int and value.bit_length() <= MAX_BITS:
+        return value
     top, bottom = value.as_integer_ratio()
     if top.bit_length() > MAX_BITS or bottom.bit_length() > MAX_BITS:
         raise OutOfWork
@@ -229,7 +231,7 @@ def linear(terms: Iterable[tuple[Rational, Poly]]) -> Poly:
         for monomial, coefficient in poly.items():
             term = weight if coefficient == 1 else coefficient if weight == 1 else weight * coefficient
             total[monomial] = total[monomial] + term if monomial in total else term
-    return {m: c if type(c) is int and -100 < c < 100 else exact(c) for m, c in total.items() if c}
+    return {monomial: exact(coefficient) for monomial, coefficient in total.items() if coefficient}
 
 
 def plus(*polys: Poly) -> Poly:
@@ -251,7 +253,7 @@ def merged(a: Monomial, b: Monomial, times: Rational = 1) -> Monomial:
     exponents = dict(a)
     for atom, exponent in b:
         if total := exponents.get(atom, 0) + times * exponent:
-            exponents[atom] = total if type(total) is int and -100 < total < 100 else exact(total)
+            exponents[atom] = exact(total)
         else:
             exponents.pop(atom, None)
     return tuple(sorted(exponents.items()))

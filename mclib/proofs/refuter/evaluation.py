@@ -71,7 +71,7 @@ def _part(node: Node) -> Part:
     args, work = [part.evaluate for part in parts], 1 + sum([part.work for part in parts])
     match op := node.op:
         case "num":
-            value = numbers.exact(node.value)
+            value = numbers.simplest(node.value)
             return Part(lambda world, local: value, 1)
         case "name":
             return Part(_named(node.sym, _all(args)), 1)

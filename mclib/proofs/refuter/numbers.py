@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
 from fractions import Fraction
 from functools import lru_cache
@@ -11,7 +12,7 @@ from mpmath import libmp
 
 _BITS = 160
 _MAX_EXACT_BITS = 4000
-_MAX_EXP1NT = libmp.from_int(10**9)
+_MAX_EXPONENT = libmp.from_int(10**9)
 
 
 class Undefined(Exception):
@@ -66,7 +67,7 @@ def fraction(top: int, bottom: int) -> Exact:
     return Fraction(top, bottom) if top % bottom else top // bottom
 
 
-def exact(x: Fraction) -> Exact:
+def simplest(x: Fraction) -> Exact:
     return fraction(*x.as_integer_ratio())
 
 
@@ -111,7 +112,8 @@ def approximately(x: Number) -> Fraction:
 
 
 def rounded(x: Real) -> float:
-    return libmp.to_float(enclosure(x).low)
+    """NaN, unless a float has it to the last digit. An interval may hold a 0."""
+    return float(x) if not isinstance(x, Interval) and _size(x) < 600 else math.nan
 
 
 def show(x: Number, digits: int = 4) -> str:
@@ -198,7 +200,7 @@ def exp(x: Number) -> Number:
         return Dual(x.level, value, multiply(value, x.slope))
     if x == 0:
         return 1
-    if any(libmp.mpf_gt(libmp.mpf_abs(end), _MAX_EXP1NT) for end in enclosure(x)):
+    if any(libmp.mpf_gt(libmp.mpf_abs(end), _MAX_EXPONENT) for end in enclosure(x)):
         raise Unknown
     return _applied(libmp.mpi_exp, enclosure(x))
 

@@ -17,7 +17,7 @@ from mclib.proofs.syntax import Problem, Step, Symbol, reachable
 
 T = TypeVar("T")
 _POOLS = [
-    [numbers.exact(Fraction(value)) for value in pool.split()]
+    [numbers.simplest(Fraction(value)) for value in pool.split()]
     for pool in (
         "1 2 3",
         "0 1",
@@ -194,7 +194,7 @@ class Sampler:
 
 @lru_cache(maxsize=16)
 def _around(*values: Fraction) -> list[Exact]:
-    return [numbers.exact(sign * v + d) for v in values for sign in (1, -1) for d in (0, 0, 1, -1)]
+    return [numbers.simplest(sign * v + d) for v in values for sign in (1, -1) for d in (0, 0, 1, -1)]
 
 
 @lru_cache(maxsize=64)

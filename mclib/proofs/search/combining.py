@@ -47,7 +47,7 @@ class _Search:
         self.goal, self.relation = goal, relation
         self.terms = parts(goal)
         self.facts = [*facts, *(summed for fact in facts for summed in self._summed(fact))]
-        self.tight = signs.examples.tight(goal)[:2]
+        self.tight = [] if relation == ">" else signs.examples.tight(goal)[:2]
         self.candidates: dict[tuple, Fact] = {}
 
     def _summed(self, fact: Fact) -> Iterator[Fact]:

@@ -52,10 +52,9 @@ class Examples:
 
     def tight(self, poly: Poly) -> list["Point"]:
         """Where `poly` is 0. If it is a sum of things that are not negative, each of them is 0 there too."""
-        found = ((point, point.terms(poly, {})) for point in self.points)
-        return [
-            point for point, terms in found if abs(sum(terms)) <= _ROUNDING * min(sum(map(abs, terms)), 100)
-        ]
+        if any(coefficient.denominator * _CLEAR > 1 for coefficient in poly.values()):
+            return []
+        return [point for point in self.points if _cancel(point.terms(poly, {}))]
 
 
 class Point:
@@ -81,7 +80,7 @@ class Point:
             for monomial, coefficient in poly.items():
                 term, is_zero = float(coefficient), False
                 for atom, exponent in monomial:
-                    key = (atom, *[bound.get(index) for index in atom.parts]) if bound else atom
+                    key = (atom, *[bound.get(index) for index in sorted(atom.parts)]) if bound else atom
                     if (factor := self._known.get(key)) is None:
                         factor = self._known[key] = self._atom(atom, bound)
                     term *= factor if exponent == 1 else math.pow(factor, exponent)
@@ -141,3 +140,9 @@ class Point:
 def _total(terms: list[float]) -> float:
     total = sum(terms)
     return total if len(terms) == 1 or abs(total) >= _CLEAR * sum(map(abs, terms)) else math.nan
+
+
+def _cancel(terms: list[float]) -> bool:
+    """Not if one is so small that the rounding of the others could hide it."""
+    sizes = [abs(term) for term in terms if term]
+    return all(_CLEAR < size < 1 / _CLEAR for size in sizes) and abs(sum(terms)) <= _ROUNDING * sum(sizes)

@@ -85,7 +85,7 @@ class Signs:
 
     def recalled(self, key: tuple, work: Callable[..., T], *arguments: Any) -> T:
         """The result of `work`, kept until more is known. Inside another search it could be a poorer one."""
-        if key in self._recalled:
+        if (key := (work.__name__, key)) in self._recalled:
             return self._recalled[key]
         result = work(*arguments)
         if not self._depth:
