@@ -139,7 +139,9 @@ class SheetBook:
         query = select(
             work.c.student_id, work.c.timestamp, book.c.id, book.c.notebook_id, book.c.late_submission_penalty
         )
-        query = query.outerjoin_from(work, book).where(work.c.assignment_id == self._id)
+        # Naming the notebooks, and below the cells, lets the database use each table's only index.
+        own = (book.c.assignment_id == work.c.id) & book.c.notebook_id.in_(list(self._notebooks.values()))
+        query = query.outerjoin_from(work, book, own).where(work.c.assignment_id == self._id)
         query = query.where(work.c.student_id == only) if only is not None else query
         query = (
             query.add_columns(_STAMPS.c.stamp).outerjoin(_STAMPS, _STAMPS.c.id == work.c.id)
@@ -156,7 +158,6 @@ class SheetBook:
             return found
 
         def of(table: Any, cells: dict[str, str], *columns: str) -> Any:
-            # Naming the cells lets the database use its only index.
             query = select(*table.c["notebook_id", "cell_id", *columns]).where(
                 table.c.cell_id.in_(list(cells))
             )

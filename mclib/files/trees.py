@@ -41,7 +41,7 @@ def list_files(folder: Path, ignore: Iterable[str] = (), *, follow_links: bool =
                     or (entry.is_symlink() and not follow_links)
                 ):
                     continue
-                if os.path.isfile(entry.path):  # noqa: PTH113 (a link in a circle must not end the listing)
+                if _is_file(entry):
                     found[prefix + entry.name] = Path(entry.path)
                 elif depth < MAX_DEPTH:
                     pending.append((entry.path, f"{prefix}{entry.name}/", depth + 1))
@@ -56,10 +56,16 @@ def _any_of(*patterns: str) -> re.Pattern[str]:
 def files_ending(folder: Path, ending: str) -> dict[str, Path]:
     """The files just inside a folder, in order; none if there is no such folder."""
     try:
-        names = sorted(name for name in os.listdir(folder) if name.endswith(ending))  # noqa: PTH208 (quicker)
+        with os.scandir(folder) as entries:
+            names = [entry.name for entry in entries if entry.name.endswith(ending) and _is_file(entry)]
     except OSError:
         return {}
-    return {name: path for name in names if (path := folder / name).is_file()}
+    return {name: folder / name for name in sorted(names)}
+
+
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    """The entry knows without a system call, but would raise for a link in a circle."""
+    return Path(entry).is_file() if entry.is_symlink() else entry.is_file()
 
 
 def lifted(parts: tuple[str, ...], folder: tuple[str, ...]) -> tuple[str, ...]:
