@@ -106,6 +106,16 @@ class Sidecar:
             self._kept = outer
 
     @contextmanager
+    def reading(self) -> Iterator[None]:
+        """For many reads and no write. Locking the file for each takes longer than the read."""
+        if self._open or not self.version():
+            yield
+            return
+        with self.kept_open(), self._connection() as database, database:
+            database.execute("BEGIN")
+            yield
+
+    @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
         if self._open:
             yield self._open

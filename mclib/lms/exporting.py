@@ -300,7 +300,9 @@ def _write(grades: Path, table: bytes, feedback: Path, pages: Mapping[str, Path]
             return
         with (
             replacing(feedback) as zipped,
-            zipfile.ZipFile(zipped, "w", zipfile.ZIP_DEFLATED, strict_timestamps=False) as archive,
+            zipfile.ZipFile(
+                zipped, "w", zipfile.ZIP_DEFLATED, compresslevel=1, strict_timestamps=False
+            ) as archive,
         ):
             for name, page in pages.items():
                 archive.write(page, name)
