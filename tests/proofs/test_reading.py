@@ -109,6 +109,19 @@ def test_latex_survives_a_string_that_is_not_raw():
     assert check(PROBLEM, typed).verdict == "proved"
 
 
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("indent", ["", "\t"])
+@pytest.mark.parametrize("name", ["m", "o", "extra", "value"])
+def test_line_ends_and_tabs_are_not_taken_for_lost_backslashes(end, indent, name):
+    def judged(bound):
+        lines = ["index k in 1..g", f"var {name}", f"goal: 1 + {name}^2 > 0", "proof", "show: 1 +"]
+        report = check(end.join([*lines, f"{indent}{name}^2 >= {bound}", f"{indent}> 0"]))
+        return report.verdict, report.line
+
+    assert judged(1) == ("proved", None)
+    assert judged(2) == ("refuted", 6)
+
+
 def test_the_problem_may_be_pasted_above_the_proof_but_not_changed():
     proof = "proof\nshow: R(theta) = sum_k(theta[k]^2) >= 0"
     assert check(PROBLEM, PROBLEM + proof).verdict == "proved"

@@ -58,7 +58,7 @@ _REWRITES = [
 
 # What a Python string that is not raw makes of \frac, \begin, \alpha, \vec, \theta, \right and \neq.
 _SWALLOWED = re.compile(
-    r"[\a\f\v\x08](?=[a-z])|\r(?=ight|ho\b|angle|[bv]\w+|m\b)"
+    r"[\a\f\v\x08](?=[a-z])|\r(?=ight|ho\b|angle|brac[ek]|[vV]ert|m\b)"
     r"|\t(?=heta|ext|imes|ilde|frac|herefore|ag\{|(?:op|au|o)(?![a-z]))"
 )
 _SWALLOWED_AS_NEWLINE = re.compile(r"(?<=[^\n])\n(?=(?:eq|e|abla|onumber|otag|oindent)(?![a-z^]))")
