@@ -33,21 +33,11 @@ def check(problem: str, proof: str | None = None) -> Report:
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        return _check_as_meant(problem, proof)
+        return _check(with_backslashes(problem), proof and with_backslashes(proof))
     finally:
         if was_collecting:
             gc.collect(0)
             gc.enable()
-
-
-def _check_as_meant(problem: str, proof: str | None) -> Report:
-    """A tab or a line end may be a lost backslash, or just itself. The reading that makes sense counts."""
-    restored = with_backslashes(problem), proof and with_backslashes(proof)
-    report = _check(*restored)
-    if report.verdict == "proved" or restored == (problem, proof):
-        return report
-    readings = report, _check(problem, proof)
-    return max(readings, key=lambda reading: (reading.verdict == "proved", reading.verdict != "invalid"))
 
 
 def _check(problem: str, proof: str | None) -> Report:

@@ -122,6 +122,15 @@ def test_line_ends_and_tabs_are_not_taken_for_lost_backslashes(end, indent, name
     assert judged(2) == ("refuted", 6)
 
 
+@pytest.mark.parametrize("claim", [r"so x \neq qq \,", r"so x \neq x \,", r"\boxed{qq}"])
+def test_a_faulty_line_is_judged_alike_with_and_without_its_backslashes(claim):
+    problem, proof = "var x\ngoal: x^2 + 1 > 0", f"show: x^2 >= 0\n{claim}"
+    raw = check(problem, proof)
+    swallowed = check(problem, proof.replace(r"\n", "\n").replace(r"\b", "\b"))
+    assert raw.verdict != "proved"
+    assert (swallowed.verdict, swallowed.credit) == (raw.verdict, raw.credit)
+
+
 def test_the_problem_may_be_pasted_above_the_proof_but_not_changed():
     proof = "proof\nshow: R(theta) = sum_k(theta[k]^2) >= 0"
     assert check(PROBLEM, PROBLEM + proof).verdict == "proved"

@@ -58,17 +58,24 @@ _REWRITES = [
 
 # What a Python string that is not raw makes of \frac, \begin, \alpha, \vec, \theta, \right and \neq.
 _SWALLOWED = re.compile(
-    r"[\a\f\v\x08](?=[a-z])|\r(?=ight|ho\b|angle|brac[ek]|[vV]ert|m\b)"
-    r"|\t(?=heta|ext|imes|ilde|frac|herefore|ag\{|(?:op|au|o)(?![a-z]))"
+    r"[\a\f\v\x08](?=[a-z])|\r(?=ight|ho\b|angle|brac[ek]|[vV]ert)"
+    r"|\t(?=heta|ext[a-z]*\s*\{|imes|ilde|frac|herefore|ag\{|au(?![a-z]))|(?<=[^\r\n\t])\t(?=op?(?![a-z]))"
 )
-_SWALLOWED_AS_NEWLINE = re.compile(r"(?<=[^\n])\n(?=(?:eq|e|abla|onumber|otag|oindent)(?![a-z^]))")
-_ESCAPES = dict(zip("\a\f\v\b\r\t", "afvbrt", strict=True))
+# These may also be a line's end or indentation before a name, so they count only among other LaTeX.
+_PERHAPS_SWALLOWED = re.compile(
+    r"(?<=[^\n])\n(?=(?:eq|e|abla|onumber|otag|oindent)(?![a-z^]))|\r(?=m\b)|\t(?=ext|op?(?![a-z]))"
+)
+_ESCAPES = dict(zip("\a\f\v\b\r\t\n", "afvbrtn", strict=True))
 
 
 def with_backslashes(text: str) -> str:
     """LaTeX as it was typed, before a string with no `r` in front took some of its backslashes."""
-    text = _SWALLOWED.sub(lambda found: "\\" + _ESCAPES[found[0]], text)
-    return _SWALLOWED_AS_NEWLINE.sub(r"\\n", text) if "\\" in text else text
+
+    def escape(found: re.Match[str]) -> str:
+        return "\\" + _ESCAPES[found[0]]
+
+    text = _SWALLOWED.sub(escape, text)
+    return _PERHAPS_SWALLOWED.sub(escape, text) if "\\" in text else text
 
 
 def plain(text: str) -> str:
