@@ -24,7 +24,7 @@ lint: .venv/installed node_modules/.package-lock.json
 	npm run --silent lint
 
 exercises: .venv/installed
-	$(BIN)/python -m mclib.course.sheets
+	$(BIN)/python -m mclib.authoring.sheets
 
 .venv/installed: pyproject.toml constraints.txt
 	@$(PYTHON) -c 'import sys; sys.exit("Python 3.11 or newer is needed: make PYTHON=python3.11" if sys.version_info < (3, 11) else 0)'

@@ -14,12 +14,12 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from mclib.course.cases import Fault, Scope, answering, read_plan, time_limit
-from mclib.course.cells import PACKED, grade_id
-from mclib.course.checks import scope_after
-from mclib.course.draws import drawn
-from mclib.course.notation import Kind, Role, Task, contents
-from mclib.course.sheets import sheet_names, sheet_tasks, source_notebook
+from mclib.authoring.cases import Fault, Scope, answering, read_plan, time_limit
+from mclib.authoring.cells import PACKED, grade_id
+from mclib.authoring.checks import scope_after
+from mclib.authoring.draws import drawn
+from mclib.authoring.notation import Kind, Role, Task, contents
+from mclib.authoring.sheets import sheet_names, sheet_tasks, source_notebook
 from mclib.tasks import Case, CodeTask, unpack
 from mclib.tasks._code import try_case
 from mclib.tasks.seam import Call

@@ -10,8 +10,8 @@ import pytest
 from hatchling.builders.wheel import WheelBuilder
 
 from mclib import _sources
-from mclib.course.sheets import sheet_names, source_notebook
-from mclib.course.wheel import build_student_wheel
+from mclib.authoring.sheets import sheet_names, source_notebook
+from mclib.authoring.wheel import build_student_wheel
 
 pytestmark = pytest.mark.slow
 

@@ -4,7 +4,7 @@ import copy
 import random
 from typing import Any
 
-from mclib.course.sheets import sheet_tasks
+from mclib.authoring.sheets import sheet_tasks
 
 Notebook = dict[str, Any]
 Bank = dict[str, list[dict[str, str]]]

@@ -41,7 +41,7 @@ def deadline(
     from mclib.classroom.lateness import load_deadline
     from mclib.classroom.opening import open_classroom
     from mclib.classroom.students import Register
-    from mclib.pages.publishing import publish
+    from mclib.reporting.publishing import publish
 
     if student is None and handed_in is not None:
         raise CourseError("--handed-in is about one student. Add --student ID.")

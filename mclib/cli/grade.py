@@ -35,7 +35,7 @@ def grade(
 
     from mclib.classroom.opening import open_classroom
     from mclib.grading import grader
-    from mclib.pages.publishing import publish
+    from mclib.reporting.publishing import publish
 
     columns = ("Grading", BarColumn(), MofNCompleteColumn(), TimeRemainingColumn(elapsed_when_finished=True))
     with Progress(*columns, console=console, refresh_per_second=4, redirect_stdout=False) as bar:

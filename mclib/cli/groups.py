@@ -19,7 +19,7 @@ def groups(
     """Set or show who works together on a sheet."""
     from mclib.classroom.opening import open_classroom
     from mclib.lms.groups import members_by_group, set_groups
-    from mclib.pages.publishing import publish
+    from mclib.reporting.publishing import publish
 
     classroom = open_classroom(course)
     classroom.require_sheet(sheet)

@@ -18,8 +18,8 @@ def report(
 ) -> None:
     """Write one page on how the class did, and print its path."""
     from mclib.classroom.opening import open_classroom
-    from mclib.pages.publishing import graded_results
-    from mclib.pages.report.page import write_report
+    from mclib.reporting.publishing import graded_results
+    from mclib.reporting.report.page import write_report
 
     classroom = open_classroom(course)
     print(write_report(classroom, sheet, graded_results(classroom, sheet), out))

@@ -46,7 +46,7 @@ def review(
     from mclib.grading.queue import for_equal_answers, waiting_answers
     from mclib.lms.mark_table import read_marks, write_marks
     from mclib.lms.roster import students_in_section
-    from mclib.pages.publishing import publish
+    from mclib.reporting.publishing import publish
 
     decision = Decision(task, points, comment, accept, withdraw, by or login_name())
     deciding = accept or withdraw or points is not None or comment is not None

@@ -11,7 +11,7 @@ from mclib.grading.repair.placing import PlannedCell
 from mclib.grading.repair.plan import Plan
 from mclib.grading.sandbox.host.launcher import Launcher
 from mclib.grading.sandbox.host.reports import CellRun
-from mclib.grading.sandbox.host.session import Stage, Step, Timing, run_steps
+from mclib.grading.sandbox.host.session import CellJob, Stage, Timing, run_steps
 from mclib.grading.scoring import score_saved, score_test, tidy_outputs
 from mclib.grading.sheet import Sheet, SheetCell
 from mclib.grading.submission import Submission
@@ -87,16 +87,16 @@ def _run(
     return dict(zip(code, runs, strict=True))
 
 
-def _step(item: PlannedCell) -> Step:
+def _step(item: PlannedCell) -> CellJob:
     cell = item.cell
     if cell and cell.judged and cell.role == "test":
         to_compare = item.saved and score_saved(item.saved, cell.points or 0) and cell.released != cell.source
-        return Step(item.source, "judge", visible=cell.released if to_compare else None)
+        return CellJob(item.source, "judge", visible=cell.released if to_compare else None)
     if cell and cell.judged:
-        return Step(item.source, "both", commands=True)
+        return CellJob(item.source, "both", commands=True)
     # `%%timeit` would forget what an answer defines.
     source = re.sub(r"\A\s*%%timeit\b.*", "%%time", item.source) if item.answered else item.source
-    return Step(source, own=not item.fixed, commands=item.fixed or bool(cell and _has_commands(cell)))
+    return CellJob(source, own=not item.fixed, commands=item.fixed or bool(cell and _has_commands(cell)))
 
 
 @lru_cache(maxsize=1024)

@@ -12,10 +12,10 @@ from nbgrader.preprocessors import CheckCellMetadata
 from traitlets.config import Config
 
 from mclib._errors import CourseError
+from mclib.authoring.release_steps import RELEASE_STEPS
+from mclib.authoring.sheets import sheet_names, site_address, source_notebook
+from mclib.authoring.wheel import build_student_wheel
 from mclib.classroom.folder import Classroom
-from mclib.course.release_steps import RELEASE_STEPS
-from mclib.course.sheets import sheet_names, site_address, source_notebook
-from mclib.course.wheel import build_student_wheel
 from mclib.grading.handing_out import hand_out, write_notebook
 from mclib.grading.sheet_rows import register
 from mclib.grading.sheet_source import load_sheet

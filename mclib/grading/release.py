@@ -9,10 +9,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mclib._errors import CourseError
+from mclib.authoring.preparing import Imprint, prepare, stamp
+from mclib.authoring.wheel import build_student_wheel
 from mclib.classroom.folder import STUDENT_WHEEL, Classroom
 from mclib.classroom.times import show_time
-from mclib.course.preparing import Imprint, prepare, stamp
-from mclib.course.wheel import build_student_wheel
 from mclib.files.trees import digest_files
 from mclib.files.writing import write_whole
 from mclib.grading.controls import solution_submission

@@ -7,9 +7,9 @@ from functools import cached_property
 from itertools import takewhile
 from typing import Any, Literal
 
+from mclib.authoring.notation import last_heading
 from mclib.classroom.inputs import JUDGED
 from mclib.classroom.records import TaskOutline
-from mclib.course.notation import last_heading
 from mclib.files.trees import Files
 
 SKIPPED = "skip-execution"

@@ -1,5 +1,5 @@
 """The `nbgrader_config.py` of every class folder imports `RELEASE_STEPS` from here, so this name stays."""
 
-from mclib.course.release_steps import RELEASE_STEPS
+from mclib.authoring.release_steps import RELEASE_STEPS
 
 __all__ = ["RELEASE_STEPS"]

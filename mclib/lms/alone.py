@@ -16,18 +16,18 @@ from nbgrader.preprocessors import SaveCells
 from traitlets.config import Config
 
 from mclib._errors import CourseError
+from mclib.authoring.release_steps import RELEASE_STEPS
 from mclib.classroom.folder import CONFIG, CONFIG_NAMES, TIMESTAMP, Classroom
 from mclib.classroom.inputs import SCORING_SETTINGS
 from mclib.classroom.opening import open_classroom
 from mclib.classroom.records import SheetRecord
 from mclib.classroom.results import Result
-from mclib.course.release_steps import RELEASE_STEPS
 from mclib.files.notebooks import read_json
 from mclib.files.trees import Files, copy_files, list_files
 from mclib.grading import grader, new_class
 from mclib.grading.sheet_source import load_sheet
-from mclib.pages.feedback.page import Setting, checks_as_text
-from mclib.pages.publishing import publish
+from mclib.reporting.feedback.page import Setting, checks_as_text
+from mclib.reporting.publishing import publish
 
 _STUDENT = "you"  # the page says "Feedback for you"
 _SETTINGS = "nbgrader_config.json"

@@ -9,7 +9,7 @@ from mclib.classroom.names import as_file_name, squash
 from mclib.classroom.people import IdKind
 from mclib.files.archives import ArchiveError
 from mclib.files.trees import lifted
-from mclib.lms.attempt import Attempt, Expected
+from mclib.lms.delivery import Delivery, SheetNames
 from mclib.lms.download import MAX_NESTING, Entry, Unpacker
 
 
@@ -20,7 +20,7 @@ class Arranged:
     refused: tuple[tuple[str, str], ...]
 
 
-def arrange(attempt: Attempt, expected: Expected, unpacker: Unpacker) -> Arranged:
+def arrange(attempt: Delivery, expected: SheetNames, unpacker: Unpacker) -> Arranged:
     notes: list[str] = []
     unpacker.next_student()
     entries = [own for entry in attempt.files for own in _opened(entry, unpacker, notes, MAX_NESTING)]
@@ -55,7 +55,7 @@ def _opened(entry: Entry, unpacker: Unpacker, notes: list[str], depth: int) -> l
     return [*inside, entry] if any(own.refusal for own in inside) else inside
 
 
-def _notebook_on_top(entries: list[Entry], expected: Expected) -> list[Entry]:
+def _notebook_on_top(entries: list[Entry], expected: SheetNames) -> list[Entry]:
     notebooks = [entry for entry in entries if entry.is_notebook]
     named = [entry for entry in notebooks if entry.parts[-1] in expected.notebooks] or notebooks
     if not named:
@@ -65,7 +65,7 @@ def _notebook_on_top(entries: list[Entry], expected: Expected) -> list[Entry]:
     return [replace(entry, parts=lifted(entry.parts, top)) for entry in inside_first]
 
 
-def _without_canvas_suffixes(entries: list[Entry], expected: Expected, notes: list[str]) -> list[Entry]:
+def _without_canvas_suffixes(entries: list[Entry], expected: SheetNames, notes: list[str]) -> list[Entry]:
     """Canvas adds `-1` to a name that the student has uploaded before, which would break `import helper`."""
     plain = {entry: re.sub(r"-\d\d?(?=\.\w+$)", "", entry.name) for entry in entries}
     result = []

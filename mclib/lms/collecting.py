@@ -22,8 +22,8 @@ from mclib.classroom.times import find_zone, instants
 from mclib.files.notebooks import has_notebook
 from mclib.files.trees import digest_files
 from mclib.lms.arranging import arrange
-from mclib.lms.attempt import Attempt, Expected
 from mclib.lms.contents import check_is_work_on_sheet
+from mclib.lms.delivery import Delivery, SheetNames
 from mclib.lms.download import Unpacker
 from mclib.lms.groups import as_group_work, check_work_stays, group_named, members_by_group, read_groups
 from mclib.lms.join import Joined, join
@@ -69,7 +69,7 @@ def collect(
     _check_outside(classroom, sheet, download)
     if timezone:
         find_zone(timezone)
-    expected = Expected.of(classroom, sheet)
+    expected = SheetNames.of(classroom, sheet)
     with classroom.lock(), TemporaryDirectory(prefix="mclib-collect-") as scratch:
         roster = load_roster(roster_file) if roster_file else remembered_roster(classroom, sheet)
         register = Register(classroom, sheet)
@@ -167,8 +167,8 @@ def _without_test_student(classroom: Classroom, download: Sorted, roster: Roster
 
 
 def _by_student(
-    joined: dict[Attempt, Joined], register: Register, facts: Mapping[str, RowFacts], zone: tzinfo | None
-) -> dict[str, list[Attempt]]:
+    joined: dict[Delivery, Joined], register: Register, facts: Mapping[str, RowFacts], zone: tzinfo | None
+) -> dict[str, list[Delivery]]:
     """Each student's attempts, with what the roster adds to them. With no roster, `facts` is empty."""
     # Once Canvas shows the names, its attachment ids tell who an anonymous student was.
     hidden = {
@@ -198,7 +198,7 @@ def _by_student(
     return by_student
 
 
-def _with_roster_facts(attempt: Attempt, facts: RowFacts, zone: tzinfo | None) -> Attempt:
+def _with_roster_facts(attempt: Delivery, facts: RowFacts, zone: tzinfo | None) -> Delivery:
     attempt = replace(attempt, remarks=attempt.remarks | ({Remark.DRAFT} if facts.draft else set()))
     return (
         attempt if attempt.time or not facts.submitted else attempt.at(facts.submitted, "in the roster", zone)
@@ -215,7 +215,7 @@ def _names_groups(download: Sorted, groups: Mapping[str, str]) -> bool:
     return 2 * sum(bool(group_named(each, names)) for each in download.attempts) > len(download.attempts)
 
 
-def _group_notes(joined: dict[Attempt, Joined], groups: Mapping[str, str], absent: list[str]) -> list[str]:
+def _group_notes(joined: dict[Delivery, Joined], groups: Mapping[str, str], absent: list[str]) -> list[str]:
     people = {attempt: found.person for attempt, found in joined.items() if found.person}
     named_otherwise = sum(not may_be_one_name(person.name, each.name) for each, person in people.items())
     if (
@@ -238,7 +238,7 @@ def _rename(register: Register) -> list[str]:
     return notes
 
 
-def _join_notes(joined: dict[Attempt, Joined], roster: Roster | None) -> list[str]:
+def _join_notes(joined: dict[Delivery, Joined], roster: Roster | None) -> list[str]:
     notes = []
     if any(attempt.kind == IdKind.ANONYMOUS for attempt in joined):
         notes.append(
@@ -272,7 +272,7 @@ def _time_notes(
 
 
 class _Placer:
-    def __init__(self, register: Register, expected: Expected, unpacker: Unpacker) -> None:
+    def __init__(self, register: Register, expected: SheetNames, unpacker: Unpacker) -> None:
         self.register, self.expected, self.unpacker = register, expected, unpacker
         self.records = register.classroom.sidecar.hand_ins.by_student(expected.sheet)
         with register.classroom.book(expected.sheet) as book:
@@ -280,7 +280,7 @@ class _Placer:
         self.revision = register.classroom.sidecar.sheet(expected.sheet).revision
         self.refused: list[tuple[str, str]] = []
 
-    def place(self, student: str, attempts: list[Attempt]) -> Collected:
+    def place(self, student: str, attempts: list[Delivery]) -> Collected:
         classroom, sheet, zone = self.register.classroom, self.expected.sheet, self.deadline.zone
         shelf = Shelf(classroom, sheet, student)
         read = [self._read(student, each) for each in _in_order(attempts, zone)]
@@ -302,7 +302,7 @@ class _Placer:
         name = self.register.students[student].name
         return Collected(student, name, change, record, time, self.deadline.seconds_late(student, time), kept)
 
-    def _read(self, student: str, attempt: Attempt) -> tuple[HandIn, dict[str, Path]]:
+    def _read(self, student: str, attempt: Delivery) -> tuple[HandIn, dict[str, Path]]:
         arranged = arrange(attempt, self.expected, self.unpacker)
         self.refused += [(f"{name} (from {student})", why) for name, why in arranged.refused]
         notes = [*attempt.notes, *arranged.notes]
@@ -323,14 +323,14 @@ class _Placer:
         return record, arranged.files
 
 
-def _in_order(attempts: list[Attempt], zone: tzinfo | None) -> list[Attempt]:
+def _in_order(attempts: list[Delivery], zone: tzinfo | None) -> list[Delivery]:
     """Oldest first. Attempts that nothing orders are one attempt: choosing between them would be a guess."""
 
-    def age(attempt: Attempt) -> tuple[datetime, int]:
+    def age(attempt: Delivery) -> tuple[datetime, int]:
         time = instants(attempt.time, zone or UTC)[0] if attempt.time else datetime.min
         return time, max(attempt.uploads, default=0)
 
-    merged: dict[tuple[datetime, int], Attempt] = {}
+    merged: dict[tuple[datetime, int], Delivery] = {}
     for attempt in attempts:
         if twin := merged.get(age(attempt)):
             note = f"Both {twin.who!r} and {attempt.who!r} were taken to be this student's."

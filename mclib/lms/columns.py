@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from mclib._errors import CourseError
 from mclib.classroom.names import squash
-from mclib.lms.table import Row, Table
+from mclib.lms.table import Table, TableRow
 
 # What a column holds, and its headers. Where a table has several of them, the first one counts.
 _HEADERS = {
@@ -46,11 +46,11 @@ _PARTICIPANT = re.compile(r"(\D+?) ?(\d+)")
 class Columns:
     file_name: str
     table: Table
-    header: Row
-    body: tuple[Row, ...]
+    header: TableRow
+    body: tuple[TableRow, ...]
     roles: Mapping[str, int]
 
-    def get(self, row: Row, role: str) -> str:
+    def get(self, row: TableRow, role: str) -> str:
         return row.text(self.roles.get(role))
 
 
@@ -60,7 +60,7 @@ def participant_number(identifier: str) -> str | None:
     return match[2] if match else None
 
 
-def is_footer(row: Row) -> bool:
+def is_footer(row: TableRow) -> bool:
     """A total or a comment, such as people add under a table."""
     first = next(text for text in row.texts if text)
     looks_it = squash(first) in ("total", "summe", "gesamt", "average") or first.startswith("# ")
@@ -85,7 +85,7 @@ def with_header(file_name: str, table: Table, index: int) -> Columns:
     return Columns(file_name, table, header, body, roles)
 
 
-def _loosely_named(header: Row, roles: dict[str, int]) -> dict[str, int]:
+def _loosely_named(header: TableRow, roles: dict[str, int]) -> dict[str, int]:
     """`University ID` or `Campus e-mail`, where no better column is known and only one is so called."""
     patterns = {"email": r".*e-?mail.*", "id": r"(?!section|course|class|group|assignment).*[ _-]id"}
     found = {}

@@ -13,13 +13,13 @@ from mclib.classroom.records import HandIn, Remark
 from mclib.classroom.results import Result, Status
 from mclib.classroom.students import Register
 from mclib.files.writing import replacing
-from mclib.lms.attempt import Expected
+from mclib.lms.delivery import SheetNames
 from mclib.lms.join import contradicts
 from mclib.lms.platforms import PLAIN, PLATFORMS
 from mclib.lms.platforms.platform import GradeColumn, GradePlatform, Platform
 from mclib.lms.roster import Roster, load_roster, remember_roster, remembered_roster
-from mclib.lms.table import Row, read_number, written
-from mclib.pages.publishing import graded_results
+from mclib.lms.table import TableRow, read_number, written
+from mclib.reporting.publishing import graded_results
 
 _TARGETS = {each.name.lower(): each for each in PLATFORMS if isinstance(each, GradePlatform)}
 
@@ -120,7 +120,7 @@ def _column(
 ) -> GradeColumn:
     remembered = classroom.sidecar.sheet(sheet).column
     wanted = title or (remembered if remembered in roster.columns.header.texts else None)
-    return platform.grade_column(roster.columns, roster.rows, Expected.of(classroom, sheet), wanted)
+    return platform.grade_column(roster.columns, roster.rows, SheetNames.of(classroom, sheet), wanted)
 
 
 @dataclass(frozen=True)
@@ -130,7 +130,7 @@ class _Upload:
     platform: GradePlatform
     roster: Roster
     column: GradeColumn
-    rows: dict[Row, str]
+    rows: dict[TableRow, str]
 
     @classmethod
     def prepare(
@@ -207,7 +207,9 @@ class _Upload:
         )
 
 
-def _rows(classroom: Classroom, sheet: str, roster: Roster, records: Mapping[str, HandIn]) -> dict[Row, str]:
+def _rows(
+    classroom: Classroom, sheet: str, roster: Roster, records: Mapping[str, HandIn]
+) -> dict[TableRow, str]:
     """Whose each row is. The id that came with the files is believed before anything else."""
     kind = roster.platform.id_kind
     delivered = {loose(record.who): student for student, record in records.items() if record.kind == kind}

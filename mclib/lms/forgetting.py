@@ -24,8 +24,8 @@ from mclib.files.trees import MB, list_files, remove_tree
 from mclib.files.writing import replacing, write_whole
 from mclib.lms.platforms.blackboard import RECEIPT
 from mclib.lms.traces import Traces
-from mclib.pages.publishing import publish
-from mclib.pages.report.page import report_path
+from mclib.reporting.publishing import publish
+from mclib.reporting.report.page import report_path
 
 _TEXT = (".ipynb", ".py", ".txt", ".md", ".html")
 _TABLES = (".csv", ".tsv", ".xls")

@@ -12,8 +12,8 @@ from mclib.classroom.names import squash, words
 from mclib.classroom.people import IdKind, People, Person
 from mclib.classroom.revisions import count_decision
 from mclib.classroom.students import Register
-from mclib.lms.attempt import Attempt
 from mclib.lms.columns import check_shape, is_footer, with_header
+from mclib.lms.delivery import Delivery
 from mclib.lms.roster import group_in, read_roster
 from mclib.lms.table import possible_headers, read_table_file, stated
 
@@ -78,7 +78,7 @@ def members_by_group(groups: Mapping[str, str]) -> dict[str, list[str]]:
     return dict(sorted(members.items()))
 
 
-def group_named(attempt: Attempt, names: Collection[str]) -> str | None:
+def group_named(attempt: Delivery, names: Collection[str]) -> str | None:
     """The group whose name an attempt bears. Platforms drop a name's punctuation, and some its spaces."""
     labels = (attempt.name, attempt.who) if attempt.kind in (IdKind.LOGIN, IdKind.LABEL) else (attempt.name,)
     for plain in (str, words, squash):
@@ -91,8 +91,8 @@ def group_named(attempt: Attempt, names: Collection[str]) -> str | None:
 
 
 def as_group_work(
-    attempts: Sequence[Attempt], groups: Mapping[str, str], people: People
-) -> tuple[Attempt, ...]:
+    attempts: Sequence[Delivery], groups: Mapping[str, str], people: People
+) -> tuple[Delivery, ...]:
     """Give each attempt that is named after a group to that group. One from Canvas stays its member's."""
     names = set(groups.values())
     named = {each: name for each in attempts if not each.uploads and (name := group_named(each, names))}

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from mclib.classroom.names import may_be_one_name, spellings, squash
 from mclib.classroom.people import IdKind, People, Person
-from mclib.lms.attempt import Attempt
+from mclib.lms.delivery import Delivery
 from mclib.lms.platforms import PLATFORMS
 
 
@@ -18,7 +18,7 @@ class Joined:
     wrong_number: bool = False  # the attempt's number is someone else's on the roster
 
 
-def join(attempts: Sequence[Attempt], people: People) -> dict[Attempt, Joined]:
+def join(attempts: Sequence[Delivery], people: People) -> dict[Delivery, Joined]:
     joined = {attempt: _join(attempt, people) for attempt in attempts}
     claims = defaultdict(set)
     for attempt, found in joined.items():
@@ -30,7 +30,7 @@ def join(attempts: Sequence[Attempt], people: People) -> dict[Attempt, Joined]:
     return joined
 
 
-def _join(attempt: Attempt, people: People) -> Joined:
+def _join(attempt: Delivery, people: People) -> Joined:
     if attempt.kind in (IdKind.ANONYMOUS, IdKind.GROUP):
         return Joined()
     if attempt.kind == IdKind.LABEL:
@@ -78,7 +78,7 @@ def contradicts(name: str, person: Person, people: People) -> bool:
     return readable and not blind and not may_be_one_name(person.name, name)
 
 
-def _namesakes(attempt: Attempt, where: str) -> str:
+def _namesakes(attempt: Delivery, where: str) -> str:
     telling = next(platform.telling_table for platform in PLATFORMS if platform.id_kind is attempt.kind)
     return (
         f"Several students {where} are called {attempt.name!r}, so this one was not joined to the roster. "

@@ -6,7 +6,7 @@ from pathlib import Path
 from mclib._errors import CourseError
 from mclib.classroom.people import IdKind, People
 from mclib.files.archives import ArchiveError
-from mclib.lms.attempt import Expected
+from mclib.lms.delivery import SheetNames
 from mclib.lms.download import Entry, Unpacker, names_in
 from mclib.lms.platforms import PLAIN, PLATFORMS
 from mclib.lms.platforms.platform import Sorted
@@ -14,7 +14,7 @@ from mclib.lms.platforms.platform import Sorted
 _MANIFEST = re.compile(r"(?i)(index|metadata|manifest)[^/]*\.(html?|xml|ya?ml|json)$")
 
 
-def sort_download(download: Path, unpacker: Unpacker, people: People, expected: Expected) -> Sorted:
+def sort_download(download: Path, unpacker: Unpacker, people: People, expected: SheetNames) -> Sorted:
     entries = unpacker.read(download)
     result = _by_platform(entries, people, expected)
     if result is None:
@@ -50,7 +50,7 @@ def check_is_known_layout(download: Path, found: Sorted, people: People, *, comp
         )
 
 
-def _by_platform(entries: list[Entry], people: People, expected: Expected) -> Sorted | None:
+def _by_platform(entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
     """Most of the work must fit, since one student may give their own file any name at all."""
     work = {entry.name for entry in entries if entry.is_notebook or entry.is_zip}
     work = work or {entry.name for entry in entries}
@@ -59,7 +59,7 @@ def _by_platform(entries: list[Entry], people: People, expected: Expected) -> So
     return best if best and 2 * sum(name in work for name, _ in best.unplaced) <= len(work) else None
 
 
-def _unwrapped(entries: list[Entry], unpacker: Unpacker, people: People, expected: Expected) -> list[Entry]:
+def _unwrapped(entries: list[Entry], unpacker: Unpacker, people: People, expected: SheetNames) -> list[Entry]:
     """Open each zip that is itself a download, as when a folder holds the zip and the roster."""
     work = [entry for entry in entries if entry.is_zip or entry.is_notebook]
     result = []
@@ -75,7 +75,7 @@ def _unwrapped(entries: list[Entry], unpacker: Unpacker, people: People, expecte
     return result
 
 
-def _is_a_download(entry: Entry, people: People, expected: Expected) -> bool:
+def _is_a_download(entry: Entry, people: People, expected: SheetNames) -> bool:
     if entry.file is None or any(people.called(part.removesuffix(".zip")) for part in entry.parts):
         return False
     inside = _by_platform(names_in(entry.file), people, expected)

@@ -16,7 +16,7 @@ from mclib.files.writing import write_whole
 from mclib.grading.answers import Answer, distinct_answers
 from mclib.grading.sheet_source import load_sheet
 from mclib.lms.columns import Columns, check_shape, is_footer, with_header
-from mclib.lms.table import Row, possible_headers, read_number, read_table_file, written
+from mclib.lms.table import TableRow, possible_headers, read_number, read_table_file, written
 
 _SHOWN = ("sheet", "task", "students", "answer", "why", "score_so_far", "max_points")
 _TO_FILL = ("points", "comment", "marker")
@@ -54,7 +54,7 @@ def read_marks(classroom: Classroom, sheet: str, path: Path, by: str) -> Returne
             {result.id: result for result in class_results(classroom, sheet)},
             Register(classroom, sheet),
         )
-        wanted: dict[tuple[str, str], tuple[Row, Decision]] = {}
+        wanted: dict[tuple[str, str], tuple[TableRow, Decision]] = {}
         for row in filled:
             try:
                 if columns.get(row, "sheet") != sheet:
@@ -94,7 +94,7 @@ def read_marks(classroom: Classroom, sheet: str, path: Path, by: str) -> Returne
     return Returned(changes, refused, len(columns.body) - len(filled))
 
 
-def _filled(columns: Columns) -> list[Row]:
+def _filled(columns: Columns) -> list[TableRow]:
     rows = (row for row in columns.body if not is_footer(row))
     return [row for row in rows if columns.get(row, "points") or columns.get(row, "comment")]
 
@@ -114,7 +114,7 @@ def _columns(path: Path) -> Columns:
     )
 
 
-def _points(columns: Columns, row: Row, worth: float) -> float | None:
+def _points(columns: Columns, row: TableRow, worth: float) -> float | None:
     text = columns.get(row, "points")
     points = read_number(f"0{text}" if text[:1] in (".", ",") else text)
     if text and (points is None or not 0 <= points <= worth):
@@ -122,5 +122,5 @@ def _points(columns: Columns, row: Row, worth: float) -> float | None:
     return points
 
 
-def _comment(columns: Columns, row: Row) -> str | None:
+def _comment(columns: Columns, row: TableRow) -> str | None:
     return from_spreadsheet(row.typed(columns.roles.get("comment"))) or None

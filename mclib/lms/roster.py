@@ -18,7 +18,7 @@ from mclib.classroom.times import parse_time
 from mclib.lms.columns import Columns, check_shape, is_footer, participant_number, with_header
 from mclib.lms.platforms import PLAIN, PLATFORMS
 from mclib.lms.platforms.platform import Platform
-from mclib.lms.table import Row, possible_headers, read_table_file, stated
+from mclib.lms.table import TableRow, possible_headers, read_table_file, stated
 
 _IDS = (IdKind.CANVAS, IdKind.PARTICIPANT, *LASTING[1:], IdKind.BRIGHTSPACE)  # the most telling first
 
@@ -29,7 +29,7 @@ class Roster:
     data: bytes
     columns: Columns
     people: tuple[Person, ...]
-    rows: dict[Row, Person]  # a student who is listed twice has two
+    rows: dict[TableRow, Person]  # a student who is listed twice has two
     test_students: frozenset[str]  # by the platform's id
     notes: tuple[str, ...]
 
@@ -47,7 +47,9 @@ def remembered_roster(classroom: Classroom, sheet: str) -> Roster | None:
     return read_roster(saved.data, saved.name) if saved else None
 
 
-def remember_roster(classroom: Classroom, sheet: str, roster: Roster, students: Mapping[Row, str]) -> None:
+def remember_roster(
+    classroom: Classroom, sheet: str, roster: Roster, students: Mapping[TableRow, str]
+) -> None:
     """Keep the file, and the extensions that it states. `students` says whose each row is."""
     facts = {student: roster.platform.facts(roster.columns, row) for row, student in students.items()}
     times = {
@@ -89,7 +91,7 @@ def _stored(text: str, zone: tzinfo | None) -> str | None:
 
 def read_roster(data: bytes, file_name: str) -> Roster:
     platform, columns = _find_header(data, file_name)
-    rows: dict[Row, Person] = {}
+    rows: dict[TableRow, Person] = {}
     test_students, notes = set(), []
     if not columns.table.source.encoding.startswith("utf"):
         notes.append(f"{file_name} is not Unicode; it was read as Windows-1252.")
@@ -130,7 +132,7 @@ def _find_header(data: bytes, name: str) -> tuple[Platform, Columns]:
     return platform, columns
 
 
-def _person(platform: Platform, columns: Columns, row: Row, where: str) -> Person:
+def _person(platform: Platform, columns: Columns, row: TableRow, where: str) -> Person:
     ids = {}
     for kind in _IDS:
         value = columns.get(row, kind).removeprefix("'").removeprefix(platform.id_mark)
@@ -163,7 +165,7 @@ def group_in(text: str) -> str:
     )
 
 
-def _is_remark(columns: Columns, row: Row, person: Person) -> bool:
+def _is_remark(columns: Columns, row: TableRow, person: Person) -> bool:
     """A total, a comment or a rule among the students."""
     filled = [text for text in row.texts if text]
     if is_footer(row) or not any(map(squash, [person.name, *person.ids.values()])):
@@ -185,9 +187,9 @@ def _check(platform: Platform, columns: Columns, person: Person, where: str) -> 
         )
 
 
-def _distinct(rows: dict[Row, Person], file_name: str) -> dict[Row, Person]:
+def _distinct(rows: dict[TableRow, Person], file_name: str) -> dict[TableRow, Person]:
     """One person for each student. An id that two have is an error; an address that they share is dropped."""
-    first_row: dict[tuple[str, str], Row] = {}
+    first_row: dict[tuple[str, str], TableRow] = {}
     keys = {row: (_ids(person) or [("name", squash(person.name))])[0] for row, person in rows.items()}
     for row, person in rows.items():
         kind, value = keys[row]

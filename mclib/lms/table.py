@@ -29,7 +29,7 @@ class TableCell:
 
 
 @dataclass(frozen=True)
-class Row:
+class TableRow:
     line: int
     cells: tuple[TableCell, ...]
 
@@ -53,10 +53,10 @@ class Row:
 class Table:
     source: Decoded
     delimiter: str
-    rows: tuple[Row, ...]  # without the blank ones
+    rows: tuple[TableRow, ...]  # without the blank ones
     open_quote: int | None  # the line of a quotation mark that never closes
 
-    def filled(self, column: int, values: Mapping[Row, str]) -> bytes:
+    def filled(self, column: int, values: Mapping[TableRow, str]) -> bytes:
         """The file again, with new values in one column."""
         source, pieces, position = self.source.text, [], 0
         for row in sorted(values, key=lambda row: row.line):
@@ -70,7 +70,7 @@ class Table:
             position = cell.end
         return self.source.encode("".join([*pieces, source[position:]]))
 
-    def without(self, rows: Collection[Row]) -> bytes:
+    def without(self, rows: Collection[TableRow]) -> bytes:
         text = self.source.text
         for row in sorted(rows, key=lambda row: -row.line):
             text = text[: row.cells[0].start] + re.sub(r"\A(\r\n?|\n)", "", text[row.cells[-1].end :])
@@ -136,7 +136,7 @@ def _scan(decoded: Decoded, delimiter: str) -> Table:
     cell_pattern = re.compile(
         rf'(?: *"(?P<quoted>(?:[^"]|"")*+)" *|(?P<bare>[^{mark}\r\n]*))(?P<end>{mark}|\r\n?|\n|\Z)'
     )
-    rows: list[Row] = []
+    rows: list[TableRow] = []
     cells: list[TableCell] = []
     line, row_start, open_quote = 1, 0, None
     for match in cell_pattern.finditer(source, len(source) - len(source.lstrip(_BOM))):
@@ -147,7 +147,7 @@ def _scan(decoded: Decoded, delimiter: str) -> Table:
         cells.append(TableCell(_clean(text), match.start(), match.start("end"), text))
         if match["end"] != delimiter:
             if any(cell.text for cell in cells):
-                rows.append(Row(line, tuple(cells)))
+                rows.append(TableRow(line, tuple(cells)))
             line += len(re.findall(r"\r\n?|\n", source[row_start : match.end()]))
             cells, row_start = [], match.end()
     return Table(decoded, delimiter, tuple(rows), open_quote)

@@ -55,7 +55,7 @@ class Total:
 
 
 @dataclass(frozen=True)
-class Term:
+class TermTotals:
     maxima: dict[str, float]  # of the sheets that count
     totals: list[Total]
     left_out: list[str]  # the sheets for which nobody has handed in anything
@@ -63,7 +63,7 @@ class Term:
 
 def term_totals(
     classroom: Classroom, weights: Mapping[str, float], drop: int = 0, *, equal: bool = False
-) -> Term:
+) -> TermTotals:
     """A sheet's points are multiplied by its weight; if `equal`, after scaling it to 100."""
     for sheet, weight in weights.items():
         classroom.require_sheet(sheet)
@@ -100,10 +100,10 @@ def term_totals(
         )
         for id, name in sorted(names.items())
     ]
-    return Term(maxima, totals, left_out)
+    return TermTotals(maxima, totals, left_out)
 
 
-def write_totals(term: Term, path: Path) -> None:
+def write_totals(term: TermTotals, path: Path) -> None:
     rows: list[Sequence[object]] = [
         ["id", "name", "status", "total", "max_total", "percent", *term.maxima, "dropped", "notes"]
     ]

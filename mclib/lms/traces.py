@@ -16,7 +16,7 @@ from mclib.files.archives import MAX_FILE_MB
 from mclib.files.text import decode
 from mclib.files.trees import MB
 from mclib.lms.roster import read_roster
-from mclib.lms.table import Row, readings
+from mclib.lms.table import TableRow, readings
 
 _REMOVED = "forgotten"  # what takes a name's place; it is a valid name in code and for a file
 _SHORTEST = 5  # characters; a shorter id or name is too likely to be an ordinary word or number
@@ -121,7 +121,7 @@ class Traces:
             )
         return self.scrubbed(data)
 
-    def _ids_in(self, row: Row) -> set[str]:
+    def _ids_in(self, row: TableRow) -> set[str]:
         listed = {fold(id) for text in row.texts for id in text.split(", ")}
         return {id for id in listed if id in self._classmates or id == fold(self.student)}
 

@@ -20,7 +20,7 @@ _MAX_MENDED = 2
 
 
 @dataclass(frozen=True)
-class Outcome:
+class Judgement:
     """`message` ends a sentence about the step, and `uses` names what a proved step rests on."""
 
     status: Status
@@ -50,7 +50,7 @@ class Judge:
                 self.problem.givens[-1].line,
             )
         self.chains = [statement for statement in proof.statements if statement.steps]
-        self.outcomes: dict[Step, Outcome] = {}
+        self.outcomes: dict[Step, Judgement] = {}
         self.mendings: dict[Step, Mending] = {}
         self.closing: Statement | None = None  # the step that the words imply, if it was needed
         self._supposing: list[Refuter] = []
@@ -103,7 +103,7 @@ class Judge:
             self.closing = closing
         return statuses == {"proved"}
 
-    def _outcome(self, step: Step, chain: Statement) -> Outcome:
+    def _outcome(self, step: Step, chain: Statement) -> Judgement:
         # A few small worlds expose most slips at far less cost than a search that fails. They also stand
         # between a fault in the kernel and a wrong `proved`.
         failure = self.refuter.counterexample(step, quick=True)
@@ -115,29 +115,29 @@ class Judge:
         if chain.keyword == "condition":
             if len(self._supposing) < _MAX_CONDITIONS:
                 self._supposing.append(Refuter(self.problem, [*self._givens, step], self.refuter.budget))
-            return Outcome("supposed")
+            return Judgement("supposed")
         if failure is None:
             return outcome
         if chain.keyword == "claim" and any(r.has_example() and r.passes(step) for r in self._supposing):
-            return Outcome("supposed")
+            return Judgement("supposed")
         if len(self.mendings) < _MAX_MENDED and (mending := mended(step, self.problem, self.refuter)):
             self.mendings[step] = mending
             failure += f" Likely cause: {mending.cause}."
-        return Outcome("refuted", failure)
+        return Judgement("refuted", failure)
 
-    def _proved(self, step: Step, chain: Statement) -> Outcome:
+    def _proved(self, step: Step, chain: Statement) -> Judgement:
         try:
             uses = self.marker.prove(step, chain.label or f"line {step.line}")
         except NotProved as advice:
-            return Outcome("undecided", f"may be true, but the checker cannot see why. {advice}")
+            return Judgement("undecided", f"may be true, but the checker cannot see why. {advice}")
         if Lack.NAME in self.marker.lacks[step]:
             lemma = self.marker.by_lemma.get(step, self.problem.allowed[0])
-            return Outcome(
+            return Judgement(
                 "undecided", f"needs a lemma, and a lemma must be cited: end the line with `by {lemma}`."
             )
         if Lack.SQUARE in self.marker.lacks[step]:
-            return Outcome("undecided", "gives no reason for its sign. Write the square out.")
-        return Outcome("proved", uses=uses)
+            return Judgement("undecided", "gives no reason for its sign. Write the square out.")
+        return Judgement("proved", uses=uses)
 
     def goal_is_refuted(self) -> bool:
         """The last guard before a pass: the refuter's own look at the goal."""

@@ -86,11 +86,11 @@ def library_digest() -> str:
     tooling = {
         "classroom",
         "cli",
-        "course",
+        "authoring",
         "files",
         "grading",
         "lms",
-        "pages",
+        "reporting",
         "site",
         "_demo",
         "__pycache__",

@@ -13,7 +13,7 @@ from sphinx.application import Sphinx
 from sphinx.config import Config
 from sphinx.util import logging
 
-from mclib.course.wheel import build_student_wheel
+from mclib.authoring.wheel import build_student_wheel
 from mclib.site import (
     assets,
     cache,

@@ -14,7 +14,7 @@ from filelock import FileLock
 
 from mclib import _sources
 from mclib._errors import CourseError
-from mclib.course.sheets import sheet_names, site_address
+from mclib.authoring.sheets import sheet_names, site_address
 from mclib.site import cache, chromium, pdf, publish, sheets
 from mclib.site.book import build_book
 from mclib.site.solutions import chosen

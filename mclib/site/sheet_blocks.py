@@ -11,7 +11,7 @@ from sphinx.util import logging
 from sphinx.util.docutils import ReferenceRole, SphinxDirective
 from sphinx.util.osutil import relative_uri
 
-from mclib.course.sheets import sheet_names
+from mclib.authoring.sheets import sheet_names
 from mclib.site.lab.contents import lab_path
 from mclib.site.parts import parts_of
 from mclib.site.sheet_text import sheet_html

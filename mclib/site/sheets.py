@@ -13,9 +13,9 @@ from nbgrader.utils import is_grade, is_locked, is_solution
 
 from mclib import _sources
 from mclib._errors import CourseError
+from mclib.authoring.notation import last_heading
+from mclib.authoring.sheets import sheet_names, student_notebook
 from mclib.classroom.opening import open_classroom
-from mclib.course.notation import last_heading
-from mclib.course.sheets import sheet_names, student_notebook
 from mclib.site import cache
 
 # Stands for the site's address in the book's own sheets, until it is known where they are served from.

@@ -12,8 +12,8 @@ from sphinx_external_toc.api import Document, FileItem
 
 from mclib import proofs
 from mclib._errors import CourseError
-from mclib.course.notation import Kind, Task
-from mclib.course.sheets import sheet_names, sheet_tasks
+from mclib.authoring.notation import Kind, Task
+from mclib.authoring.sheets import sheet_names, sheet_tasks
 from mclib.site.parts import parts_of
 
 _OPENING = """\

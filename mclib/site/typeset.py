@@ -7,7 +7,7 @@ import re
 import subprocess
 from pathlib import Path
 
-from mclib.pages.mathml import convert, to_html
+from mclib.reporting.mathml import convert, to_html
 from mclib.site import tools
 
 _SCRIPT = Path(__file__).parent / "scripts" / "typeset.cjs"

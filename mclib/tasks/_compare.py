@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ._formula import Formula, Symbol, evaluate
+from ._formula import Formula, Variable, evaluate
 
 _POINTS = 4  # at which two formulas must agree
 
@@ -29,8 +29,8 @@ def matches(got: Any, expected: Any, tolerance: float) -> bool:
         )
     if isinstance(got, int | float) and isinstance(expected, int | float):
         return _close(got, expected, tolerance)
-    if isinstance(got, int | float | Formula | Symbol) and isinstance(
-        expected, int | float | Formula | Symbol
+    if isinstance(got, int | float | Formula | Variable) and isinstance(
+        expected, int | float | Formula | Variable
     ):
         points = (partial(_coordinate, point) for point in range(_POINTS))
         pairs = ((evaluate(got, point), evaluate(expected, point)) for point in points)
@@ -40,7 +40,7 @@ def matches(got: Any, expected: Any, tolerance: float) -> bool:
 
 def number_for(value: Any) -> float | None:
     """A number as it is, and a formula's value at one fixed point."""
-    is_term = isinstance(value, int | float | Formula | Symbol)
+    is_term = isinstance(value, int | float | Formula | Variable)
     return evaluate(value, partial(_coordinate, 0)) if is_term else None
 
 

@@ -18,7 +18,7 @@ _LONG_STRING = re.compile(r"""("{3}|'{3}).*?\1""", re.DOTALL)
 
 
 @dataclass(frozen=True)
-class Run:
+class DefiningRun:
     """The last time that a cell which defines some name was run."""
 
     source: str
@@ -26,7 +26,7 @@ class Run:
     readable: bool  # False after a syntax error, which leaves the earlier definition in place
 
 
-_runs: dict[str, Run] = {}
+_runs: dict[str, DefiningRun] = {}
 
 
 def follow_runs() -> None:
@@ -35,10 +35,10 @@ def follow_runs() -> None:
     if shell is not None and _note not in shell.events.callbacks["post_run_cell"]:
         shell.events.register("post_run_cell", _note)
         for source in shell.user_ns.get("In", ()):
-            _runs.update(dict.fromkeys(_names(source), Run(source, time.time(), readable=True)))
+            _runs.update(dict.fromkeys(_names(source), DefiningRun(source, time.time(), readable=True)))
 
 
-def last_run(name: str) -> Run | None:
+def last_run(name: str) -> DefiningRun | None:
     return _runs.get(name)
 
 
@@ -58,7 +58,7 @@ def why_not_current(name: str, namespace: dict[str, Any]) -> str | None:
 def _note(result: Any) -> None:
     source = getattr(getattr(result, "info", None), "raw_cell", None) or ""
     for name in _names(source):
-        _runs[name] = Run(source, time.time(), result.error_before_exec is None)
+        _runs[name] = DefiningRun(source, time.time(), result.error_before_exec is None)
 
 
 def _names(source: str) -> set[str]:

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from ._formula import Formula, Symbol, write
+from ._formula import Formula, Variable, write
 from ._plain import Opaque
 from .seam import Finding
 
@@ -88,7 +88,7 @@ def _written(value: Any) -> str:
         return f"[{inner}]" if isinstance(value, list) else f"({inner})"
     if isinstance(value, dict):
         return "{" + ", ".join(f"{_written(k)}: {_written(v)}" for k, v in list(value.items())[:20]) + "}"
-    if isinstance(value, Formula | Symbol):
+    if isinstance(value, Formula | Variable):
         return write(value)
     if isinstance(value, Opaque):
         return f"an object of type {value.kind}"

@@ -24,7 +24,7 @@ OPERATIONS: dict[str, tuple[int | None, Callable[..., float]]] = {
 
 
 @dataclass(frozen=True)
-class Symbol:
+class Variable:
     name: str
     positive: bool = False
 
@@ -41,13 +41,13 @@ class Formula:
             raise ValueError("a formula holds only numbers, symbols and formulas")
 
 
-Term = Formula | Symbol | int | float
+Term = Formula | Variable | int | float
 
 
 def from_sympy(expression: Any) -> Term:
     """The tree of a SymPy expression; ValueError if it holds anything outside `OPERATIONS`."""
     if expression.is_Symbol:
-        return Symbol(str(expression.name), bool(expression.is_positive))
+        return Variable(str(expression.name), bool(expression.is_positive))
     if expression.is_Rational and max(abs(expression.p), expression.q) < 2**63:
         return int(expression) if expression.q == 1 else Formula("Rational", (expression.p, expression.q))
     if expression.is_Number or expression.is_NumberSymbol:
@@ -59,7 +59,7 @@ def to_sympy(term: Term) -> Any:
     """Rebuild an expression. Only for trees that a task's author wrote."""
     import sympy
 
-    if isinstance(term, Symbol):
+    if isinstance(term, Variable):
         return sympy.Symbol(term.name, positive=True) if term.positive else sympy.Symbol(term.name)
     if isinstance(term, Formula):
         return getattr(sympy, term.head)(*map(to_sympy, term.args))
@@ -68,7 +68,7 @@ def to_sympy(term: Term) -> Any:
 
 def evaluate(term: Term, value_of: Callable[[str], float]) -> float:
     """The value with each symbol replaced by `value_of(name)`; NaN where it is undefined."""
-    if isinstance(term, Symbol):
+    if isinstance(term, Variable):
         return value_of(term.name)
     if not isinstance(term, Formula):
         return float(term)
@@ -80,7 +80,7 @@ def evaluate(term: Term, value_of: Callable[[str], float]) -> float:
 
 def write(term: Term) -> str:
     """The formula as one would type it."""
-    if isinstance(term, Symbol):
+    if isinstance(term, Variable):
         return term.name
     if not isinstance(term, Formula):
         return f"{term:g}"

@@ -16,7 +16,7 @@ from typing import Any
 
 import numpy as np
 
-from ._formula import Formula, Symbol, from_sympy, to_sympy
+from ._formula import Formula, Variable, from_sympy, to_sympy
 
 MAX_DEPTH = 40
 MAX_ITEMS = 200_000  # numbers, characters and containers in one value
@@ -50,7 +50,7 @@ def plain(value: Any) -> Any:
 
 def live(value: Any) -> Any:
     """Plain data as an answer expects it: formulas become SymPy expressions."""
-    if isinstance(value, Formula | Symbol):
+    if isinstance(value, Formula | Variable):
         return to_sympy(value)
     if isinstance(value, list | tuple):
         return type(value)(map(live, value))
@@ -95,7 +95,7 @@ def _encode(value: Any, budget: _Budget, depth: int) -> Any:
         return ["tuple" if isinstance(value, tuple) else "list", *each(value)]
     if isinstance(value, dict):
         return ["dict", list(each(value.keys())), list(each(value.values()))]
-    if isinstance(value, Symbol):
+    if isinstance(value, Variable):
         return ["symbol", value.name[:100], value.positive]
     if isinstance(value, Formula):
         return ["formula", value.head, *each(value.args)]
@@ -162,7 +162,7 @@ def _decode(data: Any, budget: _Budget, depth: int) -> Any:
         case ["dict", list(keys), list(items)]:
             return dict(zip(each(keys), each(items), strict=True))
         case ["symbol", str(name), bool(positive)]:
-            return Symbol(name[:100], positive)
+            return Variable(name[:100], positive)
         case ["formula", str(head), *args]:
             return Formula(head, tuple(each(args)))
         case ["opaque", str(kind)]:

@@ -12,7 +12,7 @@ from nbgrader.converters import Autograde, GenerateAssignment
 
 from mclib.classroom.opening import open_classroom
 from mclib.grading import grader
-from mclib.pages.publishing import publish
+from mclib.reporting.publishing import publish
 
 QUIET = logging.getLogger("stock")
 QUIET.addHandler(logging.NullHandler())

@@ -14,7 +14,7 @@ from mclib.classroom.results import class_results
 from mclib.classroom.review import Decision, decide
 from mclib.grading import recorder
 from mclib.grading.recorder import ScoreChange
-from mclib.pages.publishing import publish
+from mclib.reporting.publishing import publish
 from tests.grading.classes import (
     SQUARE,
     Copy,

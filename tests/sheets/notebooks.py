@@ -5,7 +5,7 @@ import io
 from functools import cache
 
 from mclib._demo.answers import load_bank
-from mclib.course.sheets import sheet_names, sheet_tasks, source_notebook
+from mclib.authoring.sheets import sheet_names, sheet_tasks, source_notebook
 from mclib.tasks.seam import Call, Outcome, judging, perform
 
 SHEETS = sheet_names()

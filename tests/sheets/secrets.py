@@ -10,7 +10,7 @@ import re
 import zlib
 from functools import cache
 
-from mclib.course.notation import Kind
+from mclib.authoring.notation import Kind
 from tests.sheets.notebooks import SHEETS, cells, tasks
 
 _REGION = re.compile(r"### BEGIN (SOLUTION|HIDDEN TESTS)\n(.*?)### END \1", re.DOTALL)

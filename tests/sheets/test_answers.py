@@ -3,7 +3,7 @@
 import pytest
 
 from mclib import proofs
-from mclib.course.notation import Kind
+from mclib.authoring.notation import Kind
 from tests.sheets.notebooks import SHEETS, findings, tasks
 
 pytestmark = pytest.mark.slow

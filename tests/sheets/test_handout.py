@@ -7,8 +7,8 @@ import nbformat
 import pytest
 
 from mclib import _sources
-from mclib.course.sheets import source_notebook
-from mclib.course.wheel import build_student_wheel
+from mclib.authoring.sheets import source_notebook
+from mclib.authoring.wheel import build_student_wheel
 from tests.sheets.notebooks import SHEETS, cells
 from tests.sheets.secrets import leaks, secrets
 

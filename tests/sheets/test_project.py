@@ -8,7 +8,7 @@ import pytest
 
 import mclib
 from mclib import _sources
-from mclib.course.wheel import build_student_wheel
+from mclib.authoring.wheel import build_student_wheel
 from mclib.tasks import project
 from tests.sheets.notebooks import PROJECT, cells, findings, namespace, tasks
 

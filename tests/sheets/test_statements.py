@@ -5,7 +5,7 @@ import re
 import pytest
 
 from mclib import _sources
-from mclib.course.notation import Kind
+from mclib.authoring.notation import Kind
 from tests.sheets.notebooks import SHEETS, cells, tasks
 
 

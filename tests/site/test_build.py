@@ -13,7 +13,7 @@ import pytest
 
 from mclib import _sources, site
 from mclib._errors import CourseError
-from mclib.course.sheets import sheet_tasks, student_notebook
+from mclib.authoring.sheets import sheet_tasks, student_notebook
 from mclib.plots.style import DARK, INK
 from mclib.site import tools
 from mclib.site.figures import dark_twin

@@ -8,7 +8,7 @@ import sys
 import pytest
 from playwright.sync_api import expect
 
-from mclib.course.sheets import source_notebook
+from mclib.authoring.sheets import source_notebook
 from mclib.grading.new_class import init
 from tests.sampling import sampled
 from tests.sheets.notebooks import SHEETS, answers, cells, task_ids

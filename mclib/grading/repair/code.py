@@ -20,7 +20,7 @@ _BUILTINS = frozenset(dir(builtins))
 
 
 @dataclass(frozen=True)
-class Statement:
+class CodeStatement:
     text: str  # laid out afresh, so that comments and spacing make no difference
     binds: frozenset[str]
     uses: frozenset[str]
@@ -29,7 +29,7 @@ class Statement:
 
 
 @lru_cache(maxsize=4096)
-def statements(source: str) -> tuple[Statement, ...]:
+def statements(source: str) -> tuple[CodeStatement, ...]:
     """A cell's top-level statements; none if it is not valid Python."""
     if len(source) > _MAX_SOURCE:
         return ()
@@ -69,7 +69,7 @@ class Expected:
     names: dict[SheetCell, frozenset[str]]
     stubs: frozenset[str]
 
-    def is_stub(self, statement: Statement) -> bool:
+    def is_stub(self, statement: CodeStatement) -> bool:
         return statement.empty or statement.text in self.stubs
 
     def defined_by(self, source: str) -> set[str]:
@@ -101,11 +101,11 @@ def _given_values(cell: SheetCell) -> set[str]:
     return {name for s in given if re.search(r"= (\[\]|\{\}|\w+\(\))$", s.text) for name in s.binds}
 
 
-def _is_import(statement: Statement) -> bool:
+def _is_import(statement: CodeStatement) -> bool:
     return statement.text.startswith(("import ", "from "))
 
 
-def _statement(node: ast.stmt) -> Statement:
+def _statement(node: ast.stmt) -> CodeStatement:
     binds, local, uses = set[str](), set[str](), set[str]()
     pending: list[tuple[ast.AST, bool]] = [(node, False)]
     while pending:
@@ -125,7 +125,7 @@ def _statement(node: ast.stmt) -> Statement:
             local.add(part.name)
         inside = nested or isinstance(part, _SCOPES)
         pending += [(child, inside) for child in ast.iter_child_nodes(part)]
-    return Statement(
+    return CodeStatement(
         ast.unparse(node),
         frozenset(binds),
         frozenset(uses - local - binds - _BUILTINS),

@@ -6,7 +6,7 @@ Nothing moves unless a test, or the code that it relies on, would meet a stub or
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from mclib.grading.repair.code import Statement, bound_names, expected, statements
+from mclib.grading.repair.code import CodeStatement, bound_names, expected, statements
 from mclib.grading.repair.placing import PlannedCell
 from mclib.grading.sheet import SheetCell, SheetNotebook, SheetTask
 
@@ -95,7 +95,7 @@ class _Supplier:
 
     def _definitions_above(
         self, name: str, limit: PlannedCell, before: int
-    ) -> list[tuple[PlannedCell, Statement, int]]:
+    ) -> list[tuple[PlannedCell, CodeStatement, int]]:
         start, end = self._window(name)[0], self.items.index(limit)
         return [
             (item, statement, index)
@@ -105,7 +105,7 @@ class _Supplier:
             if name in statement.binds and (item is not limit or index < before)
         ]
 
-    def _is_real(self, item: PlannedCell, statement: Statement) -> bool:
+    def _is_real(self, item: PlannedCell, statement: CodeStatement) -> bool:
         if item.cell and item.cell.role == "answer" and not item.answered:
             return not statement.binds & self.expected.names.get(item.cell, frozenset())
         return item.fixed or not self.expected.is_stub(statement)
@@ -126,7 +126,9 @@ class _Supplier:
                     start = max(start, self.items.index(self.item_of[last]) + 1)
         return start, end
 
-    def _supply(self, name: str, limit: PlannedCell, above: list[tuple[PlannedCell, Statement, int]]) -> bool:
+    def _supply(
+        self, name: str, limit: PlannedCell, above: list[tuple[PlannedCell, CodeStatement, int]]
+    ) -> bool:
         hidden = [item for item, statement, _ in above if self._is_real(item, statement) and not item.fixed]
         below = [
             item

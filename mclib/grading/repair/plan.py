@@ -5,9 +5,9 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
+from mclib.authoring.notation import VERSION_CELL, version_in
+from mclib.authoring.release_steps import with_points
 from mclib.classroom.records import Concern, Doubt
-from mclib.course.notation import VERSION_CELL, version_in
-from mclib.course.release_steps import with_points
 from mclib.files.notebooks import Document, NotebookCell
 from mclib.grading.repair.code import expected, statements, unfenced
 from mclib.grading.repair.definitions import Spare, supply_definitions

@@ -6,8 +6,8 @@ from importlib import metadata
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from mclib.authoring.wheel import GRADER_SIDE, build_grader_wheel, modules_of
 from mclib.classroom.folder import Classroom
-from mclib.course.wheel import GRADER_SIDE, build_grader_wheel, modules_of
 from mclib.files.trees import list_files
 from mclib.files.writing import replacing
 from mclib.grading.repair.code import imported_modules

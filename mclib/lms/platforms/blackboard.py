@@ -10,12 +10,12 @@ from mclib.classroom.names import squash
 from mclib.classroom.people import IdKind, People, Person
 from mclib.classroom.records import HandIn
 from mclib.files.text import decode
-from mclib.lms.attempt import Attempt, Expected
 from mclib.lms.columns import Columns
+from mclib.lms.delivery import Delivery, SheetNames
 from mclib.lms.download import Entry
 from mclib.lms.platforms.platform import GradeColumn, GradePlatform, Platform, Sorted, matches
 from mclib.lms.platforms.titles import choose_column
-from mclib.lms.table import Row
+from mclib.lms.table import TableRow
 
 RECEIPT = "blackboard-receipt.txt"
 
@@ -36,7 +36,7 @@ class Blackboard(GradePlatform):
     own_table = "the download of Blackboard's Grade Center (Work Offline, then Download)"
     feedback_name = Platform.feedback_name  # it takes no feedback in bulk
 
-    def sort(self, entries: list[Entry], people: People, expected: Expected) -> Sorted | None:
+    def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
         found = matches(_NAME, entries)
         if not found:
             return None
@@ -52,7 +52,7 @@ class Blackboard(GradePlatform):
         attempts = []
         for (head, stamp), files in groups.items():
             name, notes = receipts.get(head, ("", ""))[0], (doubt,) if doubt and head not in told else ()
-            attempt = Attempt(self.id_kind, usernames[head], name, tuple(files), notes=notes)
+            attempt = Delivery(self.id_kind, usernames[head], name, tuple(files), notes=notes)
             attempts.append(attempt.at("{}-{}-{} {}:{}:{}".format(*stamp.split("-")), "in the file's name"))
         return self._sorted(attempts, entries, found)
 
@@ -67,7 +67,7 @@ class Blackboard(GradePlatform):
         return person.ids.get(IdKind.LOGIN, "").endswith("_previewuser")
 
     def grade_column(
-        self, columns: Columns, students: Collection[Row], expected: Expected, wanted: str | None
+        self, columns: Columns, students: Collection[TableRow], expected: SheetNames, wanted: str | None
     ) -> GradeColumn:
         found = {
             index: item for index, text in enumerate(columns.header.texts) if (item := _ITEM.fullmatch(text))

@@ -8,12 +8,12 @@ from mclib._errors import CourseError
 from mclib.classroom.names import squash
 from mclib.classroom.people import IdKind, People
 from mclib.classroom.records import HandIn
-from mclib.lms.attempt import Attempt, Expected
 from mclib.lms.columns import Columns
+from mclib.lms.delivery import Delivery, SheetNames
 from mclib.lms.download import Entry
 from mclib.lms.platforms.platform import GradeColumn, GradePlatform, Sorted, matches
 from mclib.lms.platforms.titles import choose_column
-from mclib.lms.table import Row
+from mclib.lms.table import TableRow
 
 # `10001-500001 - Ada Example - Oct 10, 2025 1022 AM`, as a folder or before ` - <file>`.
 _NAME = re.compile(
@@ -31,7 +31,7 @@ class Brightspace(GradePlatform):
     telling_table = "a table with a Username and a Brightspace ID column (the first number of each folder)"
     above_maximum = "Brightspace lowers them to it, unless the grade item has Can Exceed."
 
-    def sort(self, entries: list[Entry], people: People, expected: Expected) -> Sorted | None:
+    def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
         found = matches(_NAME, entries)
         by_attempt = defaultdict(list)
         for match, own in found.values():
@@ -41,9 +41,9 @@ class Brightspace(GradePlatform):
         rest = [entry for entry in entries if entry in found or entry.parts[-1] != "index.html"]
         return self._sorted(attempts, rest, found)
 
-    def _attempt(self, match: re.Match[str], files: list[Entry]) -> Attempt:
+    def _attempt(self, match: re.Match[str], files: list[Entry]) -> Delivery:
         reply = match["reply"] + (" - " if match["file"] else "/")
-        attempt = Attempt(self.id_kind, match["id"], match["name"], tuple(files), reply=reply)
+        attempt = Delivery(self.id_kind, match["id"], match["name"], tuple(files), reply=reply)
         text = f"{match['date']} {match['hour']}:{match['minute']}{match['half'] or ''}"
         return attempt.at(text, "in the folder's name")
 
@@ -66,7 +66,7 @@ class Brightspace(GradePlatform):
             )
 
     def grade_column(
-        self, columns: Columns, students: Collection[Row], expected: Expected, wanted: str | None
+        self, columns: Columns, students: Collection[TableRow], expected: SheetNames, wanted: str | None
     ) -> GradeColumn:
         found = {
             index: item for index, text in enumerate(columns.header.texts) if (item := _ITEM.fullmatch(text))

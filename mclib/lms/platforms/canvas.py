@@ -8,12 +8,12 @@ from dataclasses import dataclass, replace
 from mclib.classroom.names import spellings, squash
 from mclib.classroom.people import IdKind, People, Person
 from mclib.classroom.records import HandIn
-from mclib.lms.attempt import Attempt, Expected
 from mclib.lms.columns import Columns
+from mclib.lms.delivery import Delivery, SheetNames
 from mclib.lms.download import Entry
 from mclib.lms.platforms.platform import GradeColumn, GradePlatform, Sorted
 from mclib.lms.platforms.titles import choose_column
-from mclib.lms.table import Row
+from mclib.lms.table import TableRow
 
 _CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_")
 _CANVAS_USER = re.compile(r"(?=(?:^|_)(?P<late>LATE_)?(?P<id>\d+)_)")
@@ -26,7 +26,7 @@ class Canvas(GradePlatform):
     row_ids = (IdKind.CANVAS,)
     own_table = telling_table = "Canvas's gradebook export (Grades, then Export)"
 
-    def sort(self, entries: list[Entry], people: People, expected: Expected) -> Sorted | None:
+    def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
         found = {entry: file for entry in entries if (file := _canvas_file(entry, people))}
         by_user = defaultdict(list)
         for file in found.values():
@@ -70,7 +70,7 @@ class Canvas(GradePlatform):
         return hand_in.reply + re.sub(r"(^|_)(link[^_]*)$", r"\1feedback-\2", page)
 
     def grade_column(
-        self, columns: Columns, students: Collection[Row], expected: Expected, wanted: str | None
+        self, columns: Columns, students: Collection[TableRow], expected: SheetNames, wanted: str | None
     ) -> GradeColumn:
         found = {
             index: m for index, text in enumerate(columns.header.texts) if (m := _ASSIGNMENT.fullmatch(text))
@@ -86,7 +86,7 @@ class Canvas(GradePlatform):
         above = [row for row in columns.body if row not in students and not columns.get(row, "canvas")]
         return GradeColumn.of(columns, index, [row.text(index) for row in above])
 
-    def refusal(self, columns: Columns, column: GradeColumn, row: Row, points: float) -> str | None:
+    def refusal(self, columns: Columns, column: GradeColumn, row: TableRow, points: float) -> str | None:
         reasons = {"EX": "Excused in Canvas (EX).", "N/A": "Not assigned in Canvas, or anonymous (N/A)."}
         return reasons.get(row.text(column.index).upper())
 
@@ -114,14 +114,14 @@ class _CanvasFile:
     own: Entry
 
 
-def _canvas_attempts(files: list[_CanvasFile]) -> Iterator[Attempt]:
+def _canvas_attempts(files: list[_CanvasFile]) -> Iterator[Delivery]:
     """One download has one attempt a student. A file name that comes twice is from merged downloads."""
     files = sorted(files, key=lambda file: file.upload or 0, reverse=True)
     while files:
         newest = list({file.own.parts: file for file in reversed(files)}.values())
         files = [file for file in files if file not in newest]
         main = max(newest, key=lambda file: (file.own.is_notebook, file.upload or 0))
-        yield Attempt(
+        yield Delivery(
             main.kind,
             main.who,
             main.name,

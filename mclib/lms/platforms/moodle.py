@@ -15,11 +15,11 @@ from mclib._errors import CourseError
 from mclib.classroom.names import as_file_name, squash, words
 from mclib.classroom.people import IdKind, People, Person
 from mclib.classroom.records import HandIn
-from mclib.lms.attempt import Attempt, Expected
 from mclib.lms.columns import Columns, is_footer, participant_number
+from mclib.lms.delivery import Delivery, SheetNames
 from mclib.lms.download import Entry
 from mclib.lms.platforms.platform import GradeColumn, GradePlatform, RowFacts, Sorted, matches
-from mclib.lms.table import Row, read_number
+from mclib.lms.table import TableRow, read_number
 
 _NAME = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?", re.DOTALL)
 _PARTICIPANT_WORDS = ("participant", "teilnehmer", "partecipante", "deelnemer")
@@ -41,7 +41,7 @@ class Moodle(GradePlatform):
     )
     time_hint = " Moodle's grading worksheet has them."
 
-    def sort(self, entries: list[Entry], people: People, expected: Expected) -> Sorted | None:
+    def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
         found = matches(_NAME, entries)
         by_participant = defaultdict(list)
         for match, own in found.values():
@@ -52,7 +52,7 @@ class Moodle(GradePlatform):
             reply = match[0][: match.start("file")] if match["file"] else match[0] + "/"
             kind = self.id_kind if participant else IdKind.GROUP  # the default team has no number
             attempts.append(
-                Attempt(kind, participant or name, name, tuple(own for _, own in files), reply=reply)
+                Delivery(kind, participant or name, name, tuple(own for _, own in files), reply=reply)
             )
         return self._sorted(attempts, entries, found)
 
@@ -79,7 +79,7 @@ class Moodle(GradePlatform):
             role: column for role, column in roles.items() if role != "group" or column not in named.values()
         } | named
 
-    def facts(self, columns: Columns, row: Row) -> RowFacts:
+    def facts(self, columns: Columns, row: TableRow) -> RowFacts:
         """The status is several remarks between dashes, and the only one with a date is an extension."""
         before_grade = row.texts[: columns.roles.get("grade", 0)]
         status = columns.get(row, "status") or next((text for text in before_grade if " - " in text), "")
@@ -105,7 +105,7 @@ class Moodle(GradePlatform):
         return f"{name}_{number}_assignsubmission_file/{page}" if number else None
 
     def grade_column(
-        self, columns: Columns, students: Collection[Row], expected: Expected, wanted: str | None
+        self, columns: Columns, students: Collection[TableRow], expected: SheetNames, wanted: str | None
     ) -> GradeColumn:
         headers = [text.casefold() for text in columns.header.texts]
         if wanted is not None and wanted.casefold() in headers:
@@ -121,7 +121,7 @@ class Moodle(GradePlatform):
             )
         return GradeColumn.of(columns, index, [columns.get(row, "maximum") for row in students])
 
-    def refusal(self, columns: Columns, column: GradeColumn, row: Row, points: float) -> str | None:
+    def refusal(self, columns: Columns, column: GradeColumn, row: TableRow, points: float) -> str | None:
         word = squash(columns.get(row, "changeable"))
         if word in _NO or (word not in ("", *_YES) and word != _word_for_yes(columns)):
             return "The grade is locked in Moodle."

@@ -10,8 +10,8 @@ from mclib.classroom.folder import TIMESTAMP
 from mclib.classroom.hand_ins import read_time_file
 from mclib.classroom.names import squash
 from mclib.classroom.people import IdKind, People
-from mclib.lms.attempt import Attempt, Expected
 from mclib.lms.columns import IDENTIFYING, Columns
+from mclib.lms.delivery import Delivery, SheetNames
 from mclib.lms.download import Entry
 from mclib.lms.platforms.platform import Platform, Sorted
 
@@ -21,7 +21,7 @@ _GAPS = " _-.,"
 class Plain(Platform):
     name, id_kind = "plain", IdKind.LABEL
 
-    def sort(self, entries: list[Entry], people: People, expected: Expected) -> Sorted:
+    def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted:
         sorter = _Sorter(people, expected)
         sorter.level(entries, 0)
         return Sorted(self, tuple(sorter.attempts), tuple(sorter.unplaced))
@@ -33,8 +33,8 @@ class Plain(Platform):
 @dataclass
 class _Sorter:
     people: People
-    expected: Expected
-    attempts: list[Attempt] = field(default_factory=list)
+    expected: SheetNames
+    attempts: list[Delivery] = field(default_factory=list)
     unplaced: list[tuple[str, str]] = field(default_factory=list)
 
     def level(self, entries: list[Entry], depth: int) -> None:
@@ -85,7 +85,7 @@ class _Sorter:
             else:
                 files.append(replace(entry, parts=parts))
         if files:
-            self.attempts.append(Attempt(IdKind.LABEL, name, "", tuple(files), time, notes=tuple(notes)))
+            self.attempts.append(Delivery(IdKind.LABEL, name, "", tuple(files), time, notes=tuple(notes)))
 
     def _loose(self, entries: list[Entry]) -> bool:
         """Sort files that are named after their students. Says whether there were any."""
@@ -105,7 +105,7 @@ class _Sorter:
                 files[starts[0]].append(replace(entry, parts=(name.removeprefix(f"{starts[0]}_"),)))
             else:
                 self.unplaced.append((entry.name, entry.refusal or "its name does not say whose it is"))
-        self.attempts += [Attempt(IdKind.LABEL, label, "", tuple(own)) for label, own in files.items()]
+        self.attempts += [Delivery(IdKind.LABEL, label, "", tuple(own)) for label, own in files.items()]
         return bool(files)
 
     def _without_common_words(self, labels: dict[Entry, str]) -> dict[Entry, str]:

@@ -8,10 +8,10 @@ from mclib._errors import CourseError
 from mclib.classroom.names import as_file_name
 from mclib.classroom.people import IdKind, People, Person
 from mclib.classroom.records import HandIn
-from mclib.lms.attempt import Attempt, Expected
 from mclib.lms.columns import Columns
+from mclib.lms.delivery import Delivery, SheetNames
 from mclib.lms.download import Entry
-from mclib.lms.table import Row, read_number
+from mclib.lms.table import TableRow, read_number
 
 
 @dataclass(frozen=True)
@@ -19,7 +19,7 @@ class Sorted:
     """A download, sorted by student."""
 
     platform: "Platform"
-    attempts: tuple[Attempt, ...]
+    attempts: tuple[Delivery, ...]
     unplaced: tuple[tuple[str, str], ...]  # a file, and why
 
 
@@ -65,7 +65,7 @@ class Platform:
     telling_table = "a roster with usernames"  # the file that tells namesakes apart
     time_hint = ""  # where to find the times that its download lacks
 
-    def sort(self, entries: list[Entry], people: People, expected: Expected) -> Sorted | None:
+    def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
         """Sort a download by student; None if no file in it is named as this platform names them."""
         raise NotImplementedError
 
@@ -76,7 +76,7 @@ class Platform:
     def is_test_student(self, person: Person) -> bool:
         return False
 
-    def facts(self, columns: Columns, row: Row) -> RowFacts:
+    def facts(self, columns: Columns, row: TableRow) -> RowFacts:
         return RowFacts(columns.get(row, "submitted").strip("-"))
 
     def check_fit(self, download: str, roster: str, joined: int) -> None:
@@ -87,7 +87,7 @@ class Platform:
         return f"{as_file_name(person.student)}/{page}"
 
     def _sorted(
-        self, attempts: Sequence[Attempt], entries: list[Entry], placed: Collection[Entry]
+        self, attempts: Sequence[Delivery], entries: list[Entry], placed: Collection[Entry]
     ) -> Sorted | None:
         why = f"it is not named as {self.name} names a submission"
         unplaced = tuple((entry.name, entry.refusal or why) for entry in entries if entry not in placed)
@@ -110,12 +110,12 @@ class GradePlatform(Platform):
         return False
 
     def grade_column(
-        self, columns: Columns, students: Collection[Row], expected: Expected, wanted: str | None
+        self, columns: Columns, students: Collection[TableRow], expected: SheetNames, wanted: str | None
     ) -> GradeColumn:
         """The column for this sheet, or the one that is `wanted` by its title."""
         raise NotImplementedError
 
-    def refusal(self, columns: Columns, column: GradeColumn, row: Row, points: float) -> str | None:
+    def refusal(self, columns: Columns, column: GradeColumn, row: TableRow, points: float) -> str | None:
         """Why the platform's entry for a student must stand, or why it would not take these points."""
         return None
 

@@ -5,16 +5,16 @@ from collections.abc import Collection, Mapping
 
 from mclib._errors import CourseError
 from mclib.classroom.names import words
-from mclib.lms.attempt import Expected
 from mclib.lms.columns import Columns
-from mclib.lms.table import Row, read_number
+from mclib.lms.delivery import SheetNames
+from mclib.lms.table import TableRow, read_number
 
 
 def choose_column(
     columns: Columns,
     found: Mapping[int, re.Match[str]],
-    students: Collection[Row],
-    expected: Expected,
+    students: Collection[TableRow],
+    expected: SheetNames,
     wanted: str | None,
     advice: str,
 ) -> int:
@@ -47,7 +47,7 @@ def choose_column(
     )
 
 
-def _is_graded(students: Collection[Row], index: int) -> bool:
+def _is_graded(students: Collection[TableRow], index: int) -> bool:
     """As last week's column is, in an export made before this assignment was published."""
     return 2 * sum(read_number(row.text(index)) is not None for row in students) >= len(students)
 

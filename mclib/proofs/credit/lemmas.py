@@ -8,7 +8,7 @@ from typing import assert_never
 from mclib.proofs.credit.goal import Goal, outline
 from mclib.proofs.credit.scale import Lack
 from mclib.proofs.kernel.terms import ONE, Poly, minus, plus
-from mclib.proofs.kernel.unfolding import Bindings, Call, Term
+from mclib.proofs.kernel.unfolding import Application, Bindings, Term
 from mclib.proofs.likeness import shape
 from mclib.proofs.search.citing import Bound, Citations, Divergence, Mean, Minimum, Point, Touching, Use
 from mclib.proofs.search.structure import factors, subterms, summed
@@ -23,7 +23,7 @@ class Derivative:
     """A derivative that a chain is about. It is `worked` if the chain equates it with a formula."""
 
     order: str  # grad or hess
-    call: Call
+    call: Application
     worked: bool
     at_definition: bool  # its point is one that the problem defines, so its value is not plain to see
 

@@ -7,8 +7,8 @@ from mclib.proofs.kernel.meaning import Meaning
 from mclib.proofs.kernel.rules import Fact, Kernel, derived, entries, need
 from mclib.proofs.kernel.terms import ONE, Index, Poly, minus, plus, scaled, unused, variables, written_out
 from mclib.proofs.kernel.unfolding import (
+    Application,
     Array,
-    Call,
     Scope,
     Term,
     Unfolder,
@@ -112,7 +112,7 @@ def gibbs(kernel: Kernel, points: list[Weighted]) -> Fact:
     return _cited("gibbs", plus(*gaps), *premises)
 
 
-def _moved(at: Call, point: Value, *indices: Index) -> Call:
+def _moved(at: Application, point: Value, *indices: Index) -> Application:
     return replace(at, args=(point, *at.args[1:]), scope=_widened(at.scope, indices))
 
 
@@ -126,7 +126,7 @@ def _variable(name: str, shape: tuple[Range, ...]) -> Value:
     return Array(name, lambda indices, _: Term("entry", indices=indices, name=name))
 
 
-def stationary(meaning: Meaning, unfolder: Unfolder, at: Call) -> list[Fact]:
+def stationary(meaning: Meaning, unfolder: Unfolder, at: Application) -> list[Fact]:
     """That the gradient of F vanishes at a, where `at` is the call F(a)."""
     directions = subscripts(at.symbol.params[0].shape, at.scope)
     return [
@@ -134,7 +134,7 @@ def stationary(meaning: Meaning, unfolder: Unfolder, at: Call) -> list[Fact]:
     ]
 
 
-def _rise(meaning: Meaning, unfolder: Unfolder, at: Call, other: Value) -> Poly:
+def _rise(meaning: Meaning, unfolder: Unfolder, at: Application, other: Value) -> Poly:
     """F(other) - F(a)."""
     result = meaning.of(difference(*(unfolder.apply(_moved(at, point)) for point in (other, at.args[0]))))
     for point in (other, at.args[0]):
@@ -142,7 +142,9 @@ def _rise(meaning: Meaning, unfolder: Unfolder, at: Call, other: Value) -> Poly:
     return result
 
 
-def convex_everywhere(meaning: Meaning, unfolder: Unfolder, at: Call, other: Value, u: str, v: str) -> Fact:
+def convex_everywhere(
+    meaning: Meaning, unfolder: Unfolder, at: Application, other: Value, u: str, v: str
+) -> Fact:
     """F(other) >= F(a), where `at` is the call F(a), from v'H(u)v >= 0 for the Hessian H of F.
 
     No given may be about the variables `u` and `v`, nor may F depend on them. Then what holds of them
@@ -170,7 +172,7 @@ def convex_everywhere(meaning: Meaning, unfolder: Unfolder, at: Call, other: Val
 
 
 def convex_min(
-    meaning: Meaning, unfolder: Unfolder, at: Call, other: Value, learn: Callable[[Fact], None]
+    meaning: Meaning, unfolder: Unfolder, at: Application, other: Value, learn: Callable[[Fact], None]
 ) -> Fact:
     """F(other) >= F(a), where `at` is the call F(a).
 

@@ -36,7 +36,7 @@ class Term:
     indices: tuple[Index, ...] = ()
     name: str = ""
     value: Fraction = Fraction(0)
-    call: Call | None = None
+    call: Application | None = None
     source: Node | None = None
     marks: frozenset[str] = field(init=False)
     shape: dict | None = field(init=False, default=None)  # kept here by `likeness.shape`
@@ -61,7 +61,7 @@ Bindings = dict[Symbol, Value]
 
 
 @dataclass(frozen=True)
-class Call:
+class Application:
     symbol: Symbol
     args: tuple[Value, ...]
     scope: Scope
@@ -97,7 +97,7 @@ class Unfolder:
         self.budget = budget
         self.only = only
         self._counter = count()
-        self._calls: dict[Call, Term] = {}
+        self._calls: dict[Application, Term] = {}
         self._unfolded: dict[tuple, Term] = {}
 
     def unfold(self, node: Node, bindings: Bindings) -> Term:
@@ -165,23 +165,23 @@ class Unfolder:
 
         def at(indices: tuple[Index, ...], scope: Scope) -> Term:
             if symbol.body:
-                return self.apply(Call(symbol, indices, scope))
+                return self.apply(Application(symbol, indices, scope))
             if symbol.values:
                 return Term("number", indices=(Index("app", symbol.name, symbol.values, indices),))
             return Term("entry", indices=indices, name=symbol.name)
 
         return Array(symbol.name, at)
 
-    def _call(self, node: Node, bindings: Bindings, scope: Scope) -> Call:
+    def _call(self, node: Node, bindings: Bindings, scope: Scope) -> Application:
         args: list[Value] = []
         for param, arg in zip(node.sym.params, node.args, strict=True):
             if param.shape:
                 args.append(self._array(arg.sym, bindings))
             else:
                 args.append(self._index(arg, bindings) if param.values else self._term(arg, bindings, scope))
-        return Call(node.sym, tuple(args), scope)
+        return Application(node.sym, tuple(args), scope)
 
-    def apply(self, call: Call) -> Term:
+    def apply(self, call: Application) -> Term:
         if self.only is not None and not call.symbol.own and call.symbol not in self.only:
             return _unknown("", call, ())
         if call not in self._calls:
@@ -193,7 +193,7 @@ class Unfolder:
             self._calls[call] = Term("ref", (body, *(a for a in call.args if isinstance(a, Term))), call=call)
         return self._calls[call]
 
-    def derivative(self, op: str, call: Call, indices: tuple[Index, ...]) -> Term:
+    def derivative(self, op: str, call: Application, indices: tuple[Index, ...]) -> Term:
         if self.only is not None:
             return _unknown(op, call, indices)
         mark, point = f"%{next(self._counter)}", call.args[0]
@@ -203,7 +203,7 @@ class Unfolder:
         else:
             assert isinstance(point, Term)
             marked = Term("point", (point,), name=mark)
-        stages = [self.apply(Call(call.symbol, (marked, *call.args[1:]), call.scope))]
+        stages = [self.apply(Application(call.symbol, (marked, *call.args[1:]), call.scope))]
         rank = len(call.symbol.params[0].shape)
         for order in range(1 if op == "grad" else 2):
             direction = indices[order * rank : (order + 1) * rank]
@@ -211,7 +211,7 @@ class Unfolder:
         return Term("guard", tuple(reversed(stages)), indices, op, call=call)
 
 
-def _unknown(op: str, call: Call, indices: tuple[Index, ...]) -> Term:
+def _unknown(op: str, call: Application, indices: tuple[Index, ...]) -> Term:
     name = " ".join([op, call.symbol.name, *(arg.name for arg in call.args if isinstance(arg, Array))])
     terms = tuple(arg for arg in call.args if isinstance(arg, Term))
     return Term("entry", terms, (*(arg for arg in call.args if isinstance(arg, Index)), *indices), name)

@@ -12,7 +12,7 @@ from mclib.proofs.reading.cursor import UnknownName
 from mclib.proofs.reading.expressions import grouped, times
 from mclib.proofs.reading.lexer import KEYWORDS, Lines, Token, continues
 from mclib.proofs.reading.parser import Parser, is_marker
-from mclib.proofs.reading.prose import Formula
+from mclib.proofs.reading.prose import MathRun
 from mclib.proofs.syntax import LEMMAS, Node, Problem, Statement, Step, Symbol
 
 _LOOKAHEAD = 6  # formulas, for a definition that follows its use
@@ -129,7 +129,7 @@ class _Reading:
     def _case_is_over(self) -> bool:
         return self.case is not None and text(self.case) in self.results
 
-    def _formula(self, formula: Formula, ahead: list[Formula] | None, keyword: str) -> None:
+    def _formula(self, formula: MathRun, ahead: list[MathRun] | None, keyword: str) -> None:
         if condition := self.parser.condition(formula.tokens):  # such as k = y, which is never a claim
             is_range = bool(ahead) and ahead is not None and ".." in ahead[0].lead
             self.case = condition if formula.is_supposed and not is_range else self.case
@@ -166,7 +166,7 @@ class _Reading:
             self._result(nodes[-1], formula.tokens[-1].line)
         return None
 
-    def _goal_as_vectors(self, formula: Formula) -> Step | None:
+    def _goal_as_vectors(self, formula: MathRun) -> Step | None:
         """The goal `a[k] = b[k]`, if the formula is `a = b`."""
         written = sorted(token.text for token in formula.tokens)
         for goal in self.problem.target.steps:
@@ -175,7 +175,7 @@ class _Reading:
                 return goal
         return None
 
-    def _is_label(self, tokens: list[Token], ahead: list[Formula]) -> bool:
+    def _is_label(self, tokens: list[Token], ahead: list[MathRun]) -> bool:
         """Whether a chain starts with a word for its subject, as in `Cov = ...` or `LHS = ...`."""
         word = tokens[0].text if len(tokens) == 1 else ""
         if len(word) < 2 or not word.isalpha() or not word[0].isupper():
@@ -189,7 +189,7 @@ class _Reading:
             return False
         return False
 
-    def _keep(self, links: list[Step], keyword: str, continued: bool, formula: Formula) -> None:
+    def _keep(self, links: list[Step], keyword: str, continued: bool, formula: MathRun) -> None:
         """Add the links as a statement, or to the one that they continue."""
         statements, place = self.proof.statements, None
         if links and self.case and all(link.relation in ("=", "<=", ">=") for link in links):
@@ -226,7 +226,7 @@ class _Reading:
         )
         return links[-1] if is_zero and point and point.kind == "var" and not is_constrained else None
 
-    def _term(self, tokens: list[Token], formula: Formula, ahead: list[Formula] | None) -> Node | None:
+    def _term(self, tokens: list[Token], formula: MathRun, ahead: list[MathRun] | None) -> Node | None:
         """One side of a relation, or None if it is missing or cannot be read."""
         try:
             return self._expression(tokens, ahead) if tokens else None
@@ -236,7 +236,7 @@ class _Reading:
                 (self.proof.passed_over if is_minor else self.proof.faults).append(fault)
         return None
 
-    def _expression(self, tokens: list[Token], ahead: list[Formula] | None) -> Node:
+    def _expression(self, tokens: list[Token], ahead: list[MathRun] | None) -> Node:
         try:
             return self.parser.expression(tokens)
         except UnknownName as fault:
@@ -255,7 +255,7 @@ class _Reading:
                 return self._expression(tokens, ahead)
             raise
 
-    def _defined(self, formula: Formula) -> Symbol | None:
+    def _defined(self, formula: MathRun) -> Symbol | None:
         """If the formula starts by giving a new name a meaning, define and return it."""
         terms = formula.terms()
         if len(terms) < 2 or not terms[0][1] or not terms[1][1] or terms[1][0].text != "=":  # type: ignore[union-attr]
@@ -266,7 +266,7 @@ class _Reading:
         self.proof.statements.append(statement)
         return statement.symbols[0]
 
-    def _mention(self, formula: Formula, ahead: list[Formula] | None) -> None:
+    def _mention(self, formula: MathRun, ahead: list[MathRun] | None) -> None:
         """A formula with no relation: the start of a chain, a result, or what the words are about."""
         starts_chain = bool(ahead) and ahead is not None and not ahead[0].terms()[0][1] and not ahead[0].lead
         if starts_chain and not (formula.is_reason and self.last):
@@ -333,9 +333,9 @@ def _links(signs: list[Token | None], nodes: list[Node | None]) -> list[Step]:
     return links
 
 
-def _conditions_first(formulas: list[Formula]) -> list[Formula]:
+def _conditions_first(formulas: list[MathRun]) -> list[MathRun]:
     """ "a = b if j = k" as "if j = k, a = b"."""
-    result: list[Formula] = []
+    result: list[MathRun] = []
     for position, formula in enumerate(formulas):
         after = formulas[position + 1] if position + 1 < len(formulas) else None
         is_last = after is None or after.opens_sentence or after.line != formula.line or "and" in after.lead

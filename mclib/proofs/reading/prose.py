@@ -52,7 +52,7 @@ _MAX_STATED = 60
 
 
 @dataclass
-class Formula:
+class MathRun:
     """A run of mathematics. `lead` has the words since the formula before it, within the sentence."""
 
     tokens: list[Token]
@@ -127,7 +127,7 @@ class Formula:
 
 @dataclass
 class Passage:
-    formulas: list[Formula]
+    formulas: list[MathRun]
     words: list[str]
     tail: list[str]  # the words after the last formula with a relation
 
@@ -148,7 +148,7 @@ def passage(tokens: list[Token], names: Mapping[str, Symbol]) -> Passage:
     opens, apart, comments_on = True, False, 0
     for piece in _pieces(tokens, names):
         if isinstance(piece, list):
-            formula = Formula(piece, lead, opens)
+            formula = MathRun(piece, lead, opens)
             follows = formula.line == comments_on and piece[0].text not in RELATIONS
             formula.is_aside = follows and (apart or formula.is_reason)
             found.formulas.append(formula)

@@ -15,7 +15,7 @@ from mclib.proofs.syntax import Node, Symbol
 if TYPE_CHECKING:
     from mclib.proofs.refuter.worlds import World
 
-Locals = dict[Symbol, Any]  # a number for each index and scalar parameter, and an Array for any other
+Locals = dict[Symbol, Any]  # a number for each index and scalar parameter, and an Argument for any other
 Evaluate = Callable[["World", Locals], Any]
 _JOIN = {
     "add": numbers.add,
@@ -28,7 +28,7 @@ _JOIN = {
 _FUNCTION_WORK = 8
 
 
-class Array(NamedTuple):
+class Argument(NamedTuple):
     """A vector or matrix passed to a function. Each nudge is a derivative's level and its direction."""
 
     symbol: Symbol
@@ -76,7 +76,7 @@ def _part(node: Node) -> Part:
         case "name":
             return Part(_named(node.sym, _all(args)), 1)
         case "array":
-            symbol, array = node.sym, Array(node.sym)
+            symbol, array = node.sym, Argument(node.sym)
             return Part(lambda world, local: local.get(symbol, array), 1)
         case "eq" | "ne":
             (a, b), (same, other) = args, (1, 0) if op == "eq" else (0, 1)
@@ -182,7 +182,7 @@ def _derivative(node: Node) -> Part:
         levels = range(world.level + 1, world.level + 1 + order)
         for n, level in enumerate(levels):
             nudge = (level, at[n * rank : (n + 1) * rank])
-            point = Array(point.symbol, (*point.nudges, nudge)) if rank else Dual(level, point, 1)
+            point = Argument(point.symbol, (*point.nudges, nudge)) if rank else Dual(level, point, 1)
         with world.differentiating(order):
             result = world.apply(call.sym, (point, *fixed))
         for level in reversed(levels):

@@ -16,7 +16,7 @@ from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.ring import DivisionByZero
 from mclib.proofs.kernel.rules import Fact, Refused
 from mclib.proofs.kernel.terms import ONE, Index, Poly, as_constant, scaled
-from mclib.proofs.kernel.unfolding import Array, Call, Term, difference, number
+from mclib.proofs.kernel.unfolding import Application, Array, Term, difference, number
 from mclib.proofs.limits import STEP_WORK
 from mclib.proofs.search.prover import Prover
 from mclib.proofs.search.structure import Place, factors, places, reciprocal, subterms, summands, summed
@@ -84,7 +84,7 @@ class Minimum:
     """`convex_min`, where `at` is the function at its stationary point."""
 
     facts: list[Fact]
-    at: Call
+    at: Application
 
 
 @dataclass(frozen=True)
@@ -295,7 +295,7 @@ class Citations:
                 for call in in_step
                 if shape and call.symbol.kind == "function" and call.symbol.params[0].shape == shape
             ]
-            points: dict[object, Call] = {}
+            points: dict[object, Application] = {}
             for call in calls:
                 points.setdefault(self.point(call), call)
             pairs = permutations(points.values(), 2)
@@ -304,12 +304,12 @@ class Citations:
                 if fact := self._minimum(start, other):
                     yield Minimum([fact], at)
 
-    def _is_flat(self, at: Call) -> bool:
+    def _is_flat(self, at: Application) -> bool:
         with suppress(Refused, MaybeUndefined, DivisionByZero):
             return bool(lemmas.stationary(self.prover.meaning, self.prover.unfolder, at))
         return False
 
-    def _minimum(self, at: Call, other: Call) -> Fact | None:
+    def _minimum(self, at: Application, other: Application) -> Fact | None:
         prover, shape = self.prover, at.symbol.params[0].shape
         curved = [t.call.args[0] for t in self.derivatives if t.name == "hess" and t.call]
         free = [v.name for v in self.variables if v.shape == shape and v.name not in self.kernel.constrained]
@@ -323,7 +323,7 @@ class Citations:
             )
         return None
 
-    def point(self, call: Call) -> object:
+    def point(self, call: Application) -> object:
         """The first argument of a call, in a form that can be compared."""
         point = call.args[0]
         return frozenset(self.of(point).items()) if isinstance(point, Term) else point

@@ -33,13 +33,13 @@ class Examples:
 
     def __init__(self, found: Sequence[Example], budget: Budget) -> None:
         self._found, self._budget = found, budget
-        self._points: list[Point] = []
+        self._points: list[Sample] = []
 
     @property
-    def points(self) -> list["Point"]:
+    def points(self) -> list["Sample"]:
         """The later examples are the larger ones, and tell more."""
         for number in range(len(self._points), min(len(self._found), _MAX_EXAMPLES)):
-            self._points.insert(0, Point(self._found[number], number, self._budget))
+            self._points.insert(0, Sample(self._found[number], number, self._budget))
         return self._points
 
     def rule_out(self, poly: Poly, relation: str) -> bool:
@@ -50,14 +50,14 @@ class Examples:
                 return True
         return False
 
-    def tight(self, poly: Poly) -> list["Point"]:
+    def tight(self, poly: Poly) -> list["Sample"]:
         """Where `poly` is 0. If it is a sum of things that are not negative, each of them is 0 there too."""
         if any(coefficient.denominator * _CLEAR > 1 for coefficient in poly.values()):
             return []
         return [point for point in self.points if _cancel(point.terms(poly, {}))]
 
 
-class Point:
+class Sample:
     """An example, with a value for every free index too. Whatever is in doubt is NaN, so a 0 is exact."""
 
     def __init__(self, example: Example, seed: int, budget: Budget) -> None:

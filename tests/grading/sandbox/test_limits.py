@@ -9,7 +9,7 @@ import pytest
 from mclib.grading import grader
 from mclib.grading.sandbox.child.confine import Protection, available_protection
 from mclib.grading.sandbox.host.launcher import Launcher, Sandbox
-from mclib.grading.sandbox.host.session import Stage, Step, Timing, run_steps
+from mclib.grading.sandbox.host.session import CellJob, Stage, Timing, run_steps
 from mclib.grading.sandbox.incidents import Incident
 from mclib.grading.sandbox.settings import MclibSandbox
 from tests.grading.classes import LARGEST, RIGHT, SQUARE, Copy, make_course, ps1, results
@@ -184,7 +184,7 @@ def test_a_long_line_is_cut(forked):
 
 
 def test_a_notebook_has_a_total_time_too():
-    steps = [Step("import time\ntime.sleep(1)"), Step("print(1)")]
+    steps = [CellJob("import time\ntime.sleep(1)"), CellJob("print(1)")]
     with Launcher(Sandbox(MclibSandbox(), available_protection())) as launcher, launcher.scratch() as folder:
         stage = Stage(folder, lambda: None)
         assert run_steps(steps, launcher, stage, stage, Timing(60, 0.9))[1].incidents == {

@@ -23,7 +23,7 @@ _MAX_OUTPUT = 20_000_000  # characters kept of a whole notebook's figures and te
 
 
 @dataclass(frozen=True)
-class Step:
+class CellJob:
     source: str
     where: Literal["student", "judge", "both"] = "student"
     own: bool = False  # the student wrote it
@@ -46,7 +46,7 @@ class Timing:
 
 
 def run_steps(
-    steps: Sequence[Step], launcher: Launcher, student: Stage, judge: Stage, timing: Timing
+    steps: Sequence[CellJob], launcher: Launcher, student: Stage, judge: Stage, timing: Timing
 ) -> list[CellRun]:
     runs = []
     room = _MAX_OUTPUT
@@ -75,7 +75,7 @@ class _Student:
         self._history: list[Message] = []
         self._deadline = time.monotonic() + timing.notebook
 
-    def run(self, step: Step) -> CellRun:
+    def run(self, step: CellJob) -> CellRun:
         request = {"source": step.source, "own": step.own, "commands": step.commands, "stop": None}
         reply = self.ask(request, self.timing.cell)
         run = read_report(reply.message)

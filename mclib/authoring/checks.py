@@ -11,9 +11,9 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution
 
 from mclib._errors import CourseError
-from mclib.course import cases
-from mclib.course.cells import NOTES, PACKED, grade_id, own, test_id
-from mclib.course.notation import Role, contents, read_options, without_markers
+from mclib.authoring import cases
+from mclib.authoring.cells import NOTES, PACKED, grade_id, own, test_id
+from mclib.authoring.notation import Role, contents, read_options, without_markers
 from mclib.files.trees import digest
 from mclib.tasks import ProofTask
 from mclib.tasks._packing import FORMAT, pack, tools_of

@@ -7,7 +7,7 @@ from jinja2 import Environment, PackageLoader, StrictUndefined
 
 from mclib.classroom.times import show_time
 from mclib.files.text import printable
-from mclib.pages.markup import sentence
+from mclib.reporting.markup import sentence
 
 _LONGEST = 1000  # characters of a student's text
 
@@ -19,7 +19,7 @@ def render(template: str, **values: object) -> str:
 @cache
 def _environment() -> Environment:
     environment = Environment(
-        loader=PackageLoader("mclib.pages", "."),
+        loader=PackageLoader("mclib.reporting", "."),
         autoescape=True,
         undefined=StrictUndefined,
         trim_blocks=True,

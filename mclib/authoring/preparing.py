@@ -8,10 +8,10 @@ from dataclasses import dataclass
 from nbformat import NotebookNode
 
 from mclib._errors import CourseError
-from mclib.course.cells import grade_id, own, points_text, preamble, task_cells, text_cell
-from mclib.course.checks import Stored, update_checks
-from mclib.course.notation import VERSION_CELL, holds_a_task, read_task, version_in
-from mclib.course.numbering import task_sections, total_points, write_numbers, write_points, write_standing
+from mclib.authoring.cells import grade_id, own, points_text, preamble, task_cells, text_cell
+from mclib.authoring.checks import Stored, update_checks
+from mclib.authoring.notation import VERSION_CELL, holds_a_task, read_task, version_in
+from mclib.authoring.numbering import task_sections, total_points, write_numbers, write_points, write_standing
 from mclib.files.trees import digest
 
 _SECRET = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME).*?END \1", re.DOTALL)

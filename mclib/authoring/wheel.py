@@ -11,7 +11,7 @@ from mclib.files.trees import digest_files, list_files
 from mclib.files.writing import write_whole
 
 _STUDENT_SIDE = ["data", "plots", "proofs", "tasks"]
-GRADER_SIDE = [*_STUDENT_SIDE, "files", "classroom", "course", "grading", "pages", "lms"]
+GRADER_SIDE = [*_STUDENT_SIDE, "files", "classroom", "authoring", "grading", "reporting", "lms"]
 
 _STUDENT_PROJECT = """\
 [project]

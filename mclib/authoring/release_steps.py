@@ -19,7 +19,7 @@ from nbgrader.preprocessors import (
 )
 from nbgrader.utils import is_grade
 
-from mclib.course.notation import holds_a_task
+from mclib.authoring.notation import holds_a_task
 
 PROOF_STUB = "# YOUR PROOF HERE"
 

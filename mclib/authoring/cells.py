@@ -7,8 +7,8 @@ from typing import Any
 
 from nbformat import NotebookNode, from_dict
 
+from mclib.authoring.notation import BEGIN, END, Kind, Task, split_function, without_markers
 from mclib.classroom.inputs import JUDGED
-from mclib.course.notation import BEGIN, END, Kind, Task, split_function, without_markers
 
 HIDE, SHOW = "### BEGIN HIDDEN TESTS", "### END HIDDEN TESTS"
 NOTES = re.compile(r"^_notes = r'''\n(.*?)\n'''$", re.MULTILINE | re.DOTALL)
@@ -50,7 +50,7 @@ def test_id(task: str, number: int) -> str:
 
 
 def preamble() -> list[NotebookNode]:
-    folder = files("mclib.course") / "preamble"
+    folder = files("mclib.authoring") / "preamble"
     text, code = ((folder / name).read_text("utf-8").strip() for name in ("how-to-work.md", "install.txt"))
     return [text_cell("how-to-work", text), code_cell("install", code)]
 

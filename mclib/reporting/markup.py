@@ -13,8 +13,8 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
-from mclib.pages import mathml
-from mclib.pages.pictures import EMBEDDED, Pictures
+from mclib.reporting import mathml
+from mclib.reporting.pictures import EMBEDDED, Pictures
 
 _MAX_TEX = 2_000
 _MAX_TEXT = 30_000  # characters of one cell that are formatted; a longer one is shown plain, and cut

@@ -6,8 +6,8 @@ from bs4 import BeautifulSoup
 
 from mclib.classroom.records import CellFinding, Concern, Doubt, Grading
 from mclib.classroom.results import Result, TaskScore
-from mclib.pages.report import summary
-from mclib.pages.report.page import render_report
+from mclib.reporting.report import summary
+from mclib.reporting.report.page import render_report
 from tests.lms.samples import run
 from tests.site.serving import axe_script
 

@@ -3,8 +3,8 @@ import pytest
 
 from mclib import _sources
 from mclib._errors import CourseError
-from mclib.course.release_steps import ClearSolutionsAndProofs
-from mclib.course.sheets import generated_files, sheet_names, student_notebook
+from mclib.authoring.release_steps import ClearSolutionsAndProofs
+from mclib.authoring.sheets import generated_files, sheet_names, student_notebook
 
 
 def test_exercises_are_up_to_date():

@@ -15,9 +15,9 @@ from mclib.files.trees import digest
 from mclib.files.writing import write_whole
 from mclib.grading.answers import distinct_answers
 from mclib.grading.sheet_source import load_sheet
-from mclib.pages.environment import render
-from mclib.pages.report import summary
-from mclib.pages.report.shared_answers import Pair, shared_answers
+from mclib.reporting.environment import render
+from mclib.reporting.report import summary
+from mclib.reporting.report.shared_answers import Pair, shared_answers
 
 
 def report_path(classroom: Classroom, sheet: str) -> Path:

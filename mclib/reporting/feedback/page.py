@@ -14,15 +14,15 @@ from typing import Any
 
 from markupsafe import Markup
 
+from mclib.authoring.notation import last_heading
 from mclib.classroom.gradebook import Mark
 from mclib.classroom.results import Result
-from mclib.course.notation import last_heading
 from mclib.grading.answers import Cell, answer_cells, grade_id
 from mclib.grading.sandbox.incidents import Incident
 from mclib.grading.sheet import SheetCell, SheetNotebook, SheetTask
-from mclib.pages import markup
-from mclib.pages.environment import render
-from mclib.pages.pictures import Pictures, from_bundle
+from mclib.reporting import markup
+from mclib.reporting.environment import render
+from mclib.reporting.pictures import Pictures, from_bundle
 
 _MAX_PRINTED = 4_000  # characters of one output
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f]")
@@ -39,7 +39,7 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class Block:
+class Excerpt:
     kind: str  # code, text, image, printed or error
     content: str
     plain: str | None = None  # where `content` is no plain text
@@ -151,15 +151,15 @@ class _View:
             "comments": [self.result.comments[key] for key in keys if key in self.result.comments],
         }
 
-    def _answer(self, task: SheetTask) -> Iterator[Block]:
+    def _answer(self, task: SheetTask) -> Iterator[Excerpt]:
         for cell in self.answers[task]:
             source = "".join(cell["source"])
             if cell["cell_type"] == "code":
-                yield Block("code", markup.code(source))
+                yield Excerpt("code", markup.code(source))
                 yield from self._outputs(cell["outputs"])
             else:
                 pictures = Pictures(cell.get("attachments", {}), self.setting.autograded)
-                yield Block("text", markup.student_text(source, pictures))
+                yield Excerpt("text", markup.student_text(source, pictures))
         drawn = self.by_id.get(f"{task.name}-try", {}).get("outputs", [])  # the student's own result
         yield from self._outputs([output for output in drawn if output["output_type"] == "display_data"])
 
@@ -182,7 +182,7 @@ class _View:
             "blocks": list(self._evidence(test, mark)) if test.role == "test" else [],
         }
 
-    def _evidence(self, test: SheetCell, mark: Mark) -> Iterator[Block]:
+    def _evidence(self, test: SheetCell, mark: Mark) -> Iterator[Excerpt]:
         cell = self.by_id.get(test.id, {"outputs": [], "metadata": {}})
         errors = [output for output in cell["outputs"] if output["output_type"] == "error"]
         if test.judged:  # a check words its own feedback, and keeps its cases to itself
@@ -190,36 +190,36 @@ class _View:
             said = [output for output in shown if "text/markdown" in output["data"]]
             yield from self._outputs(said, ours=True)
             if errors and not said:
-                yield Block("error", "The check could not be completed.")
+                yield Excerpt("error", "The check could not be completed.")
             return
         if (mark.auto or 0.0) < (test.points or 0.0) and test.released.strip():
-            yield Block("code", markup.code(test.released), test.released)
+            yield Excerpt("code", markup.code(test.released), test.released)
         if test.source == test.released:
             yield from self._outputs(cell["outputs"])
         elif errors and "failed_in_view" in cell["metadata"].get("mclib", {}):
             yield from self._outputs(errors[:1])
         elif errors and errors[-1]["ename"] == Incident.TIMEOUT.error:
-            yield Block("error", "The test ran past its time limit.")
+            yield Excerpt("error", "The test ran past its time limit.")
         elif errors:
             kind = errors[0]["ename"] if hasattr(builtins, errors[0]["ename"]) else "an error"
-            yield Block("error", f"The test failed with {kind}. It has a hidden part, so no more is shown.")
+            yield Excerpt("error", f"The test failed with {kind}. It has a hidden part, so no more is shown.")
 
-    def _outputs(self, outputs: list[dict[str, Any]], *, ours: bool = False) -> Iterator[Block]:
+    def _outputs(self, outputs: list[dict[str, Any]], *, ours: bool = False) -> Iterator[Excerpt]:
         """An output's own HTML and scripts are never shown; its plain text stands in."""
         for output in outputs:
             data = output.get("data", {})
             if output["output_type"] == "error":
-                yield Block("error", self._printed("\n".join(output["traceback"]) or output["ename"]))
+                yield Excerpt("error", self._printed("\n".join(output["traceback"]) or output["ename"]))
             elif output["output_type"] == "stream":
-                yield Block("printed", self._printed(output["text"]))
+                yield Excerpt("printed", self._printed(output["text"]))
             elif text := "".join(data.get("text/markdown") or data.get("text/latex") or ""):
                 plain = "".join(data.get("text/plain", text))
                 shown = markup.student_text(text if ours else _masked(text, self.notebook))
-                yield Block("text", shown, plain if ours else self._printed(plain))
+                yield Excerpt("text", shown, plain if ours else self._printed(plain))
             elif address := from_bundle(data):
-                yield Block("image", address, "")
+                yield Excerpt("image", address, "")
             elif "text/plain" in data:
-                yield Block("printed", self._printed(data["text/plain"]))
+                yield Excerpt("printed", self._printed(data["text/plain"]))
 
     def _printed(self, text: str | list[str]) -> str:
         shown = _masked(_TERMINAL_CODE.sub("", "".join(text)), self.notebook).rstrip()

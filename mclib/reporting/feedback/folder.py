@@ -18,7 +18,7 @@ from mclib.files.trees import copy_files, digest, digest_files, files_ending, re
 from mclib.files.writing import write_whole
 from mclib.grading.sheet import Sheet
 from mclib.grading.sheet_source import load_sheet
-from mclib.pages.feedback.page import Setting, render_notice, render_page
+from mclib.reporting.feedback.page import Setting, render_notice, render_page
 
 _EARLIER = "earlier"  # keeps the last graded pages while the present upload cannot be graded
 

@@ -12,8 +12,8 @@ from typing import Any
 import numpy as np
 
 import mclib
-from mclib.course.draws import drawn
-from mclib.course.notation import Answer, Role, contents, read_answers
+from mclib.authoring.draws import drawn
+from mclib.authoring.notation import Answer, Role, contents, read_answers
 from mclib.tasks import Case, CodeTask, Mistake
 from mclib.tasks._code import UNMENDED, Trial, judge_code, try_case
 from mclib.tasks._compare import matches
@@ -38,7 +38,7 @@ class Fault(Exception):
 
 
 @dataclass
-class Plan:
+class CasePlan:
     """What a `cases` block asks for. A case is its arguments, a stated result, and other right ones."""
 
     visible: list[tuple[tuple[Any, ...], Any, Sequence[Any]]] = field(default_factory=list)
@@ -83,8 +83,8 @@ def build(name: str, solution: str, notes: str, scope: Scope) -> Built:
     return Built([(pack(each.task, rule), pack(each.hidden, rule)) for each in checks], notices)
 
 
-def read_plan(source: str, scope: Scope, seed: str) -> Plan:
-    plan = Plan()
+def read_plan(source: str, scope: Scope, seed: str) -> CasePlan:
+    plan = CasePlan()
     given = {
         "np": np,
         "mclib": mclib,
@@ -133,7 +133,7 @@ def time_limit(seconds: float) -> Iterator[None]:
         timer.cancel()
 
 
-def _check(name: str, solution: str, plan: Plan, rule: str, scope: Scope) -> Check:
+def _check(name: str, solution: str, plan: CasePlan, rule: str, scope: Scope) -> Check:
     function = next((s for s in ast.parse(solution).body if getattr(s, "name", "") == name), None)
     is_function = isinstance(function, ast.FunctionDef)
     parameters = [each.arg for each in function.args.args] if isinstance(function, ast.FunctionDef) else []

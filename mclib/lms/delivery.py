@@ -11,7 +11,7 @@ from mclib.lms.download import Entry
 
 
 @dataclass(frozen=True)
-class Expected:
+class SheetNames:
     """What the course says of the sheet: its name, its notebooks' file names, and the other sheets."""
 
     sheet: str
@@ -19,13 +19,13 @@ class Expected:
     other_sheets: tuple[str, ...] = ()
 
     @classmethod
-    def of(cls, classroom: Classroom, sheet: str) -> "Expected":
+    def of(cls, classroom: Classroom, sheet: str) -> "SheetNames":
         notebooks = tuple(sorted(path.name for path in classroom.source(sheet).glob("*.ipynb")))
         return cls(sheet, notebooks, tuple(other for other in classroom.sheets() if other != sheet))
 
 
 @dataclass(frozen=True)
-class Attempt:
+class Delivery:
     kind: IdKind  # what `who` is
     who: str
     name: str  # as the download spells it
@@ -37,7 +37,7 @@ class Attempt:
     remarks: frozenset[Remark] = frozenset()
     notes: tuple[str, ...] = ()
 
-    def at(self, text: str, where: str, zone: tzinfo | None = None) -> "Attempt":
+    def at(self, text: str, where: str, zone: tzinfo | None = None) -> "Delivery":
         """With the time that `text` states, or else with the remark that it could not be read."""
         try:
             return replace(self, time=parse_time(text, zone))

@@ -9,9 +9,9 @@ from nbformat import NotebookNode
 from nbgrader.utils import is_grade, is_solution, is_task
 
 from mclib._errors import CourseError
-from mclib.course.cells import code_cell, grade_id, own, points_text
-from mclib.course.notation import blocks
-from mclib.course.release_steps import with_points
+from mclib.authoring.cells import code_cell, grade_id, own, points_text
+from mclib.authoring.notation import blocks
+from mclib.authoring.release_steps import with_points
 
 STANDING = "standing"
 

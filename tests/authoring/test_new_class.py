@@ -9,7 +9,7 @@ import nbformat
 import pytest
 
 from mclib._errors import CourseError
-from mclib.course.sheets import student_notebook
+from mclib.authoring.sheets import student_notebook
 from mclib.grading.new_class import init
 
 pytestmark = pytest.mark.slow

@@ -6,8 +6,8 @@ from mclib._errors import CourseError
 from mclib.classroom.folder import Classroom
 from mclib.classroom.results import Result, Status
 from mclib.classroom.write_back import write_back
-from mclib.pages.feedback.folder import write_feedback
-from mclib.pages.report.page import mark_out_of_date, report_path, write_report
+from mclib.reporting.feedback.folder import write_feedback
+from mclib.reporting.report.page import mark_out_of_date, report_path, write_report
 
 _FEW = 200  # students, for whom the report takes no time to speak of
 

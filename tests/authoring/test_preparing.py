@@ -6,10 +6,10 @@ import pytest
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from mclib._errors import CourseError
-from mclib.course.cells import PACKED, grade_id
-from mclib.course.draws import drawn
-from mclib.course.preparing import prepare
-from mclib.course.release_steps import FollowEdits
+from mclib.authoring.cells import PACKED, grade_id
+from mclib.authoring.draws import drawn
+from mclib.authoring.preparing import prepare
+from mclib.authoring.release_steps import FollowEdits
 from mclib.tasks import unpack
 from tests.tasks.judge import finding
 

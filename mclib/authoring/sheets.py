@@ -1,6 +1,6 @@
 """The course's sheets as notebooks, made from their one source in `solutions/`.
 
-`python -m mclib.course.sheets` rewrites the cases in `solutions/cases/` and the notebooks in `exercises/`.
+`python -m mclib.authoring.sheets` rewrites the cases in `solutions/cases/` and the notebooks in `exercises/`.
 """
 
 import copy
@@ -17,11 +17,11 @@ from nbgrader.preprocessors import InstantiateTests, SaveCells
 
 from mclib import _sources
 from mclib._errors import CourseError
-from mclib.course.cells import code_cell, text_cell
-from mclib.course.checks import Stored
-from mclib.course.notation import Role, Task, blocks, holds_a_task, read_task, without_markers
-from mclib.course.preparing import Imprint, prepare, stamp
-from mclib.course.release_steps import RELEASE_STEPS
+from mclib.authoring.cells import code_cell, text_cell
+from mclib.authoring.checks import Stored
+from mclib.authoring.notation import Role, Task, blocks, holds_a_task, read_task, without_markers
+from mclib.authoring.preparing import Imprint, prepare, stamp
+from mclib.authoring.release_steps import RELEASE_STEPS
 
 # A link from exercises/<sheet>/ to a page of the book or the manual.
 _BOOK_LINK = re.compile(r"\[(?P<text>[^\]]+)\]\(\.\./\.\./(?P<page>[\w/.-]+)\.md(?P<anchor>#[\w-]+)?\)")

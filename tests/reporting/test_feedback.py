@@ -4,7 +4,7 @@ import pytest
 from bs4 import BeautifulSoup
 from nbformat.v4 import new_markdown_cell
 
-from mclib.pages import markup
+from mclib.reporting import markup
 from tests.grading.classes import (
     SQUARE,
     Copy,
