@@ -32,7 +32,7 @@ def prove(
                 "line": report.line,
                 "message": report.message,
                 "credit": report.credit,
-                "advice": report.advice,
+                "advice": "" if report.credit else report.message,
             }
             typer.echo(json.dumps(fields))
         else:

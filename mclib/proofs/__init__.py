@@ -5,7 +5,18 @@
 """
 
 from mclib.proofs.checker import check, typeset_problem
+from mclib.proofs.credit.scheme import Scheme
 from mclib.proofs.report import Report
+from mclib.proofs.schemes import make_scheme, scheme_faults
 from mclib.proofs.sympy_bridge import from_sympy, to_sympy
 
-__all__ = ["Report", "check", "from_sympy", "to_sympy", "typeset_problem"]
+__all__ = [
+    "Report",
+    "Scheme",
+    "check",
+    "from_sympy",
+    "make_scheme",
+    "scheme_faults",
+    "to_sympy",
+    "typeset_problem",
+]

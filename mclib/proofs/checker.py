@@ -3,44 +3,47 @@
 import gc
 
 from mclib.proofs.conclusion import missing
-from mclib.proofs.credit.assessment import Page, assess
-from mclib.proofs.credit.progress import is_open
-from mclib.proofs.credit.scale import Credit
+from mclib.proofs.credit.marking import Marking
+from mclib.proofs.credit.scheme import Scheme
 from mclib.proofs.judging import Judge
-from mclib.proofs.limits import Invalid, TooLong
+from mclib.proofs.limits import Invalid, Refusal, TooLong
 from mclib.proofs.reading import parser
 from mclib.proofs.reading.lexer import Lines, remarks, split_lines, token_lines
 from mclib.proofs.reading.markup import with_backslashes
 from mclib.proofs.reading.proof import Proof, read_proof, without_pasted
 from mclib.proofs.report import Report, TypesetProblem
 from mclib.proofs.rows import Row, numbered, problem_rows, proof_rows
-from mclib.proofs.syntax import Problem, Step
+from mclib.proofs.syntax import Problem
 
-_MAX_NOTES = 8
+_MAX_NOTES = 4
 _IN_WORDS = (
     "The checker found no equation or inequality, and it does not judge words. Write the steps as formulas, "
     "as the book's page “Writing checked proofs” explains."
 )
+_BY_ANOTHER_ROUTE = "Every step holds, and the goal follows. But the marking scheme has no route with these steps: either yours is new, or it skips the key step."
+_LAST_STEP = "Every step holds. Carry the formulas on until they arrive at the goal."
+_LEFT_TO_CHECKER = "Every step holds, but the idea is not written down. Show why the goal is true."
 
 
-def check(problem: str, proof: str | None = None) -> Report:
+def check(problem: str, proof: str | None = None, scheme: Scheme | None = None) -> Report:
     """Check a proof, step by step.
 
     With one argument, the text holds a problem, the line `proof`, and the proof. With two, `proof` is
-    only what follows that line: lines count within it, and nothing in it can change the problem.
+    only what follows that line: lines count within it, and nothing in it can change the problem. The credit
+    is by `scheme`; without one, it is 1 for a proof that is proved and 0 for any other.
     """
     # Nearly all that a check makes lives until it ends, so the collector would only waste time.
     was_collecting = gc.isenabled()
     gc.disable()
     try:
-        return _check(with_backslashes(problem), proof and with_backslashes(proof))
+        return _check(with_backslashes(problem), proof and with_backslashes(proof), scheme)
     finally:
         if was_collecting:
             gc.collect(0)
             gc.enable()
 
 
-def _check(problem: str, proof: str | None) -> Report:
+def _check(problem: str, proof: str | None, scheme: Scheme | None) -> Report:
     text = problem if proof is None else proof
     header: tuple[Row, ...] = ()
     try:
@@ -50,13 +53,13 @@ def _check(problem: str, proof: str | None) -> Report:
         parsed = parser.parse_problem(above)
         header = _header(parsed, problem, above)
         read = _read(text, below if proof is None else None, above, parsed)
-        judge = _judge(read, parsed)
+        judge = _judge(read, parsed, goal_holds=scheme is not None)
     except Invalid as error:
         if proof is not None:
             place = f"Line {error.line} of the problem" if error.line else "In the problem"
             return Report("invalid", None, f"{place}: {error.message}", None, header)
         return Report("invalid", error.line, _located(error), _line_text(text, error.line), header)
-    return _report(judge, text, header)
+    return _report(judge, text, header, scheme)
 
 
 def typeset_problem(problem: str) -> TypesetProblem:
@@ -83,65 +86,72 @@ def _line_text(text: str, line: int | None) -> str | None:
 
 def _read(text: str, lines: Lines | None, posed: Lines, problem: Problem) -> Proof:
     try:
-        proof = read_proof(without_pasted(token_lines(text), posed) if lines is None else lines, problem)
+        lines = without_pasted(token_lines(text), posed) if lines is None else lines
+        reasons = [remark for line, remark in remarks(text).items() if lines and line >= lines[0][0].line]
+        proof = read_proof(lines, problem, reasons)
     except (Invalid, TooLong) as error:
         return Proof(problem, faults=[error.fault if isinstance(error, TooLong) else error])
-    if proof.words and not (proof.faults or proof.closing or any(s.steps for s in proof.statements)):
-        proof.faults.append(proof.passed_over[0] if proof.passed_over else Invalid(_IN_WORDS))
+    if proof.words and not (proof.faults or proof.result or any(s.steps for s in proof.statements)):
+        proof.faults.append(proof.passed_over[0] if proof.passed_over else Refusal(_IN_WORDS))
     return proof
 
 
-def _judge(proof: Proof, problem: Problem) -> Judge:
+def _judge(proof: Proof, problem: Problem, goal_holds: bool) -> Judge:
     """Raises Invalid only for a fault of the problem."""
     try:
-        return Judge(proof)
+        return Judge(proof, goal_holds)
     except Invalid as error:
         if proof.problem.givens == problem.givens:
             raise
         return Judge(Proof(problem, faults=[error]))  # the fault may lie with an argmax of the student's
 
 
-def _report(judge: Judge, text: str, header: tuple[Row, ...]) -> Report:
-    concluded, proof = judge.run(), judge.proof
-    places = {
-        step: f"Line {step.line}" + (f" (step {n})" if n else "")
-        for step, n in numbered(judge.chains).items()
-    }
-    false, undecided = judge.steps("refuted"), judge.steps("undecided")
-    mended = {step: mending.step for step, mending in judge.mendings.items() if step in places}
-    chains, is_closed = tuple(judge.chains), proof.closing is not None
-    page = Page(chains, judge.marker, judge.refuter, false, undecided, mended, places, is_closed)
-    verdict, line, message = _verdict(judge, concluded, places)
-    credit = assess(page, concluded) if judge.chains else Credit(0.0)
-    if (concluded or credit.value == 1) and judge.goal_is_refuted():
-        verdict, line, credit = "undecided", None, Credit(0.0)
+def _report(judge: Judge, text: str, header: tuple[Row, ...], scheme: Scheme | None) -> Report:
+    concluded = judge.run()
+    marking = Marking(scheme, judge, concluded) if scheme and judge.chains else None
+    concluded = marking.concluded if marking else concluded
+    verdict, line, message = _verdict(judge, concluded)
+    credit = marking.credit if marking else float(verdict == "proved")
+    if concluded and judge.goal_is_refuted():
         message = (
             "The steps seem to give the goal, yet it has a counterexample. That is a fault in the checker."
         )
-    notes = [f"Line {line} has two readings. It was read with {reading}." for line, reading in proof.readings]
-    unread = [*proof.faults[1:], *proof.passed_over]
-    notes += [f"Line {f.line} was not read in full. {f.message}" for f in unread if _located(f) != message]
-    is_doubtful = verdict == "undecided" or any(is_open(judge.marker, step) for step in undecided)
-    is_doubtful |= proof.is_partly_unread or any(step.line in proof.unsure for step in false)
+        return Report("undecided", None, message, None, header, needs_review=True)
+    needs_review = credit < 1 and (judge.has_open_line or bool(marking and marking.is_doubtful))
+    if marking and verdict == "proved" and credit < 1:  # the prover has done a part that earns points
+        is_elsewhere = needs_review and not marking.has_key
+        verdict = "undecided" if is_elsewhere else "incomplete"
+        message = _BY_ANOTHER_ROUTE if is_elsewhere else _LAST_STEP if marking.has_key else _LEFT_TO_CHECKER
     return Report(
         verdict,
         line,
-        " ".join([message, *list(dict.fromkeys(notes))[:_MAX_NOTES]]),
+        " ".join([message, *_notes(judge.proof, message)]),
         _line_text(text, line),
         header,
         proof_rows(judge, remarks(text)),
-        credit=credit.value,
-        advice=credit.advice,
-        needs_review=is_doubtful and credit.value < 1,
+        credit=credit,
+        needs_review=needs_review,
+        earned=tuple(marking.earned if marking else ()) if scheme else None,
     )
 
 
-def _verdict(judge: Judge, concluded: bool, places: dict[Step, str]) -> tuple[str, int | None, str]:
+def _notes(proof: Proof, message: str) -> list[str]:
+    """Say how lines were read: one note for each line that was not read in full."""
+    notes = [f"Line {line} has two readings. It was read with {reading}." for line, reading in proof.readings]
+    named = [fault.line for fault in (*proof.faults, *proof.passed_over) if _located(fault) == message]
+    unread = {fault.line: fault for fault in reversed([*proof.faults, *proof.passed_over])}
+    notes += [_located(fault) for line, fault in reversed(unread.items()) if line not in named]
+    return notes[:_MAX_NOTES]
+
+
+def _verdict(judge: Judge, concluded: bool) -> tuple[str, int | None, str]:
     if faults := judge.proof.faults:
         return "invalid", faults[0].line, _located(faults[0])
     for step in (*judge.steps("refuted"), *judge.steps("undecided")):
         outcome = judge.outcomes[step]
-        return outcome.status, step.line, f"{places[step]} {outcome.message}"
+        number = numbered(judge.chains)[step]
+        place = f"Line {step.line} (step {number})" if number else f"Line {step.line}"
+        return outcome.status, step.line, f"{place} {outcome.message}"
     if not concluded:
         return "incomplete", None, missing(judge.session, tuple(judge.chains))
     end = "the result has the form asked for" if judge.problem.target.expression else "the goal follows"

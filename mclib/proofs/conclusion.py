@@ -44,14 +44,17 @@ def concludes(
 def missing(session: Session, proof: tuple[Statement, ...]) -> str:
     """Why a proof in which every step holds does not answer the problem."""
     target = session.problem.target
-    chains = [statement for statement in proof if statement.steps and session.runs(statement)]
+    chains = [
+        statement for statement in proof if statement.keyword != "condition" and session.runs(statement)
+    ]
     wanted = (
         f"takes `{text(target.expression)}` to its result"
         if target.expression
         else f"gives `{step_text(target.span(0, len(target.steps)))}`"
     )
     if not chains:
-        return f"There is no proof yet. Write a chain of equations or inequalities that {wanted}."
+        lack = "A line that is only supposed shows nothing." if proof else "There is no proof yet."
+        return f"{lack} Write a chain of equations or inequalities that {wanted}."
     last = chains[-1]
     if last.keyword == "have":
         return f"Every step holds, but there is no `show`. End with a chain that {wanted}."

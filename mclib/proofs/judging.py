@@ -1,22 +1,20 @@
-"""The first pass over a proof: each step is sampled, then proved, and if that fails, searched for a flaw."""
+"""The verdict on a proof: each step is sampled, then proved, and if that fails, searched for a flaw."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Literal
 
 from mclib.proofs.conclusion import concludes, is_result
-from mclib.proofs.credit.marker import Marker
-from mclib.proofs.credit.scale import Lack
-from mclib.proofs.credit.slips import Mending, mended
 from mclib.proofs.limits import Invalid
 from mclib.proofs.reading.proof import Proof
 from mclib.proofs.refuter.counterexamples import Refuter
 from mclib.proofs.search.examples import Example
-from mclib.proofs.session import NotProved
+from mclib.proofs.session import NotCited, NotProved, Session
+from mclib.proofs.slips import likely_cause
 from mclib.proofs.syntax import Statement, Step
 
 Status = Literal["proved", "refuted", "undecided", "supposed"]
 _MAX_CONDITIONS = 3
-_MAX_MENDED = 2
+_MAX_DIAGNOSED = 2
 
 
 @dataclass(frozen=True)
@@ -29,13 +27,16 @@ class Judgement:
 
 
 class Judge:
-    """Raises Invalid if the givens cannot be assumed, or nothing satisfies them."""
+    """Raises Invalid if the givens cannot be assumed, or nothing satisfies them.
 
-    def __init__(self, proof: Proof) -> None:
+    `goal_holds` says that a model proof exists, so that no work is spent on refuting the goal itself.
+    """
+
+    def __init__(self, proof: Proof, goal_holds: bool = False) -> None:
         self.proof, self.problem = proof, proof.problem
         examples: list[Example] = []
-        self.marker = Marker(self.problem, examples)
-        self.session = self.marker.session
+        self.session = Session(self.problem, examples=examples)
+        self.session.assume_givens()
         # Intervals cannot confirm an equation that follows from the others, so the refuter is spared those.
         self._givens = [given for given in self.problem.givens if given not in self.session.implied]
         self.refuter = Refuter(
@@ -51,8 +52,10 @@ class Judge:
             )
         self.chains = [statement for statement in proof.statements if statement.steps]
         self.outcomes: dict[Step, Judgement] = {}
-        self.mendings: dict[Step, Mending] = {}
-        self.closing: Statement | None = None  # the step that the words imply, if it was needed
+        self.closing: Statement | None = None  # a last step that is meant but not written out
+        self.has_slip = False  # a false step that a small change would mend
+        self._goal_holds = goal_holds
+        self._uncited: set[Step] = set()
         self._supposing: list[Refuter] = []
 
     def steps(self, status: Status) -> list[Step]:
@@ -65,14 +68,27 @@ class Judge:
         # On paper a claim often comes before its reason, and an argument may run backwards from the goal.
         for chain in [chain for chain in self.chains[::-1] if chain.keyword in ("claim", "aim")]:
             self._retry(chain)
-        if concludes(self.session, tuple(self.chains), [c for c in self.chains if c.keyword != "have"]):
-            return True
-        return self._close()
+        stated = [chain for chain in self.chains if chain.keyword not in ("have", "condition")]
+        return self._by_last_result(concludes(self.session, tuple(self.chains), stated))
+
+    def close(self) -> bool:
+        """Write the goal below the proof, and say whether it follows from the steps above."""
+        line = max(step.line for step in self.outcomes)
+        goals = tuple(
+            replace(goal, line=line, offered=self.proof.lemmas) for goal in self.problem.target.steps
+        )
+        closing = Statement("claim", line, steps=goals)
+        self._chain(closing)
+        follows = all(goal in self.session.proved for goal in goals)
+        if follows:
+            self.chains.append(closing)
+            self.closing = closing
+        return follows
 
     def _chain(self, chain: Statement) -> None:
         for step in chain.steps:
             self.outcomes[step] = self._outcome(step, chain)
-        self.marker.finish(chain)
+        self.session.finish(chain)
 
     def _retry(self, chain: Statement) -> None:
         order = list(self.outcomes)
@@ -83,25 +99,24 @@ class Judge:
                 outcome = self._proved(step, chain)
                 if step in self.session.proved:
                     self.outcomes[step] = outcome
-                    self.marker.finish(chain)
+                    self.session.finish(chain)
 
-    def _close(self) -> bool:
-        closing = self.proof.closing
-        if closing is None or (
-            self.problem.target.expression and not is_result(self.session, closing.terms[1])
-        ):
-            return False
-        if self.problem.target.expression and self.steps("refuted"):
-            return False  # the result stands or falls with the steps that are written
+    def _by_last_result(self, concluded: bool) -> bool:
+        """Judge the result that a `find` states last, which overrules any before it."""
+        result = self.proof.result
+        if result is None or not is_result(self.session, result.right):
+            return concluded
+        ending = [step for step in self.outcomes if step.right is result.right]
+        if concluded and any(step in self.session.proved for step in ending):
+            return True
+        closing = Statement("claim", result.line, steps=(result,))
         self._chain(closing)
-        statuses = {self.outcomes[step].status for step in closing.steps}
-        # The end of a right chain about something else, such as a first derivative, is no wrong result.
-        is_aside = any(step.right is closing.terms[1] for step in self.steps("proved"))
-        is_wrong_result = self.problem.target.expression and "refuted" in statuses and not is_aside
-        if statuses == {"proved"} or is_wrong_result:
+        is_right = result in self.session.proved
+        # A value that ends a step has had its verdict there, and may be about something else.
+        if is_right or not ending:
             self.chains.append(closing)
             self.closing = closing
-        return statuses == {"proved"}
+        return is_right
 
     def _outcome(self, step: Step, chain: Statement) -> Judgement:
         # A few small worlds expose most slips at far less cost than a search that fails. They also stand
@@ -111,7 +126,8 @@ class Judge:
             outcome = self._proved(step, chain)
             if step in self.session.proved:
                 return outcome
-            failure = None if chain.keyword == "condition" else self.refuter.counterexample(step)
+            is_true = step in self._uncited or (self._goal_holds and self.session.is_goal(step))
+            failure = None if is_true or chain.keyword == "condition" else self.refuter.counterexample(step)
         if chain.keyword == "condition":
             if len(self._supposing) < _MAX_CONDITIONS:
                 self._supposing.append(Refuter(self.problem, [*self._givens, step], self.refuter.budget))
@@ -120,24 +136,28 @@ class Judge:
             return outcome
         if chain.keyword == "claim" and any(r.has_example() and r.passes(step) for r in self._supposing):
             return Judgement("supposed")
-        if len(self.mendings) < _MAX_MENDED and (mending := mended(step, self.problem, self.refuter)):
-            self.mendings[step] = mending
-            failure += f" Likely cause: {mending.cause}."
+        false_so_far = sum(outcome.status == "refuted" for outcome in self.outcomes.values())
+        if false_so_far < _MAX_DIAGNOSED and (cause := likely_cause(step, self.problem, self.refuter)):
+            failure += f" Likely cause: {cause}."
+            self.has_slip = True
         return Judgement("refuted", failure)
 
     def _proved(self, step: Step, chain: Statement) -> Judgement:
         try:
-            uses = self.marker.prove(step, chain.label or f"line {step.line}")
+            uses = self.session.prove(step, chain.label or f"line {step.line}")
+        except NotCited as advice:
+            self._uncited.add(step)
+            return Judgement("undecided", str(advice))
         except NotProved as advice:
             return Judgement("undecided", f"may be true, but the checker cannot see why. {advice}")
-        if Lack.NAME in self.marker.lacks[step]:
-            lemma = self.marker.by_lemma.get(step, self.problem.allowed[0])
-            return Judgement(
-                "undecided", f"needs a lemma, and a lemma must be cited: end the line with `by {lemma}`."
-            )
-        if Lack.SQUARE in self.marker.lacks[step]:
-            return Judgement("undecided", "gives no reason for its sign. Write the square out.")
         return Judgement("proved", uses=uses)
+
+    @property
+    def has_open_line(self) -> bool:
+        """Whether a person might find more: a line is unread, undecided, or false only as it was read."""
+        is_undecided = any(not self.session.is_goal(step) for step in self.steps("undecided"))
+        may_be_misread = any(step.line in self.proof.unsure for step in self.steps("refuted"))
+        return is_undecided or may_be_misread or self.proof.is_partly_unread
 
     def goal_is_refuted(self) -> bool:
         """The last guard before a pass: the refuter's own look at the goal."""

@@ -16,8 +16,7 @@ MAX_FREE_INDICES = 6
 # Work is counted in units of about one operation on a term, so a verdict does not depend on the machine.
 STEP_WORK = 400_000
 PROOF_WORK = 2_000_000
-CREDIT_WORK = 2_000_000
-LAST_STEP_WORK = 50_000  # for the step that an unfinished proof may lack
+FINGERPRINT_WORK = 1_000_000
 SAMPLE_WORK = 40_000
 REFUTER_STEP_WORK = 160_000
 REFUTER_WORK = 1_500_000

@@ -3,8 +3,9 @@
 import html
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
+from mclib.proofs.credit.marking import Earned
 from mclib.proofs.rows import Row
 
 Typeset = Callable[[str], str]
@@ -32,8 +33,8 @@ class Report:
     `verdict` is proved, refuted, undecided, incomplete or invalid. `line` counts from 1 and `line_text`
     is that line as typed; both are None where no line is at fault.
 
-    `credit`, from 0 to 1, is how much of the argument is on the page, and below 1 `advice` says what is
-    missing where. `needs_review` says that a person might give more, since something was not read or decided.
+    `credit` is from 0 to 1, and `earned` lists the milestones behind it; None where no scheme was used.
+    `needs_review` says that a person might give more. `points` is what full credit is shown as.
     """
 
     verdict: str
@@ -43,32 +44,36 @@ class Report:
     _problem: tuple[Row, ...] = field(default=(), repr=False)
     _proof: tuple[Row, ...] = field(default=(), repr=False)
     credit: float = 0.0
-    advice: str = ""
     needs_review: bool = False
-
-    @property
-    def _credit(self) -> str:
-        """Nothing, where a proof has it all or has not begun."""
-        is_plain = self.credit == 1 or not (self.credit or self.advice)
-        return "" if is_plain else f"Credit: {self.credit:.0%}."
+    earned: tuple[Earned, ...] | None = None
+    points: float | None = None
 
     @property
     def _heading(self) -> str:
-        if self.credit == 1 and self.verdict != "proved":
-            return "Full credit: the argument is complete. One remark:"
-        return f"{self.verdict.title()}."
+        """The verdict in words that agree with the mark."""
+        is_in_spite = self.credit == 1 and self.verdict != "proved"
+        return "Complete, with one remark:" if is_in_spite else f"{self.verdict.title()}."
+
+    def _amount(self, share: float) -> str:
+        if not self.points:
+            return f"{share:.0%}"
+        points = round(share * self.points, 2)
+        return f"{points:g} point{'' if points == 1 else 's'}"
+
+    @property
+    def _checklist(self) -> list[tuple[str, str, str]]:
+        """A sign, an amount and words: for each milestone that was reached, and for all that is left."""
+        items = [("✓", self._amount(e.share), f"{e.phrase} (line {e.line})") for e in self.earned or ()]
+        if self.earned is not None and self.credit < 1:
+            is_asked = self.needs_review and self.points
+            left = "not earned so far; a person will read your proof" if is_asked else "not earned so far"
+            items.append(("○", self._amount(1 - self.credit), left))
+        return items
 
     @property
     def summary(self) -> str:
-        """The verdict, the message and any loss of credit, as plain text."""
-        is_in_spite = self.credit == 1 and self.verdict != "proved"
-        credit = "The argument is complete without that. Credit: 100%." if is_in_spite else self._credit
-        return " ".join(filter(None, [f"{self.verdict}.", self.message, credit, self.advice]))
-
-    def all_or_nothing(self) -> "Report":
-        """The report for a task that pays for the verdict alone."""
-        is_doubtful = self.verdict == "undecided" or (self.needs_review and self.verdict != "proved")
-        return replace(self, credit=float(self.verdict == "proved"), advice="", needs_review=is_doubtful)
+        """The verdict and the message, as plain text."""
+        return f"{self._heading[0].lower()}{self._heading[1:]} {self.message}"
 
     @property
     def marks(self) -> tuple[tuple[int, str], ...]:
@@ -81,7 +86,7 @@ class Report:
             _table(self._problem if problem else (), "Problem", marked=False),
             _table(self._proof, "Proof", marked=True),
             f"**{self._heading}** {_prose(self.message, _inert, lambda code: f'`{code}`')}",
-            self._credit and f"**{self._credit}** {_prose(self.advice, _inert, lambda code: f'`{code}`')}",
+            "\n".join(f"- {sign} **{amount}**: {_inert(words)}" for sign, amount, words in self._checklist),
         ]
         return "\n\n".join(part for part in parts if part)
 
@@ -90,18 +95,19 @@ class Report:
 
     def to_html(self, typeset: Typeset, problem: bool = True) -> str:
         """HTML, where `typeset` turns TeX into the HTML of inline mathematics."""
-        message, advice = (
-            _prose(words, html.escape, lambda code: f"<code>{html.escape(code)}</code>")
-            for words in (self.message, self.advice)
+        message = _prose(self.message, html.escape, lambda code: f"<code>{html.escape(code)}</code>")
+        items = "".join(
+            f"<li>{sign} <strong>{amount}</strong>: {html.escape(words)}</li>"
+            for sign, amount, words in self._checklist
         )
-        if self._credit:
-            message += f'<br><strong class="mc-proof-credit">{self._credit}</strong> {advice}'
-        look = "proved" if self.credit == 1 else "incomplete" if self.verdict == "proved" else self.verdict
+        look = "proved" if self.credit == 1 else self.verdict
         return (
             f'<div class="mc-proof mc-proof-{look}">'
             + _block(self._problem if problem else (), "problem", typeset)
             + _block(self._proof, "steps", typeset)
-            + f'<p class="mc-proof-verdict"><strong>{self._heading}</strong> {message}</p></div>'
+            + f'<p class="mc-proof-verdict"><strong>{self._heading}</strong> {message}</p>'
+            + (f'<ul class="mc-proof-checklist">{items}</ul>' if items else "")
+            + "</div>"
         )
 
 

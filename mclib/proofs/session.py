@@ -1,16 +1,16 @@
 """One proof in progress: the givens assumed, each step proved in turn, and what it leaves for the next."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from itertools import groupby, islice
+from itertools import groupby, islice, product
 
 from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.ring import DivisionByZero
 from mclib.proofs.kernel.rules import Fact, Refused
 from mclib.proofs.kernel.terms import Index, assignments, written_out
 from mclib.proofs.kernel.unfolding import Bindings, Term, difference, instances
-from mclib.proofs.likeness import Likeness, without_padding
+from mclib.proofs.likeness import Likeness, shape, shape_ratio, without_padding
 from mclib.proofs.limits import PROOF_WORK, STEP_WORK, Budget, Invalid, OutOfWork
 from mclib.proofs.printing import text
 from mclib.proofs.search.citing import Citations
@@ -21,12 +21,21 @@ from mclib.proofs.syntax import Node, Problem, Statement, Step, free_indices
 
 # Each of these ends a search without a result. None of them can leave a false fact behind.
 GIVING_UP = (OutOfWork, RecursionError, Refused, DivisionByZero)
-Aids = Callable[[Step, Bindings, Term], Iterable[list[Fact]]]
+_GLANCE = 2_000  # the work of reading a sign off, where a lemma is more likely to be the reason
+_CONVEXITY = (
+    "`convex_min` needs two things shown above it: that the first derivative is 0 at the best point, and "
+    "that the second is not negative at an arbitrary point, for which any `var` of the problem will do. "
+    "If the Hessian H is not diagonal, show that the sum of `v[r]*H[r, s]*v[s]` is not negative."
+)
 _WORDS = {">": "positive", ">=": "at least 0", "!=": "nonzero"}
 
 
 class NotProved(Exception):
     """The message says what the student can do about it."""
+
+
+class NotCited(NotProved):
+    """The step follows from a lemma that the proof does not name."""
 
 
 def oriented(step: Step) -> tuple[Node, str, Node]:
@@ -72,11 +81,13 @@ class Session:
         self.problem = problem
         self.budget = budget or Budget(PROOF_WORK, STEP_WORK)
         self.prover = Prover(self.budget, examples)
+        # Completing the square is the idea of many an inequality, so the bare goal is not given that help.
+        self.prover.signs.completes_squares = all(goal.relation == "=" for goal in problem.target.steps)
         self.kernel = self.prover.kernel
         self.likeness = Likeness(self.budget)
         self.proved: dict[Step, list[tuple[Bindings, Fact]]] = {}
         self.implied: list[Step] = []  # givens that follow from the others
-        self.derivatives: list[Term] = []  # those in the proved steps
+        self.derivatives: list[Term] = []  # those in the givens and the proved steps
 
     def term(self, node: Node, bindings: Bindings) -> Term:
         return self.prover.unfolder.unfold(node, bindings)
@@ -116,21 +127,18 @@ class Session:
             fact = self.kernel.assume(self.prover.meaning.of(gap), oriented(step)[1])
             implied = implied and fact.relation == "=" and not fact.poly
             self.prover.knowledge.learn(self.kernel.named(fact, label or "the givens"))
+            self._notice_derivatives(gap)
             self.prover.knowledge.notice(gap)
         self.implied += [step] if implied else []
 
-    def citations(self, gap: Term, relation: str) -> Citations:
-        variables = [s for s in self.problem.names.values() if s.kind == "var" and not s.values]
-        return Citations(self.prover, gap, relation, self.derivatives, variables)
+    def _notice_derivatives(self, gap: Term) -> None:
+        self.derivatives += [term for term in subterms(gap, written=True) if term.op == "guard"]
 
-    def prove(self, step: Step, label: str, aids: Aids | None = None) -> frozenset[str]:
-        """Prove and remember a step, and return the names that it rests on. Raises NotProved.
-
-        `aids` chooses the lemma instances to try, a list at a time. Without it, all that are cited are tried.
-        """
+    def prove(self, step: Step, label: str) -> frozenset[str]:
+        """Prove and remember a step, and return the names that it rests on. Raises NotProved."""
         self.budget.next_step()
         try:
-            found = [(b, self._prove(step, b, aids or self._cited)) for b in cases(step.left, step.right)]
+            found = [(b, self._prove(step, b)) for b in cases(step.left, step.right)]
             for _, fact in found:
                 self.prover.knowledge.learn(
                     self.kernel.named(self.kernel.refreshed(fact) if len(found) > 1 else fact, label)
@@ -144,27 +152,80 @@ class Session:
         self.proved[step] = found
         return frozenset[str]().union(*(fact.uses for _, fact in found))
 
-    def _cited(self, step: Step, bindings: Bindings, gap: Term) -> Iterator[list[Fact]]:
-        citations = self.citations(gap, oriented(step)[1])
-        yield [f for name in step.lemmas for use in citations.uses(name) for f in use.facts]
+    def is_goal(self, step: Step) -> bool:
+        """Whether a step is only the goal: with terms moved across, scaled by a number, or unfolded."""
+        self.budget.next_step()
+        with suppress(*GIVING_UP):
+            bindings = next(cases(step.left, step.right))
+            indices = [value for value in bindings.values() if isinstance(value, Index)]
+            for goal, folded in product(self.problem.target.steps, (True, False)):
+                own = shape(self.likeness.gap(step.left, step.right, bindings, folded), self.budget)
+                for choice in specialisations((goal.left, goal.right), indices):
+                    wanted = self.likeness.gap(goal.left, goal.right, choice, folded)
+                    if shape_ratio(own, shape(wanted, self.budget)):
+                        return True
+        return False
 
-    def _prove(self, step: Step, bindings: Bindings, aids: Aids) -> Fact:
-        relation, written = oriented(step)[1], self.gap(step, bindings)
-        goal = self.prover.meaning.of(written)
+    def _prove(self, step: Step, bindings: Bindings) -> Fact:
+        prover, relation, written = self.prover, oriented(step)[1], self.gap(step, bindings)
+        goal = prover.meaning.of(written)
         gap = without_padding(written, self.budget)
-        self.prover.knowledge.notice(gap)
-        fact = None
-        for lemmas in aids(step, bindings, gap):
-            distinct = {(f.relation, frozenset(f.poly.items())): f for f in lemmas if f.poly}
-            with suppress(OutOfWork):
-                fact = self.prover.step(gap, relation, list(distinct.values()))
-            if fact:
-                break
-            self.budget.next_step()
+        prover.knowledge.notice(gap)
+        is_evident = self._is_evident(gap, relation)
+        has_own_name = any(
+            node.symbol and node.symbol.own for node in (*step.left.walk(), *step.right.walk())
+        )
+        is_bare = relation != "=" and not (is_evident or has_own_name) and self.is_goal(step)
+        # The goal and the name of a lemma are no proof. `convex_min` has its working on the lines above.
+        usable = [name for name in self.problem.allowed if name == "convex_min" or not is_bare]
+        cited = [name for name in usable if name in step.lemmas and not is_evident]
+        facts = self._instances(cited, gap, relation)
+        fact = self._search(gap, relation, facts)
+        may_be_square = relation != "=" and not (is_bare or prover.signs.completes_squares)
+        if fact is None and may_be_square and (square := prover.signs.as_square(goal)):
+            fact = self._search(gap, relation, [*facts, square])
         if fact is None:
-            raise NotProved("Add a step here, or cite a lemma.")
-        self.derivatives += [term for term in subterms(gap, written=True) if term.op == "guard"]
+            for name in (name for name in usable if name not in cited and relation != "="):
+                if prover.as_stated(goal, relation, self._instances([name], gap, relation)):
+                    raise NotCited(
+                        f"needs a lemma, and a lemma must be cited: end the line with `by {name}`."
+                    )
+            raise NotProved(self._hint(step))
+        self._notice_derivatives(gap)
         return self.kernel.restate(fact, goal, relation)
+
+    def _is_evident(self, gap: Term, relation: str) -> bool:
+        """Whether algebra or the signs of the written terms settle a step, so that it needs no lemma."""
+        has_log = any(term.op in ("log", "xlogy") for term in subterms(gap, written=True))
+        with self.budget.portion(_GLANCE if has_log else STEP_WORK // 4):
+            if relation != "=" and self.prover.written.holds(gap, relation):
+                return True
+        return bool(self.prover.signs.holds(self.prover.meaning.of(gap), "="))
+
+    def _instances(self, lemmas: list[str], gap: Term, relation: str) -> list[Fact]:
+        if not lemmas:
+            return []
+        variables = [s for s in self.problem.names.values() if s.kind == "var" and not s.values]
+        has_bound = any(step.relation != "=" and "log_bound" in step.lemmas for step in self.proved)
+        citations = Citations(self.prover, gap, relation, self.derivatives, variables, has_bound)
+        found = (fact for name in lemmas for fact in citations.instances(name) if fact.poly)
+        return list({(fact.relation, frozenset(fact.poly.items())): fact for fact in found}.values())
+
+    def _search(self, gap: Term, relation: str, facts: list[Fact]) -> Fact | None:
+        with suppress(OutOfWork):
+            if fact := self.prover.step(gap, relation, facts):
+                return fact
+        self.budget.next_step()
+        return None
+
+    def _hint(self, step: Step) -> str:
+        """Say what might help a step that was not proved."""
+        cited = [name for name in self.problem.allowed if name in step.lemmas]
+        if cited == ["convex_min"]:
+            return _CONVEXITY
+        if cited:
+            return f"Write out what `{cited[0]}` is applied to and what it gives, in a step of its own."
+        return "Add a step here, or cite a lemma." if self.problem.allowed else "Add a step here."
 
     def span(self, chain: Statement, start: int, stop: int, bindings: Bindings) -> Fact:
         """What the proved steps from `start` to `stop` give, with the greater side first."""
@@ -188,13 +249,14 @@ class Session:
         return self.kernel.combine(terms)
 
     def finish(self, chain: Statement) -> None:
-        """Keep what a chain of proved steps says about its two ends."""
-        if sum(step.relation not in ("=", "!=") for step in chain.steps) > 1:
-            self.budget.next_step()
-            with suppress(*GIVING_UP, MaybeUndefined):
-                for bindings in cases(*chain.terms):
-                    fact = self.span(chain, 0, len(chain.steps), bindings)
-                    self.prover.knowledge.learn(self.kernel.named(fact, chain.label))
+        """Keep what each proved part of a chain says about its two ends."""
+        for run in self.runs(chain):
+            if sum(step.relation not in ("=", "!=") for step in run.steps) > 1:
+                self.budget.next_step()
+                with suppress(*GIVING_UP, MaybeUndefined):
+                    for bindings in cases(*run.terms):
+                        fact = self.span(run, 0, len(run.steps), bindings)
+                        self.prover.knowledge.learn(self.kernel.named(fact, run.label))
 
     def runs(self, chain: Statement) -> list[Statement]:
         """The longest parts of a chain in which every step is proved."""

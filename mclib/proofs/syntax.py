@@ -135,9 +135,11 @@ def reachable(*nodes: Node) -> list[Node]:
 
 
 def substituted(node: Node, values: Mapping[Symbol, Node]) -> Node:
-    """`node` with `values` for its free indices. A binder that would capture one gets a new index."""
-    if node.op == "name" and node.sym in values:
-        return values[node.sym]
+    """Put in `values` for free indices and parameters. A binder that would capture one gets a new index."""
+    if node.op in ("name", "array") and node.sym in values:
+        if not node.args:
+            return values[node.sym]
+        node = replace(node, symbol=values[node.sym].sym)  # an entry of a vector that was passed
     if node.op in BINDERS:
         index = replace(node.sym) if node.sym in free_indices(*values.values()) else node.sym
         inner = {**values, node.sym: Node("name", symbol=index)}

@@ -1,6 +1,5 @@
-"""How much of the argument is on the page.
+"""Marks for a proof, by a scheme that its author wrote on model proofs.
 
-The kernel says whether a step holds. This layer only chooses what the prover may lean on and puts a value on
-the outcome, so it can lower a mark but never make a false step true. It knows no model proof: it measures the
-student's steps against the goal.
+The prover says which steps hold, and knows nothing of points. This layer recognises the scheme's milestones
+among those steps, by their values at a few fixed points. It can never make a false step true.
 """

@@ -49,19 +49,23 @@ def split_lines(text: str) -> list[str]:
     return re.split(r"\r\n|\r|\n", text)
 
 
+def _apart_from_remark(line: str) -> tuple[str, str]:
+    """Split a line at its `#`. In `#{i : ...}` that sign counts a set, and starts no remark."""
+    code, *remark = re.split(r"#(?!\\?\{)", line, maxsplit=1)
+    return code, "".join(remark)
+
+
 def remarks(text: str) -> dict[int, str]:
     """The comment at the end of each line that has mathematics before it."""
-    parts = (line.partition("#") for line in split_lines(text))
-    return {
-        n: remark.strip() for n, (code, _, remark) in enumerate(parts, 1) if code.strip() and remark.strip()
-    }
+    parts = map(_apart_from_remark, split_lines(text))
+    return {n: remark.strip() for n, (code, remark) in enumerate(parts, 1) if code.strip() and remark.strip()}
 
 
 def token_lines(text: str) -> Lines:
     """The tokens of each line that has any."""
     if len(text) > MAX_CHARACTERS:
         raise Invalid(f"The text has {len(text):,} characters, and the limit is {MAX_CHARACTERS:,}.")
-    code = markup.plain("\n".join(line.partition("#")[0] for line in split_lines(text)))
+    code = markup.plain("\n".join(_apart_from_remark(line)[0] for line in split_lines(text)))
     return [found for number, line in enumerate(code.split("\n"), 1) if (found := tokens(line, number, 1))]
 
 

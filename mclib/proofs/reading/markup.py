@@ -30,7 +30,7 @@ _COMMANDS = {name: sign for names, sign in _SIGNS.items() for name in names.spli
 _WRAPPERS = {
     "mathrm mathit mathbf mathsf mathcal mathbb mathtt boldsymbol bm vec operatorname": ("", ""),
     "text textrm mbox textit textbf texttt emph": ("", ""), "boxed intertext shortintertext": (ROW, ROW),
-    "underbrace overbrace cancel": ("(", ")"), "begin end": None,
+    "underbrace overbrace": ("(", ")"), "begin end": None,
     "tag label ref eqref hspace vspace phantom color": None,
 }  # fmt: skip
 _WRAPPED = {name: ends for names, ends in _WRAPPERS.items() for name in names.split()}

@@ -3,14 +3,16 @@
 Words only ever say how a formula is to be tried. Whatever they say, no formula is used before it is proved.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
+from itertools import pairwise
 
 from mclib.proofs.limits import Invalid, Refusal
 from mclib.proofs.printing import text
 from mclib.proofs.reading import prose
 from mclib.proofs.reading.cursor import UnknownName
 from mclib.proofs.reading.expressions import grouped, times
-from mclib.proofs.reading.lexer import KEYWORDS, Lines, Token, continues
+from mclib.proofs.reading.lexer import KEYWORDS, RELATIONS, Lines, Token, continues
 from mclib.proofs.reading.parser import Parser, is_marker
 from mclib.proofs.reading.prose import MathRun
 from mclib.proofs.syntax import LEMMAS, Node, Problem, Statement, Step, Symbol
@@ -24,12 +26,14 @@ _SIMPLE = ("name", "num", "div", "add", "neg", "group")  # all that a lemma's ca
 class Proof:
     problem: Problem  # with the names and witnesses that the proof brings in
     statements: list[Statement] = field(default_factory=list)
-    closing: Statement | None = None  # a last step that the words imply
+    result: Step | None = None  # of a `find`: its expression, equated with the value that is stated last
+    lemmas: tuple[str, ...] = ()  # those that its words name
     faults: list[Invalid] = field(default_factory=list)  # what breaks a rule, or cannot be read
     passed_over: list[Invalid] = field(default_factory=list)  # reasons and conditions that cannot be read
     readings: list[tuple[int, str]] = field(default_factory=list)
     unsure: set[int] = field(default_factory=set)  # lines whose meaning rests on a choice, or on words
     words: int = 0
+    ends_in_words: bool = False
 
     @property
     def is_partly_unread(self) -> bool:
@@ -54,12 +58,20 @@ def without_pasted(lines: Lines, posed: Lines) -> Lines:
     return kept
 
 
-def read_proof(lines: Lines, problem: Problem) -> Proof:
-    """Raises only TooLong. Other faults are in the result, with all that could be read."""
+def read_proof(lines: Lines, problem: Problem, remarks: Iterable[str] = ()) -> Proof:
+    """Read a proof. Raises only TooLong: other faults are in the result, with all that could be read."""
     if lines and is_marker(lines[0], "proof"):
         lines = lines[1:]
     if lines and is_marker(lines[-1], "qed"):
         lines = lines[:-1]
+    reading = _Reading(problem)
+    reading.lemmas += prose.lemmas_named(" ".join(remarks))
+    if gaps := [position for position, line in enumerate(lines) if _has_gap(line)]:
+        gap = lines[gaps[0]]
+        reading.proof.faults.append(
+            Refusal("Replace `???` by a formula. From here on, nothing is checked.", gap[0].line)
+        )
+        lines = lines[: gaps[0]]
     blocks: Lines = []
     for line in lines:
         is_typed = bool(blocks) and blocks[-1][0].text in KEYWORDS
@@ -67,10 +79,14 @@ def read_proof(lines: Lines, problem: Problem) -> Proof:
             blocks[-1].extend(line)
         else:
             blocks.append(list(line))
-    reading = _Reading(problem)
     for block in blocks:
         reading.block(block)
     return reading.finished()
+
+
+def _has_gap(line: list[Token]) -> bool:
+    """Whether `???` stands for a side of a relation, as in a proof that a sheet has begun."""
+    return any(a.text in RELATIONS and b.text == "?" for a, b in pairwise(line))
 
 
 class _Reading:
@@ -81,7 +97,6 @@ class _Reading:
         self.chain: int | None = None  # and the place of its statement, if it has one yet
         self.case: Node | None = None  # the indicator of the case under discussion
         self.results: dict[str, tuple[Node | None, Node, int]] = {}  # the last value reached in each case
-        self.ends_in_words = False
 
     def block(self, tokens: list[Token]) -> None:
         if tokens[0].text not in KEYWORDS:
@@ -102,9 +117,11 @@ class _Reading:
                 message = "`show` must be the last block. Use `have` for the ones before it."
                 proof.faults.append(Refusal(message, statement.line))
             proof.statements.append(statement)
-            self.ends_in_words = False
+            proof.ends_in_words, self.results = False, {}
             if statement.steps:
                 self.last, self.chain = statement.steps[-1].right, len(proof.statements) - 1
+            if keyword == "show" and all(step.relation == "=" for step in statement.steps):
+                self._result(statement.steps[-1].right, statement.steps[-1].line)
         return None
 
     def passage(self, tokens: list[Token], keyword: str) -> None:
@@ -115,7 +132,7 @@ class _Reading:
         found = prose.passage(tokens, self.parser.names)
         self.lemmas += found.lemmas()
         self.proof.words += len(found.words)
-        self.ends_in_words = found.ends_in_conclusion or (self.ends_in_words and not found.formulas)
+        self.proof.ends_in_words = bool(found.tail)
         formulas = _conditions_first(found.formulas)
         may_define = keyword not in ("have", "show")
         while formulas:
@@ -274,6 +291,8 @@ class _Reading:
         elif formula.is_given_as_result and self.problem.target.expression:
             if node := self._term(formula.tokens, replace(formula, is_aside=True), ahead):
                 self._result(node, formula.line)
+                if {"answer", "result"}.isdisjoint(formula.lead):  # it may be the value of something else
+                    self.proof.unsure.add(formula.line)
         elif not formula.lead and len(formula.tokens) > 5:
             self._term(formula.tokens, formula, ahead)
 
@@ -288,7 +307,7 @@ class _Reading:
         for position, statement in enumerate(proof.statements):
             steps = tuple(_citing(step, named) for step in statement.steps)
             proof.statements[position] = replace(statement, steps=steps)
-        proof.closing = self._closing(named)
+        proof.result, proof.lemmas = self._last_result(), tuple(named)
         proof.readings = list(dict.fromkeys(parser.readings))
         proof.unsure |= {line for line, _ in proof.readings}
         proof.faults = sorted([*proof.faults, *parser.refusals], key=lambda fault: fault.line or 0)
@@ -297,19 +316,17 @@ class _Reading:
         proof.problem = Problem((*self.problem.statements, *witnesses), self.problem.names | own)
         return proof
 
-    def _closing(self, named: list[str]) -> Statement | None:
-        target = self.problem.target
-        if target.expression and self.results:
-            *_, (case, value, line) = found = list(self.results.values())
-            if case:
-                value = Node("add", tuple(times([c, grouped(node)]) for c, node, _ in found if c))
-            return Statement("claim", line, steps=(Step(target.expression, "=", value, line),))
-        if target.steps and self.ends_in_words and (chains := [s for s in self.proof.statements if s.steps]):
-            line = max(step.line for chain in chains for step in chain.steps)
-            return Statement(
-                "claim", line, steps=tuple(_citing(replace(s, line=line), named) for s in target.steps)
-            )
-        return None
+    def _last_result(self) -> Step | None:
+        expression = self.problem.target.expression
+        if expression is None or not self.results:
+            return None
+        case, value, line = [*self.results.values()][-1]
+        if case is None:
+            return Step(expression, "=", value, line)
+        by_case = [times([each, grouped(node)]) for each, node, _ in self.results.values() if each]
+        if len(by_case) == 1 and "" in self.results:  # a remark on one case of the result above
+            return Step(expression, "=", *self.results[""][1:])
+        return Step(expression, "=", Node("add", tuple(by_case)), line)
 
 
 def _citing(step: Step, named: list[str]) -> Step:

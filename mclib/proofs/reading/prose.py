@@ -31,10 +31,6 @@ _EXPLAINING = _words("since because as using use used uses by where with recall 
 _CONCLUDING = _words(
     "hence thus therefore overall altogether combining together combined both finally general"
 )
-_CLOSING = re.compile(
-    r"\b(hence|thus|therefore|so|qed|done|follow|prove|show|claim|goal|result|required|desired|wanted|complete"
-    r"|conclu|establish|give|mean|impl|equivalent|rearrang|minim|maxim|optim|best|which|(non)?negative|positive)"
-)
 _GIVING = _words("is equals get obtain answer result gives to be")
 _NAMES_OF_LEMMAS = {
     "log_bound": r"log\w* ?bound|tangent|bound (on|for) (the )?log|log\w* inequality",
@@ -131,15 +127,17 @@ class Passage:
     words: list[str]
     tail: list[str]  # the words after the last formula with a relation
 
-    @property
-    def ends_in_conclusion(self) -> bool:
-        return bool(_CLOSING.search(" ".join(self.tail)))
-
     def lemmas(self) -> list[str]:
         """The lemmas that the passage names, or states."""
-        text = " ".join(word for word in self.words if word[0].isalpha()).replace("_", " ")
-        named = [name for name in LEMMAS if re.search(_NAMES_OF_LEMMAS[name], text)]
-        return named + ["log_bound"] * any(formula.states_log_bound for formula in self.formulas)
+        is_stated = any(formula.states_log_bound for formula in self.formulas)
+        return (
+            lemmas_named(" ".join(word for word in self.words if word[0].isalpha()))
+            + ["log_bound"] * is_stated
+        )
+
+
+def lemmas_named(words: str) -> list[str]:
+    return [name for name in LEMMAS if re.search(_NAMES_OF_LEMMAS[name], words.lower().replace("_", " "))]
 
 
 def passage(tokens: list[Token], names: Mapping[str, Symbol]) -> Passage:

@@ -1,13 +1,11 @@
 """The ways in which a lemma might apply to a step.
 
-Each is a guess from the terms of the step, made a fact by the kernel. How much of it the student has
-written down is for `mclib.proofs.credit` to say.
+Each is a guess from the terms of the step, made a fact by the kernel.
 """
 
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
-from functools import cached_property
 from itertools import combinations, islice, permutations, product
 
 from mclib.proofs.kernel import lemmas
@@ -15,7 +13,7 @@ from mclib.proofs.kernel.lemmas import Weighted
 from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.ring import DivisionByZero
 from mclib.proofs.kernel.rules import Fact, Refused
-from mclib.proofs.kernel.terms import ONE, Index, Poly, as_constant, scaled
+from mclib.proofs.kernel.terms import ONE, Index, as_constant, scaled
 from mclib.proofs.kernel.unfolding import Application, Array, Term, difference, number
 from mclib.proofs.limits import STEP_WORK
 from mclib.proofs.search.prover import Prover
@@ -37,93 +35,41 @@ class Point:
     value: Term
 
 
-@dataclass(frozen=True)
-class Bound:
-    """`log_bound` compares `function` at `argument`, or at its reciprocal, with `line`."""
-
-    fact: Fact
-    function: str
-    argument: Term
-    inverted: bool
-    line: Term
-    place: Place | None  # of the function, if the step has it
-    prover: Prover
-
-    @cached_property
-    def facts(self) -> list[Fact]:
-        """The fact, and the fact weighted and summed as at its place, which can take long."""
-        kernel = self.prover.kernel
-        with _attempt(self.prover):
-            if self.place and (weight := self.prover.written.of(self.place.weight())):
-                return [self.fact, kernel.total(self.place.bound, kernel.times(weight[1], self.fact))]
-        return [self.fact]
-
-
-@dataclass(frozen=True)
-class Mean:
-    """`jensen` for `function`. With `inside`, the points were read off the function's argument."""
-
-    facts: list[Fact]
-    function: str
-    points: list[Point]
-    mean: Poly
-    inside: Term | None
-
-
-@dataclass(frozen=True)
-class Divergence:
-    """`gibbs`, for the distributions in `compared`, at logarithms with the arguments in `points`."""
-
-    facts: list[Fact]
-    points: list[Point]
-    compared: list[tuple[Term, Term]]
-
-
-@dataclass(frozen=True)
-class Minimum:
-    """`convex_min`, where `at` is the function at its stationary point."""
-
-    facts: list[Fact]
-    at: Application
-
-
-@dataclass(frozen=True)
-class Touching:
-    """The case of equality in `log_bound`. Unless `is_known`, closing its `gap` took the bound itself."""
-
-    facts: list[Fact]
-    gap: Poly
-    is_known: bool
-
-
-Use = Bound | Mean | Divergence | Minimum | Touching
-
-
 class Citations:
-    """`derivatives` are those that earlier steps hold, and `variables` the real ones of the problem."""
+    """`derivatives` are those that earlier steps hold, and `variables` the real ones of the problem.
+
+    `has_bound` says that an earlier inequality cited `log_bound`, so that its case of equality may lean on it.
+    """
 
     def __init__(
-        self, prover: Prover, gap: Term, relation: str, derivatives: list[Term], variables: list[Symbol]
+        self,
+        prover: Prover,
+        gap: Term,
+        relation: str,
+        derivatives: list[Term],
+        variables: list[Symbol],
+        has_bound: bool,
     ) -> None:
         self.prover, self.kernel, self.of = prover, prover.kernel, prover.meaning.of
         self.gap, self.relation, self.derivatives, self.variables = gap, relation, derivatives, variables
+        self.has_bound = has_bound
         self.written = subterms(gap, written=True)
-        self.places = [p for p in islice(places(Place(gap)), _MAX_PLACES) if self.function(p.term)]
+        self.places = [p for p in islice(places(Place(gap)), _MAX_PLACES) if self._function(p.term)]
 
-    def uses(self, lemma: str) -> list[Use]:
+    def instances(self, lemma: str) -> list[Fact]:
         searches = {
             "log_bound": self._log_bound,
             "jensen": self._jensen,
             "gibbs": self._gibbs,
             "convex_min": self._convex_min,
         }
-        found: list[Use] = []
+        found: list[Fact] = []
         with self.prover.budget.portion(STEP_WORK // 2):
-            for use in searches[lemma]():
-                found.append(use)
+            for fact in searches[lemma]():
+                found.append(fact)
         return found
 
-    def function(self, term: Term) -> str | None:
+    def _function(self, term: Term) -> str | None:
         """The function that `term` applies, if a lemma is about it."""
         if term.op == "pow" and as_constant(self.of(term.args[1])) == 2:
             return "square"
@@ -134,7 +80,7 @@ class Citations:
 
     def _located(self, function: str) -> list[tuple[Place, Term]]:
         """Where `function` is applied, and to what. xlogy(a, b) is a logarithm with the weight a."""
-        found = [(p, p.term.args[0]) for p in self.places if self.function(p.term) == function]
+        found = [(p, p.term.args[0]) for p in self.places if self._function(p.term) == function]
         weighted = [p for p in self.places if p.term.op == "xlogy" and function == "log"]
         return found + [(p.moved(p.term, p.term.args[0]), p.term.args[1]) for p in weighted]
 
@@ -146,7 +92,7 @@ class Citations:
             if abs(weight := multiple_of(self.of(a.weight()), self.of(b.weight()))) == 1:
                 yield a, Term("div" if weight < 0 else "mul", (x, y))
 
-    def _log_bound(self) -> Iterator[Use]:
+    def _log_bound(self) -> Iterator[Fact]:
         if self.relation == "=":
             yield from self._touching()
         candidates: list[tuple[str, Term, Place | None]] = [
@@ -172,32 +118,39 @@ class Citations:
                 fact = lemmas.log_bound(self.kernel, self._positive(x))
                 if self.relation == ">":
                     fact = self._strict(number(1), x) or fact
-                for _, argument, place in alike:
-                    line = _line(function, argument, inverted)
-                    yield Bound(fact, function, argument, inverted, line, place, self.prover)
+                yield fact
+                for _, _, place in alike:
+                    yield from self._summed(fact, place)
         for place in [place for place in self.places if place.term.op == "xlogy"][:_MAX_GUESSES]:
             a, b = place.term.args
             with _attempt(self.prover):
                 strict = self._strict(a, b) if self.relation == ">" else None
                 fact = strict or lemmas.tangent(self.prover.meaning, a, b).gap
-                yield Bound(fact, "xlogy", b, False, difference(b, a), place, self.prover)
+                yield fact
+                yield from self._summed(fact, place)
+
+    def _summed(self, fact: Fact, place: Place | None) -> Iterator[Fact]:
+        """Weight and sum a fact as the function at `place` is, if the weight has a known sign."""
+        with _attempt(self.prover):
+            if place and (weight := self.prover.written.of(place.weight())):
+                yield self.kernel.total(place.bound, self.kernel.times(weight[1], fact))
 
     def _strict(self, a: Term, b: Term) -> Fact | None:
         differ = self.prover.signs.nonzero(self.of(difference(b, a)))
         return differ and lemmas.tangent(self.prover.meaning, a, b).strict(self.kernel, differ)
 
-    def _touching(self) -> Iterator[Use]:
+    def _touching(self) -> Iterator[Fact]:
         left, right = self.gap.args[0], self.gap.args[1].args[0]
         if right.op == "num" and not right.value and left.op == "add" and len(left.args) == 2:
             left, right = left.args[0], Term("neg", left.args[1:])
         pairs = [(left, right), (right, left)]
         pairs += [(side.args[1], side.args[0]) for side in (left, right) if side.op == "div"]
-        for is_known, (a, b) in product((True, False), pairs):
+        for with_bound, (a, b) in product((False, True) if self.has_bound else (False,), pairs):
             with _attempt(self.prover):
                 tangent = lemmas.tangent(self.prover.meaning, a, b)
-                parts = self.prover.parts_of_sums([] if is_known else [tangent.gap])
+                parts = self.prover.parts_of_sums([tangent.gap] if with_bound else [])
                 if closed := self.prover.direct(scaled(tangent.gap.poly, -1), ">=", parts, 2):
-                    yield Touching([tangent.touching(self.kernel, closed)], tangent.gap.poly, is_known)
+                    yield tangent.touching(self.kernel, closed)
                     return
 
     def _means(self, located: list[tuple[Place, Term]]) -> Iterator[list[Point]]:
@@ -241,30 +194,29 @@ class Citations:
             result.append(Weighted(point.bound, weight, self.of(point.value), value))
         return result
 
-    def _readings(self, function: str) -> Iterator[tuple[str, list[Point], Term | None]]:
+    def _readings(self, function: str) -> Iterator[tuple[str, list[Point]]]:
         """Means that Jensen's inequality might be about."""
         located = self._located(function)
-        yield from ((function, points, None) for points in self._means(located))
+        yield from ((function, points) for points in self._means(located))
         if function == "log":
             per_value = [(place.moved(place.term, reciprocal(x)), x) for place, x in located]
-            yield from (("xlogx", points, None) for points in self._means(per_value))
-            yield from ((function, points, None) for points in self._means(list(self._quotients())))
-        for place, x in sorted(located, key=lambda pair: pair[0].term not in self.written):
+            yield from (("xlogx", points) for points in self._means(per_value))
+            yield from ((function, points) for points in self._means(list(self._quotients())))
+        for _, x in sorted(located, key=lambda pair: pair[0].term not in self.written):
             for points in self._means_inside(x):
                 for read_as in (function, "xlogx") if function == "log" else (function,):
-                    yield read_as, points, place.term
+                    yield read_as, points
 
-    def _jensen(self) -> Iterator[Use]:
+    def _jensen(self) -> Iterator[Fact]:
         for written_as in ("log", "exp", "square"):
-            for function, points, inside in islice(self._readings(written_as), _MAX_GUESSES):
+            for function, points in islice(self._readings(written_as), _MAX_GUESSES):
                 with _attempt(self.prover):
                     weighted = self._weighted(points, positive=written_as == "log")
                     mass = lemmas.mass(self.kernel, weighted)
                     total = self.kernel.restate(self.prover.signs.holds(mass, ">"), mass)
-                    fact = lemmas.jensen(self.kernel, function, weighted, total)
-                    yield Mean([fact], function, points, lemmas.mean(self.kernel, weighted, total), inside)
+                    yield lemmas.jensen(self.kernel, function, weighted, total)
 
-    def _gibbs(self) -> Iterator[Use]:
+    def _gibbs(self) -> Iterator[Fact]:
         for points in islice(self._means(self._located("log")), _MAX_GUESSES):
             total = Term("add", tuple(summed(point.weight, point.bound) for point in points))
             first = [Term("div", (point.weight, total)) for point in points]
@@ -274,18 +226,21 @@ class Citations:
                 for a, x in zip(first, (point.value for point in points), strict=True)
             ]
             for second in zip(*readings, strict=True):
-                compared = list(zip(first, second, strict=True))
                 with _attempt(self.prover):
                     weighted = [
                         Weighted(point.bound, self._positive(a), self.of(b), self._positive(b))
-                        for point, (a, b) in zip(points, compared, strict=True)
+                        for point, a, b in zip(points, first, second, strict=True)
                     ]
-                    yield Divergence([lemmas.gibbs(self.kernel, weighted)], points, compared)
+                    yield lemmas.gibbs(self.kernel, weighted)
 
-    def _convex_min(self) -> Iterator[Use]:
+    def _convex_min(self) -> Iterator[Fact]:
         in_step = [t.call for t in subterms(self.gap) if t.op == "ref" and t.call]
         derived = [term.call for term in self.derivatives if term.call]
+        # The proof has to speak of both derivatives: a vanishing gradient alone is no argument.
+        orders = {(term.call.symbol, term.name) for term in self.derivatives if term.call}
         for function in dict.fromkeys(call.symbol for call in derived):
+            if not orders >= {(function, "grad"), (function, "hess")}:
+                continue
             own = [call for call in derived if call.symbol is function]
             calls = [*own, *(call for call in in_step if call.symbol is function)]
             # A point at which the step evaluates something else, such as the function without its multiplier.
@@ -297,12 +252,12 @@ class Citations:
             ]
             points: dict[object, Application] = {}
             for call in calls:
-                points.setdefault(self.point(call), call)
+                points.setdefault(self._point(call), call)
             pairs = permutations(points.values(), 2)
             for at, other in islice((pair for pair in pairs if self._is_flat(pair[0])), _MAX_MINIMA):
                 start = replace(at, scope=tuple(dict.fromkeys((*at.scope, *other.scope))))
                 if fact := self._minimum(start, other):
-                    yield Minimum([fact], at)
+                    yield fact
 
     def _is_flat(self, at: Application) -> bool:
         with suppress(Refused, MaybeUndefined, DivisionByZero):
@@ -323,7 +278,7 @@ class Citations:
             )
         return None
 
-    def point(self, call: Application) -> object:
+    def _point(self, call: Application) -> object:
         """The first argument of a call, in a form that can be compared."""
         point = call.args[0]
         return frozenset(self.of(point).items()) if isinstance(point, Term) else point
@@ -334,10 +289,3 @@ def _attempt(prover: Prover) -> Iterator[None]:
     """A guess whose side conditions fail, or that grows large, is dropped."""
     with prover.budget.portion(STEP_WORK // 8), suppress(Refused, MaybeUndefined, DivisionByZero):
         yield
-
-
-def _line(function: str, x: Term, inverted: bool) -> Term:
-    """The other side of `log_bound`, with the sign that it has beside the function."""
-    if function == "exp":
-        return difference(number(1), x) if inverted else Term("add", (number(1), x))
-    return difference(number(1), reciprocal(x)) if inverted else difference(x, number(1))

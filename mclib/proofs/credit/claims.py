@@ -1,0 +1,168 @@
+"""What a chain of steps claims, and the pattern by which the same claim is known in other words."""
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+
+from mclib.proofs.credit.fingerprints import NO_VALUE, ZERO, Fingerprints, gap, is_number, unfolded
+from mclib.proofs.syntax import Node, Problem, Statement, Step, free_indices
+
+
+def spans(chain: Statement) -> Iterator[Step]:
+    """Yield each step of a chain, and what the chain says between each term and its two ends."""
+    end = len(chain.steps)
+    pairs = (pair for n in range(end) for pair in ((n, n + 1), (0, n + 1), (n, end)))
+    return (chain.span(*pair) for pair in sorted(set(pairs), key=lambda pair: pair[::-1]))
+
+
+@dataclass(frozen=True)
+class Claim:
+    step: Step
+    prints: Fingerprints
+
+    @property
+    def sides(self) -> tuple[Node, Node]:
+        return self.step.left, self.step.right
+
+    @cached_property
+    def kind(self) -> str:
+        """`inequality` or `equation`; or `grad` or `hess`, for an equation that works a derivative out."""
+        if self.step.relation != "=":
+            return "inequality"
+        left, right = map(_derivatives, self.sides)
+        return max(left | right) if bool(left) != bool(right) else "equation"
+
+    @property
+    def is_derivative(self) -> bool:
+        return self.kind in ("grad", "hess")
+
+    @cached_property
+    def value(self) -> str:
+        """The fingerprint of a derivative's formula, or else of the difference of the two sides."""
+        formula = min(self.sides, key=_derivatives) if self.is_derivative else gap(*self.sides)
+        return self.prints.of(formula, with_zeros=False)
+
+    @cached_property
+    def subjects(self) -> set[str]:
+        """What the claim is about. All identities have one value, so an equation is about its sides."""
+        found = {self.value} if self.kind == "inequality" else {*map(self.prints.of, self.sides)}
+        return found - {NO_VALUE}
+
+    @cached_property
+    def parts(self) -> set[str]:
+        return self.prints.parts(*self.sides)
+
+
+def _derivatives(node: Node) -> set[str]:
+    return {part.op for part in node.walk() if part.op in ("grad", "hess")}
+
+
+@dataclass(frozen=True)
+class Pattern:
+    """A line of a model proof, as fingerprints.
+
+    A claim of the same kind matches by one of the `values`. A value that the problem already has tells
+    nothing, and then the form decides: the claim is about one of the `subjects`, shows one of the parts that
+    are `new` in the model's line, and has a side that needs no more than that line's `pieces`.
+    """
+
+    kind: str
+    values: list[str] = field(default_factory=list)
+    termwise: list[str] = field(default_factory=list)  # the values of the same claim about one term
+    subjects: list[str] = field(default_factory=list)
+    new: list[str] = field(default_factory=list)
+    pieces: list[str] = field(default_factory=list)
+
+    def matches(self, claim: Claim) -> bool:
+        if claim.kind != self.kind:
+            return False
+        if self.values and claim.value in self.values:
+            return True
+        has_form = (
+            self.new and claim.subjects.intersection(self.subjects) and claim.parts.intersection(self.new)
+        )
+        return bool(has_form) and any(claim.prints.is_built_from(side, self.pieces) for side in claim.sides)
+
+    def matches_termwise(self, claim: Claim) -> bool:
+        return claim.kind == self.kind and bool(self.termwise) and claim.value in self.termwise
+
+    def leads_to(self, later: "Pattern") -> bool:
+        """Whether a later line rewrites the same quantity further, and so is worth this one too."""
+        return self.kind == later.kind == "equation" and not set(self.subjects).isdisjoint(later.subjects)
+
+
+class Posed:
+    """What a problem says by itself. Writing that out again is no work."""
+
+    def __init__(self, problem: Problem) -> None:
+        self.prints = Fingerprints(problem)
+        target = problem.target
+        self.goals = [Claim(step, self.prints) for step in target.steps]
+        self._givens = [Claim(step, self.prints) for step in problem.givens]
+        self._sides = [target.expression] if target.expression else list(target.terms)
+        self._quantities = [*self._sides, *(gap(*goal.sides) for goal in self.goals)]
+
+    @cached_property
+    def _values(self) -> set[str]:
+        return {ZERO, NO_VALUE, *(claim.value for claim in (*self.goals, *self._givens))}
+
+    @cached_property
+    def _parts(self) -> set[str]:
+        given = (side for claim in self._givens for side in claim.sides)
+        return self.prints.parts(*self._quantities, *given, unfold=True)
+
+    @cached_property
+    def _subjects(self) -> set[str]:
+        return {self.prints.of(node) for node in self._quantities if not is_number(node)}
+
+    def is_work(self, claim: Claim) -> bool:
+        """Whether a claim holds anything that the problem does not."""
+        return claim.is_derivative or not claim.parts <= self._parts
+
+    def is_about_goal(self, claim: Claim) -> bool:
+        return claim.is_derivative or bool(claim.subjects & self._subjects)
+
+    def states(self, claim: Claim, goal: Claim) -> bool:
+        """Whether a claim has the goal's value, and ends as the goal is written or on a number."""
+        if claim.kind != goal.kind or claim.value != goal.value:
+            return False
+        written = self.prints.parts(gap(*goal.sides))
+        if goal.value == ZERO:  # any identity has that value
+            return claim.parts <= written and claim.step.left.form != claim.step.right.form
+        return self.prints.parts(claim.step.right) <= written
+
+    def pattern(self, step: Step) -> Pattern | None:
+        """Make the pattern of a model's line. There is none if the line only repeats the problem."""
+        prints, claim = self.prints, Claim(step, self.prints)
+        if claim.is_derivative:
+            return Pattern(claim.kind, [claim.value]) if claim.value != NO_VALUE else None
+        total = gap(*claim.sides)
+        for index in free_indices(total):
+            total = Node("sum", (total,), index)
+        values, termwise = (
+            {prints.of(node, with_zeros=False) for node in nodes} - self._values
+            for nodes in ([gap(*claim.sides), total], _termwise(*claim.sides))
+        )
+        new = claim.parts - self._parts
+        new = new - prints.parts(step.left) or new
+        pieces = prints.parts(step.right) - ({prints.of(step.right)} if _is_compound(step.right) else set())
+        subjects = claim.subjects - {ZERO} or claim.subjects
+        if claim.kind == "equation" and subjects & self._subjects:  # terms may move across
+            subjects |= self._subjects
+        lists = (values, termwise if claim.kind == "inequality" else set(), subjects, new, pieces)
+        return Pattern(claim.kind, *map(sorted, lists)) if values or new else None
+
+
+def _is_compound(node: Node) -> bool:
+    return node.bare().op not in ("name", "call") or unfolded(node.bare()) is not None
+
+
+def _termwise(left: Node, right: Node) -> Iterator[Node]:
+    """Yield the differences of the parts in which two sides differ, as far as they are built alike."""
+    left, right = left.bare(), right.bare()
+    is_alike = (left.op, left.symbol, len(left.args)) == (right.op, right.symbol, len(right.args))
+    if is_alike and left.op in ("sum", "add", "mul", "div", "neg"):
+        for a, b in zip(left.args, right.args, strict=True):
+            if a.form != b.form:
+                yield gap(a, b)
+                yield from _termwise(a, b)

@@ -1,0 +1,143 @@
+"""The milestones that a proof reaches, and whether a person should look at it."""
+
+from collections.abc import Collection, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import combinations, starmap
+
+from mclib.proofs.conclusion import is_result
+from mclib.proofs.credit.claims import Claim, Posed, spans
+from mclib.proofs.credit.scheme import Route, Scheme
+from mclib.proofs.judging import Judge
+from mclib.proofs.syntax import Statement
+
+_ASSERTED = ("claim", "have", "show")  # not what is only supposed, or announced
+Reached = dict[int, int]  # for a milestone's place in its route, the line that reached it
+
+
+@dataclass(frozen=True)
+class Earned:
+    """A milestone that was reached, with its share of the credit."""
+
+    phrase: str
+    share: float
+    line: int
+
+
+class Marking:
+    """The marking of one judged proof. `concluded` is the judge's word that its steps answer the problem."""
+
+    def __init__(self, scheme: Scheme, judge: Judge, concluded: bool) -> None:
+        self._judge, self._posed, self.concluded = judge, Posed(judge.problem), concluded
+        self._is_find = judge.problem.target.expression is not None
+        self._false = judge.steps("refuted")
+        self._claims = [claim for claim in self._proved(_ASSERTED) if not self._is_guess(claim)]
+        self._routes = [(route, self._reached(route)) for route in scheme.routes]
+        self.has_key = any(_key(route) in reached for route, reached in self._routes)
+        complete = [pair for pair in self._routes if self._is_complete(*pair)]
+        if complete and not self._false and (concluded or judge.close()):
+            self.concluded, self.credit = True, 1.0
+            route, reached = max(complete, key=lambda pair: _share(*pair))
+            reached = dict.fromkeys(range(len(route)), self._last_line) | reached  # easy steps may be skipped
+        else:
+            route, reached = max(starmap(_short_of_all, self._routes), key=lambda pair: _share(*pair))
+            self.credit = round(_share(route, reached), 4)
+        self.earned = [Earned(route[n].phrase, _share(route, [n]), reached[n]) for n in sorted(reached)]
+
+    @property
+    def _last_line(self) -> int:
+        return max(step.line for step in self._judge.steps("proved"))
+
+    def _proved(self, keywords: Collection[str]) -> list[Claim]:
+        chains = (chain for chain in self._judge.chains if chain.keyword in keywords)
+        return self._claims_of(run for chain in chains for run in self._judge.session.runs(chain))
+
+    def _claims_of(self, chains: Iterable[Statement]) -> list[Claim]:
+        steps = (step for chain in chains for step in spans(chain))
+        return [Claim(step, self._posed.prints) for step in steps if step.left.form != step.right.form]
+
+    @cached_property
+    def _has_rival_results(self) -> bool:
+        false_chains = [chain for chain in self._judge.chains if set(chain.steps) & set(self._false)]
+        return self._is_find and len(false_chains) > 1
+
+    def _is_guess(self, claim: Claim) -> bool:
+        return self._has_rival_results and is_result(self._judge.session, claim.step.right)
+
+    def _reached(self, route: Route) -> Reached:
+        reached: Reached = {}
+        patterns = {place: each.pattern for place, each in enumerate(route) if each.pattern}
+        for place, pattern in patterns.items():
+            # A line about one term could be about anything, until the proof has shown its sum.
+            is_tied = bool(reached) or place == 0
+            for claim in self._claims:
+                if pattern.matches(claim) or (is_tied and pattern.matches_termwise(claim)):
+                    reached[place] = claim.step.line
+                    break
+        for earlier, later in combinations(patterns, 2):
+            if later in reached and patterns[earlier].leads_to(patterns[later]):
+                reached.setdefault(earlier, reached[later])
+        if self._is_find and self.concluded and not self._has_rival_results:
+            reached[len(route) - 1] = self._last_line
+        return reached
+
+    def _is_complete(self, route: Route, reached: Reached) -> bool:
+        """Whether the proof has a route's key milestone and is finished. A `find` needs only its result."""
+        if self._is_find:
+            return self.concluded
+        has_key = _key(route) is None or _key(route) in reached
+        return has_key and (len(route) - 1 in reached or self._states_goal(self._claims))
+
+    def _states_goal(self, claims: list[Claim]) -> bool:
+        goals = self._posed.goals
+        return bool(goals) and all(any(self._posed.states(claim, goal) for claim in claims) for goal in goals)
+
+    @property
+    def is_doubtful(self) -> bool:
+        """Whether the proof does real work that the scheme may not know."""
+        work = [
+            claim for claim in self._proved((*_ASSERTED, "aim", "condition")) if self._posed.is_work(claim)
+        ]
+        if self._posed.prints.is_exhausted:
+            return True
+        is_about_goal = any(map(self._posed.is_about_goal, work))
+        if self._false:  # a slip that is carried through leaves no line for a milestone to match
+            return not self.credit and (is_about_goal or (bool(work) and self._judge.has_slip))
+        if self.has_key:
+            may_finish = self._judge.proof.ends_in_words or any(map(self._spells_out_a_name, self._claims))
+            return may_finish or self._states_goal(self._claims_of(self._judge.chains))
+        if self.concluded:
+            return bool(work)
+        patterns = [each.pattern for route, _ in self._routes for each in route if each.pattern]
+        is_near = any(pattern.matches_termwise(claim) for pattern in patterns for claim in work)
+        is_on_a_route = is_near or is_about_goal
+        return is_on_a_route and (not self.credit or self._states_goal(self._claims_of(self._judge.chains)))
+
+    def _spells_out_a_name(self, claim: Claim) -> bool:
+        """Whether a claim could finish the result of a `find`, as "where q = ..." does."""
+        return (
+            self._is_find
+            and claim.step.left.op == "name"
+            and is_result(self._judge.session, claim.step.right)
+        )
+
+
+def _short_of_all(route: Route, reached: Reached) -> tuple[Route, Reached]:
+    """Leave out the smallest milestone if all are reached: a false step or an open end must cost something."""
+    smallest = min(range(len(route)), key=lambda place: route[place].points)
+    is_all = len(reached) == len(route)
+    return route, {place: line for place, line in reached.items() if not (is_all and place == smallest)}
+
+
+def _key(route: Route) -> int | None:
+    """Find the milestone with the most points. Among equals, prefer an inequality, then a later one."""
+    ranked = [
+        (each.points, each.pattern.kind == "inequality", place)
+        for place, each in enumerate(route)
+        if each.pattern
+    ]
+    return max(ranked)[-1] if ranked else None
+
+
+def _share(route: Route, places: Iterable[int]) -> float:
+    return sum(route[place].points for place in places) / sum(each.points for each in route)

@@ -1,0 +1,67 @@
+"""Make a marking scheme from model proofs, and test it before anybody is marked by it."""
+
+from collections.abc import Iterator, Sequence
+
+from mclib.proofs.checker import check
+from mclib.proofs.credit.scheme import Scheme, routes_of
+from mclib.proofs.limits import Invalid, TooLong
+from mclib.proofs.printing import step_text, text
+from mclib.proofs.reading import parser
+from mclib.proofs.reading.lexer import split_lines
+from mclib.proofs.syntax import Problem
+
+_MOST_FOR_NO_WORK = 1 / 4
+
+
+def make_scheme(problem: str, models: Sequence[str]) -> Scheme:
+    """Make a scheme with one route for each model proof. Raises ValueError if a mark cannot be used."""
+    routes = []
+    parsed = _parsed(problem)
+    try:
+        for route in routes_of(parsed, models):
+            routes.append(route)
+    except (Invalid, TooLong) as error:
+        fault = error.fault if isinstance(error, TooLong) else error
+        raise ValueError(f"Line {fault.line} of model proof {len(routes) + 1}: {fault.message}") from None
+    return Scheme(routes)
+
+
+def scheme_faults(
+    problem: str, models: Sequence[str], scheme: Scheme, others: Sequence[str] = ()
+) -> Iterator[str]:
+    """Yield each way in which a scheme marks unfairly. `others` are proofs of other problems."""
+    for number, model in enumerate(models, 1):
+        report = check(problem, model, scheme)
+        if report.credit < 1:
+            yield f"Model proof {number} earns only {report.credit:.0%}. {report.message}"
+            continue
+        lines, before = split_lines(model), 0.0
+        for end in range(1, len(lines)):
+            credit = check(problem, "\n".join(lines[:end]), scheme).credit
+            if credit < before:
+                yield f"Model proof {number} earns less with its line {end} than without it."
+            before = credit
+    no_work = [("The goal alone", _bare_goal(_parsed(problem)))]
+    for what, proof in no_work + [("The proof of the task before", other) for other in others]:
+        if (credit := check(problem, proof, scheme).credit) > _MOST_FOR_NO_WORK:
+            yield (
+                f"{what} earns {credit:.0%}. Put the points on a line that it does not have, "
+                "or pose the problem as a `find`."
+            )
+
+
+def _parsed(problem: str) -> Problem:
+    try:
+        return parser.parse_problem(parser.split(problem)[0])
+    except Invalid as error:
+        place = f"Line {error.line} of the problem" if error.line else "In the problem"
+        raise ValueError(f"{place}: {error.message}") from None
+
+
+def _bare_goal(problem: Problem) -> str:
+    """Write the goal as its own proof, with every lemma that is allowed."""
+    target = problem.target
+    if target.expression:
+        return f"{text(target.expression)} = {text(target.expression)}"
+    lemmas = f" by {', '.join(problem.allowed)}" if problem.allowed else ""
+    return "\n".join(step_text(goal) + lemmas for goal in target.steps)
