@@ -15,11 +15,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from mclib.authoring.cases import Fault, Scope, answering, read_plan, time_limit
-from mclib.authoring.cells import PACKED, grade_id
+from mclib.authoring.cells import PACKED
 from mclib.authoring.checks import scope_after
 from mclib.authoring.draws import drawn
-from mclib.authoring.notation import Kind, Role, Task, contents
 from mclib.authoring.sheets import sheet_names, sheet_tasks, source_notebook
+from mclib.authoring.task import Kind, Task
+from mclib.files.labels import grade_id
 from mclib.tasks import Case, CodeTask, unpack
 from mclib.tasks._code import try_case
 from mclib.tasks.seam import Call
@@ -97,9 +98,9 @@ def fails(code: str, checks: list[tuple[CodeTask, list[Case]]], scope: Scope) ->
         return True
 
 
-def further_cases(task: Task, scope: Scope) -> list[Case]:
-    send, cases = answering(task.solution, scope), []
-    for source in contents(task.notes, Role.CASES):
+def further_cases(task: Task[str], scope: Scope) -> list[Case]:
+    send, cases = answering(task.secret.solution, scope), []
+    for source in task.secret.cases:
         settings = read_plan(source, scope, "").settings
         for arguments in (
             drawn(settings["draw"], "further", 100 if settings["draws"] > 3 else 8)
@@ -115,13 +116,13 @@ def measure(sheet: str) -> Counter[str]:
     cells, counts = source_notebook(sheet).cells, Counter[str]()
     scope = scope_after([cell for cell in cells if grade_id(cell) in ("imports", "helpers")])
     for task in sheet_tasks(sheet):
-        if task.kind is not Kind.CODE or task.checks or contents(task.notes, Role.RULE):
+        if task.kind is not Kind.CODE or task.secret.checks or task.public.rule:
             continue
         tests = [cell.source for cell in cells if grade_id(cell).startswith(f"{task.name}-test")]
         packed = [[*map(unpack, PACKED.findall(test))] for test in tests]
         checks = [(replace(check, forbidden=()), hidden) for check, hidden in packed]
         further = [(checks[0][0], further_cases(task, scope))]
-        for code in mutants(task.solution):
+        for code in mutants(task.secret.solution):
             if fails(code, [(check, [*check.cases]) for check, _ in checks], scope):
                 fate = "refused in view"
             elif fails(code, checks, scope):
@@ -133,7 +134,7 @@ def measure(sheet: str) -> Counter[str]:
                 new = [
                     line
                     for line in code.split("\n")
-                    if line not in ast.unparse(ast.parse(task.solution)).split("\n")
+                    if line not in ast.unparse(ast.parse(task.secret.solution)).split("\n")
                 ]
                 print(f"{task.name}: {fate}: {' '.join(map(str.strip, new))}", file=sys.stderr)
     return counts

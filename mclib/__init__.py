@@ -33,7 +33,7 @@ if TYPE_CHECKING:
     from mclib.scores import log_softmax, log_sum_exp, sigmoid, softmax
     from mclib.splitting import stratified_folds
 
-__version__ = "1.1.0"
+__version__ = "2.0.0"
 
 __all__ = [
     "ConvergenceWarning",

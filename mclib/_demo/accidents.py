@@ -5,7 +5,8 @@ import json
 import zipfile
 from collections.abc import Callable
 
-from mclib._demo.answers import Notebook, grade_id
+from mclib._demo.answers import Notebook
+from mclib.files.labels import grade_id, role_of
 
 Files = dict[str, bytes]
 Accident = Callable[[Notebook, str], Files]
@@ -73,8 +74,7 @@ def asks_for_input(notebook: Notebook, sheet: str) -> Files:
 
 
 def _first_answer(notebook: Notebook) -> int:
-    solutions = (cell["metadata"].get("nbgrader", {}).get("solution") for cell in notebook["cells"])
-    return next(index for index, solution in enumerate(solutions) if solution)
+    return [*map(role_of, notebook["cells"])].index("answer")
 
 
 def _saved(notebook: Notebook) -> bytes:

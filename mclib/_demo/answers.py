@@ -4,7 +4,9 @@ import copy
 import random
 from typing import Any
 
+from mclib.authoring.notation import without_markers
 from mclib.authoring.sheets import sheet_tasks
+from mclib.files.labels import grade_id
 
 Notebook = dict[str, Any]
 Bank = dict[str, list[dict[str, str]]]
@@ -17,9 +19,12 @@ def load_bank(sheet: str) -> Bank:
         task.name: [
             *(
                 {"answer": task.cell(code), "verdict": "right"}
-                for code in (task.solution, *(a.code for a in task.right))
+                for code in (without_markers(task.secret.solution), *(a.code for a in task.secret.right))
             ),
-            *({"answer": task.cell(a.code), "verdict": verdicts.get(a.name, "wrong")} for a in task.wrong),
+            *(
+                {"answer": task.cell(a.code), "verdict": verdicts.get(a.name, "wrong")}
+                for a in task.secret.wrong
+            ),
         ]
         for task in sheet_tasks(sheet)
     }
@@ -47,7 +52,3 @@ def filled(release: Notebook, answers: dict[str, str]) -> Notebook:
     for cell in notebook["cells"]:
         cell["source"] = answers.get(grade_id(cell), "".join(cell["source"])).rstrip("\n")
     return notebook
-
-
-def grade_id(cell: dict[str, Any]) -> str:
-    return cell["metadata"].get("nbgrader", {}).get("grade_id", "")

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from mclib._demo import accidents
 from mclib._demo.answers import choose, filled, load_bank
+from mclib.files.labels import points_of
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ def write_download(release: Path, folder: Path, students: tuple[Student, ...]) -
             start = f"{name}_{'LATE_' * student.late}{1000 + student.number}_{50_000 + student.number}_"
             for file, data in student.accident(filled(blank, answers), sheet).items():
                 archive.writestr(start + file, data)
-    points = sum(cell["metadata"].get("nbgrader", {}).get("points", 0) for cell in blank["cells"])
+    points = sum(points_of(cell) or 0 for cell in blank["cells"])
     _write_gradebook(gradebook, sheet, points, students)
     return submissions, gradebook
 

@@ -1,1 +1,4 @@
-"""The course as it is handed out: its sheets, the steps that release them, the student wheel, a new class."""
+"""From what an author writes to what students get: tasks, their cells and checks, and the student wheel.
+
+Start reading at `task.Task`, and then at `preparing.prepare`.
+"""

@@ -13,7 +13,7 @@ import numpy as np
 
 import mclib
 from mclib.authoring.draws import drawn
-from mclib.authoring.notation import Answer, Role, contents, read_answers
+from mclib.authoring.task import Example, Task
 from mclib.tasks import Case, CodeTask, Mistake
 from mclib.tasks._code import UNMENDED, Trial, judge_code, try_case
 from mclib.tasks._compare import matches
@@ -52,35 +52,26 @@ class Check:
     hidden: list[Case]
 
 
-@dataclass(frozen=True)
-class Built:
-    """For each test cell, its task and its hidden cases, packed. `notices` are for the author."""
+def build(task: Task[Any], solution: str, scope: Scope) -> tuple[list[tuple[str, str]], list[str]]:
+    """Return the packed visible and hidden part of each test cell, and notices. Raises Fault.
 
-    packed: list[tuple[str, str]]
-    notices: list[str]
-
-
-def build(name: str, solution: str, notes: str, scope: Scope) -> Built:
-    """`scope` holds what the sheet's earlier cells define. Raises Fault."""
-    try:
-        right, wrong = (read_answers(notes, role, name, solution) for role in (Role.RIGHT, Role.WRONG))
-    except (ValueError, SyntaxError) as error:
-        raise Fault(str(error)) from None
-    wrong += [Answer(UNMENDED.name, UNMENDED.advice, code) for code in contents(notes, Role.START)]
-    rule = "\n".join(contents(notes, Role.RULE))
-    checks = []
-    for test, source in enumerate(contents(notes, Role.CASES)):
+    `solution` is the answer's cell, and `scope` holds what the sheet's earlier cells define.
+    """
+    rule, start, checks = task.public.rule, task.public.start, []
+    for test, source in enumerate(task.secret.cases):
         try:
             with time_limit(_SECONDS):
-                checks.append(_check(name, solution, read_plan(source, scope, f"{name} {test}"), rule, scope))
-                checks[-1] = _confirmed(checks[-1], [Answer("", "", solution), *right], scope)
+                check = _check(
+                    task.name, solution, read_plan(source, scope, f"{task.name} {test}"), rule, scope
+                )
+                checks.append(_confirmed(check, [Example("", "", solution), *task.secret.right], scope))
+        except Fault as fault:
+            raise Fault(str(fault), test) from fault
         except Exception as error:
-            text = (
-                str(error) if isinstance(error, Fault) else f"its cases raise {type(error).__name__}: {error}"
-            )
-            raise Fault(text, test) from error
-    notices = _learn(checks, wrong, scope)
-    return Built([(pack(each.task, rule), pack(each.hidden, rule)) for each in checks], notices)
+            raise Fault(f"its cases raise {type(error).__name__}: {error}", test) from error
+    unmended = [Example(UNMENDED.name, UNMENDED.advice, start)] if start else []
+    notices = _learn(checks, [*task.secret.wrong, *unmended], scope)
+    return [(pack(each.task, rule), pack(each.hidden, rule)) for each in checks], notices
 
 
 def read_plan(source: str, scope: Scope, seed: str) -> CasePlan:
@@ -114,7 +105,7 @@ def answering(code: str, scope: Scope) -> Send:
 
 @contextlib.contextmanager
 def time_limit(seconds: float) -> Iterator[None]:
-    """Raises Fault if the block takes longer. A wrong answer may well loop for ever."""
+    """Raise Fault if the block takes longer. A wrong answer may well loop for ever."""
     rang = threading.Event()
 
     def ring() -> None:
@@ -168,8 +159,8 @@ def _check(name: str, solution: str, plan: CasePlan, rule: str, scope: Scope) ->
     return Check(task, hidden)
 
 
-def _confirmed(check: Check, right: list[Answer], scope: Scope) -> Check:
-    """Every right answer must pass. That is what shows a slip in the solution, or a tie in a drawn case."""
+def _confirmed(check: Check, right: list[Example], scope: Scope) -> Check:
+    """Require that every right answer passes. That shows a slip in the solution, or a tie in a drawn case."""
     task, unread = check.task, set[int]()
     for number, answer in enumerate(right):
         send = answering(answer.code, scope)
@@ -182,7 +173,7 @@ def _confirmed(check: Check, right: list[Answer], scope: Scope) -> Check:
     return replace(check, task=replace(task, needed=needed))
 
 
-def _learn(checks: list[Check], wrong: list[Answer], scope: Scope) -> list[str]:
+def _learn(checks: list[Check], wrong: list[Example], scope: Scope) -> list[str]:
     """Give each check the symptoms of the wrong answers. Returns what the author should know."""
     known: list[list[KnownAnswer]] = [[] for _ in checks]
     notices = []
@@ -206,7 +197,7 @@ def _learn(checks: list[Check], wrong: list[Answer], scope: Scope) -> list[str]:
     return notices
 
 
-def _remember(known: list[KnownAnswer], answer: Answer, trials: list[Trial]) -> list[str]:
+def _remember(known: list[KnownAnswer], answer: Example, trials: list[Trial]) -> list[str]:
     first = next((trial.failure for trial in trials if trial.failure), None)
     if first is None or first.mistake or not answer.advice:  # it passes here, or needs no recognising
         return []

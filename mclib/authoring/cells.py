@@ -7,20 +7,17 @@ from typing import Any
 
 from nbformat import NotebookNode, from_dict
 
-from mclib.authoring.notation import BEGIN, END, Kind, Task, split_function, without_markers
+from mclib.authoring.notation import BEGIN, END, split_function, without_markers
+from mclib.authoring.task import Kind, Task
 from mclib.classroom.inputs import JUDGED
 
+VERSION_CELL = "sheet-version"
 HIDE, SHOW = "### BEGIN HIDDEN TESTS", "### END HIDDEN TESTS"
-NOTES = re.compile(r"^_notes = r'''\n(.*?)\n'''$", re.MULTILINE | re.DOTALL)
 PACKED = re.compile(r'unpack\("([^"]*)"\)')
 
 
-def grade_id(cell: NotebookNode) -> str:
-    return cell.metadata.get("nbgrader", {}).get("grade_id") or ""
-
-
 def own(cell: NotebookNode) -> dict[str, Any]:
-    """What a release remembers in a cell."""
+    """Return the part of a cell's metadata in which a release remembers things."""
     if "mclib" not in cell.metadata:
         cell.metadata["mclib"] = from_dict({})
     return cell.metadata["mclib"]
@@ -31,7 +28,7 @@ def text_cell(name: str, text: str) -> NotebookNode:
 
 
 def code_cell(name: str, code: str, *, judged: bool = False, **settings: object) -> NotebookNode:
-    """nbformat's own makers validate each cell, which is slow, and writing a notebook does it again."""
+    """Make a code cell. nbformat's own makers validate each cell, which is slow, and is done again later."""
     unrun: dict = {
         "cell_type": "code",
         "metadata": {},
@@ -45,29 +42,30 @@ def code_cell(name: str, code: str, *, judged: bool = False, **settings: object)
     return cell
 
 
-def test_id(task: str, number: int) -> str:
-    return f"{task}-test" + f"-{number + 1}" * (number > 0)
-
-
 def preamble() -> list[NotebookNode]:
     folder = files("mclib.authoring") / "preamble"
     text, code = ((folder / name).read_text("utf-8").strip() for name in ("how-to-work.md", "install.txt"))
     return [text_cell("how-to-work", text), code_cell("install", code)]
 
 
-def task_cells(task: Task) -> list[NotebookNode]:
-    """The checks are still empty, and the number is not yet the task's own."""
+def task_cells(task: Task[str]) -> list[NotebookNode]:
+    """Write a task as cells. Its number and its packed checks follow once it has its place in a sheet."""
     answer = code_cell(task.name, _solution(task), solution=True, locked=False)
     cells = [text_cell(f"{task.name}-statement", _statement(task)), answer]
-    for number, points in enumerate(task.marks):
-        source = task.checks[number] if task.checks else _test(task, number)
-        cells.append(code_cell(test_id(task.name, number), source, judged=True, grade=True, points=points))
-    if task.trial:
-        text, code = task.trial
+    for number, (name, points) in enumerate(zip(task.tests, task.points, strict=True)):
+        source = task.secret.checks[number] if task.secret.checks else _test(task, number)
+        cells.append(code_cell(name, source, judged=True, grade=True, points=points))
+    if task.public.trial:
+        text, code = task.public.trial
         code = f"from mclib.tasks import trying\n\nwith trying():\n{textwrap.indent(code, '    ')}"
         cells += [text_cell(f"{task.name}-look", text)] if text else []
         cells.append(code_cell(f"{task.name}-try", code))
     return cells
+
+
+def version_in(text: str) -> int | None:
+    found = re.search(r"Version (\d+)$", text.strip())
+    return int(found[1]) if found else None
 
 
 def points_text(points: float) -> str:
@@ -81,37 +79,40 @@ def _labelled(cell: NotebookNode, name: str, **settings: object) -> NotebookNode
     return cell
 
 
-def _statement(task: Task) -> str:
-    labels = [f"Hint {n + 1}" for n in range(len(task.hints))] if task.hints[1:] else ["Hint"]
-    hints = [
+def _statement(task: Task[str]) -> str:
+    hints = task.public.hints
+    labels = [f"Hint {n + 1}" for n in range(len(hints))] if hints[1:] else ["Hint"]
+    folded = [
         f"<details><summary>{label}</summary>\n\n{hint}\n\n</details>"
-        for label, hint in zip(labels, task.hints, strict=False)
+        for label, hint in zip(labels, hints, strict=False)
     ]
-    worth = points_text(task.points) if task.points else "optional"
-    return "\n\n".join([f"### Task 0: {task.title} ({worth})", task.statement, *hints])
+    worth = points_text(task.total) if task.total else "optional"
+    return "\n\n".join([f"### Task 0: {task.title} ({worth})", task.public.statement, *folded])
 
 
-def _solution(task: Task) -> str:
-    if BEGIN in task.solution:
-        return task.cell(task.solution)
+def _solution(task: Task[str]) -> str:
+    solution = task.secret.solution
+    if BEGIN in solution:
+        return task.cell(solution)
     if task.kind is Kind.PROOF:
-        return task.cell(f"{BEGIN}\n{task.solution}\n{END}")
+        return task.cell(f"{BEGIN}\n{solution}\n{END}")
     if task.kind is Kind.QUESTION:
-        return f"{BEGIN}\n{task.cell(task.solution)}\n{END}"
-    head, body = split_function(without_markers(task.solution), task.name)
-    above, body = task.solution.removesuffix(head + body), body.lstrip("\n")
+        return f"{BEGIN}\n{task.cell(solution)}\n{END}"
+    head, body = split_function(without_markers(solution), task.name)
+    above, body = solution.removesuffix(head + body), body.lstrip("\n")
     indent = body[: len(body) - len(body.lstrip(" "))]
     if above.strip():  # imports and helpers are part of the solution, and students see neither
         body = f"{textwrap.indent(above.strip(), indent)}\n{body}"
     return f"{head}{indent}{BEGIN}\n{body}\n{indent}{END}"
 
 
-def _test(task: Task, number: int) -> str:
-    notes = f"{HIDE}\n_notes = r'''\n{task.notes}\n'''\n{SHOW}\n" if task.notes and number == 0 else ""
-    arguments = [f'"{test_id(task.name, number)}",', 'unpack(""),']
+def _test(task: Task[str], number: int) -> str:
+    has_notes = task.secret.notes and number == 0
+    notes = f"{HIDE}\n_notes = r'''\n{task.secret.notes}\n'''\n{SHOW}\n" if has_notes else ""
+    arguments = [f'"{task.tests[number]}",', 'unpack(""),']
     if task.kind is Kind.CODE:
         arguments += [HIDE, '*unpack(""),', SHOW]
     if task.kind is Kind.PROOF:
-        arguments.append(f"points={task.points:g},")
+        arguments.append(f"points={task.total:g},")
     call = textwrap.indent("\n".join(arguments), "    ")
     return f"from mclib.tasks import mark, unpack\n{notes}\nmark(\n{call}\n)"

@@ -1,4 +1,4 @@
-"""Bring the packed lines of a notebook's test cells up to date with the solutions and notes beside them."""
+"""Pack a task's checks into its test cells."""
 
 import contextlib
 import io
@@ -8,57 +8,51 @@ from collections.abc import Sequence
 from unittest.mock import patch
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_grade, is_solution
 
 from mclib._errors import CourseError
 from mclib.authoring import cases
-from mclib.authoring.cells import NOTES, PACKED, grade_id, own, test_id
-from mclib.authoring.notation import Role, contents, read_options, without_markers
+from mclib.authoring.cells import PACKED, own
+from mclib.authoring.notation import without_markers
+from mclib.authoring.task import Kind, Task
+from mclib.files.labels import grade_id, points_of
 from mclib.files.trees import digest
 from mclib.tasks import ProofTask
 from mclib.tasks._packing import FORMAT, pack, tools_of
 from mclib.tasks._question import Question
 
 Stored = dict[str, list[tuple[str, str]]]  # the packed checks of a code task, by the digest of their source
-_TEST = re.compile(r"-test(-\d+)?$")
 
 
-def update_checks(cells: Sequence[NotebookNode], stored: Stored) -> list[str]:
-    """Returns notices. Cases are made anew only if their source has changed and is not in `stored`."""
-    by_id = {grade_id(cell): cell for cell in cells}
-    graded, notices = [(grade_id(cell), cell) for cell in cells if is_grade(cell)], []
-    for place, answer in enumerate(cells):
-        name = grade_id(answer)
-        tests = [cell for id, cell in graded if _TEST.sub("", id) == name != id]
-        if not (is_solution(answer) and tests and PACKED.search(tests[0].source)):
-            continue
-        statement = by_id.get(f"{name}-statement")
-        notes = "\n".join(NOTES.findall(tests[0].source))
-        problem = contents(statement.source, Role.PROBLEM) if statement else []
-        start = contents(notes, Role.START)
-        try:
-            if options := contents(notes, Role.OPTIONS):
-                right, reasons = read_options(options[0])
-                _fill(tests[0], pack(Question(name, right, {k: why for k, (_, why) in reasons.items()})))
-                start = [f'{name} = "?"  # the letter of your choice']
-            elif problem:
-                _fill(tests[0], pack(ProofTask(name, problem[0])))
-                start = [f'{name} = r"""\n{text}\n"""' for text in start]
-            elif contents(notes, Role.CASES):
-                found = _update_code(answer, tests, statement, notes, cells[:place], stored)
-                notices += [f"In `{name}`, {notice}." for notice in found]
-        except (cases.Fault, ValueError) as error:
-            test = test_id(name, getattr(error, "test", 0))
-            raise CourseError(f"The test `{test}` cannot be made: {error}") from error
-        if start:
-            own(answer)["start"] = start[0]
-        else:
-            answer.metadata.get("mclib", {}).pop("start", None)
-    return notices
+def write_checks(task: Task[NotebookNode], above: Sequence[NotebookNode], stored: Stored) -> list[str]:
+    """Bring a task's checks and its starting text up to date, and return notices for the author.
+
+    `above` are the sheet's cells above the answer. Cases are made anew only if `stored` lacks them.
+    """
+    notices, start = [], task.public.start and task.cell(task.public.start)
+    try:
+        if task.kind is Kind.QUESTION:
+            reasons = {answer.code: answer.advice for answer in task.secret.wrong}
+            reasons[task.secret.solution] = task.secret.idea
+            _fill(
+                task.tests[0], pack(Question(task.name, task.secret.solution, dict(sorted(reasons.items()))))
+            )
+            start += "  # the letter of your choice"
+        elif task.kind is Kind.PROOF:
+            _fill(task.tests[0], pack(ProofTask(task.name, task.public.problem)))
+        elif task.secret.cases:
+            notices = _write_cases(task, above, stored)
+    except (cases.Fault, ValueError) as error:
+        test = task.tests[min(getattr(error, "test", 0), len(task.tests) - 1)]
+        raise CourseError(f"The test `{grade_id(test)}` cannot be made: {error}") from error
+    if start:
+        own(task.answers[0])["start"] = start
+    else:
+        task.answers[0].metadata.get("mclib", {}).pop("start", None)
+    return [f"In `{task.name}`, {notice}." for notice in notices]
 
 
 def scope_after(cells: Sequence[NotebookNode]) -> cases.Scope:
-    """What a solution finds defined. A cell that needs a notebook around it is passed over."""
+    """Run cells, and return what they define. A cell that needs a notebook around it is passed over."""
     scope: cases.Scope = {"__name__": "__main__"}
     with contextlib.redirect_stdout(io.StringIO()), patch.dict(os.environ, MPLBACKEND="agg"):
         for cell in filter(_defines, cells):
@@ -68,53 +62,45 @@ def scope_after(cells: Sequence[NotebookNode]) -> cases.Scope:
 
 
 def _defines(cell: NotebookNode) -> bool:
-    name = grade_id(cell)
-    return cell.cell_type == "code" and not (is_grade(cell) or name == "install" or name.endswith("-try"))
+    name, is_scored = grade_id(cell), points_of(cell) is not None
+    return cell.cell_type == "code" and not (is_scored or name == "install" or name.endswith("-try"))
 
 
-def _update_code(
-    answer: NotebookNode,
-    tests: list[NotebookNode],
-    statement: NotebookNode | None,
-    notes: str,
-    above: Sequence[NotebookNode],
-    stored: Stored,
-) -> list[str]:
-    solution = without_markers(answer.source)
+def _write_cases(task: Task[NotebookNode], above: Sequence[NotebookNode], stored: Stored) -> list[str]:
+    solution, tests = without_markers(task.answers[0].source), task.tests
     # Of the cells above, those count that define a name which this task mentions.
-    words = set(re.findall(r"\w+", solution + notes))
+    words = set(re.findall(r"\w+", solution + task.secret.notes))
     used = [
         cell.source
         for cell in filter(_defines, above)
         if words.intersection(re.findall(r"(?m)^(?:def |class )?(\w+)(?:\(| =|,|:)", cell.source))
     ]
-    key = digest(FORMAT, solution, notes, used)
+    key = digest(FORMAT, solution, task.secret.notes, used)
     if own(tests[0]).get("made_from") == key:
         return []
+    if len(task.secret.cases) != len(tests):
+        raise cases.Fault(
+            f"its notes have {len(task.secret.cases)} block(s) of cases for {len(tests)} test cell(s)"
+        )
     notices: list[str] = []
     if key not in stored:
-        built = cases.build(grade_id(answer), solution, notes, scope_after(above))
-        stored[key], notices = built.packed, built.notices
-    if len(stored[key]) != len(tests):
-        raise cases.Fault(
-            f"its notes have {len(stored[key])} block(s) of cases for {len(tests)} test cell(s)"
-        )
+        stored[key], notices = cases.build(task, solution, scope_after(above))
     for test, packed in zip(tests, stored[key], strict=True):
         _fill(test, *packed)
     own(tests[0])["made_from"] = key
-    if statement is not None:
+    for statement in (cell for cell in task.cells if grade_id(cell) == f"{task.name}-statement"):
         statement.source = _with_tools(statement.source, *tools_of(stored[key][0][0]))
     return notices
 
 
 def _fill(test: NotebookNode, *packed: str) -> None:
-    """Whatever else the cell holds is the author's."""
+    """Replace the packed texts of a test cell. Whatever else it holds is the author's."""
     texts = iter(packed)
     test.source = PACKED.sub(lambda old: f'unpack("{next(texts, old[1])}")', test.source)
 
 
 def _with_tools(statement: str, forbidden: Sequence[str], allowed: Sequence[str]) -> str:
-    """The line on tools goes above the hints."""
+    """Put the line on tools into a statement, above its hints."""
 
     def listed(entries: Sequence[str]) -> str:
         *some, last = [f"`{e.removeprefix('mclib.')}`" for e in entries if e.startswith("mclib.")] or [""]

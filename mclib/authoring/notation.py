@@ -1,155 +1,35 @@
-"""Read a task from its one source: a heading, a statement and fenced blocks. See docs/authors.md."""
+"""Parse a task as its author writes it: a heading, a statement and fenced blocks. See docs/authors.md."""
 
 import ast
 import re
 import textwrap
-from collections.abc import Iterator
-from dataclasses import dataclass, field
-from enum import Enum
-from functools import lru_cache
+from collections import defaultdict
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
 
-from markdown_it import MarkdownIt
+from nbformat import NotebookNode
 
 from mclib._errors import CourseError
+from mclib.authoring.blocks import Block, Role, blocks, contents
+from mclib.authoring.task import Example, Kind, Public, Secret, Task, test_id
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
-VERSION_CELL = "sheet-version"
+NOTES = re.compile(r"^_notes = r'''\n(.*?)\n'''$", re.MULTILINE | re.DOTALL)
 
-_MARKDOWN = MarkdownIt().disable("inline")  # only the blocks are wanted
 _TITLE = re.compile(
     r"#{2,6} +(?:Task \d+[:.] +)?(?P<title>.+?) +"
     r"\((?:optional|(?P<points>\d+(?:\.\d+)?(?: \+ \d+(?:\.\d+)?)*) points?)\) *"
 )
-_HEADING = re.compile(r"^#{2,6}\s+(.+?)\s*(?:\(([\d.]+) (?:points?|pts?|marks?)\))?\s*$", re.MULTILINE)
-_VERSION = re.compile(r"Version (\d+)$")
 _LABEL = re.compile(r"(Hint|Idea|Try): +")
+_NEARLY_A_LABEL = re.compile(r"(?i)[\W_]*(idea|solution)[*_ ]*(:|[-–—] )")
 _ENTRY = re.compile(r"^## +(?P<name>.+?)(?:: +(?P<advice>.*(?:\n#  .*)*))?$", re.MULTILINE)
 _OPTION = re.compile(r"^([-+]) +(.+?)\s+=>\s+(.+?)(?=\n[-+] |\Z)", re.MULTILINE | re.DOTALL)
 _MARKER = re.compile(rf"^ *(?:{BEGIN}|{END})\n?", re.MULTILINE)
+_KINDS = {Role.SOLUTION: Kind.CODE, Role.PROOF: Kind.PROOF, Role.OPTIONS: Kind.QUESTION}
 
 
-class Kind(Enum):
-    CODE = "code"
-    PROOF = "proof"
-    QUESTION = "question"
-
-
-class Role(Enum):
-    """What a fenced block holds, by the word after its language."""
-
-    SETUP = "setup"
-    SOLUTION = "solution"
-    START = "start"
-    PROBLEM = "problem"
-    PROOF = "proof"
-    OPTIONS = "options"
-    CASES = "cases"
-    RULE = "rule"
-    CHECK = "check"
-    RIGHT = "right"
-    WRONG = "wrong"
-    TRY = "try"
-
-
-@dataclass(frozen=True)
-class Block:
-    """A fenced block with a role, or else a heading or any other stretch of Markdown."""
-
-    source: str
-    role: Role | None = None
-    content: str = ""
-    name: str = ""  # the word after the role
-    level: int = 0  # of a heading
-
-
-@dataclass(frozen=True)
-class Answer:
-    """`code` is a whole cell, a bare proof or an option's letter. `name` is its mistake, or its route."""
-
-    name: str
-    advice: str
-    code: str
-
-
-@dataclass
-class Task:
-    """`marks` are the points of its test cells, and `checks` any of those that are written by hand."""
-
-    name: str
-    title: str
-    marks: list[float]
-    kind: Kind
-    solution: str
-    number: int = 0
-    statement: str = ""
-    hints: list[str] = field(default_factory=list)
-    idea: str = ""
-    problem: str = ""
-    start: str = ""  # what students find in the answer's cell, if not a stub
-    right: list[Answer] = field(default_factory=list)
-    wrong: list[Answer] = field(default_factory=list)
-    notes: str = ""  # the blocks from which a release makes the checks
-    checks: list[str] = field(default_factory=list)
-    trial: tuple[str, str] | None = None  # text and code that put the answer to work
-
-    @property
-    def points(self) -> float:
-        return sum(self.marks)
-
-    def cell(self, code: str) -> str:
-        """An answer as it stands in a notebook."""
-        if self.kind is Kind.PROOF:
-            return f'{self.name} = r"""\n{code}\n"""'
-        return f'{self.name} = "{code}"' if self.kind is Kind.QUESTION else code
-
-
-@dataclass(frozen=True)
-class Heading:
-    title: str  # without the points
-    points: str | None
-    end: int  # its position in the text
-
-
-def last_heading(text: str) -> Heading | None:
-    """The heading that a task's statement stands under, such as `### Task 2: Brier score (3 points)`."""
-    found = [*_HEADING.finditer(text)]
-    return Heading(found[-1][1], found[-1][2], found[-1].end()) if found else None
-
-
-def version_in(text: str) -> int | None:
-    found = _VERSION.search(text.strip())
-    return int(found[1]) if found else None
-
-
-@lru_cache(maxsize=256)
-def blocks(text: str) -> tuple[Block, ...]:
-    return tuple(_blocks(text))
-
-
-def _blocks(text: str) -> Iterator[Block]:
-    lines = re.split(r"\r\n?|\n", text)
-    roles = {role.value: role for role in Role}
-    for token in _MARKDOWN.parse(text):
-        if token.level == 0 and token.map:
-            source = "\n".join(lines[slice(*token.map)]).strip("\n")
-            _, role, name, *_ = [*token.info.split(), "", "", ""]
-            if token.type == "fence" and role in roles:
-                yield Block(source, roles[role], token.content.strip("\n"), name)
-            else:
-                yield Block(source, level=int(token.tag[1]) if token.type == "heading_open" else 0)
-
-
-def contents(text: str, role: Role) -> list[str]:
-    return [block.content for block in blocks(text) if block.role is role]
-
-
-def holds_a_task(text: str) -> bool:
-    """Whether this Markdown has blocks that students must not see."""
-    return any(block.role not in (None, Role.PROBLEM, Role.SETUP) for block in blocks(text))
-
-
-def read_task(text: str, advice: dict[str, str] | None = None) -> Task:
-    """A wrong answer without a sentence takes that of its name in `advice`, which gains this task's."""
+def read_task(text: str, advice: dict[str, str] | None = None) -> Task[str]:
+    """Parse one task. A wrong answer without a sentence takes that of its name in `advice`, which grows."""
     text = "\n".join(line.rstrip() for line in text.splitlines())
     heading, *body = blocks(text)
     title = _TITLE.fullmatch(heading.source)
@@ -158,56 +38,31 @@ def read_task(text: str, advice: dict[str, str] | None = None) -> Task:
             f"A task starts with a heading such as `### Margins (2 points)`, "
             f"and not with `{heading.source[:60]}`."
         )
-    marks = [float(part) for part in (title["points"] or "0").split(" + ")]
+    points = [float(part) for part in (title["points"] or "0").split(" + ")]
     try:
-        task = _begun(title["title"], marks, body)
-        _add_prose(task, body)
+        _refuse_near_misses(body)
+        task = _with_blocks(_with_prose(_begun(title["title"], points, body), body), text)
+        tests = len(task.secret.checks or task.secret.cases) if task.kind is Kind.CODE else 1
+        if tests != len(points):
+            raise ValueError("it needs one block marked `cases` for each number of points in its heading.")
         # Wrong proofs all go by the checker's few verdicts, so their sentences do not carry over.
-        _add_answers(task, text, {} if advice is None or task.kind is Kind.PROOF else advice)
+        task = _with_advice(task, advice if advice is not None and task.kind is Kind.CODE else {})
+        return replace(task, secret=replace(task.secret, notes=_notes(task, body)))
     except (ValueError, SyntaxError) as error:
         raise CourseError(f"The task “{title['title']}” cannot be read: {error}") from None
-    return task
 
 
-def read_answers(text: str, role: Role, name: str, solution: str, kind: Kind = Kind.CODE) -> list[Answer]:
-    """The entries of the `right` or `wrong` blocks."""
-    answers = []
-    for content in contents(text, role):
-        before, *parts = _ENTRY.split(content)
-        for label, advice, body in [
-            ("", "", before),
-            *zip(parts[::3], parts[1::3], parts[2::3], strict=True),
-        ]:
-            sentence = (advice or "").replace("\n#  ", " ")
-            chunks = [chunk.strip("\n") for chunk in re.split(r"(?m)^# or$", body) if chunk.strip()]
-            if label and not chunks:
-                raise ValueError(f"`## {label}` has no answer below it.")
-            codes = (
-                chunks if kind is Kind.PROOF else [c for each in chunks for c in _cells(each, name, solution)]
-            )
-            answers += [Answer(label, sentence, code) for code in codes]
-    return answers
-
-
-def read_options(content: str) -> tuple[str, dict[str, tuple[str, str]]]:
-    """The right letter; and for each letter its option and the reason."""
-    found = dict(zip("abcdefgh", _OPTION.findall(content), strict=False))
-    right = [letter for letter, (sign, _, _) in found.items() if sign == "+"]
-    if len(right) != 1 or not 2 <= len(found) == len(re.findall(r"(?m)^[-+] ", content)):
-        raise ValueError("write two to eight options as `- option => reason`, and the right one with `+`.")
-    return right[0], {
-        k: (" ".join(text.split()), " ".join(why.split())) for k, (_, text, why) in found.items()
-    }
-
-
-def defined_name(code: str) -> str:
-    """The function or variable that a solution defines last."""
-    for statement in reversed(ast.parse(code).body):
-        if isinstance(statement, ast.FunctionDef):
-            return statement.name
-        if isinstance(statement, ast.Assign) and isinstance(target := statement.targets[0], ast.Name):
-            return target.id
-    raise ValueError("its solution defines no function and no variable.")
+def read_edited(task: Task[str], cells: Mapping[str, NotebookNode]) -> Task[str]:
+    """Parse a task that is in its cells already, where its author may have edited it. `cells` are by id."""
+    statement = "".join(cells[name].source for name in task.cells if name == f"{task.name}-statement")
+    problem = "\n".join(contents(statement, Role.PROBLEM)[:1])
+    notes = "\n".join(NOTES.findall(cells[task.tests[0]].source))
+    kind = Kind.QUESTION if contents(notes, Role.OPTIONS) else Kind.PROOF if problem else Kind.CODE
+    secret = Secret(without_markers(cells[task.name].source), notes=notes)
+    try:
+        return _with_blocks(replace(task, kind=kind, public=Public(problem=problem), secret=secret), notes)
+    except (ValueError, SyntaxError) as error:
+        raise CourseError(f"The notes in `{task.tests[0]}` cannot be read: {error}") from None
 
 
 def without_markers(code: str) -> str:
@@ -215,7 +70,7 @@ def without_markers(code: str) -> str:
 
 
 def split_function(code: str, name: str) -> tuple[str, str]:
-    """The function's first lines, down to its docstring, and its body. A variable is all body."""
+    """Return a function's first lines, down to its docstring, and its body. A variable is all body."""
     function = next((s for s in ast.parse(code).body if getattr(s, "name", "") == name), None)
     if not isinstance(function, ast.FunctionDef):
         return "", code
@@ -228,83 +83,124 @@ def split_function(code: str, name: str) -> tuple[str, str]:
     return "\n".join(lines[function.lineno - 1 : cut]) + "\n", "\n".join(lines[cut:])
 
 
-def _begun(title: str, marks: list[float], body: list[Block]) -> Task:
-    answers = [block for block in body if block.role in (Role.SOLUTION, Role.PROOF, Role.OPTIONS)]
+def _refuse_near_misses(body: Sequence[Block]) -> None:
+    """Refuse a block that was probably meant as a secret, and would become a part of the statement."""
+    below_a_secret = False
+    for block in body:
+        place = f"line {block.line}, `{block.source.splitlines()[0][:40]}`,"
+        below_a_secret |= bool(block.role and not block.role.is_public)
+        if block.info and block.info[1:] and not block.role:
+            roles = ", ".join(role.value for role in Role if role is not Role.SETUP)
+            raise ValueError(f"{place} has none of these words after its language: {roles}.")
+        if block.info is not None and below_a_secret and not block.role:
+            raise ValueError(
+                f"{place} would be shown to students. If that is meant, move it above the solution. "
+                "If not, say what it is, as in `python right`."
+            )
+        if _NEARLY_A_LABEL.match(block.source) and not _LABEL.match(block.source):
+            raise ValueError(f"{place} would be shown to students. To keep it back, start it with `Idea: `.")
+
+
+def _begun(title: str, points: list[float], body: Sequence[Block]) -> Task[str]:
+    answers = [(block, _KINDS[block.role]) for block in body if block.role in _KINDS]
     if len(answers) != 1:
         raise ValueError(
             "it needs one block marked `solution`, `proof` or `options`. Give each task its own cell."
         )
-    (block,) = answers
-    if block.role is Role.SOLUTION:
-        return Task(defined_name(block.content), title, marks, Kind.CODE, block.content)
-    if not block.name.isidentifier():
-        raise ValueError(
-            f"name the answer's variable, as in `{block.source.partition(chr(10))[0]} my_answer`."
-        )
-    if block.role is Role.PROOF:
-        return Task(block.name, title, marks, Kind.PROOF, block.content)
-    return Task(block.name, title, marks, Kind.QUESTION, read_options(block.content)[0], start="?")
+    ((block, kind),) = answers
+    name = _defined_name(block.content) if kind is Kind.CODE else block.name
+    if not name.isidentifier():
+        raise ValueError(f"name the answer's variable, as in `{block.source.splitlines()[0]} my_answer`.")
+    tests = [test_id(name, number) for number in range(len(points))]
+    secret = Secret(block.content)
+    return Task(name, kind, 0, title, answers=[name], tests=tests, scored=tests, points=points, secret=secret)
 
 
-def _add_prose(task: Task, body: list[Block]) -> None:
-    statement, invitation = [], ""
+def _defined_name(code: str) -> str:
+    """Return the function or variable that a solution defines last."""
+    for statement in reversed(ast.parse(code).body):
+        if isinstance(statement, ast.FunctionDef):
+            return statement.name
+        if isinstance(statement, ast.Assign) and isinstance(target := statement.targets[0], ast.Name):
+            return target.id
+    raise ValueError("its solution defines no function and no variable.")
+
+
+def _with_prose(task: Task[str], body: Sequence[Block]) -> Task[str]:
+    """Add the parts that are written only once: statement, hints, idea, trial and hand-written checks."""
+    parts: dict[str | Role | None, list[str]] = defaultdict(list)
     for block in body:
-        label = _LABEL.match(block.source)
-        text = block.source[label.end() if label else 0 :]
-        match label[1] if label else block.role:
-            case "Hint":
-                task.hints.append(text)
-            case "Idea":
-                task.idea = f"{task.idea}\n\n{text}".strip()
-            case "Try":
-                invitation = text
-            case Role.TRY:
-                task.trial = invitation, block.content
-            case Role.START:
-                task.start = block.content
-            case Role.CHECK:
-                task.checks.append(block.content)
-            case Role.OPTIONS:
-                options = read_options(block.content)[1]
-                statement.append("\n".join(f"- **({k})** {option}" for k, (option, _) in options.items()))
-                task.idea = options[task.solution][1]
-                task.wrong = [
-                    Answer(f"option {k}", why, k) for k, (_, why) in options.items() if k != task.solution
-                ]
-            case Role.PROBLEM:
-                task.problem = block.content
-                statement.append(text)
-            case None:
-                statement.append(text)
-    task.statement = "\n\n".join(statement)
-    if task.kind is Kind.PROOF and not task.problem:
+        if label := _LABEL.match(block.source):
+            parts[label[1]].append(block.source[label.end() :])
+        elif block.role is Role.OPTIONS:
+            options = _options(block.content)
+            parts[None].append("\n".join(f"- **({k})** {text}" for k, (_, text, _) in options.items()))
+        elif block.role:
+            parts[block.role].append(block.content)
+        if not label and block.role in (None, Role.PROBLEM):
+            parts[None].append(block.source)
+    if task.kind is Kind.PROOF and not parts[Role.PROBLEM]:
         raise ValueError("a proof needs a block marked `problem`.")
+    public = Public(
+        statement="\n\n".join(parts[None]),
+        hints=parts["Hint"],
+        problem="\n".join(parts[Role.PROBLEM][:1]),
+        trial=("\n\n".join(parts["Try"]), "\n".join(parts[Role.TRY])) if parts[Role.TRY] else None,
+    )
+    secret = replace(task.secret, idea="\n\n".join(parts["Idea"]), checks=parts[Role.CHECK])
+    return replace(task, public=public, secret=secret)
 
 
-def _add_answers(task: Task, text: str, advice: dict[str, str]) -> None:
-    task.right = read_answers(text, Role.RIGHT, task.name, task.solution, task.kind)
-    for answer in read_answers(text, Role.WRONG, task.name, task.solution, task.kind):
+def _with_blocks(task: Task[str], text: str) -> Task[str]:
+    """Add the parts from which the checks are made. `text` is the whole task, or its notes."""
+    if task.kind is Kind.QUESTION:
+        options = _options(contents(text, Role.OPTIONS)[0])
+        wrong = [Example(f"option {k}", why, k) for k, (sign, _, why) in options.items() if sign == "-"]
+        ((letter, why),) = [(k, why) for k, (sign, _, why) in options.items() if sign == "+"]
+        secret = replace(task.secret, solution=letter, idea=why, wrong=wrong)
+        return replace(task, public=replace(task.public, start="?"), secret=secret)
+    start, rule = "\n".join(contents(text, Role.START)[:1]), "\n".join(contents(text, Role.RULE))
+    right, wrong = (_examples(task, contents(text, role)) for role in (Role.RIGHT, Role.WRONG))
+    secret = replace(task.secret, right=right, wrong=wrong, cases=contents(text, Role.CASES))
+    return replace(task, public=replace(task.public, start=start, rule=rule), secret=secret)
+
+
+def _with_advice(task: Task[str], advice: dict[str, str]) -> Task[str]:
+    wrong = []
+    for answer in task.secret.wrong:
         advice[answer.name] = answer.advice or advice.get(answer.name, "")
-        task.wrong.append(Answer(answer.name, advice[answer.name], answer.code))
-    cases = len(task.checks or contents(text, Role.CASES)) if task.kind is Kind.CODE else 1
-    if cases != len(task.marks):
-        raise ValueError("it needs one block marked `cases` for each number of points in its heading.")
-    kept = [
-        block.source
-        for block in blocks(text)
-        if block.role in (Role.CASES, Role.RULE, Role.OPTIONS, Role.START)
-    ]
-    if task.kind is Kind.CODE and not task.checks:
-        # Written out in full, they still hold when the solution is changed.
-        kept += [_written(Role.RIGHT, task.right, task), _written(Role.WRONG, task.wrong, task)]
-    task.notes = "\n\n".join(filter(None, kept))
-    if "'''" in task.notes:
-        raise ValueError("its cases and answers may not hold three single quotes in a row.")
+        wrong.append(replace(answer, advice=advice[answer.name]))
+    return replace(task, secret=replace(task.secret, wrong=wrong))
 
 
-def _cells(chunk: str, name: str, solution: str) -> list[str]:
-    """An answer is a whole cell, a function's body, or an edit `old => new` of the solution's body."""
-    solution, lines = without_markers(solution), chunk.split("\n")
+def _options(content: str) -> dict[str, tuple[str, ...]]:
+    """Return, for each letter, its sign, its option and the reason."""
+    found = dict(zip("abcdefgh", _OPTION.findall(content), strict=False))
+    signs = re.findall(r"(?m)^([-+]) ", content)
+    if signs.count("+") != 1 or not 2 <= len(found) == len(signs):
+        raise ValueError("write two to eight options as `- option => reason`, and the right one with `+`.")
+    return {letter: tuple(" ".join(part.split()) for part in parts) for letter, parts in found.items()}
+
+
+def _examples(task: Task[str], texts: Sequence[str]) -> list[Example]:
+    """Read the entries of `right` or `wrong` blocks."""
+    examples = []
+    for text in texts:
+        before, *parts = _ENTRY.split(text)
+        entries = [("", "", before), *zip(parts[::3], parts[1::3], parts[2::3], strict=True)]
+        for label, advice, body in entries:
+            chunks = [chunk.strip("\n") for chunk in re.split(r"(?m)^# or$", body) if chunk.strip()]
+            if label and not chunks:
+                raise ValueError(f"`## {label}` has no answer below it.")
+            if task.kind is Kind.CODE:
+                chunks = [code for chunk in chunks for code in _whole_cells(chunk, task)]
+            examples += [Example(label, (advice or "").replace("\n#  ", " "), code) for code in chunks]
+    return examples
+
+
+def _whole_cells(chunk: str, task: Task[str]) -> list[str]:
+    """Complete an answer, which is a whole cell, a function's body, or edits `old => new` of the solution."""
+    name, solution, lines = task.name, without_markers(task.secret.solution), chunk.split("\n")
     head, body = split_function(solution, name)
     if all(re.search(r" =>( |$)", line) for line in lines):
         return [solution.removesuffix(body) + _edited(body, line) for line in lines]
@@ -323,8 +219,20 @@ def _edited(body: str, line: str) -> str:
     return body
 
 
-def _written(role: Role, answers: list[Answer], task: Task) -> str:
-    head = split_function(without_markers(task.solution), task.name)[0]
+def _notes(task: Task[str], body: Sequence[Block]) -> str:
+    """Return the blocks that stay in the test cell for the author to edit."""
+    kept = [block.source for block in body if block.role in (Role.CASES, Role.RULE, Role.OPTIONS, Role.START)]
+    if task.kind is Kind.CODE and not task.secret.checks:
+        kept += [_in_full(Role.RIGHT, task.secret.right, task), _in_full(Role.WRONG, task.secret.wrong, task)]
+    notes = "\n\n".join(filter(None, kept))
+    if "'''" in notes:
+        raise ValueError("its cases and answers may not hold three single quotes in a row.")
+    return notes
+
+
+def _in_full(role: Role, answers: Sequence[Example], task: Task[str]) -> str:
+    """Write answers without `old => new`, so that they still hold when the solution is changed."""
+    head = split_function(without_markers(task.secret.solution), task.name)[0]
     lines, last = [], None
     for answer in answers:
         label = f"## {answer.name}: {answer.advice}".removesuffix(": ") if answer.name else ""

@@ -6,17 +6,16 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from nbformat import NotebookNode
-from nbgrader.utils import is_grade, is_solution, is_task
 
 from mclib._errors import CourseError
-from mclib.authoring.cells import code_cell, grade_id, own, points_text
-from mclib.authoring.notation import blocks
+from mclib.authoring.blocks import blocks
+from mclib.authoring.cells import code_cell, own, points_text
 from mclib.authoring.release_steps import with_points
+from mclib.authoring.task import NUMBERED, POINTS, Task, infer_tasks
+from mclib.files.labels import grade_id, points_of, role_of
 
 STANDING = "standing"
 
-_POINTS = re.compile(r"\((?:(?P<points>\d+(?:\.\d+)?) (?P<unit>points?|pts?|marks?)|optional)\)\s*$")
-_NUMBERED = re.compile(r"#+ +Task (\d+)(?=:|\. |$| \(\d)")
 _MENTION = re.compile(r"\b(Tasks?) (\d+\b(?:(?:, | and | to )\d+\b)*|\{\w+\})(?!\.\d| of [Ss]heet)")
 _TOTALS = re.compile(r"\b\d+ tasks for \d+(?:\.\d+)? points")
 _MARK = re.compile(r'^mark\(\s*"([^"]*)"', re.MULTILINE)
@@ -24,44 +23,43 @@ _MARK = re.compile(r'^mark\(\s*"([^"]*)"', re.MULTILINE)
 
 @dataclass(frozen=True)
 class Section:
-    """A heading, the cell that holds it, and the cells down to the next heading of its rank."""
+    """A heading, the cell that holds it, and the tasks that are answered before the next of its rank."""
 
     heading: str
     cell: NotebookNode
-    cells: Sequence[NotebookNode]
+    tasks: list[Task[str]]
 
     @property
-    def graded(self) -> list[NotebookNode]:
-        return [cell for cell in self.cells if is_grade(cell) or is_task(cell)]
+    def number(self) -> str | None:
+        """The number in a heading such as `## Task 2`."""
+        found = NUMBERED.match(self.heading.lstrip("# "))
+        return found["number"] if found else None
 
     @property
     def points(self) -> float:
-        return total_points(self.cells)
-
-    @property
-    def answer(self) -> str:
-        return next((grade_id(cell) for cell in self.cells if is_solution(cell)), "")
+        return round(sum(task.total for task in self.tasks), 6)
 
 
 def total_points(cells: Sequence[NotebookNode]) -> float:
-    return round(sum(float(c.metadata.nbgrader.points) for c in cells if is_grade(c) or is_task(c)), 6)
+    return round(sum(points for points in map(points_of, cells) if points is not None), 6)
 
 
-def task_sections(cells: Sequence[NotebookNode]) -> list[Section]:
-    return [section for section in _sections(cells) if _NUMBERED.match(section.heading)]
+def numbered_sections(cells: Sequence[NotebookNode]) -> list[Section]:
+    return [section for section in _sections(cells) if section.number]
 
 
 def write_points(cells: Sequence[NotebookNode]) -> list[str]:
-    """Points changed in a task's heading go to its tests. Otherwise the tests' points go to the headings."""
-    notices = []
-    for section in task_sections(cells):
+    """Take points that were changed in a task's heading to its tests, and all others to the headings."""
+    notices, by_id = [], {grade_id(cell): cell for cell in cells}
+    for section in numbered_sections(cells):
         if grade_id(section.cell).endswith("-statement"):
-            _take_points(section)
-    for test in filter(is_grade, cells):
+            _take_points(section, [by_id[name] for task in section.tasks for name in task.scored])
+    for test in (cell for cell in cells if role_of(cell) == "test"):
         test.source = with_points(test.source, total_points([test]))
     for section in _sections(cells):
-        stated = _POINTS.search(section.heading)
-        if stated and section.graded and float(stated["points"] or 0) != section.points:
+        stated = POINTS.search(section.heading)
+        is_scored = any(task.scored for task in section.tasks)
+        if stated and is_scored and float(stated["points"] or 0) != section.points:
             unit = (stated["unit"] or "point").removesuffix("s") + "s" * (section.points != 1)
             heading = f"{section.heading[: stated.start()]}({section.points:g} {unit})"
             section.cell.source = section.cell.source.replace(section.heading, heading, 1)
@@ -74,14 +72,14 @@ def write_numbers(cells: Sequence[NotebookNode], before: int) -> list[str]:
 
     `before` is the number of tasks at the last release. A higher number in the text means some other task.
     """
-    sections, notices = task_sections(cells), []
+    sections, notices = numbered_sections(cells), []
     numbers: dict[str, int] = {}
     # A notebook that was not made by us may go on from the numbers of another.
     ours = not sections or any(grade_id(section.cell).endswith("-statement") for section in sections)
-    first = 1 if ours else min(int(_NUMBERED.findall(section.heading)[0]) for section in sections)
+    first = 1 if ours else min(int(section.number or 1) for section in sections)
     for number, section in enumerate(sections, first):
-        numbers.setdefault(_NUMBERED.findall(section.heading)[0], number)
-        numbers[f"{{{section.answer}}}"] = number
+        numbers.setdefault(section.number or "", number)
+        numbers |= {f"{{{task.name}}}": number for task in section.tasks}
 
     def mention(found: re.Match[str]) -> str:
         names = (
@@ -110,18 +108,17 @@ def write_numbers(cells: Sequence[NotebookNode], before: int) -> list[str]:
     return notices
 
 
-def write_standing(cells: list[NotebookNode]) -> None:
-    """The last cell lists the tasks whose tests call `mark`."""
+def write_standing(cells: list[NotebookNode], tasks: Sequence[Task[NotebookNode]]) -> None:
+    """Write the last cell, which lists the tasks whose tests call `mark`."""
     cells[:] = [cell for cell in cells if grade_id(cell) != STANDING]
     rows = []
-    for section in task_sections(cells):
-        tests = [cell for cell in section.graded if _MARK.search(cell.source)]
+    for task in tasks:
+        tests = [cell for cell in task.tests if _MARK.search(cell.source)]
         for test in tests:
             test.source = test.source.replace(f'"{_MARK.findall(test.source)[0]}"', f'"{grade_id(test)}"', 1)
         if tests:
-            title = _POINTS.sub("", section.heading).lstrip("# ").strip()
-            points = {grade_id(test): total_points([test]) for test in tests}
-            rows.append(f"    ({json.dumps([title, section.answer, points], ensure_ascii=False)[1:-1]}),")
+            row = [task.heading or task.name, task.name, {grade_id(test): points_of(test) for test in tests}]
+            rows.append(f"    ({json.dumps(row, ensure_ascii=False)[1:-1]}),")
     if rows:
         lines = [
             "# Run this cell to see where you stand.",
@@ -133,13 +130,13 @@ def write_standing(cells: list[NotebookNode]) -> None:
         cells[-1].metadata["jupyter"] = {"source_hidden": True}
 
 
-def _take_points(section: Section) -> None:
+def _take_points(section: Section, tests: list[NotebookNode]) -> None:
     name = grade_id(section.cell)
-    if not section.graded:
+    if not tests:
         raise CourseError(
             f"The statement `{name}` has no test below it. To drop a task, delete all its cells."
         )
-    stated, before = _POINTS.search(section.heading), own(section.cell).get("points")
+    stated, before = POINTS.search(section.heading), own(section.cell).get("points")
     wanted = float(stated["points"] or 0) if stated else None
     if wanted is not None and before is not None and wanted not in (before, section.points):
         if section.points != before:
@@ -147,16 +144,16 @@ def _take_points(section: Section) -> None:
                 f"The heading of `{name}` was changed to {points_text(wanted)}, and its tests to "
                 f"{section.points:g}. Make the two agree."
             )
-        *some, last = section.graded
+        *some, last = tests
         for test in some:
-            share = total_points([test]) / before if before else 1 / len(section.graded)
+            share = total_points([test]) / before if before else 1 / len(tests)
             test.metadata.nbgrader.points = round(wanted * share, 2)
         last.metadata.nbgrader.points = round(wanted - total_points(some), 6)
-    own(section.cell)["points"] = section.points
+    own(section.cell)["points"] = total_points(tests)
 
 
 def _is_prose(cell: NotebookNode) -> bool:
-    return cell.cell_type == "markdown" and not is_solution(cell)
+    return cell.cell_type == "markdown" and role_of(cell) != "answer"
 
 
 def _sections(cells: Sequence[NotebookNode]) -> Iterator[Section]:
@@ -167,6 +164,9 @@ def _sections(cells: Sequence[NotebookNode]) -> Iterator[Section]:
         for block in blocks(cell.source)
         if block.level
     ]
+    tasks = infer_tasks(cells)
     for number, (place, block) in enumerate(headings):
         ends = (end for end, other in headings[number + 1 :] if other.level <= block.level)
-        yield Section(block.source, cells[place], cells[place : next(ends, len(cells))])
+        inside = {*map(grade_id, cells[place : next(ends, len(cells))])}
+        answered = [task for task in tasks if inside.issuperset(task.answers or task.tests)]
+        yield Section(block.source, cells[place], answered)

@@ -3,19 +3,46 @@
 import re
 from collections import Counter
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from nbformat import NotebookNode
 
 from mclib._errors import CourseError
-from mclib.authoring.cells import grade_id, own, points_text, preamble, task_cells, text_cell
-from mclib.authoring.checks import Stored, update_checks
-from mclib.authoring.notation import VERSION_CELL, holds_a_task, read_task, version_in
-from mclib.authoring.numbering import task_sections, total_points, write_numbers, write_points, write_standing
+from mclib.authoring.blocks import holds_a_task
+from mclib.authoring.cells import (
+    PACKED,
+    VERSION_CELL,
+    code_cell,
+    own,
+    points_text,
+    preamble,
+    task_cells,
+    text_cell,
+    version_in,
+)
+from mclib.authoring.checks import Stored, write_checks
+from mclib.authoring.notation import read_edited, read_task
+from mclib.authoring.numbering import (
+    numbered_sections,
+    total_points,
+    write_numbers,
+    write_points,
+    write_standing,
+)
+from mclib.authoring.task import Task, infer_tasks, store_tasks
+from mclib.files.labels import grade_id, role_of
 from mclib.files.trees import digest
 
 _SECRET = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME).*?END \1", re.DOTALL)
 _COUNT = re.compile(r"(\d+) tasks for ")
+_IMPORTS = {
+    "math": "import math",
+    "np": "import numpy as np",
+    "sp": "import sympy as sp",
+    "sympy": "import sympy",
+    "mclib": "import mclib",
+    "draw": "from mclib import draw",
+}
 
 
 @dataclass(frozen=True)
@@ -27,17 +54,25 @@ class Imprint:
 
 
 def prepare(notebook: NotebookNode, stored: Stored | None = None) -> list[str]:
-    """Turn tasks into cells, and write all that follows from the cells. Returns notices for the author."""
+    """Turn tasks into cells, write all that follows from the cells, and return notices for the author."""
     cells = notebook.cells
-    _expand_tasks(cells)
+    written = _expand_tasks(cells)
     if twice := [name for name, count in Counter(map(grade_id, cells)).items() if name and count > 1]:
         raise CourseError(f"Two cells have the id `{twice[0]}`. Give each task a name of its own.")
     counts = [
         n for c in cells if grade_id(c) in (VERSION_CELL, "introduction") for n in _COUNT.findall(c.source)
     ]
     notices = [*write_points(cells), *write_numbers(cells, before=max(map(int, counts), default=0))]
-    notices += update_checks(cells, {} if stored is None else stored)
-    write_standing(cells)
+    by_id, ids = {grade_id(cell): cell for cell in cells}, [*map(grade_id, cells)]
+    tasks = infer_tasks(cells)
+    for place, task in enumerate(tasks):
+        if task.answers and task.tests and PACKED.search(by_id[task.tests[0]].source):
+            parsed = written.get(task.name) or read_edited(task, by_id)
+            tasks[place] = task = replace(task, kind=parsed.kind, public=parsed.public, secret=parsed.secret)
+            above = cells[: ids.index(task.name)]
+            notices += write_checks(task.with_parts(by_id), above, {} if stored is None else stored)
+    write_standing(cells, [task.with_parts(by_id) for task in tasks])
+    store_tasks(notebook, tasks)
     return notices
 
 
@@ -53,7 +88,7 @@ def stamp(notebooks: Sequence[NotebookNode], imprint: Imprint, files: str = "") 
         version += 1
     for notebook in notebooks:
         cells = notebook.cells
-        tasks = len(task_sections(cells))
+        tasks = len(numbered_sections(cells))
         parts = [
             f"{tasks} tasks for " * (tasks > 1) + points_text(total_points(cells)),
             imprint.instructor and "Set by " + re.sub(r"[\\`*_\[\]<>$&]", _as_entity, imprint.instructor),
@@ -70,17 +105,42 @@ def stamp(notebooks: Sequence[NotebookNode], imprint: Imprint, files: str = "") 
     return version
 
 
-def _expand_tasks(cells: list[NotebookNode]) -> None:
+def _expand_tasks(cells: list[NotebookNode]) -> dict[str, Task[str]]:
+    """Replace each text cell that holds a task by the task's cells, and return those tasks by name."""
     advice: dict[str, str] = {}
-    expanded, added = [], False
+    expanded, tasks, texts = [], {}, []
     for cell in cells:
-        is_task = cell.cell_type != "code" and holds_a_task(cell.source)
-        expanded += task_cells(read_task(cell.source, advice)) if is_task else [cell]
-        added |= is_task
-    if added and "install" not in map(grade_id, cells):
+        if cell.cell_type != "code" and holds_a_task(cell.source):
+            task = read_task(cell.source, advice)
+            tasks[task.name] = task
+            texts.append(cell.source)
+            expanded += task_cells(task)
+        else:
+            expanded.append(cell)
+    if tasks and "install" not in map(grade_id, cells):
         place = _below_title(expanded)
         expanded[place:place] = preamble()
     cells[:] = expanded
+    if tasks:
+        _supply_imports(cells, "\n".join(texts))
+    return tasks
+
+
+def _supply_imports(cells: list[NotebookNode], text: str) -> None:
+    """Import NumPy, and the usual modules that the `text` of new tasks uses, unless the sheet does."""
+    code = "\n".join(c.source for c in cells if c.cell_type == "code" and role_of(c) in ("locked", "plain"))
+    used = {*re.findall(r"(?<![\w.])(\w+)\.\w", text)} - _imported(text) | {"np"}
+    lacking = [line for name, line in _IMPORTS.items() if name in used - _imported(code)]
+    ids = [*map(grade_id, cells)]
+    if lacking and "imports" in ids:
+        cells[ids.index("imports")].source += "\n" + "\n".join(lacking)
+    elif lacking:
+        cells.insert(ids.index("install") + 1, code_cell("imports", "\n".join(lacking), judged=True))
+
+
+def _imported(code: str) -> set[str]:
+    lists = re.findall(r"(?m)^ *(?:from \S+ )?import (?:\S+ as )?(.*)", code)
+    return {name for names in lists for name in re.findall(r"\w+", names)}
 
 
 def _below_title(cells: Sequence[NotebookNode]) -> int:

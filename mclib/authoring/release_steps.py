@@ -1,9 +1,11 @@
-"""How a source notebook becomes the students' copy: nbgrader's steps, with stubs of its own."""
+"""The steps that a class's `nbgrader_config.py` gives to nbgrader, so that its commands leak nothing."""
 
 import re
+from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
+from nbgrader.coursedir import CourseDirectory
 from nbgrader.preprocessors import (
     CheckCellMetadata,
     ClearHiddenTests,
@@ -17,9 +19,14 @@ from nbgrader.preprocessors import (
     NbGraderPreprocessor,
     SaveCells,
 )
-from nbgrader.utils import is_grade
 
-from mclib.authoring.notation import holds_a_task
+from mclib.authoring.blocks import holds_a_task
+from mclib.authoring.examining import Examiner
+from mclib.authoring.secrets import secret_pictures
+from mclib.classroom.folder import STUDENT_WHEEL
+from mclib.files.labels import points_of, role_of
+from mclib.files.notebooks import read_notebook
+from mclib.files.trees import list_files
 
 PROOF_STUB = "# YOUR PROOF HERE"
 
@@ -28,9 +35,9 @@ _COMMENT_OR_LONG_STRING = re.compile(r"""#[^\n]*|("{3}|'{3}).*?\1""", re.DOTALL)
 
 
 class ClearSolutionsAndProofs(ClearSolutions):
-    """Inside a string, nbgrader's `raise NotImplementedError()` would be read as a line of the proof.
+    """Clear solutions and their pictures, and give a proof a stub of its own, or a task its start.
 
-    A task may also give students something to start from, such as a function with a bug.
+    Inside a string, nbgrader's `raise NotImplementedError()` would be read as a line of the proof.
     """
 
     def preprocess_cell(
@@ -44,6 +51,8 @@ class ClearSolutionsAndProofs(ClearSolutions):
                 lambda found: code_stub.sub(PROOF_STUB, found[0]) if found[1] else found[0], cell.source
             )
             cell.source = cell.metadata.get("mclib", {}).get("start", cell.source)
+        for picture in secret_pictures(cell, cell.source):
+            del cell.attachments[picture]
         return cell, resources
 
 
@@ -55,13 +64,27 @@ class FollowEdits(NbGraderPreprocessor):
     ) -> tuple[NotebookNode, Any]:
         if cell.cell_type != "code" and "```" in cell.source and holds_a_task(cell.source):
             raise ValueError("a text cell holds a new task with its solution. Run `mclib release` first")
-        if is_grade(cell):
-            cell.source = with_points(cell.source, float(cell.metadata.nbgrader.points))
+        if role_of(cell) == "test":
+            cell.source = with_points(cell.source, points_of(cell) or 0)
         return cell, resources
 
 
+class ExamineHandout(NbGraderPreprocessor):
+    """Stop `nbgrader generate_assignment` if a notebook, or a file that goes with it, holds a secret."""
+
+    changes_scores = False  # see `classroom.inputs`
+
+    def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+        folder, name = Path(resources["metadata"]["path"]), resources["metadata"]["name"]
+        sources = {path.name: read_notebook(path) for path in sorted(folder.glob("*.ipynb"))}
+        ignored = [*CourseDirectory(config=self.config).ignore, "*.ipynb", STUDENT_WHEEL]
+        files = list_files(folder, ignored, follow_links=True)
+        Examiner(sources, self.config).examine({f"{name}.ipynb": nb}, files)
+        return nb, resources
+
+
 def with_points(test: str, points: float) -> str:
-    """A check that pays part marks must know its cell's points."""
+    """Tell a check that pays part marks what its cell is worth."""
     return re.sub(r"(?m)^    points=[\d.]+,$", f"    points={points:g},", test)
 
 
@@ -79,4 +102,14 @@ RELEASE_STEPS = [
     ClearMarkScheme,
     ComputeChecksums,
     CheckCellMetadata,
+    ExamineHandout,
+]
+
+# nbgrader's own feedback pages would show students the hidden tests, and their errors.
+FEEDBACK_STEPS = [
+    "nbgrader.preprocessors.GetGrades",
+    "nbgrader.preprocessors.ClearHiddenTests",
+    "nbgrader.preprocessors.ClearMarkScheme",
+    "nbgrader.preprocessors.ClearOutput",
+    "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
 ]

@@ -14,14 +14,18 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 from nbgrader.preprocessors import InstantiateTests, SaveCells
+from traitlets.config import Config
 
 from mclib import _sources
 from mclib._errors import CourseError
+from mclib.authoring.blocks import Role, blocks, holds_a_task
 from mclib.authoring.cells import code_cell, text_cell
 from mclib.authoring.checks import Stored
-from mclib.authoring.notation import Role, Task, blocks, holds_a_task, read_task, without_markers
+from mclib.authoring.examining import Examiner
+from mclib.authoring.notation import read_task
 from mclib.authoring.preparing import Imprint, prepare, stamp
-from mclib.authoring.release_steps import RELEASE_STEPS
+from mclib.authoring.release_steps import RELEASE_STEPS, ExamineHandout
+from mclib.authoring.task import Task, tasks_of
 
 # A link from exercises/<sheet>/ to a page of the book or the manual.
 _BOOK_LINK = re.compile(r"\[(?P<text>[^\]]+)\]\(\.\./\.\./(?P<page>[\w/.-]+)\.md(?P<anchor>#[\w-]+)?\)")
@@ -33,14 +37,14 @@ def sheet_names() -> list[str]:
 
 
 def site_address(url: str) -> str:
-    """The address that a user gave for the published site, checked, and ending in a slash."""
+    """Return the address that a user gave for the published site, checked, and ending in a slash."""
     if not re.fullmatch(r"https?://[\w.:-]+(/[\w.~%+@/-]*)?", url):
         raise CourseError(f"{url!r} is not the address of a site. Write it like https://example.org/course/.")
     return url.rstrip("/") + "/"
 
 
 def source_notebook(name: str, book_url: str | None = None) -> NotebookNode:
-    """The sheet with its solutions and hidden tests. Without the book's address, links to it become words."""
+    """Return the sheet with its secrets. Without the book's address, links to it become words."""
     notebook = copy.deepcopy(_read(name))
 
     def relink(link: re.Match[str]) -> str:
@@ -56,35 +60,32 @@ def source_notebook(name: str, book_url: str | None = None) -> NotebookNode:
 
 
 def student_notebook(name: str, book_url: str | None = None) -> NotebookNode:
-    """The sheet as `nbgrader generate_assignment` releases it."""
-    return _release(source_notebook(name, book_url))
+    """Return the sheet as `nbgrader generate_assignment` releases it."""
+    return _release(name, source_notebook(name, book_url))
 
 
-def sheet_tasks(name: str) -> list[Task]:
-    """The sheet's tasks in order, with their solutions and their other answers."""
+def sheet_tasks(name: str) -> list[Task[str]]:
+    """Return the sheet's tasks in order, with their solutions and their other answers."""
+    texts = [c.source for c in _cells(name) if c.cell_type == "markdown" and holds_a_task(c.source)]
+    numbers = {task.name: task.number for task in tasks_of(_read(name))}
     advice: dict[str, str] = {}
-    texts = [
-        cell.source for cell in _cells(name) if cell.cell_type == "markdown" and holds_a_task(cell.source)
-    ]
-    numbers = {read_task(text).name: number for number, text in enumerate(texts, 1)}
     tasks = [
         read_task(re.sub(r"Task \{(\w+)\}", lambda task: f"Task {numbers[task[1]]}", text), advice)
         for text in texts
     ]
-    return [
-        replace(task, number=numbers[task.name], solution=without_markers(task.solution)) for task in tasks
-    ]
+    return [replace(task, number=numbers[task.name]) for task in tasks]
 
 
 def generated_files(name: str, *, afresh: bool = False) -> tuple[dict[Path, str], list[str]]:
-    """What the repository should hold for a sheet, and notices. Links stay relative, to work inside it."""
+    """Return what the repository should hold for a sheet, and notices. Links stay relative."""
     stored = {} if afresh else _stored(name)
     notebook, notices = _prepared(name, stored)
     used = [cell.metadata.get("mclib", {}).get("made_from") for cell in notebook.cells]
     stamp([notebook], Imprint())
     return {
         _cases_file(name): json.dumps({key: stored[key] for key in used if key}, indent=1) + "\n",
-        _sources.root() / "exercises" / name / f"{name}.ipynb": nbformat.writes(_release(notebook)) + "\n",
+        _sources.root() / "exercises" / name / f"{name}.ipynb": nbformat.writes(_release(name, notebook))
+        + "\n",
     }, notices
 
 
@@ -105,13 +106,13 @@ def _cases_file(name: str) -> Path:
 
 
 def _stored(name: str) -> Stored:
-    """Making the cases takes seconds, and their last digits differ between machines, so they are kept."""
+    """Read the kept cases. Making them takes seconds, and their last digits differ between machines."""
     path = _cases_file(name)
     return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
 
 
 def _cells(name: str) -> list[NotebookNode]:
-    """A heading starts a text cell, and a `setup` block is a code cell. A task is still one cell of text."""
+    """Cut a sheet's file into cells at each heading and `setup` block. A task is still one cell of text."""
     if name not in sheet_names():
         raise CourseError(f"There is no sheet {name!r}. The sheets are {', '.join(sheet_names())}.")
     cells: list[NotebookNode] = []
@@ -128,11 +129,14 @@ def _cells(name: str) -> list[NotebookNode]:
     return cells
 
 
-def _release(notebook: NotebookNode) -> NotebookNode:
+def _release(name: str, source: NotebookNode) -> NotebookNode:
+    """Make the students' copy of a source notebook, and examine it."""
+    examiner, notebook = Examiner({f"solutions/{name}.md": source}, Config()), source
     resources: dict[str, object] = {}
     for step in RELEASE_STEPS:
-        if step not in (InstantiateTests, SaveCells):  # these two need a class folder
+        if step not in (InstantiateTests, SaveCells, ExamineHandout):  # these need a class folder
             notebook, resources = step().preprocess(notebook, resources)
+    examiner.examine({f"{name}.ipynb": notebook}, {})
     return notebook
 
 

@@ -3,6 +3,7 @@
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import replace
 
+from mclib._checks_version import CHECKS_VERSION
 from mclib.classroom.gradebook import Mark
 from mclib.classroom.records import Basis, Concern, Doubt, Grading, Inputs
 from mclib.files.trees import digest
@@ -16,6 +17,7 @@ def stock_grading(inputs: Inputs, marks: Marks, answers: Mapping[str, str] | Non
     """Stand in for the record that `nbgrader autograde` does not leave. It flags marks that it ran over."""
     return Grading(
         inputs,
+        CHECKS_VERSION,
         complete=True,
         answers=dict.fromkeys(marks, inputs.submission) if answers is None else dict(answers),
         scores={key: mark.auto for key, mark in marks.items()},
@@ -58,6 +60,24 @@ def outdated_marks(grading: Grading, bases: Mapping[str, Basis]) -> dict[str, st
     return reasons
 
 
+def earlier_scores(before: Grading, now: Grading) -> dict[str, Basis]:
+    """Return what earlier checks gave for each answer, if the present ones do not give as much."""
+    earlier = dict(before.earlier_scores)
+    if before.checks != now.checks:
+        is_same_work = before.inputs.submission == now.inputs.submission and not now.failed
+        answers = now.answers if is_same_work else before.answers  # a version may find other cells to count
+        for key, score in before.scores.items():
+            earlier.setdefault(key, Basis(None, answers.get(key), score, before.points.get(key)))
+    if now.failed:  # the next grading is to be compared with them
+        return earlier
+    return {
+        key: basis
+        for key, basis in earlier.items()
+        if (basis.answer, basis.points) == (now.answers.get(key), now.points.get(key))
+        and (now.scores.get(key) or 0.0) < (basis.score or 0.0) - 1e-9
+    }
+
+
 def unsettled(grading: Grading, marks: Marks) -> Iterator[Concern]:
     """The concerns that no mark has answered, each narrowed to the cells that still wait."""
     outdated = outdated_marks(grading, marked_for(grading, marks))
@@ -68,6 +88,10 @@ def unsettled(grading: Grading, marks: Marks) -> Iterator[Concern]:
             yield replace(concern, cells=waiting)
         elif not lost and marked.isdisjoint(concern.cells):
             yield concern
+    for key, basis in grading.earlier_scores.items():
+        if key in marks and key not in marked and not grading.failed:
+            text = f"`{_name(key)}` had {basis.score:g} of {basis.points:g} points. Newer checks give less."
+            yield Concern(Doubt.NEW_CHECKS, text, (key,))
     for key, mark in sorted(marks.items()):
         if mark.manual is None and mark.auto is None:
             yield Concern(Doubt.UNMARKED, f"`{_name(key)}` is waiting for a manual mark.", (key,))

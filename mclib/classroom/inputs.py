@@ -1,15 +1,14 @@
 """Whether the scores in the gradebook are still those of the present files."""
 
 from enum import Enum
-from functools import cache
 from pathlib import Path
 
-import mclib
+from mclib._checks_version import CHECKS_VERSION
 from mclib.classroom.folder import TIMESTAMP, Classroom
 from mclib.classroom.gradebook import Rows
 from mclib.classroom.records import Grading, Inputs
 from mclib.files.notebooks import NotebookCell, read_cells
-from mclib.files.trees import digest, digest_files, files_ending, list_files
+from mclib.files.trees import digest, digest_files, files_ending
 
 JUDGED = "mclib-judged"  # the tag of a cell that runs in the judge
 OWN_CELL_ID = "cell-{}"  # by its position, in the notebooks that we write to autograded/
@@ -26,7 +25,6 @@ class Staleness(Enum):
     NEVER = "Not graded yet."
     SUBMISSION = "The submission has changed since it was graded."
     SHEET = "The sheet has changed since it was graded."
-    CHECKS = "The checks in mclib have changed since it was graded."
     OVERWRITTEN = (
         "Something else has changed its scores, such as formgrader's Autograde or a restored backup."
     )
@@ -51,18 +49,27 @@ class SheetInputs:
         self.sheet = digest(
             [(name, [_scoring_part(cell) for cell in cells if _counts(cell)]) for name, cells in notebooks],
             digest_files(support | {"/autotests": classroom.root / "autotests.yml"}),
-            {name: section for name in SCORING_SETTINGS if (section := classroom.config.get(name))},
+            _scoring_settings(classroom),
         )
-        judged = any(JUDGED in cell.tags for _, cells in notebooks for cell in cells)
-        self.checks = _checks() if judged else ""
 
     def of(self, student: str) -> Inputs:
-        return Inputs(submission_digest(self._classroom, student, self._name), self.sheet, self.checks)
+        return Inputs(submission_digest(self._classroom, student, self._name), self.sheet)
+
+    def is_due(self, student: str, rows: Rows, machine: str) -> bool:
+        """Whether `mclib grade` has to run a submission. `machine` is a digest of its limits and packages.
+
+        A score from other checks or other limits is due, but it stays valid until then.
+        """
+        grading = self._classroom.sidecar.gradings.get(self._name, student)
+        if grading is None or grading.try_again:
+            return True
+        is_outdated = grading.checks != CHECKS_VERSION or grading.machine not in ("", machine)
+        return is_outdated or bool(self.staleness(student, self.of(student), grading, rows))
 
     def staleness(
         self, student: str, present: Inputs, grading: Grading | None, rows: Rows
     ) -> Staleness | None:
-        """With no `grading`, the gradebook's `rows` may be stock nbgrader's."""
+        """Say why a student has no valid score, if so. With no `grading`, `rows` may be nbgrader's own."""
         marks, stamp = rows.marks, rows.stamp
         autograded = self._classroom.autograded(student, self._name)
         handed_in = self._classroom.submitted(student, self._name).is_dir()
@@ -74,8 +81,6 @@ class SheetInputs:
             return Staleness.SUBMISSION
         if self._exists and grading.inputs.sheet != present.sheet:
             return Staleness.SHEET
-        if self._exists and grading.inputs.checks not in (None, present.checks):
-            return Staleness.CHECKS
         if grading.failed and not marks:
             return None
         written = (grading.scores, grading.points, grading.stamp)
@@ -89,7 +94,7 @@ class SheetInputs:
         return None if intact else Staleness.OVERWRITTEN
 
     def _of_stock(self, student: str, stamp: str) -> Staleness | None:
-        """`nbgrader autograde` leaves no digest, but its folder still holds the work and the tests."""
+        """Judge scores from `nbgrader autograde`. It leaves no digest, but keeps the work and the tests."""
         autograded = self._classroom.autograded(student, self._name)
         if stamp or is_our_output(autograded):
             return Staleness.UNRECORDED
@@ -119,7 +124,7 @@ class SheetInputs:
 
 
 def submission_digest(classroom: Classroom, student: str, sheet: str) -> str:
-    """The time is left out: it changes the penalty, which is worked out afresh, and never the marks."""
+    """Hash a student's files, without the time. That changes only the penalty, which is worked out afresh."""
     files = classroom.files(classroom.submitted(student, sheet))
     files.pop(TIMESTAMP, None)
     return digest_files(files)
@@ -165,9 +170,11 @@ def _all(cells: tuple[NotebookCell, ...]) -> set[str]:
     return {cell.source for cell in cells}
 
 
-@cache
-def _checks() -> str:
-    """A judged test is only a call. Its visible cases and its rules are in the student's side of mclib."""
-    package = Path(mclib.__file__).parent
-    folders = [digest_files(list_files(package / part)) for part in ("tasks", "proofs")]
-    return digest(folders, digest_files({path.name: path for path in package.glob("*.py")}))
+def _scoring_settings(classroom: Classroom) -> dict[str, dict[str, object]]:
+    """Return the settings that bear on a score. A release step that only examines does not."""
+    settings = {name: dict(section) for name in SCORING_SETTINGS if (section := classroom.config.get(name))}
+    if isinstance(steps := settings.get("GenerateAssignment", {}).get("preprocessors"), list):
+        settings["GenerateAssignment"]["preprocessors"] = [
+            s for s in steps if getattr(s, "changes_scores", True)
+        ]
+    return settings

@@ -1,4 +1,4 @@
-"""Opening a class folder: its configuration as nbgrader reads it, and its sidecar in today's format."""
+"""Opening a class folder: its configuration as nbgrader reads it, and all that it stores in today's form."""
 
 import contextlib
 import logging
@@ -13,7 +13,9 @@ from traitlets.config.loader import JSONFileConfigLoader, PyFileConfigLoader
 
 from mclib._errors import CourseError
 from mclib.classroom.folder import CONFIG, CONFIG_NAMES, Classroom
-from mclib.classroom.migration import migrate
+from mclib.classroom.migration.own_tasks import adopt_tasks
+from mclib.classroom.migration.settings import mend_settings
+from mclib.classroom.migration.sidecar_1 import convert_sidecar
 
 _LOADERS = {".py": PyFileConfigLoader, ".json": JSONFileConfigLoader}  # the later one wins
 
@@ -43,7 +45,8 @@ def open_classroom(folder: Path | str = ".") -> Classroom:
 def from_directory(directory: CourseDirectory) -> Classroom:
     """Open the course that a running nbgrader application, or one of its plugins, has already configured."""
     classroom = Classroom(directory)
-    migrate(classroom)
+    convert_sidecar(classroom)
+    adopt_tasks(classroom)
     return classroom
 
 
@@ -53,6 +56,7 @@ def _configuration(folders: list[Path]) -> Config:
         for path in (folder / f"{name}{ending}" for folder in folders for ending in _LOADERS):
             try:
                 if path.is_file():
+                    mend_settings(path)
                     config.merge(_LOADERS[path.suffix](path.name, path=str(path.parent)).load_config())
             except Exception as error:
                 raise CourseError(f"{path} fails: {type(error).__name__}: {error}") from error

@@ -24,6 +24,7 @@ class Doubt(StrEnum):
     SAVED_RUN = auto()  # it worked for its author
     SOLUTION_FAILS = auto()
     OLDER_SHEET = auto()
+    NEW_CHECKS = auto()  # they give less than an earlier version did
     MARK_OUTDATED = auto()
     MARK_OUT_OF_RANGE = auto()
     LATENESS = auto()
@@ -33,7 +34,7 @@ class Doubt(StrEnum):
     @property
     def is_class_wide(self) -> bool:
         """Its cause is in the sheet or the class folder, so one decision can serve everyone."""
-        return self in (Doubt.SOLUTION_FAILS, Doubt.OLDER_SHEET, Doubt.LOST_RECORDS)
+        return self in (Doubt.SOLUTION_FAILS, Doubt.OLDER_SHEET, Doubt.NEW_CHECKS, Doubt.LOST_RECORDS)
 
 
 @dataclass(frozen=True)
@@ -82,11 +83,10 @@ class CellFinding:
 
 @dataclass(frozen=True)
 class Inputs:
-    """Digests of all that a score depends on. `checks` is None where release 1.0.0 did not keep it."""
+    """Digests of the files that a score was given for."""
 
     submission: str = ""
     sheet: str = ""
-    checks: str | None = None
 
 
 @dataclass(frozen=True)
@@ -104,7 +104,8 @@ class Grading:
     """One student's last grading. It is `complete` once the gradebook and `autograded/` are written."""
 
     inputs: Inputs = Inputs()
-    grader: str = ""  # a digest of the grader's version, and of its limits and packages if they mattered
+    checks: int = 0  # the version that gave the scores; 0 is before the first
+    machine: str = ""  # a digest of the limits and packages, if the work ran into them
     try_again: bool = False  # our machine failed, so the next run grades it afresh
     complete: bool = False
     failed: bool = False
@@ -118,6 +119,8 @@ class Grading:
     points: dict[str, float] = field(default_factory=dict)
     stamp: str = ""  # the gradebook holds a copy
     notebooks: str = ""  # a digest of those in autograded/
+    # What an earlier version of the checks gave for the same answer, where that was more.
+    earlier_scores: dict[str, Basis] = field(default_factory=dict)
     # What a person's marks and comments were about.
     marked_for: dict[str, Basis] = field(default_factory=dict)
     old_comments: dict[str, tuple[str, str]] = field(default_factory=dict)  # the text, and its answer

@@ -2,9 +2,12 @@
 
 import io
 import sys
+from typing import Annotated
 
 import typer
 
+import mclib
+from mclib._checks_version import CHECKS_VERSION
 from mclib._errors import CourseError
 from mclib.cli import (
     build,
@@ -51,8 +54,18 @@ for _command in (
     app.command()(_command)
 
 
+def _print_version(asked: bool) -> None:
+    if asked:
+        print(f"mclib {mclib.__version__} (checks: version {CHECKS_VERSION})")
+        raise typer.Exit
+
+
 @app.callback()
-def _about() -> None:
+def _about(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
+    ] = False,
+) -> None:
     """A course on multiclass classification: build the book, check proofs, grade a class."""
 
 

@@ -54,6 +54,8 @@ def how_to_settle(sheet: str, results: "Sequence[Result]") -> list[str]:
             Doubt.SOLUTION_FAILS: f"your own solution does not pass `{test}`. Mend the sheet and grade "
             f"again, or run `{command} --task {shlex.quote(test)}` with --points N or --accept",
             Doubt.OLDER_SHEET: f"an older version of the sheet. `{command} --accept` lets their scores stand",
+            Doubt.NEW_CHECKS: "newer checks give them less than they had. Give back the points with --task "
+            f"and --points, or run `{command} --accept` to let the new scores stand",
             Doubt.LOST_RECORDS: "mclib.db and the gradebook are from different moments. Restore both from "
             f"one backup, or check the deadline, groups and marks and run `{command} --accept`",
         }

@@ -19,7 +19,7 @@ def release(
     ] = None,
     course: CourseOption = Path(),
 ) -> None:
-    """Test a sheet's solutions, bring its text up to date, and fill release/."""
+    """Bring a sheet's text up to date, test it, search it for secrets, and fill release/."""
     from mclib.classroom.opening import open_classroom
     from mclib.grading import release as releasing
 
@@ -29,6 +29,7 @@ def release(
         tell(notice)
     tasks = [outline for notebook in done.sheet.notebooks for outline in notebook.outlines]
     section("Tasks", [[task.title, f"{task.max_score:g}"] for task in tasks])
+    section("Files for students", [[file] for file in done.files])
     points = sum(task.max_score for task in tasks)
     say(f"Version {done.version} of {sheet}, for {points:g} points, is in {classroom.release(sheet)}.")
     say("Its tests give the solutions all their points, and the blank sheet none.")

@@ -8,11 +8,15 @@ import re
 from dataclasses import dataclass, field
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from mclib._errors import CourseError
 from mclib.files.archives import MAX_FILE_MB, ArchiveError, check_total, open_archive
 from mclib.files.text import decode
 from mclib.files.trees import MB, Files
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 MAX_CELLS = 2_000
 _MAX_SOURCE = 10_000_000  # characters in all cells together
@@ -101,6 +105,18 @@ def read_cells(path: Path) -> tuple[NotebookCell, ...]:
 def read_json(path: Path) -> dict[str, Any]:
     """Read a notebook file with all that it holds, unchecked."""
     return _json(_bytes(path))[0]
+
+
+def read_notebook(path: Path) -> "NotebookNode":
+    """Read an instructor's notebook whole, as nbformat has it. Raises CourseError."""
+    import nbformat  # slow to import, and not needed for students' notebooks
+
+    try:
+        return nbformat.reads(json.dumps(read_json(path)), as_version=4)
+    except Unreadable as error:
+        raise CourseError(f"{path} {error}.") from error
+    except Exception as error:
+        raise CourseError(f"{path} cannot be read as a notebook: {error}") from error
 
 
 def read_document(name: str, data: bytes) -> Document:

@@ -20,11 +20,13 @@ MAX_DEPTH = 32  # folders within folders
 # What editors, file managers and Python leave behind.
 _LITTER = {"__MACOSX", ".DS_Store", "Thumbs.db", "desktop.ini", ".ipynb_checkpoints", "__pycache__", ".git"}
 
+_LEFT_OVER = re.compile(r"\._|\..*\.partial$")  # by macOS, and by a write of ours that was killed
+
 Files = Mapping[str, Path]  # by relative name, with forward slashes
 
 
 def is_litter(parts: Iterable[str]) -> bool:
-    return any(part in _LITTER or part.startswith("._") for part in parts)
+    return any(part in _LITTER or _LEFT_OVER.match(part) for part in parts)
 
 
 def list_files(folder: Path, ignore: Iterable[str] = (), *, follow_links: bool = False) -> dict[str, Path]:

@@ -2,15 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
-from typing import Any
 
 from mclib.classroom.folder import Classroom
 from mclib.classroom.results import Result, TaskScore
+from mclib.files.labels import Cell, grade_id
 from mclib.files.notebooks import read_json
 from mclib.files.trees import digest
 from mclib.grading.sheet import Sheet, SheetNotebook, SheetTask
-
-Cell = dict[str, Any]
 
 
 @dataclass(frozen=True)
@@ -31,16 +29,12 @@ class Answer:
         ]
 
 
-def grade_id(cell: Cell) -> str | None:
-    return cell["metadata"].get("nbgrader", {}).get("grade_id")
-
-
 def answer_cells(notebook: SheetNotebook, cells: list[Cell]) -> dict[SheetTask, list[Cell]]:
     """Each task's own cells, the cells where its answer was found, and the student's text beside them."""
     beside = _text_beside_answers(notebook, cells)
     found: dict[SheetTask, list[Cell]] = {task: [] for task in notebook.tasks}
     for position, cell in enumerate(cells):
-        own = notebook.by_id.get(grade_id(cell) or "")
+        own = notebook.by_id.get(grade_id(cell))
         parts = [notebook.by_id.get(id) for id in cell["metadata"].get("mclib", {}).get("part_of", ())]
         tasks = {notebook.task_of.get(each) for each in (own, *parts) if each and each.role == "answer"}
         for task in filter(None, tasks | {beside.get(position)}):
@@ -101,7 +95,7 @@ def _text_beside_answers(notebook: SheetNotebook, cells: list[Cell]) -> dict[int
         task = None
         for position in order:
             cell = cells[position]
-            if known := notebook.by_id.get(grade_id(cell) or ""):
+            if known := notebook.by_id.get(grade_id(cell)):
                 task = notebook.task_of.get(known)
             elif (text := "".join(cell["source"]).strip()) and text in notebook.texts:
                 task = None

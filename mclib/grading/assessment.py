@@ -7,16 +7,17 @@ from typing import Any
 
 import msgspec
 
+from mclib._scoring import score_test
 from mclib.classroom.records import CellFinding, Concern, Doubt
 from mclib.grading.autograded import notebook_json
 from mclib.grading.controls import SolutionRun, worked_for_its_author
 from mclib.grading.execution import Execution, Runs
 from mclib.grading.options import Options
+from mclib.grading.outputs import limit_lines
 from mclib.grading.repair.placing import PlannedCell
 from mclib.grading.repair.plan import Plan
 from mclib.grading.sandbox.host.reports import CellRun
 from mclib.grading.sandbox.incidents import Cause, Incident
-from mclib.grading.scoring import limit_lines, score_test
 from mclib.grading.sheet import SheetCell, SheetTask
 from mclib.grading.submission import Submission
 

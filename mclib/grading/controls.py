@@ -2,12 +2,13 @@
 
 from dataclasses import dataclass, field, replace
 
+from mclib._scoring import score_test
 from mclib.files.notebooks import Document, NotebookCell
 from mclib.grading.execution import Execution, Runs
+from mclib.grading.outputs import score_saved
 from mclib.grading.repair.code import expected, statements
 from mclib.grading.repair.plan import Plan, repair
 from mclib.grading.sandbox.incidents import Cause
-from mclib.grading.scoring import score_saved, score_test
 from mclib.grading.sheet import Sheet, SheetCell, SheetTask
 from mclib.grading.submission import Submission
 

@@ -5,14 +5,15 @@ from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
 
+from mclib._scoring import score_test
 from mclib.files.trees import Files, copy_files, list_files, remove_tree
 from mclib.grading.options import Options
+from mclib.grading.outputs import score_saved, tidy_outputs
 from mclib.grading.repair.placing import PlannedCell
 from mclib.grading.repair.plan import Plan
 from mclib.grading.sandbox.host.launcher import Launcher
 from mclib.grading.sandbox.host.reports import CellRun
 from mclib.grading.sandbox.host.session import CellJob, Stage, Timing, run_steps
-from mclib.grading.scoring import score_saved, score_test, tidy_outputs
 from mclib.grading.sheet import Sheet, SheetCell
 from mclib.grading.submission import Submission
 

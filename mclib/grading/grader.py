@@ -18,7 +18,7 @@ from pathlib import Path
 
 from sqlalchemy.exc import DatabaseError
 
-import mclib
+from mclib._checks_version import CHECKS_VERSION
 from mclib._errors import CourseError
 from mclib.classroom.concerns import stock_grading
 from mclib.classroom.folder import Classroom
@@ -26,7 +26,6 @@ from mclib.classroom.gradebook import Rows, SheetBook
 from mclib.classroom.groups import Groups
 from mclib.classroom.inputs import SheetInputs, notebooks_digest
 from mclib.classroom.records import Grading
-from mclib.files.trees import digest
 from mclib.grading.assessment import Assessment, assess
 from mclib.grading.controls import SolutionRun, check_solution, solution_submission
 from mclib.grading.execution import Execution, execute
@@ -39,7 +38,7 @@ from mclib.grading.sandbox.incidents import Cause
 from mclib.grading.sandbox.libraries import worth_loading
 from mclib.grading.sheet import Sheet
 from mclib.grading.sheet_rows import register
-from mclib.grading.sheet_source import finder_for, load_sheet, require_python
+from mclib.grading.sheet_source import finder_for, load_sheet, require_runnable
 from mclib.grading.submission import Submission, prepare
 
 _SAMPLED = 10  # submissions searched for libraries that are worth loading ahead
@@ -85,7 +84,7 @@ def grade(
             say(f"`Autograde.{setting}` is set, but only `nbgrader autograde` runs it.")
         inputs = SheetInputs(classroom, name)  # first, so that an edit during this run shows afterwards
         sheet = load_sheet(classroom, name)
-        require_python(sheet)
+        require_runnable(sheet)
         with classroom.gradebook() as gradebook:
             run = Run(sheet_changes=register(gradebook, sheet))
             tasks = tuple(outline for notebook in sheet.notebooks for outline in notebook.outlines)
@@ -94,7 +93,11 @@ def grade(
             groups, stored = Groups(classroom, name), grader.book.read_all()
             counting = [id for id in classroom.submitters(name) if groups.work_of(id) == id]
             with classroom.sidecar.reading():
-                run.graded = [id for id in counting if force or grader.is_due(id, stored.get(id, Rows()))]
+                run.graded = [
+                    id
+                    for id in counting
+                    if force or inputs.is_due(id, stored.get(id, Rows()), grader.machine)
+                ]
             if run.graded:
                 sandbox = sandbox_for(classroom, sheet, options, run.graded)
                 if warning := sandbox.protection.warning():
@@ -117,15 +120,7 @@ class _Grader:
         self.book, self.options, self.run = book, options, run
         self.recorder = Recorder(classroom, book, options.autograded_mode)
         self.finder = finder_for(classroom, sheet)
-        # The limits and the packages are part of a result only for those who ran into them.
-        self.version = digest(mclib.__version__)
-        self.machine = digest(mclib.__version__, options.digest)
-
-    def is_due(self, student: str, rows: Rows) -> bool:
-        grading = self.classroom.sidecar.gradings.get(self.sheet.name, student)
-        if grading is None or grading.try_again or grading.grader not in (self.version, self.machine):
-            return True
-        return bool(self.inputs.staleness(student, self.inputs.of(student), grading, rows))
+        self.machine = options.digest
 
     def grade(self, sandbox: Sandbox, jobs: int, progress: Callable[[int, int], object]) -> None:
         done, total = 0, len(self.run.graded)
@@ -151,7 +146,7 @@ class _Grader:
 
     def _jobs(self) -> Iterator[_Job]:
         for student in self.run.graded:
-            grading, before = Grading(self.inputs.of(student), self.version), Grading()
+            grading, before = Grading(self.inputs.of(student), CHECKS_VERSION), Grading()
             try:
                 before = self._before(student)
                 if self.options.create_students or self.book.knows(student):
@@ -194,10 +189,9 @@ class _Grader:
             return
         try:
             found = assess(job.submission, future.result(), self.run.solution, self.options)
-            grader = self.machine if found.causes - {Cause.CODE} else self.version
             grading = replace(
                 job.grading,
-                grader=grader,
+                machine=self.machine if found.causes - {Cause.CODE} else "",
                 try_again=Cause.MACHINE in found.causes,
                 answers=job.submission.answers,
             )

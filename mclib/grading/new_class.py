@@ -16,30 +16,24 @@ from mclib.authoring.release_steps import RELEASE_STEPS
 from mclib.authoring.sheets import sheet_names, site_address, source_notebook
 from mclib.authoring.wheel import build_student_wheel
 from mclib.classroom.folder import Classroom
-from mclib.grading.handing_out import hand_out, write_notebook
+from mclib.grading.handing_out import examiner_for, hand_out, handouts, write_notebook
 from mclib.grading.sheet_rows import register
 from mclib.grading.sheet_source import load_sheet
 
 _CONFIG = '''\
 """Settings of this class, read by both nbgrader and mclib. Any nbgrader setting may go here."""
 
-from mclib.grading.stubs import RELEASE_STEPS
+from mclib.authoring.release_steps import FEEDBACK_STEPS, RELEASE_STEPS
 
 c = get_config()  # noqa: F821
 
 c.CourseDirectory.course_id = "{course_id}"
 
-# nbgrader's own steps, but a solution region inside a string gets the stub for a proof.
+# nbgrader's own steps, with a stub for proofs, and a search of the handout for solutions and hidden tests.
 c.GenerateAssignment.preprocessors = RELEASE_STEPS
 
 # nbgrader's own feedback pages would show students the hidden tests, and their errors.
-c.GenerateFeedback.preprocessors = [
-    "nbgrader.preprocessors.GetGrades",
-    "nbgrader.preprocessors.ClearHiddenTests",
-    "nbgrader.preprocessors.ClearMarkScheme",
-    "nbgrader.preprocessors.ClearOutput",
-    "nbconvert.preprocessors.CSSHTMLHeaderPreprocessor",
-]
+c.GenerateFeedback.preprocessors = FEEDBACK_STEPS
 
 # `nbgrader export` leaves a failed or missing submission blank, where it would write 0.
 c.ExportApp.plugin_class = "mclib.grading.export_plugin.GradeExport"
@@ -72,7 +66,7 @@ def init(folder: Path, book_url: str | None = None, sheets: Sequence[str] | None
 
 
 def _add_sheets(root: Path, course_id: str, sheets: dict[str, NotebookNode], wheel: Path) -> None:
-    """As `mclib release` would, without its trials: the course's own sheets have passed them."""
+    """Release the sheets as `mclib release` would, but without grading them: the course's tests do that."""
     steps = [step for step in RELEASE_STEPS if step is not CheckCellMetadata]
     config = Config({"GenerateAssignment": {"preprocessors": steps}})
     classroom = Classroom(CourseDirectory(root=str(root), course_id=course_id, config=config))
@@ -81,5 +75,6 @@ def _add_sheets(root: Path, course_id: str, sheets: dict[str, NotebookNode], whe
             write_notebook(path := classroom.source(name) / f"{name}.ipynb", notebook)
             shutil.copy(wheel, path.parent)
             sheet = load_sheet(classroom, name, {path: notebook})
+            examiner_for(classroom, {path: notebook}).examine(handouts(sheet), {})
             register(gradebook, sheet)
             hand_out(classroom, sheet, {wheel.name: wheel})

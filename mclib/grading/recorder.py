@@ -8,7 +8,7 @@ import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 
-from mclib.classroom.concerns import marked_for, outdated_marks
+from mclib.classroom.concerns import earlier_scores, marked_for, outdated_marks
 from mclib.classroom.folder import TIMESTAMP, Classroom
 from mclib.classroom.gradebook import SheetBook
 from mclib.classroom.inputs import notebooks_digest
@@ -36,7 +36,7 @@ class Recorder:
     def store(
         self, student: str, grading: Grading, before: Grading, files: Files, assessment: Assessment
     ) -> list[ScoreChange]:
-        """`grading` holds the inputs and the answers; `before` says what a person's entries were about."""
+        """Store a grading, and return the scores that changed. `before` is the grading that it replaces."""
         book, gradings = self.book, self.classroom.sidecar.gradings
         rows = book.read(student)
         marks, comments = rows.marks, rows.comments
@@ -52,6 +52,7 @@ class Recorder:
             marked_for=marked_for(before, marks),
             old_comments=_old_comments(comments, before, grading),
         )
+        grading = replace(grading, earlier_scores=earlier_scores(before, grading))
         gradings.put(grading, book.sheet, student)
         entered = comments or any(mark.manual is not None or mark.extra for mark in marks.values())
         if entered or not grading.failed:

@@ -1,4 +1,4 @@
-"""Release a sheet: prepare its source, try it in the real grader, and only then write anything."""
+"""Release a sheet: prepare its source, examine the handout, try it in the grader, and only then write."""
 
 import contextlib
 import copy
@@ -9,34 +9,35 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mclib._errors import CourseError
+from mclib._scoring import score_test
 from mclib.authoring.preparing import Imprint, prepare, stamp
 from mclib.authoring.wheel import build_student_wheel
 from mclib.classroom.folder import STUDENT_WHEEL, Classroom
 from mclib.classroom.times import show_time
-from mclib.files.trees import digest_files
+from mclib.files.trees import copy_files, digest_files, list_files
 from mclib.files.writing import write_whole
 from mclib.grading.controls import solution_submission
 from mclib.grading.execution import execute
 from mclib.grading.grader import sandbox_for
-from mclib.grading.handing_out import hand_out, write_notebook
+from mclib.grading.handing_out import examiner_for, finish_handing_out, hand_out, handouts, write_notebook
 from mclib.grading.options import read_options
 from mclib.grading.sandbox.host.launcher import Launcher
 from mclib.grading.sandbox.host.reports import CellRun
-from mclib.grading.scoring import score_test
 from mclib.grading.sheet import Sheet
 from mclib.grading.sheet_rows import register
-from mclib.grading.sheet_source import load_sheet, read_sources, require_python
+from mclib.grading.sheet_source import load_sheet, read_sources, require_runnable
 
 
 @dataclass(frozen=True)
 class Release:
-    """`changes` are to a sheet that has submissions already."""
+    """What was released. `changes` are to a sheet that has submissions already."""
 
     sheet: Sheet
     version: int
     imprint: Imprint
     notices: list[str]
     changes: list[str]
+    files: list[str]  # all that students get
 
 
 def release(
@@ -47,26 +48,33 @@ def release(
     timeout: float | None = None,
     say: Callable[[str], object] = lambda text: None,
 ) -> Release:
-    """Raises CourseError, and changes nothing, unless the solutions score all and the blank nothing."""
+    """Hand out a sheet, if it holds no secret, its solutions score all and its blank copy nothing.
+
+    Otherwise raise CourseError, and change nothing. If it is killed, running it again finishes the work.
+    """
     classroom.require_sheet(name)
     with classroom.lock(say), TemporaryDirectory() as scratch:
+        finish_handing_out(classroom, name)
         sources = read_sources(classroom, name)
         drafts, notices = copy.deepcopy(sources), []
-        for path, notebook in drafts.items():
-            with contextlib.chdir(path.parent):
-                notices += prepare(notebook)
-        files = {
-            file: path
-            for file, path in classroom.files(classroom.source(name), follow_links=True).items()
-            if not file.endswith(".ipynb")
-        }
-        imprint = _imprint(classroom, name, instructor)
-        version = stamp([*drafts.values()], imprint, digest_files(files) if files else "")
-        sheet = load_sheet(classroom, name, drafts)
-        require_python(sheet)
-        say("Grading the solutions and the blank sheet")
-        if faults := [*_faults(classroom, sheet, timeout)]:
-            raise CourseError("\n".join([f"{name} was not released, and nothing was changed.", *faults]))
+        # These copies are examined and handed out, whatever happens to the originals meanwhile.
+        beside = classroom.files(classroom.source(name), follow_links=True)
+        copy_files({file: beside[file] for file in beside if not file.endswith(".ipynb")}, Path(scratch))
+        files, imprint = list_files(Path(scratch)), _imprint(classroom, name, instructor)
+        try:
+            for path, notebook in drafts.items():
+                with contextlib.chdir(path.parent):
+                    notices += prepare(notebook)
+            examiner = examiner_for(classroom, drafts)
+            version = stamp([*drafts.values()], imprint, digest_files(files) if files else "")
+            sheet = load_sheet(classroom, name, drafts)
+            examiner.examine(handouts(sheet), files)
+            require_runnable(sheet)
+            say("Grading the solutions and the blank sheet")
+            if faults := [*_faults(classroom, sheet, timeout)]:
+                raise CourseError("\n".join(faults))
+        except CourseError as error:
+            raise CourseError(f"{name} was not released, and nothing was changed.\n{error}") from error
         if read_sources(classroom, name) != sources:
             raise CourseError(f"{name} was saved again while it was being tested. Release it once more.")
         wheel = build_student_wheel(Path(scratch)) if _uses_mclib(sheet) else None
@@ -75,14 +83,21 @@ def release(
         for path, notebook in drafts.items():
             if notebook != sources[path]:
                 write_notebook(path, notebook)
-        if wheel:  # `nbgrader generate_assignment` takes it from the source
-            for old in classroom.source(name).glob(STUDENT_WHEEL):
-                old.unlink()
-            write_whole(classroom.source(name) / wheel.name, wheel.read_bytes())
-        hand_out(classroom, sheet, files | ({wheel.name: wheel} if wheel else {}))
+        if wheel:
+            files[wheel.name] = wheel
+            _keep_wheel(wheel, classroom.source(name))
         if instructor is not None:
             classroom.sidecar.instructor.put(imprint.instructor or None)
-    return Release(sheet, version, imprint, notices, changes)
+        hand_out(classroom, sheet, files)
+    return Release(sheet, version, imprint, notices, changes, [*handouts(sheet), *files])
+
+
+def _keep_wheel(wheel: Path, source: Path) -> None:
+    """Make `wheel` the one in the source folder, where `nbgrader generate_assignment` finds it."""
+    write_whole(source / wheel.name, wheel.read_bytes())
+    for other in source.glob(STUDENT_WHEEL):
+        if other.name != wheel.name:
+            other.unlink()
 
 
 def _imprint(classroom: Classroom, name: str, instructor: str | None) -> Imprint:

@@ -2,27 +2,29 @@
 
 import ast
 import warnings
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import takewhile
-from typing import Any, Literal
+from typing import Any
 
-from mclib.authoring.notation import last_heading
+from mclib.authoring.task import Task, statement_places
 from mclib.classroom.inputs import JUDGED
 from mclib.classroom.records import TaskOutline
+from mclib.files.labels import CellRole
 from mclib.files.trees import Files
 
 SKIPPED = "skip-execution"
 
-Role = Literal["answer", "test", "locked", "task", "plain"]
-
 
 @dataclass(frozen=True, eq=False)
 class SheetCell:
-    """`source` has the hidden tests but no solution. `released` is what students were given."""
+    """A sheet's cell. `source` has the hidden tests but no solution. `released` is what students got."""
 
     index: int
-    role: Role
+    id: str  # empty if it is plain
+    role: CellRole
+    points: float | None
     type: str
     source: str
     released: str
@@ -31,15 +33,6 @@ class SheetCell:
     uid: str | None = None  # the notebook format's own id
     metadata: dict[str, Any] = field(default_factory=dict)
     attachments: dict[str, Any] = field(default_factory=dict)
-
-    @cached_property
-    def id(self) -> str:
-        return self.metadata["nbgrader"]["grade_id"] if self.role != "plain" else ""
-
-    @property
-    def points(self) -> float | None:
-        settings = self.metadata.get("nbgrader", {})
-        return float(settings["points"]) if settings.get("grade") or settings.get("task") else None
 
     @property
     def versions(self) -> tuple[str, ...]:
@@ -78,31 +71,7 @@ class SheetCell:
         return max((end for end in ends if end <= shown), default=0)
 
 
-@dataclass(frozen=True, eq=False)
-class SheetTask:
-    """A task's cells: what it asks, where it is answered, and what checks the answer."""
-
-    statement: tuple[SheetCell, ...]
-    answers: list[SheetCell]
-    tests: list[SheetCell]
-
-    @property
-    def cells(self) -> list[SheetCell]:
-        return self.answers + self.tests
-
-    @property
-    def name(self) -> str:
-        return self.cells[0].id
-
-    @property
-    def scored(self) -> list[SheetCell]:
-        return [cell for cell in self.cells if cell.points is not None]
-
-    @property
-    def title(self) -> str:
-        prose = [cell for cell in (*self.statement, *self.answers) if cell.role != "answer"]
-        heading = last_heading("\n".join(cell.released for cell in prose))
-        return heading.title if heading else self.name
+SheetTask = Task[SheetCell]
 
 
 @dataclass(frozen=True, eq=False)
@@ -111,12 +80,13 @@ class SheetNotebook:
     cells: tuple[SheetCell, ...]
     metadata: dict[str, Any] = field(default_factory=dict)
     handout: dict[str, Any] = field(default_factory=dict)  # the whole notebook as students get it
+    stored_tasks: Sequence[Task[str]] = ()
 
     def key(self, cell: SheetCell) -> str:
         return f"{self.name}/{cell.id}"
 
     def task_key(self, task: SheetTask) -> str:
-        return self.key(task.cells[0])
+        return f"{self.name}/{task.name}"
 
     @cached_property
     def texts(self) -> set[str]:
@@ -129,31 +99,15 @@ class SheetNotebook:
 
     @cached_property
     def tasks(self) -> list[SheetTask]:
-        """Tests belong to the code answers since the last test. What is marked by hand stands alone."""
-        tasks: list[SheetTask] = []
-        coding: SheetTask | None = None
-        prose: list[SheetCell] = []
-        for cell in self.cells:
-            if cell.role == "test" and coding:
-                coding.tests.append(cell)
-            elif cell.role == "test":
-                tasks.append(SheetTask(tuple(prose), [], [cell]))
-            elif cell.role == "answer" and cell.points is None and coding and not coding.scored:
-                coding.answers.append(cell)
-            elif cell.role in ("answer", "task"):
-                named = [other for other in prose if other.id == f"{cell.id}-statement"]
-                tasks.append(SheetTask(tuple(named or prose), [cell], []))
-                if cell.type == "code":
-                    coding = tasks[-1]
-            else:
-                prose += [cell] if cell.type == "markdown" else []
-                continue
-            prose = []
-        return tasks
+        return [task.with_parts(self.by_id) for task in self.stored_tasks]
+
+    def statement_of(self, task: SheetTask) -> list[SheetCell]:
+        places = statement_places(self.handout["cells"], task.answers_and_tests[0].index)
+        return [self.cells[place] for place in places]
 
     @cached_property
     def task_of(self) -> dict[SheetCell, SheetTask]:
-        return {cell: task for task in self.tasks for cell in task.cells}
+        return {cell: task for task in self.tasks for cell in task.answers_and_tests}
 
     @property
     def points(self) -> dict[str, float]:
@@ -162,21 +116,15 @@ class SheetNotebook:
     @property
     def outlines(self) -> list[TaskOutline]:
         return [
-            TaskOutline(
-                task.name,
-                task.title,
-                self.name,
-                tuple(cell.id for cell in task.scored),
-                sum(cell.points or 0.0 for cell in task.scored),
-            )
-            for task in self.tasks
+            TaskOutline(task.name, task.heading or task.name, self.name, tuple(task.scored), task.total)
+            for task in self.stored_tasks
             if task.scored
         ]
 
 
 @dataclass(frozen=True, eq=False)
 class Sheet:
-    """`support` overwrites a student's files of the same name. Of `editable` files, only theirs are run."""
+    """A sheet's notebooks and files. `support` overwrites a student's files, and `editable` does not."""
 
     name: str
     notebooks: tuple[SheetNotebook, ...]

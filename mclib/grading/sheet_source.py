@@ -5,23 +5,26 @@ Reading the source, and not the gradebook's copy of it, is what lets a test be f
 
 import contextlib
 import copy
-import json
+import importlib.util
 import logging
+import re
+import warnings
 from pathlib import Path
 from typing import Any
 
-import nbformat
 from nbformat import NotebookNode
-from nbgrader import utils
 from nbgrader.converters import GenerateAssignment
 from nbgrader.preprocessors import ClearSolutions, IncludeHeaderFooter, SaveCells
 from traitlets.utils.importstring import import_item
 
 from mclib._errors import CourseError
+from mclib.authoring.release_steps import ExamineHandout
+from mclib.authoring.task import tasks_of
 from mclib.classroom.folder import Classroom
-from mclib.files.notebooks import Unreadable, read_json
+from mclib.files.labels import grade_id, points_of, role_of
+from mclib.files.notebooks import read_notebook
 from mclib.grading.repair.finding import Finder
-from mclib.grading.sheet import Role, Sheet, SheetCell, SheetNotebook
+from mclib.grading.sheet import Sheet, SheetCell, SheetNotebook
 
 _LOG = logging.getLogger(__name__)
 _LOG.addHandler(logging.NullHandler())
@@ -29,11 +32,15 @@ _LOG.addHandler(logging.NullHandler())
 
 def read_sources(classroom: Classroom, name: str) -> dict[Path, NotebookNode]:
     files = classroom.files(classroom.source(name), follow_links=True)
-    return {path: _read(path) for file, path in files.items() if file.endswith(".ipynb") and "/" not in file}
+    return {
+        path: read_notebook(path)
+        for file, path in files.items()
+        if file.endswith(".ipynb") and "/" not in file
+    }
 
 
 def load_sheet(classroom: Classroom, name: str, drafts: dict[Path, NotebookNode] | None = None) -> Sheet:
-    """`drafts` stand in for the source notebooks."""
+    """Read a sheet from its source folder. `drafts` stand in for the source notebooks."""
     classroom.require_sheet(name)
     files = classroom.files(classroom.source(name), follow_links=True)
     sources = copy.deepcopy(drafts) or read_sources(classroom, name)
@@ -46,7 +53,7 @@ def load_sheet(classroom: Classroom, name: str, drafts: dict[Path, NotebookNode]
 
 
 def finder_for(classroom: Classroom, sheet: Sheet) -> Finder:
-    """A finder that can tell this sheet's notebooks from those of the class's other sheets."""
+    """Make a finder that can tell this sheet's notebooks from those of the class's other sheets."""
     others = {
         name: sorted(classroom.release(name).glob("*.ipynb"))
         or sorted(classroom.source(name).glob("*.ipynb"))
@@ -56,7 +63,8 @@ def finder_for(classroom: Classroom, sheet: Sheet) -> Finder:
     return Finder(sheet.notebooks, others)
 
 
-def require_python(sheet: Sheet) -> None:
+def require_runnable(sheet: Sheet) -> None:
+    """Refuse a sheet that is not in Python, or that needs a part of mclib which this one lacks."""
     for notebook in sheet.notebooks:
         kernel, info = notebook.metadata.get("kernelspec", {}), notebook.metadata.get("language_info", {})
         language = kernel.get("language") or info.get("name") or {"ir": "R"}.get(kernel.get("name"), "python")
@@ -65,24 +73,36 @@ def require_python(sheet: Sheet) -> None:
                 f"{notebook.name}.ipynb is written for the language {language}, and `mclib grade` runs only "
                 "Python notebooks. Use `nbgrader autograde` for this sheet."
             )
+        code = "\n".join(cell.source for cell in notebook.cells if cell.fixed and cell.type == "code")
+        for module in re.findall(r"(?m)^from (mclib\.tasks\.\w+) import", code):
+            if not importlib.util.find_spec(module):
+                raise CourseError(
+                    f"{notebook.name}.ipynb imports {module}, which this mclib does not have. Put the "
+                    ".whl file that was handed out with the sheet into its source folder, and try again."
+                )
 
 
 def _notebook(classroom: Classroom, sheet: str, path: Path, notebook: NotebookNode) -> SheetNotebook:
     release = classroom.release(sheet) / path.name
-    earlier = _read(release).cells if release.is_file() else []
+    earlier = read_notebook(release).cells if release.is_file() else []
     try:
-        solutions, graded, released = _prepare(classroom, sheet, path, notebook, earlier)
+        with warnings.catch_warnings(
+            action="ignore"
+        ):  # such as nbformat's, about a header in an older format
+            solutions, graded, released = _prepare(classroom, sheet, path, notebook, earlier)
     except Exception as error:
         raise CourseError(f"nbgrader cannot prepare {path}: {error or type(error).__name__}") from error
-    before = {_grade_id(cell): cell for cell in earlier if _grade_id(cell)}
-    after = {_grade_id(cell): cell for cell in released.cells if _grade_id(cell)}
+    before = {_id(cell): cell for cell in earlier if _id(cell)}
+    after = {_id(cell): cell for cell in released.cells if _id(cell)}
     cells = []
     for index, cell in enumerate(graded.cells):
-        name = _grade_id(cell)
+        name = _id(cell)
         cells.append(
             SheetCell(
                 index,
-                _role(cell),
+                name,
+                role_of(cell),
+                points_of(cell),
                 cell.cell_type,
                 cell.source,
                 after.get(name, cell).source,
@@ -93,13 +113,13 @@ def _notebook(classroom: Classroom, sheet: str, path: Path, notebook: NotebookNo
                 cell.get("attachments", {}),
             )
         )
-    return SheetNotebook(path.stem, tuple(cells), graded.metadata, released)
+    return SheetNotebook(path.stem, tuple(cells), graded.metadata, released, tasks_of(released))
 
 
 def _prepare(
     classroom: Classroom, sheet: str, path: Path, notebook: NotebookNode, earlier: list[NotebookNode]
 ) -> tuple[dict[str, str], NotebookNode, NotebookNode]:
-    """The solutions; the notebook as nbgrader would save it to the gradebook; and as it would release it."""
+    """Return the solutions, the notebook as nbgrader would save it to the gradebook, and the handout."""
     converter = GenerateAssignment(classroom.directory, config=classroom.config, log=_LOG)
     resources: Any = {
         "metadata": {"path": str(path.parent), "name": path.stem},
@@ -112,10 +132,10 @@ def _prepare(
         if isinstance(step, IncludeHeaderFooter) and not (step.header or step.footer):
             notebook.cells = _framed(notebook.cells, earlier, path.parent.parent)
         if isinstance(step, ClearSolutions):
-            solutions = {_grade_id(cell): cell.source for cell in notebook.cells if utils.is_solution(cell)}
+            solutions = {_id(cell): cell.source for cell in notebook.cells if role_of(cell) == "answer"}
         if isinstance(step, SaveCells):
             graded = copy.deepcopy(notebook)
-        else:
+        elif not isinstance(step, ExamineHandout):  # nothing is handed out here
             notebook, resources = step(notebook, resources)
     return solutions, graded or notebook, notebook
 
@@ -124,11 +144,11 @@ def _framed(cells: list[NotebookNode], earlier: list[NotebookNode], folder: Path
     """Add a header or footer that was named only on the command line of `generate_assignment`."""
 
     def outline(some: list[NotebookNode]) -> list[str]:
-        return [_grade_id(cell) or cell.source for cell in some]
+        return [_id(cell) or cell.source for cell in some]
 
     for path in sorted(folder.glob("*.ipynb")) if earlier else ():
         with contextlib.suppress(CourseError):
-            frame = _read(path).cells
+            frame = read_notebook(path).cells
             size = len(frame)
             if frame and outline(earlier[:size]) == outline(frame) != outline(cells[:size]):
                 cells = frame + cells
@@ -137,24 +157,5 @@ def _framed(cells: list[NotebookNode], earlier: list[NotebookNode], folder: Path
     return cells
 
 
-def _read(path: Path) -> NotebookNode:
-    try:
-        return nbformat.reads(json.dumps(read_json(path)), as_version=4)
-    except Unreadable as error:
-        raise CourseError(f"{path} {error}.") from error
-    except Exception as error:
-        raise CourseError(f"{path} cannot be read as a notebook: {error}") from error
-
-
-def _role(cell: NotebookNode) -> Role:
-    if utils.is_task(cell):
-        return "task"
-    if utils.is_solution(cell):
-        return "answer"
-    if utils.is_grade(cell):
-        return "test"
-    return "locked" if utils.is_locked(cell) else "plain"
-
-
-def _grade_id(cell: NotebookNode) -> str:
-    return cell.metadata.nbgrader.get("grade_id", "") if _role(cell) != "plain" else ""
+def _id(cell: NotebookNode) -> str:
+    return grade_id(cell) if role_of(cell) != "plain" else ""

@@ -97,5 +97,7 @@ def _answers(plan: Plan, modules: str) -> dict[str, str]:
         parts = plan.answer_to(task) or everything
         work = [(item.source.strip(), item.attachments) for item in parts]
         written = all(item.type == "markdown" for item in parts)
-        hashes |= {plan.notebook.key(cell): digest(work, written or modules) for cell in task.cells}
+        hashes |= {
+            plan.notebook.key(cell): digest(work, written or modules) for cell in task.answers_and_tests
+        }
     return hashes

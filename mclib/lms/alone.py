@@ -96,7 +96,7 @@ def sheet_without_class(name: str, course: Path | None) -> Iterator[tuple[Path, 
 def hidden_tasks(template: Path, sheet: str) -> set[str]:
     """The tasks with a test that students do not have whole."""
     return {
-        f"{notebook.name}/{task.name}"
+        notebook.task_key(task)
         for notebook in load_sheet(_open(template), sheet).notebooks
         for task in notebook.tasks
         if any(test.source != test.released for test in task.tests)

@@ -3,7 +3,7 @@
 import html
 import re
 from collections.abc import Callable
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 
 from mclib.proofs.rows import Row
 
@@ -64,11 +64,6 @@ class Report:
         is_in_spite = self.credit == 1 and self.verdict != "proved"
         credit = "The argument is complete without that. Credit: 100%." if is_in_spite else self._credit
         return " ".join(filter(None, [f"{self.verdict}.", self.message, credit, self.advice]))
-
-    def all_or_nothing(self) -> "Report":
-        """The report for a task that pays for the verdict alone."""
-        is_doubtful = self.verdict == "undecided" or (self.needs_review and self.verdict != "proved")
-        return replace(self, credit=float(self.verdict == "proved"), advice="", needs_review=is_doubtful)
 
     @property
     def marks(self) -> tuple[tuple[int, str], ...]:

@@ -10,11 +10,12 @@ from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx_exercise.nodes import exercise_enumerable_node, exercise_node, solution_node
 
+from mclib.authoring.task import tasks_of
 from mclib.site.lab.contents import lab_path
 from mclib.site.markup import page_title
 from mclib.site.parts import parts_of
 from mclib.site.sheet_blocks import lab_link
-from mclib.site.sheets import Sheet, tasks_of, title_of
+from mclib.site.sheets import Sheet, title_of
 
 
 @dataclass

@@ -11,11 +11,13 @@ from sphinx.util import logging
 from sphinx.util.docutils import ReferenceRole, SphinxDirective
 from sphinx.util.osutil import relative_uri
 
+from mclib.authoring.cells import points_text
 from mclib.authoring.sheets import sheet_names
+from mclib.authoring.task import Task
 from mclib.site.lab.contents import lab_path
 from mclib.site.parts import parts_of
 from mclib.site.sheet_text import sheet_html
-from mclib.site.sheets import Sheet, Task
+from mclib.site.sheets import Sheet
 from mclib.site.solutions import page_of
 
 logger = logging.getLogger(__name__)
@@ -26,7 +28,7 @@ def lab_link(sheet: Sheet, notebook: str) -> str:
     return f"lab/notebooks/index.html?path={quote(lab_path(sheet, notebook))}"
 
 
-def _tasks(app: Sphinx, sheet: str) -> dict[str, Task]:
+def _tasks(app: Sphinx, sheet: str) -> dict[str, Task[str]]:
     sheets = parts_of(app).sheets
     return sheets[sheet].tasks if sheet in sheets else {}
 
@@ -37,10 +39,6 @@ def _label(sheet: str, task: str) -> str:
 
 def _title(sheet: str) -> str:
     return f"Sheet {sheet.partition('-')[0].lstrip('0')}"
-
-
-def _points(points: float) -> str:
-    return f"{points:g} point{'' if points == 1 else 's'}"
 
 
 class SheetBlock(SphinxDirective):
@@ -55,7 +53,7 @@ class SheetBlock(SphinxDirective):
         if not tasks:
             logger.warning("solutions/ has no sheet `%s` with tasks", sheet, location=self.get_location())
             return []
-        total = f"{len(tasks)} tasks, {_points(sum(task.points for task in tasks.values()))}"
+        total = f"{len(tasks)} tasks, {points_text(sum(task.total for task in tasks.values()))}"
         title = nodes.paragraph("", f"{_title(sheet)} ", nodes.inline("", total), classes=["sheet-title"])
         items = nodes.enumerated_list("", *(self._item(sheet, name, task) for name, task in tasks.items()))
         links = self._links(parts_of(self.env.app).sheets[sheet])
@@ -67,9 +65,9 @@ class SheetBlock(SphinxDirective):
         fold = f'<details class="sheet-text"><summary>Read the tasks here</summary>{text}</details>'
         return nodes.raw("", fold, format="html")
 
-    def _item(self, sheet: str, name: str, task: Task) -> nodes.list_item:
-        title, _ = self.state.inline_text(task.title, self.lineno)
-        points = nodes.inline("", _points(task.points), classes=["points"])
+    def _item(self, sheet: str, name: str, task: Task[str]) -> nodes.list_item:
+        title, _ = self.state.inline_text(task.title or f"`{name}`", self.lineno)
+        points = nodes.inline("", points_text(task.total) if task.total else "optional", classes=["points"])
         item = nodes.list_item("", nodes.paragraph("", "", nodes.inline("", "", *title), points))
         item["names"].append(_label(sheet, name))
         self.state.document.note_explicit_target(item)

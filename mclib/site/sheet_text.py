@@ -9,8 +9,8 @@ from collections.abc import Callable, Iterator
 from markdown_it import MarkdownIt
 from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
-from nbgrader.utils import is_solution
 
+from mclib.files.labels import role_of
 from mclib.site.sheets import BOOK_URL, Sheet
 from mclib.site.typeset import BadTeX
 
@@ -19,11 +19,11 @@ _LONGEST_BLANK = 3  # lines of an answer cell that holds only a place for a proo
 
 def _markdown(notebook: NotebookNode) -> Iterator[str]:
     """The cells that open the sheet, a part or a task, and any code that a task gives the student to mend."""
-    last = max((place for place, cell in enumerate(notebook.cells) if is_solution(cell)), default=-1)
+    last = max((place for place, cell in enumerate(notebook.cells) if role_of(cell) == "answer"), default=-1)
     for cell in notebook.cells[: last + 1]:
         if cell.cell_type == "markdown" and re.search(r"^#+ ", cell.source, re.MULTILINE):
             yield cell.source
-        elif is_solution(cell) and not _is_blank(cell.source):
+        elif role_of(cell) == "answer" and not _is_blank(cell.source):
             yield f"````\n{cell.source}\n````"
 
 

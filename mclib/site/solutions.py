@@ -12,8 +12,9 @@ from sphinx_external_toc.api import Document, FileItem
 
 from mclib import proofs
 from mclib._errors import CourseError
-from mclib.authoring.notation import Kind, Task
+from mclib.authoring.notation import without_markers
 from mclib.authoring.sheets import sheet_names, sheet_tasks
+from mclib.authoring.task import Kind, Task
 from mclib.site.parts import parts_of
 
 _OPENING = """\
@@ -49,42 +50,42 @@ def _folded(title: str, *parts: str) -> str:
     return _fenced(f"{{admonition}} {title}", "\n\n".join([":class: dropdown worked", *filter(None, parts)]))
 
 
-def _shown(task: Task, answer: str, option: str = "") -> str:
+def _shown(task: Task[str], answer: str, option: str = "") -> str:
     match task.kind:
         case Kind.PROOF:
-            return _fenced("{checked-proof}", f"{option}\n{task.problem}\n\nproof\n{answer}".lstrip())
+            return _fenced("{checked-proof}", f"{option}\n{task.public.problem}\n\nproof\n{answer}".lstrip())
         case Kind.QUESTION:
-            return f"The answer is ({answer}). {task.idea}"
-        case Kind.CODE:
+            return f"The answer is ({answer}). {task.secret.idea}"
+        case _:
             return _fenced("python", answer)
 
 
-def _mistakes(task: Task) -> Iterator[str]:
+def _mistakes(task: Task[str]) -> Iterator[str]:
     """Each mistake that has an explanation. For a proof, also one false step, as the checker sees it."""
     explained: dict[str, str] = {}
-    for answer in task.wrong:
+    for answer in task.secret.wrong:
         if answer.advice:
             explained.setdefault(answer.advice, answer.name)
     for advice, name in explained.items():
         title = re.sub(r"^(?:[a-z]{2}|a )", lambda start: start[0].capitalize(), name)  # not a symbol, like g
         yield f"*{title}.* {advice}"
-    for answer in task.wrong if task.kind is Kind.PROOF else []:
-        if proofs.check(task.problem, answer.code).verdict == "refuted":
+    for answer in task.secret.wrong if task.kind is Kind.PROOF else []:
+        if proofs.check(task.public.problem, answer.code).verdict == "refuted":
             yield "This attempt fails. Can you see why, before you read the verdict?"
             yield _shown(task, answer.code, ":expect: refuted")
             return
 
 
-def _section(task: Task, number: int) -> Iterator[str]:
+def _section(task: Task[str], number: int) -> Iterator[str]:
     yield f"## Task {number}: {task.title}"
-    yield re.sub(r"(?m)^```text problem$", "```text", task.statement)
+    yield re.sub(r"(?m)^```text problem$", "```text", task.public.statement)
     if task.kind is not Kind.QUESTION:
-        if task.start:
-            yield _fenced("python" if task.kind is Kind.CODE else "text", task.start)
-        if task.idea:
-            yield _folded("The idea", task.idea)
-    yield _folded("A solution", _shown(task, task.solution))
-    for route in task.right[:1]:
+        if task.public.start:
+            yield _fenced("python" if task.kind is Kind.CODE else "text", task.public.start)
+        if task.secret.idea:
+            yield _folded("The idea", task.secret.idea)
+    yield _folded("A solution", _shown(task, without_markers(task.secret.solution)))
+    for route in task.secret.right[:1]:
         yield _folded("Another route", route.advice, _shown(task, route.code))
     if mistakes := list(_mistakes(task)):
         yield _folded("Common mistakes", *mistakes)

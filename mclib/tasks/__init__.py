@@ -5,8 +5,8 @@ A task is a value, and a test cell is one call of `check`:
     double = CodeTask("double(x)", [Case(2, expect=4)])
     check(double, Case(-7, expect=-14))  # further cases are hidden ones
 
-`mclib release` writes such cells from a task's one source, as `mark(id, unpack(...))`. Classes made by
-release 1.0.0 name their tasks in `mclib.tasks.sheets`. A grader connects through `mclib.tasks.seam`.
+`mclib release` writes such cells from a task's one source, as `mark(id, unpack(...))`.
+A grader connects through `mclib.tasks.seam`.
 """
 
 from ._case import Attempt, Case, Mistake

@@ -1,10 +1,15 @@
-"""The one call that a test cell makes."""
+"""Check an answer: the one way, which `check` and `mark` both take."""
 
 import sys
+from collections.abc import Sequence
+from typing import Any
 
 from ._case import Case
 from ._code import CodeTask, judge_code
+from ._feedback import Feedback
+from ._packing import Checkable
 from ._proof import ProofTask, judge_proof
+from ._question import Question, judge_question
 from .seam import Finding, channel
 
 
@@ -21,20 +26,29 @@ class CheckFailed(AssertionError):
         return [f"No points yet for {self.finding.task}{cause}."]
 
 
-def check(task: CodeTask | ProofTask, *hidden: Case) -> None:
+def check(task: Checkable, *hidden: Case) -> None:
     """Check the answer to `task` in the caller's namespace. Shows feedback, and raises unless it passes.
 
     `hidden` are further cases for a code task. Feedback never quotes them.
     """
     __tracebackhide__ = True
-    send, record = channel(sys._getframe(1).f_globals)
-    if isinstance(task, CodeTask):
-        feedback = judge_code(task, hidden, send)
-    elif isinstance(task, ProofTask) and not hidden:
-        feedback = judge_proof(task, send)
-    else:
-        raise TypeError("check takes a CodeTask and its hidden cases, or a ProofTask alone.")
-    record(feedback.finding)
-    feedback.show()
-    if not feedback.finding.passed:
-        raise CheckFailed(feedback.finding)
+    finding = run_check(task, hidden, sys._getframe(1).f_globals).finding
+    if not finding.passed:
+        raise CheckFailed(finding)
+
+
+def run_check(task: Checkable, hidden: Sequence[Case], namespace: dict[str, Any]) -> Feedback:
+    """Judge the answer to `task`, tell the grader if there is one, and show the feedback."""
+    send, record = channel(namespace)
+    match task:
+        case CodeTask():
+            said = judge_code(task, hidden, send)
+        case ProofTask() if not hidden:
+            said = judge_proof(task, send)
+        case Question() if not hidden:
+            said = judge_question(task, send)
+        case _:
+            raise TypeError("A check takes a CodeTask and its hidden cases, or a ProofTask alone.")
+    record(said.finding)
+    said.show()
+    return said

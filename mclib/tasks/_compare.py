@@ -2,14 +2,14 @@
 
 import math
 import random
-from functools import partial
+from functools import lru_cache, partial
 from typing import Any
 
 import numpy as np
 
-from ._formula import Formula, Variable, evaluate
+from ._formula import Formula, Term, Variable, evaluate, parts_of
 
-_POINTS = 4  # at which two formulas must agree
+_NEAR_POINTS, _FAR_POINTS = 4, 24  # at which two formulas must agree
 
 
 def matches(got: Any, expected: Any, tolerance: float) -> bool:
@@ -32,16 +32,14 @@ def matches(got: Any, expected: Any, tolerance: float) -> bool:
     if isinstance(got, int | float | Formula | Variable) and isinstance(
         expected, int | float | Formula | Variable
     ):
-        points = (partial(_coordinate, point) for point in range(_POINTS))
-        pairs = ((evaluate(got, point), evaluate(expected, point)) for point in points)
-        return all(not math.isnan(a) and _close(a, b, tolerance) for a, b in pairs)
+        return _same_formula(got, expected, tolerance)
     return type(got) is type(expected) and got == expected
 
 
 def number_for(value: Any) -> float | None:
     """A number as it is, and a formula's value at one fixed point."""
     is_term = isinstance(value, int | float | Formula | Variable)
-    return evaluate(value, partial(_coordinate, 0)) if is_term else None
+    return evaluate(value, partial(_near_one, 0)) if is_term else None
 
 
 def identical(after: Any, before: Any) -> bool:
@@ -90,6 +88,30 @@ def _close(got: float, expected: float, tolerance: float) -> bool:
     return abs(got - expected) <= tolerance * scale
 
 
-def _coordinate(point: int, name: str) -> float:
-    # Positive, so that logarithms and roots are defined; seeded, so that a verdict repeats.
-    return random.Random(f"{point} {name}").uniform(0.2, 1.8)
+def _same_formula(got: Term, expected: Term, tolerance: float) -> bool:
+    """Compare two formulas near 1, where logarithms and roots are defined, and then at both signs."""
+    for point in range(_NEAR_POINTS):
+        a, b = (evaluate(term, partial(_near_one, point)) for term in (got, expected))
+        if math.isnan(a) or not _close(a, b, tolerance):
+            return False
+    positive = {part.name for part in parts_of(expected) if isinstance(part, Variable) and part.positive}
+    # log(x) + log(y) may stand for log(x*y), though it is defined in fewer places. log(x) is not log(|x|).
+    minds_signs = any(isinstance(part, Formula) and part.head == "Abs" for part in parts_of(expected))
+    for point in range(_FAR_POINTS):
+        a, b = (evaluate(term, partial(_anywhere, point, positive)) for term in (got, expected))
+        is_comparable = math.isfinite(b) and (math.isfinite(a) or minds_signs)
+        if is_comparable and not _close(a, b, tolerance):
+            return False
+    return True
+
+
+@lru_cache(maxsize=4096)
+def _near_one(point: int, name: str) -> float:
+    return random.Random(f"{point} {name}").uniform(0.2, 1.8)  # seeded, so that a verdict repeats
+
+
+def _anywhere(point: int, positive: set[str], name: str) -> float:
+    """Return a value up to 5.8 in size, and of either sign unless the variable is `positive`."""
+    size = _near_one(-point, f"size {name}") ** (2 + point % 2)
+    is_negative = name not in positive and (point == 0 or _near_one(-point, f"sign {name}") < 1)
+    return -size if is_negative else size

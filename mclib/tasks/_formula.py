@@ -5,7 +5,7 @@ hang. It evaluates the tree in floating point, which takes time in proportion to
 """
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import Any
 
@@ -76,6 +76,13 @@ def evaluate(term: Term, value_of: Callable[[str], float]) -> float:
         return OPERATIONS[term.head][1](*(evaluate(arg, value_of) for arg in term.args))
     except (ArithmeticError, ValueError):
         return math.nan
+
+
+def parts_of(term: Term) -> Iterator[Term]:
+    """Yield a formula and all that it is made of."""
+    yield term
+    for arg in term.args if isinstance(term, Formula) else ():
+        yield from parts_of(arg)
 
 
 def write(term: Term) -> str:

@@ -20,10 +20,10 @@ from ._question import Question
 from ._symptoms import KnownAnswer, Symptom
 
 FORMAT = 1
-Task = CodeTask | ProofTask | Question
+Checkable = CodeTask | ProofTask | Question
 
 
-def pack(value: Task | Sequence[Case], rule: str = "") -> str:
+def pack(value: Checkable | Sequence[Case], rule: str = "") -> str:
     """`rule` is the source of the function `rule(attempt)`, if that judges the cases."""
     body: list[Any]
     if isinstance(value, CodeTask):

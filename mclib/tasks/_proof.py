@@ -28,7 +28,7 @@ class ProofTask:
             raise ValueError(f"A proof task is named after a Python variable, not {self.name!r}.")
 
 
-def judge_proof(task: ProofTask, send: Send, by_credit: bool = False) -> Feedback:
+def judge_proof(task: ProofTask, send: Send) -> Feedback:
     outcome = send(Call(task.name))
     if outcome.missing:
         return not_defined(task.name)
@@ -49,18 +49,17 @@ def judge_proof(task: ProofTask, send: Send, by_credit: bool = False) -> Feedbac
     if any(_GAP in line.partition("#")[0] for line in lines):
         return not_attempted(task.name, _GAP)
     text = "\n".join(lines)
-    question = [task.name, task.problem, text, by_credit]
-    said = json.loads(worked_out(question, lambda: json.dumps(asdict(_checked(task, text, by_credit)))))
+    question = [task.name, task.problem, text]
+    said = json.loads(worked_out(question, lambda: json.dumps(asdict(_checked(task, text)))))
     return Feedback(Finding(**said["finding"]), said["markdown"])
 
 
-def _checked(task: ProofTask, text: str, by_credit: bool) -> Feedback:
+def _checked(task: ProofTask, text: str) -> Feedback:
     from mclib import proofs  # code tasks need not wait for it to load
 
     report = proofs.check(task.problem, text)
     if report.verdict == "invalid" and (alone := proofs.check(task.problem, "")).verdict == "invalid":
         raise ValueError(f"The problem of {task.name} is at fault, not the proof. {alone.message}")
-    report = report if by_credit else report.all_or_nothing()
     passed = report.credit == 1
     finding = Finding(
         task.name,

@@ -10,14 +10,11 @@ from enum import Enum
 from typing import Any
 
 from ._case import Case
-from ._check import CheckFailed
-from ._code import CodeTask, judge_code
+from ._check import CheckFailed, run_check
 from ._edits import follow_runs, last_run, why_not_current
-from ._feedback import Feedback, feedback, show
-from ._packing import Task
-from ._proof import ProofTask, judge_proof
-from ._question import Question, judge_question
-from .seam import Finding, Send, channel, is_judging
+from ._feedback import feedback, show
+from ._packing import Checkable
+from .seam import Finding, is_judging
 
 # JupyterLab gives an edited cell the class jp-mod-dirty until it is run, so a tick below it goes at once.
 _EDITED = ".jp-mod-dirty + .jp-Cell:has(.mclib-edited)"
@@ -68,24 +65,21 @@ _checked: dict[str, _Checked] = {}  # by the id of the test cell
 follow_runs()
 
 
-def mark(cell: str, task: Task, *hidden: Case, points: float | None = None) -> PartMarks | None:
-    """`check` for the test cell with the id `cell`, but a failure lets Run All go on.
+def mark(cell: str, task: Checkable, *hidden: Case, points: float | None = None) -> PartMarks | None:
+    """Check an answer for the test cell with the id `cell`. Unlike `check`, a failure lets Run All go on.
 
     It gives the points as the cell's result, which is where nbgrader reads them, so it must end the cell.
     A proof earns its share of `points`. With `hidden` cases the sheet is being graded, and a failure raises.
     """
     __tracebackhide__ = True
     namespace = sys._getframe(1).f_globals
-    send, record = channel(namespace)
     at_work = not hidden and not is_judging()
     if at_work and (reason := why_not_current(task.name, namespace)):
         _checked.pop(cell, None)
         feedback(task.name, f"`{task.name}` was not checked.", advice=f"{reason} Run that cell first.").show()
         return PartMarks(0, points)
-    said = _judge(task, hidden, send)
-    record(said.finding)
+    said = run_check(task, hidden, namespace)
     _checked[cell] = _Checked(said.finding, said.attempted, time.time())
-    said.show()
     if said.finding.passed:
         if at_work:
             show("", html=_WHILE_EDITED)
@@ -121,17 +115,6 @@ def standing(*tasks: tuple[str, str, dict[str, float]]) -> None:
     most = sum(points for *_, tests in tasks for points in tests.values())
     summary = f"{total:g} of {most:g} points so far, by the checks as they last ran."
     show("\n".join([*map(" · ".join, rows), summary]), markdown=f"{_table(rows)}\n\n**{summary}**")
-
-
-def _judge(task: Task, hidden: Sequence[Case], send: Send) -> Feedback:
-    match task:
-        case CodeTask():
-            return judge_code(task, hidden, send)
-        case ProofTask() if not hidden:
-            return judge_proof(task, send, by_credit=True)
-        case Question() if not hidden:
-            return judge_question(task, send)
-    raise TypeError("mark takes the id of its cell, a task, and for a code task its hidden cases.")
 
 
 def _state(name: str, checked: _Checked | None, namespace: dict[str, Any]) -> State:

@@ -6,10 +6,11 @@ import pytest
 from nbformat.v4 import new_markdown_cell, new_notebook
 
 from mclib._errors import CourseError
-from mclib.authoring.cells import PACKED, grade_id
+from mclib.authoring.cells import PACKED
 from mclib.authoring.draws import drawn
 from mclib.authoring.preparing import prepare
 from mclib.authoring.release_steps import FollowEdits
+from mclib.files.labels import grade_id
 from mclib.tasks import unpack
 from tests.tasks.judge import finding
 

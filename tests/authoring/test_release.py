@@ -9,9 +9,9 @@ from nbformat.v4 import new_markdown_cell
 
 from mclib import _sources
 from mclib._errors import CourseError
-from mclib.authoring.cells import grade_id
 from mclib.classroom.deadlines import set_deadline
 from mclib.classroom.opening import open_classroom
+from mclib.files.labels import grade_id
 from mclib.files.trees import digest_files, list_files
 from mclib.grading.new_class import init
 from mclib.grading.release import release

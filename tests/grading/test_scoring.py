@@ -1,6 +1,7 @@
 import pytest
 
-from mclib.grading.scoring import limit_lines, score_test
+from mclib._scoring import score_test
+from mclib.grading.outputs import limit_lines
 
 
 def result(text):

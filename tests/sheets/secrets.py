@@ -10,7 +10,7 @@ import re
 import zlib
 from functools import cache
 
-from mclib.authoring.notation import Kind
+from mclib.authoring.task import Kind
 from tests.sheets.notebooks import SHEETS, cells, tasks
 
 _REGION = re.compile(r"### BEGIN (SOLUTION|HIDDEN TESTS)\n(.*?)### END \1", re.DOTALL)
@@ -38,8 +38,10 @@ def secrets():
         for name, task in tasks(sheet).items():
             if task.kind is Kind.PROOF:
                 statement = _squeezed(cells(sheet)[f"{name}-statement"].source)
-                found += [answer.code for answer in task.right]
-                found += [step for step in _proof_steps(task.solution) if _squeezed(step) not in statement]
+                found += [answer.code for answer in task.secret.right]
+                found += [
+                    step for step in _proof_steps(task.secret.solution) if _squeezed(step) not in statement
+                ]
     return sorted(set(map(_squeezed, found)))
 
 

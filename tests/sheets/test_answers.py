@@ -3,7 +3,7 @@
 import pytest
 
 from mclib import proofs
-from mclib.authoring.notation import Kind
+from mclib.authoring.task import Kind
 from tests.sheets.notebooks import SHEETS, findings, tasks
 
 pytestmark = pytest.mark.slow
@@ -53,13 +53,13 @@ CLASSIC_MISTAKES = {
 @each(Kind.CODE, Kind.PROOF)
 def test_other_routes_earn_full_marks(sheet, task):
     # `make exercises` has run every right answer to a task whose cases it makes.
-    for answer in task.right[: 1 if task.kind is Kind.CODE and not task.checks else None]:
+    for answer in task.secret.right[: 1 if task.kind is Kind.CODE and not task.secret.checks else None]:
         assert [f.message for f in findings(sheet, task.name, task.cell(answer.code)) if not f.passed] == []
 
 
 @each(*Kind)
 def test_each_mistake_is_named_in_view(sheet, task):
-    first_of_each = {answer.name: answer for answer in reversed(task.wrong)}
+    first_of_each = {answer.name: answer for answer in reversed(task.secret.wrong)}
     for name, answer in first_of_each.items():
         failure = next(f for f in findings(sheet, task.name, task.cell(answer.code)) if not f.passed)
         assert "hidden case" not in failure.message, name
@@ -70,7 +70,7 @@ def test_each_mistake_is_named_in_view(sheet, task):
 
 
 def test_every_classic_mistake_is_recognised_somewhere():
-    assert {answer.name for _, task in TASKS for answer in task.wrong} >= CLASSIC_MISTAKES
+    assert {answer.name for _, task in TASKS for answer in task.secret.wrong} >= CLASSIC_MISTAKES
 
 
 @each(Kind.CODE)
@@ -88,14 +88,14 @@ def {task.name}(*arguments):
 
 @each(Kind.PROOF)
 def test_restating_the_goal_earns_little(sheet, task):
-    kind, _, claim = task.problem.splitlines()[-1].partition(": ")
+    kind, _, claim = task.public.problem.splitlines()[-1].partition(": ")
     if kind == "find":
         start = claim.partition(" using ")[0]
         attempts = [f"show: {start} = 1*({start}) + 0"]
     else:
-        lemmas = [line[6:] for line in task.problem.splitlines() if line.startswith("allow ")]
+        lemmas = [line[6:] for line in task.public.problem.splitlines() if line.startswith("allow ")]
         attempts = [f"show: {claim}" + "".join(f" by {names}" for names in lemmas)]
-    if task.start:
-        attempts.append("\n".join(line for line in task.start.splitlines() if "???" not in line))
+    if task.public.start:
+        attempts.append("\n".join(line for line in task.public.start.splitlines() if "???" not in line))
     for attempt in attempts:
-        assert proofs.check(task.problem, attempt).credit <= 0.25, attempt
+        assert proofs.check(task.public.problem, attempt).credit <= 0.25, attempt

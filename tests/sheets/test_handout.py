@@ -34,5 +34,5 @@ def test_the_student_notebook_holds_no_secret(sheet):
 
 def test_the_student_wheel_holds_no_secret(tmp_path):
     with zipfile.ZipFile(build_student_wheel(tmp_path)) as wheel:
-        assert "mclib/tasks/sheets/losses.py" in wheel.namelist()
+        assert "mclib/tasks/project.py" in wheel.namelist()
         assert leaks("".join(wheel.read(name).decode("utf-8") for name in wheel.namelist())) == []

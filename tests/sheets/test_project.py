@@ -48,5 +48,5 @@ def test_the_sheet_and_its_checks_use_the_same_costs():
     ("mistake", "passed"), [("too few features", [True, False]), ("test set leaked", [False, False])]
 )
 def test_a_modest_forecast_earns_the_first_check_and_a_leak_neither(mistake, passed):
-    answer = next(each.code for each in tasks(PROJECT)["forecast"].wrong if each.name == mistake)
+    answer = next(each.code for each in tasks(PROJECT)["forecast"].secret.wrong if each.name == mistake)
     assert [finding.passed for finding in findings(PROJECT, "forecast", answer)] == passed

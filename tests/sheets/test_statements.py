@@ -5,28 +5,28 @@ import re
 import pytest
 
 from mclib import _sources
-from mclib.authoring.notation import Kind
+from mclib.authoring.task import Kind
 from tests.sheets.notebooks import SHEETS, cells, tasks
 
 
 @pytest.mark.parametrize("sheet", SHEETS)
 def test_a_task_has_a_hint_an_idea_and_another_route(sheet):
     for task in tasks(sheet).values():
-        assert task.idea, task.name
-        assert task.kind is Kind.QUESTION or (task.hints and task.right[0].advice), task.name
+        assert task.secret.idea, task.name
+        assert task.kind is Kind.QUESTION or (task.public.hints and task.secret.right[0].advice), task.name
 
 
 @pytest.mark.parametrize("sheet", SHEETS)
 def test_a_sheet_has_questions_a_bug_a_stretch_a_picture_and_a_length(sheet):
     labels = {task.title.partition(":")[0] for task in tasks(sheet).values()}
     assert labels >= {"Question", "Find the bug", "Stretch"}
-    assert any(task.trial and "draw." in task.trial[1] for task in tasks(sheet).values())
+    assert any(task.public.trial and "draw." in task.public.trial[1] for task in tasks(sheet).values())
     assert re.search(r"Allow about .* hours", cells(sheet)["introduction"].source)
 
 
 @pytest.mark.parametrize("sheet", SHEETS)
 def test_a_question_that_can_be_guessed_earns_no_points(sheet):
-    assert {task.points for task in tasks(sheet).values() if task.kind is Kind.QUESTION} == {0}
+    assert {task.total for task in tasks(sheet).values() if task.kind is Kind.QUESTION} == {0}
 
 
 @pytest.mark.parametrize("sheet", SHEETS)

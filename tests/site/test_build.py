@@ -160,7 +160,7 @@ def test_solutions_are_published_on_request_and_never_with_a_hidden_case(book, b
     assert min(map(page.count, ("The idea", "Another route", "Common mistakes"))) >= 10
     assert "Wrong axis" in page and "mc-proof-proved" in page
     text = re.sub(r"\s", "", html.unescape(re.sub("<[^>]*>", "", page)))
-    assert all(re.sub(r"\s", "", task.solution) in text for task in tasks)
+    assert all(re.sub(r"\s", "", task.secret.solution) in text for task in tasks)
     assert "$" not in text and "case(" not in text and "unpack(" not in text
     assert f'href="{SHEET}/solutions.html"' in (out / "chapters" / "other.html").read_text(encoding="utf-8")
     assert dead_links(out) == []

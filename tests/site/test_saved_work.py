@@ -51,14 +51,14 @@ def short_sheet():
     return sheet
 
 
-def publish(sheet, site, folder):
-    write_contents(folder / "lab", [sheet], next(site.folder.glob("downloads/*.whl")))
+def publish(sheet, folder):
+    write_contents(folder / "lab", [sheet])
     return folder
 
 
 @pytest.fixture(scope="module")
-def short(site, tmp_path_factory):
-    return publish(short_sheet(), site, tmp_path_factory.mktemp("short"))
+def short(tmp_path_factory):
+    return publish(short_sheet(), tmp_path_factory.mktemp("short"))
 
 
 @pytest.fixture
@@ -96,7 +96,7 @@ def test_a_correction_arrives_and_the_work_and_the_version_before_are_kept(new_p
     cells["frequencies-test"].source += "\n# stricter"
     notebook.cells.append(nbformat.v4.new_markdown_cell("Office hours have moved."))
 
-    with changed(site, overlay=publish(sheet, site, tmp_path)):
+    with changed(site, overlay=publish(sheet, tmp_path)):
         lab.reload()
         for news in ("labels”, has new text", "frequencies”, has a new check", "Decode”, was taken out"):
             expect(lab.notice("corrected")).to_contain_text(news)

@@ -194,9 +194,8 @@ def test_a_proof_cannot_add_an_assumption():
     assert proof("given it: a^2 + b^2 >= 2*a*b\nshow: a^2 + b^2 >= 2*a*b").mistake == "proof not well formed"
 
 
-def test_check_pays_a_proof_all_or_nothing(capsys):
-    assert not proof("a^2 + b^2 - 2ab = (a - b)^2").credit
-    assert "Credit" not in capsys.readouterr().out
+def test_check_does_not_pass_half_a_proof():
+    assert not proof("a^2 + b^2 - 2ab = (a - b)^2").passed
 
 
 def test_a_proof_in_words_is_sent_to_the_notation():

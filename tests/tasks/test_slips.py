@@ -4,7 +4,6 @@ import numpy as np
 import pytest
 
 from mclib.tasks import Case, CodeTask
-from mclib.tasks.sheets import losses
 from tests.tasks.judge import finding
 
 A = np.array([[1.5, 2.25, 4.0], [0.5, 3.0, 7.75]])
@@ -40,9 +39,3 @@ def test_one_wrong_number_shows_no_factor_and_no_shift():
 def test_a_descent_that_blows_up_is_not_blamed_on_the_formula():
     fit = CodeTask("f(x)", [Case(2, expect=[1.0, 3.0])], tolerance=0.01)
     assert finding(fit, "def f(x):\n    return np.exp([900, 1])").mistake == "steps do not settle"
-
-
-def test_the_tasks_of_release_1_mark_as_they_did():
-    brier = "def brier(y, Pi):\n    return ((Pi - np.eye(Pi.shape[1])[y]) ** 2).sum(axis=1)"
-    assert finding(losses.brier, brier).passed
-    assert finding(losses.brier, brier + " / 2").mistake == "Brier halved"

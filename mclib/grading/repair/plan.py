@@ -5,9 +5,10 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from mclib.authoring.notation import VERSION_CELL, version_in
+from mclib.authoring.cells import VERSION_CELL, version_in
 from mclib.authoring.release_steps import with_points
 from mclib.classroom.records import Concern, Doubt
+from mclib.files.labels import grade_id
 from mclib.files.notebooks import Document, NotebookCell
 from mclib.grading.repair.code import expected, statements, unfenced
 from mclib.grading.repair.definitions import Spare, supply_definitions
@@ -205,7 +206,7 @@ def _describe(
     plan.note(
         (name for name in known if counts[name] > 1), "We found {} copied or split, and kept every part."
     )
-    ours = {cell.metadata.get("nbgrader", {}).get("grade_id") for cell in plan.notebook.cells}
+    ours = {*map(grade_id, plan.notebook.handout["cells"])}
     plan.note(
         (name for name in counts if name not in ours),
         "The sheet has no {}, so we ran it as an ordinary cell.",
@@ -235,10 +236,12 @@ def _describe(
     }
     for task in plan.notebook.tasks:
         deleted = [cell for cell in task.answers if cell in absent and cell.role == "answer"]
-        setup = [cell for cell in older if cell.role == "locked" and cell.index < task.cells[-1].index]
+        setup = [
+            cell for cell in older if cell.role == "locked" and cell.index < task.answers_and_tests[-1].index
+        ]
         if (
             setup
-            or older.intersection(task.cells)
+            or older.intersection(task.answers_and_tests)
             or (deleted and all(test in absent for test in task.tests))
         ):
             plan.from_older_sheet.add(task)

@@ -10,9 +10,10 @@ from mclib.authoring.wheel import GRADER_SIDE, build_grader_wheel, modules_of
 from mclib.classroom.folder import Classroom
 from mclib.files.trees import list_files
 from mclib.files.writing import replacing
+from mclib.grading.handing_out import examiner_for, handouts
 from mclib.grading.repair.code import imported_modules
 from mclib.grading.sandbox.libraries import LIBRARIES
-from mclib.grading.sheet_source import load_sheet, require_python
+from mclib.grading.sheet_source import load_sheet, read_sources, require_runnable
 from mclib.lms.alone import copy_sheet
 
 _SCRIPTS = ("setup.sh", "run_autograder")
@@ -21,8 +22,11 @@ _UNSEEN = {"landlock", "pyseccomp", "tzdata"}  # never imported by name, or not 
 
 def write_autograder(classroom: Classroom, sheet: str, out: Path) -> None:
     classroom.check_output(out, ".zip")
+    examiner = examiner_for(classroom, read_sources(classroom, sheet))
     loaded = load_sheet(classroom, sheet)
-    require_python(loaded)
+    # Gradescope shows students what their tests say, and their code can read the sheet's files.
+    examiner.examine(handouts(loaded), {**loaded.support, **loaded.editable})
+    require_runnable(loaded)
     code = [cell for notebook in loaded.notebooks for cell in notebook.cells if cell.type == "code"]
     modules = [
         *modules_of(GRADER_SIDE),

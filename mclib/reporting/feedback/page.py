@@ -14,10 +14,11 @@ from typing import Any
 
 from markupsafe import Markup
 
-from mclib.authoring.notation import last_heading
+from mclib.authoring.task import title_line
 from mclib.classroom.gradebook import Mark
 from mclib.classroom.results import Result
-from mclib.grading.answers import Cell, answer_cells, grade_id
+from mclib.files.labels import Cell, grade_id
+from mclib.grading.answers import answer_cells
 from mclib.grading.sandbox.incidents import Incident
 from mclib.grading.sheet import SheetCell, SheetNotebook, SheetTask
 from mclib.reporting import markup
@@ -137,15 +138,15 @@ class _View:
     def task(self, task: SheetTask) -> dict[str, Any]:
         checks = [self._check(cell) for cell in task.scored]
         score, points = (sum(check[part] for check in checks) for part in ("score", "points"))
-        keys = map(self.notebook.key, task.cells)
+        keys = map(self.notebook.key, task.answers_and_tests)
         return {
-            "title": markup.inline(task.title),
+            "title": markup.inline(task.heading or task.name),
             "score": score,
             "points": points,
             "state": "review"
             if any(check["state"] == "review" for check in checks)
             else _state(self.shares.get(self.notebook.task_key(task), 0.0)),
-            "statement": _statement(task, self.setting.source),
+            "statement": _statement(self.notebook, task, self.setting.source),
             "answer": list(self._answer(task)),
             "checks": checks,
             "comments": [self.result.comments[key] for key in keys if key in self.result.comments],
@@ -227,14 +228,13 @@ class _View:
 
 
 @lru_cache(maxsize=512)
-def _statement(task: SheetTask, folder: Path) -> Markup:
-    """What stands below the task's heading. Each cell has attachments of its own."""
+def _statement(notebook: SheetNotebook, task: SheetTask, folder: Path) -> Markup:
+    """Render what stands below the task's heading. Each cell has attachments of its own."""
     parts: list[Markup] = []
-    for cell in (*task.statement, *(cell for cell in task.answers if cell.role == "task")):
-        heading = last_heading(cell.released)
-        text = markup.sheet_text(
-            cell.released[heading.end if heading else 0 :], Pictures(cell.attachments, folder)
-        )
+    for cell in notebook.statement_of(task):
+        heading = title_line(cell.released)
+        below = cell.released.rpartition(heading)[2] if heading else cell.released
+        text = markup.sheet_text(below, Pictures(cell.attachments, folder))
         parts = [text] if heading else [*parts, text]
     return Markup().join(parts).strip()
 

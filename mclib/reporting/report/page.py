@@ -87,7 +87,7 @@ def _pairs(classroom: Classroom, name: str, results: Sequence[Result]) -> list[P
     sheet = load_sheet(classroom, name)
     given = {
         notebook.task_key(task): "\n".join(
-            text for cell in (*task.statement, *task.cells) for text in cell.versions
+            text for cell in (*notebook.statement_of(task), *task.answers_and_tests) for text in cell.versions
         )
         for notebook in sheet.notebooks
         for task in notebook.tasks

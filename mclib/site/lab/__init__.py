@@ -159,7 +159,7 @@ def write_lab(folder: Path, empty: Path, wheel: Path, sheets: Iterable[Sheet]) -
         earlier.unlink()  # `jupyter-book build` writes over its last site
     shutil.copyfile(wheel, folder / "pyodide" / wheel.name)
     pyodide.write_lock(folder / "pyodide")
-    write_contents(folder, sheets, wheel)
+    write_contents(folder, sheets)
     _write_json(folder / "offline.json", _needed_later(folder))
 
 

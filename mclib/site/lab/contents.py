@@ -4,10 +4,8 @@ from __future__ import annotations
 
 import copy
 import json
-import zipfile
 from collections import defaultdict
 from collections.abc import Iterable
-from dataclasses import asdict
 from datetime import UTC, datetime
 from pathlib import Path, PurePosixPath
 from typing import Any
@@ -15,9 +13,12 @@ from typing import Any
 import nbformat
 from nbformat import NotebookNode
 
+from mclib._checks_version import CHECKS_VERSION
 from mclib._errors import CourseError
+from mclib.authoring.task import Task, tasks_of
+from mclib.files.labels import grade_id
 from mclib.site import cache
-from mclib.site.sheets import Sheet, tasks_of
+from mclib.site.sheets import Sheet
 
 _STAMP = "mclib_lab"  # the key in a notebook's metadata; theme/static/work/notebook.js reads it
 
@@ -27,14 +28,14 @@ def lab_path(sheet: Sheet, name: str) -> str:
     return name if list(sheet.notebooks) == [f"{sheet.name}.ipynb"] else f"{sheet.name}/{name}"
 
 
-def write_contents(lab: Path, sheets: Iterable[Sheet], wheel: Path) -> None:
+def write_contents(lab: Path, sheets: Iterable[Sheet]) -> None:
     """Write `files/`, Jupyter's listing of each folder in it, and `sheets.json`."""
     files: dict[str, tuple[bytes, float]] = {}
     stamps = []
     for sheet in sheets:
         contents = {name: path.read_bytes() for name, path in sheet.files.items()}
         for name, notebook in sheet.notebooks.items():
-            stamps.append(_stamp(lab_path(sheet, name), notebook, sheet, wheel))
+            stamps.append(_stamp(lab_path(sheet, name), notebook, sheet))
             contents[name] = _for_the_lab(notebook, stamps[-1])
         for name, content in contents.items():
             if files.setdefault(lab_path(sheet, name), (content, sheet.modified))[0] != content:
@@ -56,21 +57,22 @@ def write_contents(lab: Path, sheets: Iterable[Sheet], wheel: Path) -> None:
     _write(lab / "sheets.json", json.dumps(stamps).encode())
 
 
-def _stamp(path: str, notebook: NotebookNode, sheet: Sheet, wheel: Path) -> dict[str, Any]:
+def _stamp(path: str, notebook: NotebookNode, sheet: Sheet) -> dict[str, Any]:
     cells = [[cell.cell_type, cell.source, cell.metadata] for cell in notebook.cells]
     return {
         "sheet": path,
         "version": cache.digest([json.dumps(cells, sort_keys=True)]),
-        "checks": cache.digest([*_checking_code(wheel), *sheet.files.values()]),
-        "tasks": [asdict(task) for task in tasks_of(notebook)],
+        "checks": cache.digest([str(CHECKS_VERSION), *sheet.files.values()]),
+        "tasks": [_for_the_page(task, notebook) for task in tasks_of(notebook)],
     }
 
 
-def _checking_code(wheel: Path) -> list[str]:
-    """The modules that decide a check. Its cases are in the notebook itself."""
-    with zipfile.ZipFile(wheel) as archive:
-        names = (name for name in archive.namelist() if name.startswith(("mclib/tasks/", "mclib/proofs/")))
-        return [str(archive.getinfo(name).CRC) for name in sorted(names) if name.endswith(".py")]
+def _for_the_page(task: Task[str], notebook: NotebookNode) -> dict[str, Any]:
+    """Describe a task as saved notebooks have it too. A wholly hidden test leaves nothing to run."""
+    empty = {grade_id(cell) for cell in notebook.cells if not cell.source.strip()}
+    checks = [name for name in task.tests if name not in empty]
+    names = {"name": task.name, "number": task.number, "title": task.title or task.name}
+    return names | {"points": task.total, "cells": task.cells, "answers": task.answers, "checks": checks}
 
 
 def _for_the_lab(notebook: NotebookNode, stamp: dict[str, Any]) -> bytes:
@@ -78,7 +80,7 @@ def _for_the_lab(notebook: NotebookNode, stamp: dict[str, Any]) -> bytes:
     notebook.metadata[_STAMP] = stamp
     for cell in notebook.cells:
         # Here there is nothing to install, but a download still needs the cell.
-        if cell.metadata.get("nbgrader", {}).get("grade_id") == "install":
+        if grade_id(cell) == "install":
             cell.metadata["jupyter"] = {"source_hidden": True}
     return nbformat.writes(notebook).encode()
 

@@ -1,4 +1,4 @@
-"""The lab's IPython extension, run in the browser: Stop, a limit on output, advice on missing packages."""
+"""The lab's IPython extension, run in the browser: Stop, a limit on output, points, and advice on errors."""
 
 import asyncio
 import inspect
@@ -14,6 +14,8 @@ from typing import Any
 
 import _mclib_stop as stop
 from pyodide_kernel.display import LiteStream
+
+from mclib._scoring import score_test
 
 _MAX_LINES = 1_000
 _SINGLE_LINES = 100  # further lines that come in a rush go out together, or drawing them would take seconds
@@ -208,6 +210,33 @@ def _awaiting(coroutine: Any) -> Iterator[FrameType]:
         coroutine = coroutine.cr_await
 
 
+def _report_points(shell: Any) -> None:
+    """Tell the page how many points each cell's outputs allow. Only the page knows what a cell is worth."""
+    announce, run = shell.display_pub.publish, shell.kernel.run
+    write, show_result = LiteStream.write, shell.displayhook.write_format_data
+    outputs: dict[str, dict[str, Any]] = {}  # the first of each kind
+
+    def note_stream(stream: LiteStream, text: str) -> Any:
+        outputs.setdefault(stream.name, {"output_type": "stream", "name": stream.name})
+        return write(stream, text)
+
+    def note_result(data: dict[str, Any], metadata: Any = None) -> None:
+        outputs.setdefault("result", {"output_type": "execute_result", "data": data})
+        show_result(data, metadata)
+
+    async def run_and_score(code: str) -> Any:
+        outputs.clear()
+        reply = await run(code)
+        sys.stderr.flush()
+        errors = [] if reply["status"] == "ok" else [{"output_type": "error"}]
+        most = score_test([*outputs.values(), *errors], sys.float_info.max).points
+        announce({"application/x-mclib-points": most}, {}, transient={"display_id": "points"}, update=True)
+        return reply
+
+    LiteStream.write, shell.displayhook.write_format_data = note_stream, note_result
+    shell.kernel.run = run_and_score
+
+
 def _explain_errors(shell: Any) -> None:
     show_traceback = shell.showtraceback
 
@@ -234,5 +263,6 @@ def _end_in_the_notebook(step: TracebackType | None, namespace: dict[str, Any]) 
 
 def load_ipython_extension(shell: Any) -> None:
     _allow_stop(shell)
+    _report_points(shell)
     _limit_output(shell)
     _explain_errors(shell)

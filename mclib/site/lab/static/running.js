@@ -3,6 +3,7 @@ import { CHECKED, gradeId, inputsOf, text } from "../../../_static/work/notebook
 
 const STOP_SECONDS = 4; // then a restart is offered
 const STOP_ADDRESS = "application/x-mclib-stop"; // in_kernel.py sends one as each cell starts
+const MOST_POINTS = "application/x-mclib-points"; // and these as it ends, by the grader's own rule
 const NOT_CHECKED = "Not checked, because the cell with your answer has an error. Mend it, and run this check again.";
 
 // Enough of a cell's JSON for the functions of notebook.js, without the cost of its outputs.
@@ -15,6 +16,7 @@ export class Runner {
     const { sessionContext, model } = panel.context;
     sessionContext.iopubMessage.connect((_, { content }) => {
       this.stopAddress = content.data?.[STOP_ADDRESS] ?? this.stopAddress;
+      this.most = content.data?.[MOST_POINTS] ?? this.most;
       if (this.stopping) URL.revokeObjectURL(this.stopAddress);
     });
     sessionContext.statusChanged.connect((_, status) => /restarting|dead/.test(status) && this.forget());
@@ -108,6 +110,7 @@ export class Runner {
     cell.model.deleteMetadata(CHECKED);
     let passed = true;
     for (const answer of first < 0 ? [] : answers.slice(first)) passed &&= await this.runOne({ ...options, cell: answer });
+    this.most = 0;
     if (passed) passed = await this.runOne(options);
     else {
       cell.model.clearExecution();
@@ -115,7 +118,7 @@ export class Runner {
     }
     // A check that a restart cut off has neither passed nor failed.
     if (!cell.isDisposed && (passed || cell.model.toJSON().outputs.some(({ output_type }) => output_type === "error"))) {
-      cell.model.setMetadata(CHECKED, inputs);
+      cell.model.setMetadata(CHECKED, { inputs, most: this.most });
     }
     return passed;
   }
@@ -128,7 +131,7 @@ export class Runner {
     this.panel.content.widgets.forEach((widget, position) => {
       const [check, task] = [cells[position], this.taskOf(cells[position])];
       const isShown = task && widget.model.outputs?.length > 0 && widget.model.executionState !== "running";
-      widget.toggleClass("course-outdated", Boolean(isShown) && check.metadata[CHECKED] !== inputsOf(check, task, cells, this.stamp.checks));
+      widget.toggleClass("course-outdated", Boolean(isShown) && check.metadata[CHECKED]?.inputs !== inputsOf(check, task, cells, this.stamp.checks));
     });
   }
 }

@@ -3,7 +3,7 @@ import md5 from "../vendor/md5.js";
 
 // In a notebook's metadata: its entry of lab/sheets.json, and `given`, a digest of each cell as handed out.
 export const STAMP = "mclib_lab";
-// In a check's metadata: a digest of all that its output depends on.
+// In a check's metadata: `inputs`, a digest of all that its output depends on, and `most`, the points that this output allows.
 export const CHECKED = "mclib_checked";
 
 export const text = (cell) => [cell.source ?? ""].flat().join("");
@@ -62,25 +62,16 @@ export function inputsOf(check, task, cells, checks) {
   return digest(JSON.stringify([checks, ...[check, ...cellsNamed(cells, task.answers)].map(text)]));
 }
 
-// The share of a check's points, as nbgrader reads it: an error earns none, a number is the score, anything else earns all.
-// A check that is worth no points fails by showing 0.
-function shareOf({ outputs, metadata }) {
-  if (outputs.some((output) => output.output_type === "error" || output.name === "stderr")) return 0;
-  const result = outputs.find((output) => output.output_type === "execute_result");
-  const score = Number([result?.data["text/plain"] ?? NaN].flat().join(""));
-  if (Number.isNaN(score)) return 1;
-  return score > 0 ? Math.min(1, score / metadata.nbgrader.points) : 0;
-}
-
 // `state` is new, started (not checked as it stands), answered (there is no check), failed, partly or done.
 export function standing(notebook, task, checksVersion) {
   const given = givenOf(notebook);
   if (!cellsNamed(notebook.cells, task.answers).some((cell) => differs(cell, given))) return { state: "new" };
   if (!task.checks.length) return { state: "answered" };
-  const isCurrent = (check) => check.metadata[CHECKED] === inputsOf(check, task, notebook.cells, checksVersion);
+  const isCurrent = (check) => check.metadata[CHECKED]?.inputs === inputsOf(check, task, notebook.cells, checksVersion);
   const checks = task.checks.map((id) => cellsNamed(notebook.cells, [id]).find(isCurrent));
-  const run = checks.filter(Boolean);
-  const earned = run.reduce((sum, check) => sum + shareOf(check) * check.metadata.nbgrader.points, 0);
-  if (run.every((check) => shareOf(check) === 1)) return { state: run.length === checks.length ? "done" : "started" };
+  const run = checks.filter(Boolean).map(({ metadata }) => ({ most: metadata[CHECKED].most, points: metadata.nbgrader.points }));
+  const earned = run.reduce((sum, { most, points }) => sum + Math.min(most, points), 0);
+  const passed = ({ most, points }) => most > 0 && most >= points; // a check that is worth no points fails by showing 0
+  if (run.every(passed)) return { state: run.length === checks.length ? "done" : "started" };
   return { state: earned ? "partly" : "failed", earned };
 }

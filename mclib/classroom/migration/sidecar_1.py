@@ -1,4 +1,4 @@
-"""Bringing a sidecar of format 1, from release 1.0.0, to today's. It happens in one transaction.
+"""Convert a sidecar of format 1, from release 1.0, in one transaction.
 
 Format 1 is a table `records` of JSON values under keys such as `graded/<sheet>/<student>`. It kept some kinds
 only as sentences, so this is the one place that reads them.
@@ -32,7 +32,7 @@ _REMARKS = {
 }
 
 
-def migrate(classroom: Classroom) -> None:
+def convert_sidecar(classroom: Classroom) -> None:
     sidecar = classroom.sidecar
     if sidecar.version() != 1:
         return
@@ -99,7 +99,7 @@ def _sheet(classroom: Classroom, book: SheetBook, old: dict[str, Any]) -> None:
 def _grading(
     data: dict[str, Any], rows: Grading, tasks: tuple[records.TaskOutline, ...], sheet: str
 ) -> Grading:
-    """`rows` holds what the gradebook has now, which format 1 kept no copy of."""
+    """Convert one record of format 1. That format stored no scores, so they come from `rows`."""
     answers = (
         dict.fromkeys((key for task in tasks for key in task.keys), data["submission"]) | data["answers"]
     )
@@ -113,6 +113,7 @@ def _grading(
     return replace(
         rows,
         inputs=records.Inputs(data["submission"], sheet),
+        checks=0,
         complete=data["complete"],
         failed=data["failed"],
         notes=tuple(data["notes"]),
@@ -136,7 +137,7 @@ def _hand_in(data: dict[str, Any]) -> records.HandIn:
 
 
 def _source_digest(classroom: Classroom, sheet: str) -> str | None:
-    """Format 1's digest of a sheet, to tell whether it was edited after its last grading."""
+    """Return format 1's digest of a sheet, to tell whether it was edited after its last grading."""
     files = classroom.files(classroom.source(sheet), follow_links=True)
     try:
         notebooks = {

@@ -1,0 +1,78 @@
+"""Split Markdown into its headings, its fenced blocks and the text between them."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from enum import Enum
+from functools import lru_cache
+
+from markdown_it import MarkdownIt
+
+_MARKDOWN = MarkdownIt().disable("inline")  # only the blocks are wanted
+
+
+class Role(Enum):
+    """What a fenced block holds, by the word after its language."""
+
+    SETUP = "setup"
+    SOLUTION = "solution"
+    START = "start"
+    PROBLEM = "problem"
+    PROOF = "proof"
+    OPTIONS = "options"
+    CASES = "cases"
+    RULE = "rule"
+    CHECK = "check"
+    RIGHT = "right"
+    WRONG = "wrong"
+    TRY = "try"
+
+    @property
+    def is_public(self) -> bool:
+        """Whether students may see such a block as it is written."""
+        return self in (Role.SETUP, Role.PROBLEM)
+
+
+@dataclass(frozen=True)
+class Block:
+    """A fenced block, a heading, or any other stretch of Markdown."""
+
+    source: str
+    line: int  # its first, counted from 1
+    level: int = 0  # of a heading
+    info: list[str] | None = None  # the words after a fence, such as `text proof variance_bound`
+    content: str = ""  # of a fence
+
+    @property
+    def name(self) -> str:
+        """The word after the role."""
+        return "".join((self.info or [])[2:3])
+
+    @property
+    def role(self) -> Role | None:
+        return next((role for role in Role if self.info and self.info[1:2] == [role.value]), None)
+
+
+@lru_cache(maxsize=512)
+def blocks(text: str) -> tuple[Block, ...]:
+    return tuple(_blocks(text))
+
+
+def contents(text: str, role: Role) -> list[str]:
+    return [block.content for block in blocks(text) if block.role is role]
+
+
+def holds_a_task(text: str) -> bool:
+    """Whether this Markdown has blocks that students must not see."""
+    return any(block.role and not block.role.is_public for block in blocks(text))
+
+
+def _blocks(text: str) -> Iterator[Block]:
+    lines = re.split(r"\r\n?|\n", text)
+    for token in _MARKDOWN.parse(text):
+        if token.level == 0 and token.map:
+            source, line = "\n".join(lines[slice(*token.map)]).strip("\n"), token.map[0] + 1
+            if token.type == "fence":
+                yield Block(source, line, info=token.info.split(), content=token.content.strip("\n"))
+            else:
+                yield Block(source, line, level=int(token.tag[1]) if token.type == "heading_open" else 0)

@@ -1,0 +1,76 @@
+"""Examine a finished handout, whatever made it. If it holds a secret, the caller writes nothing."""
+
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+
+from nbformat import NotebookNode
+from traitlets.config import Config
+
+from mclib._errors import CourseError
+from mclib.authoring.markers import is_like_a_marker, is_like_notation, markers_of, place_of
+from mclib.authoring.secrets import secrets_of, squeeze
+from mclib.files.contents import texts_in
+from mclib.files.trees import Files
+
+PUBLIC = "mclib-public"  # the tag of a cell that repeats a solution on purpose
+
+# The fewest characters that count. A sheet's own text may well say `result = True` as an example.
+_IN_A_FILE, _IN_A_CELL = 9, 18
+_LISTED = 10
+_ADVICE = (
+    "Take the secret out, or move the file out of the sheet's folder. "
+    f"If a cell repeats a solution on purpose, give it the tag `{PUBLIC}`."
+)
+
+
+class Examiner:
+    """Knows the secrets of one sheet. Notebooks and files are keyed by their names."""
+
+    def __init__(self, sources: Mapping[str, NotebookNode], config: Config) -> None:
+        """Read the secrets. Raises CourseError, naming the line, at a marker or a task with a slip in it."""
+        self._markers = markers_of(config)
+        found = (each for name, source in sources.items() for each in secrets_of(name, source, self._markers))
+        self._secrets = [*dict.fromkeys(found)]
+
+    def examine(self, notebooks: Mapping[str, NotebookNode], files: Files) -> None:
+        """Raise CourseError, and name each place, if the students' `notebooks` or `files` hold a secret."""
+        leaks = [leak for name, notebook in notebooks.items() for leak in self._in_notebook(name, notebook)]
+        leaks += filter(None, map(self._in_file, files, files.values()))
+        if leaks:
+            listed = [f"  {leak}." for leak in leaks[:_LISTED]]
+            more = [f"  And {len(leaks) - _LISTED} more."] if leaks[_LISTED:] else []
+            raise CourseError("\n".join(["Students would get what is secret:", *listed, *more, _ADVICE]))
+
+    def _in_notebook(self, name: str, notebook: NotebookNode) -> Iterator[str]:
+        for position, cell in enumerate(notebook.cells):
+            found = self._marker_in(cell.source)
+            if not found and PUBLIC not in cell.metadata.get("tags", ()):
+                found = self._secret_in(json.dumps(cell, ensure_ascii=False), _IN_A_CELL)
+            if found:
+                yield f"{place_of(name, notebook.cells, position)} holds {found}"
+        if found := self._secret_in(json.dumps(notebook.metadata, ensure_ascii=False), _IN_A_CELL):
+            yield f"The metadata of {name} holds {found}"
+
+    def _in_file(self, name: str, path: Path) -> str | None:
+        try:
+            for place, text in texts_in(name, path.read_bytes()):
+                if found := self._secret_in(text, _IN_A_FILE) or self._marker_in(text):
+                    return f"{place} holds {found}"
+        except ValueError as error:
+            return f"{error}, so it could hold anything"
+        return None
+
+    def _marker_in(self, text: str) -> str | None:
+        """Find a marker or a block of a task. It shows a copy of a source, of whichever version."""
+        for number, line in enumerate(text.split("\n"), 1):
+            is_marker = any(marker.stands_in(line) for marker in self._markers) or is_like_a_marker(line)
+            if is_marker or is_like_notation(line):
+                return f"the start or the end of a secret, in line {number}: “{line.strip()[:60]}”"
+        return None
+
+    def _secret_in(self, text: str, least: int) -> str | None:
+        squeezed = squeeze(text)
+        return next(
+            (each.what for each in self._secrets if each.size >= least and each.is_in(squeezed)), None
+        )
