@@ -11,22 +11,26 @@ from nbformat import NotebookNode
 
 from mclib._errors import CourseError
 from mclib.authoring import cases
+from mclib.authoring.blocks import Role, contents
 from mclib.authoring.cells import PACKED, own
-from mclib.authoring.notation import without_markers
-from mclib.authoring.task import Kind, Task
+from mclib.authoring.notation import read_edited, without_markers
+from mclib.authoring.proof_checks import models_of, proof_task, with_typeset_problem
+from mclib.authoring.task import Kind, Task, infer_tasks
 from mclib.files.labels import grade_id, points_of
 from mclib.files.trees import digest
-from mclib.tasks import ProofTask
 from mclib.tasks._packing import FORMAT, pack, tools_of
 from mclib.tasks._question import Question
 
-Stored = dict[str, list[tuple[str, str]]]  # the packed checks of a code task, by the digest of their source
+Stored = dict[str, Sequence[Sequence[str]]]  # the packed checks of a task, by the digest of their source
 
 
-def write_checks(task: Task[NotebookNode], above: Sequence[NotebookNode], stored: Stored) -> list[str]:
+def write_checks(
+    task: Task[NotebookNode], above: Sequence[NotebookNode], earlier: Sequence[Task], stored: Stored
+) -> list[str]:
     """Bring a task's checks and its starting text up to date, and return notices for the author.
 
-    `above` are the sheet's cells above the answer. Cases are made anew only if `stored` lacks them.
+    `above` are the sheet's cells above the answer, and `earlier` its tasks. Cases and schemes are made anew
+    only if `stored` lacks them.
     """
     notices, start = [], task.public.start and task.cell(task.public.start)
     try:
@@ -38,7 +42,7 @@ def write_checks(task: Task[NotebookNode], above: Sequence[NotebookNode], stored
             )
             start += "  # the letter of your choice"
         elif task.kind is Kind.PROOF:
-            _fill(task.tests[0], pack(ProofTask(task.name, task.public.problem)))
+            _write_scheme(task, earlier, stored)
         elif task.secret.cases:
             notices = _write_cases(task, above, stored)
     except (cases.Fault, ValueError) as error:
@@ -49,6 +53,22 @@ def write_checks(task: Task[NotebookNode], above: Sequence[NotebookNode], stored
     else:
         task.answers[0].metadata.get("mclib", {}).pop("start", None)
     return [f"In `{task.name}`, {notice}." for notice in notices]
+
+
+def refresh_schemes(cells: Sequence[NotebookNode]) -> None:
+    """Pack each proof's scheme anew if its model proofs differ from those of the last release.
+
+    So a route that is added to the source counts at the next grading, and so do the model proofs of a sheet
+    that was released with no scheme.
+    """
+    by_id = {grade_id(cell): cell for cell in cells}
+    for outline in infer_tasks(cells):
+        statement = by_id.get(f"{outline.name}-statement")
+        if not (statement and contents(statement.source, Role.PROBLEM) and outline.answers and outline.tests):
+            continue
+        task, test = read_edited(outline, by_id), by_id[outline.tests[0]]
+        if own(test).get("made_from") != _scheme_key(task):
+            _fill(test, pack(proof_task(task)))
 
 
 def scope_after(cells: Sequence[NotebookNode]) -> cases.Scope:
@@ -64,6 +84,22 @@ def scope_after(cells: Sequence[NotebookNode]) -> cases.Scope:
 def _defines(cell: NotebookNode) -> bool:
     name, is_scored = grade_id(cell), points_of(cell) is not None
     return cell.cell_type == "code" and not (is_scored or name == "install" or name.endswith("-try"))
+
+
+def _scheme_key(task: Task) -> str:
+    return digest(FORMAT, task.name, task.public.problem, task.public.start, models_of(task))
+
+
+def _write_scheme(task: Task[NotebookNode], earlier: Sequence[Task], stored: Stored) -> None:
+    key, test = _scheme_key(task), task.tests[0]
+    if own(test).get("made_from") != key:
+        if key not in stored:
+            before = [other.secret.solution for other in earlier if other.kind is Kind.PROOF][-1:]
+            stored[key] = [[pack(proof_task(task, before))]]
+        _fill(test, *stored[key][0])
+        own(test)["made_from"] = key
+    for statement in (cell for cell in task.cells if grade_id(cell) == f"{task.name}-statement"):
+        statement.source = with_typeset_problem(statement.source, task.public.problem)
 
 
 def _write_cases(task: Task[NotebookNode], above: Sequence[NotebookNode], stored: Stored) -> list[str]:

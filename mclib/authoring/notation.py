@@ -1,6 +1,7 @@
 """Parse a task as its author writes it: a heading, a statement and fenced blocks. See docs/authors.md."""
 
 import ast
+import contextlib
 import re
 import textwrap
 from collections import defaultdict
@@ -58,11 +59,21 @@ def read_edited(task: Task[str], cells: Mapping[str, NotebookNode]) -> Task[str]
     problem = "\n".join(contents(statement, Role.PROBLEM)[:1])
     notes = "\n".join(NOTES.findall(cells[task.tests[0]].source))
     kind = Kind.QUESTION if contents(notes, Role.OPTIONS) else Kind.PROOF if problem else Kind.CODE
-    secret = Secret(without_markers(cells[task.name].source), notes=notes)
+    solution = without_markers(cells[task.name].source)
+    secret = Secret(_proof_in(solution) if kind is Kind.PROOF else solution, notes=notes)
     try:
         return _with_blocks(replace(task, kind=kind, public=Public(problem=problem), secret=secret), notes)
     except (ValueError, SyntaxError) as error:
         raise CourseError(f"The notes in `{task.tests[0]}` cannot be read: {error}") from None
+
+
+def _proof_in(cell: str) -> str:
+    """Return the string that an answer cell assigns, or nothing if the cell is not that simple."""
+    with contextlib.suppress(SyntaxError):
+        match ast.parse(cell).body:
+            case [*_, ast.Assign(value=ast.Constant(value=str(proof)))]:
+                return proof.strip("\n")
+    return ""
 
 
 def without_markers(code: str) -> str:
@@ -222,6 +233,8 @@ def _edited(body: str, line: str) -> str:
 def _notes(task: Task[str], body: Sequence[Block]) -> str:
     """Return the blocks that stay in the test cell for the author to edit."""
     kept = [block.source for block in body if block.role in (Role.CASES, Role.RULE, Role.OPTIONS, Role.START)]
+    if task.kind is Kind.PROOF:
+        kept += [block.source for block in body if block.role is Role.RIGHT] or ["```text right\n```"]
     if task.kind is Kind.CODE and not task.secret.checks:
         kept += [_in_full(Role.RIGHT, task.secret.right, task), _in_full(Role.WRONG, task.secret.wrong, task)]
     notes = "\n\n".join(filter(None, kept))

@@ -70,7 +70,9 @@ def prepare(notebook: NotebookNode, stored: Stored | None = None) -> list[str]:
             parsed = written.get(task.name) or read_edited(task, by_id)
             tasks[place] = task = replace(task, kind=parsed.kind, public=parsed.public, secret=parsed.secret)
             above = cells[: ids.index(task.name)]
-            notices += write_checks(task.with_parts(by_id), above, {} if stored is None else stored)
+            notices += write_checks(
+                task.with_parts(by_id), above, tasks[:place], {} if stored is None else stored
+            )
     write_standing(cells, [task.with_parts(by_id) for task in tasks])
     store_tasks(notebook, tasks)
     return notices

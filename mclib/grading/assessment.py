@@ -22,6 +22,7 @@ from mclib.grading.sheet import SheetCell, SheetTask
 from mclib.grading.submission import Submission
 
 _PYTHON = "{}.{}".format(*sys.version_info)
+_QUOTED = 120  # characters of a proof's line
 _NOT_PYTHON = ("SyntaxError", "IndentationError", "TabError")
 _BELOW_THE_STUB = re.compile(
     r"^([ \t]*)raise NotImplementedError\(\)[ \t]*\n(?:[ \t]*(?:#.*)?\n)*\1[^\s#]", re.MULTILINE
@@ -100,7 +101,9 @@ def _score_tests(plan: Plan, runs: Runs, whole: Assessment) -> list[SheetCell]:
                 place = {"notebook": notebook.name, "grade_id": test.id, "task": task.name}
                 whole.findings.append(finding := msgspec.convert(fields | place, CellFinding))
                 if finding.needs_review and test.points:
-                    text = f"The proof `{task.name}` is undecided: the checker cannot judge all of it."
+                    line = (finding.proof_line or "").replace("`", "")[:_QUOTED]
+                    place = f" It stopped at `{line}`." if line else ""
+                    text = f"The checker is not sure of its mark for the proof `{task.name}`.{place}"
                     plan.doubt(Doubt.UNDECIDED, text, [test])
         if any(test in lost for test in task.tests):
             _explain_loss(plan, task, runs)

@@ -18,6 +18,7 @@ from nbgrader.preprocessors import ClearSolutions, IncludeHeaderFooter, SaveCell
 from traitlets.utils.importstring import import_item
 
 from mclib._errors import CourseError
+from mclib.authoring.checks import refresh_schemes
 from mclib.authoring.release_steps import ExamineHandout
 from mclib.authoring.task import tasks_of
 from mclib.classroom.folder import Classroom
@@ -125,6 +126,7 @@ def _prepare(
         "metadata": {"path": str(path.parent), "name": path.stem},
         "nbgrader": {"assignment": sheet, "notebook": path.stem, "student": "."},
     }
+    refresh_schemes(notebook.cells)
     solutions: dict[str, str] = {}
     graded = None
     for kind in converter.preprocessors:

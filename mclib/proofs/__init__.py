@@ -7,7 +7,7 @@
 from mclib.proofs.checker import check, typeset_problem
 from mclib.proofs.credit.scheme import Scheme
 from mclib.proofs.report import Report
-from mclib.proofs.schemes import make_scheme, scheme_faults
+from mclib.proofs.schemes import make_scheme, tested_scheme
 from mclib.proofs.sympy_bridge import from_sympy, to_sympy
 
 __all__ = [
@@ -16,7 +16,7 @@ __all__ = [
     "check",
     "from_sympy",
     "make_scheme",
-    "scheme_faults",
+    "tested_scheme",
     "to_sympy",
     "typeset_problem",
 ]

@@ -20,7 +20,10 @@ _IN_WORDS = (
     "The checker found no equation or inequality, and it does not judge words. Write the steps as formulas, "
     "as the book's page “Writing checked proofs” explains."
 )
-_BY_ANOTHER_ROUTE = "Every step holds, and the goal follows. But the marking scheme has no route with these steps: either yours is new, or it skips the key step."
+_BY_ANOTHER_ROUTE = (
+    "Every step holds, and the goal follows. But the marking scheme does not know this route: "
+    "either it is new, or it skips the key step."
+)
 _LAST_STEP = "Every step holds. Carry the formulas on until they arrive at the goal."
 _LEFT_TO_CHECKER = "Every step holds, but the idea is not written down. Show why the goal is true."
 
@@ -108,7 +111,7 @@ def _judge(proof: Proof, problem: Problem, goal_holds: bool) -> Judge:
 
 def _report(judge: Judge, text: str, header: tuple[Row, ...], scheme: Scheme | None) -> Report:
     concluded = judge.run()
-    marking = Marking(scheme, judge, concluded) if scheme and judge.chains else None
+    marking = Marking(scheme, judge, concluded) if scheme else None
     concluded = marking.concluded if marking else concluded
     verdict, line, message = _verdict(judge, concluded)
     credit = marking.credit if marking else float(verdict == "proved")
@@ -131,7 +134,7 @@ def _report(judge: Judge, text: str, header: tuple[Row, ...], scheme: Scheme | N
         proof_rows(judge, remarks(text)),
         credit=credit,
         needs_review=needs_review,
-        earned=tuple(marking.earned if marking else ()) if scheme else None,
+        milestones=tuple(marking.milestones if marking else ()),
     )
 
 

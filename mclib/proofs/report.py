@@ -5,7 +5,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from mclib.proofs.credit.marking import Earned
+from mclib.proofs.credit.marking import Progress
 from mclib.proofs.rows import Row
 
 Typeset = Callable[[str], str]
@@ -18,8 +18,17 @@ class TypesetProblem:
 
     rows: tuple[Row, ...]
 
-    def _repr_markdown_(self) -> str:
-        return _table(self.rows, "Problem", marked=False)
+    def to_markdown(self) -> str:
+        """Lines in a quotation, which unlike a table can wrap on a narrow screen."""
+        lines = (
+            f"> *{_inert(row.label)}*&emsp;$\\displaystyle {row.tex}$&emsp;{_inert(row.reason)}".removesuffix(
+                "&emsp;"
+            )
+            for row in self.rows
+        )
+        return "\n> \n".join(lines)
+
+    _repr_markdown_ = to_markdown
 
     def to_html(self, typeset: Typeset) -> str:
         """HTML, where `typeset` turns TeX into the HTML of inline mathematics."""
@@ -33,7 +42,7 @@ class Report:
     `verdict` is proved, refuted, undecided, incomplete or invalid. `line` counts from 1 and `line_text`
     is that line as typed; both are None where no line is at fault.
 
-    `credit` is from 0 to 1, and `earned` lists the milestones behind it; None where no scheme was used.
+    `credit` is from 0 to 1, and `milestones` are those of the route that earns most, if a scheme was used.
     `needs_review` says that a person might give more. `points` is what full credit is shown as.
     """
 
@@ -45,7 +54,7 @@ class Report:
     _proof: tuple[Row, ...] = field(default=(), repr=False)
     credit: float = 0.0
     needs_review: bool = False
-    earned: tuple[Earned, ...] | None = None
+    milestones: tuple[Progress, ...] = ()
     points: float | None = None
 
     @property
@@ -61,12 +70,19 @@ class Report:
         return f"{points:g} point{'' if points == 1 else 's'}"
 
     @property
+    def _credit(self) -> str:
+        of = f"{round(self.credit * self.points, 2):g} of {self._amount(1)}" if self.points else ""
+        return f"Credit: {of or self._amount(self.credit)}"
+
+    @property
     def _checklist(self) -> list[tuple[str, str, str]]:
-        """A sign, an amount and words: for each milestone that was reached, and for all that is left."""
-        items = [("✓", self._amount(e.share), f"{e.phrase} (line {e.line})") for e in self.earned or ()]
-        if self.earned is not None and self.credit < 1:
-            is_asked = self.needs_review and self.points
-            left = "not earned so far; a person will read your proof" if is_asked else "not earned so far"
+        """A sign, an amount and words for each milestone that was reached. The others keep their secret."""
+        items = [
+            ("✓", self._amount(m.share), f"{m.phrase} (line {m.line})") for m in self.milestones if m.line
+        ]
+        if self.milestones and self.credit < 1:
+            if_unsure = "a person decides on this part" if self.points else "the checker cannot tell"
+            left = if_unsure if self.needs_review else "still to earn"
             items.append(("○", self._amount(1 - self.credit), left))
         return items
 
@@ -74,6 +90,11 @@ class Report:
     def summary(self) -> str:
         """The verdict and the message, as plain text."""
         return f"{self._heading[0].lower()}{self._heading[1:]} {self.message}"
+
+    def to_text(self) -> str:
+        """The summary, and below it the checklist."""
+        items = [f"{sign} {amount}: {words}" for sign, amount, words in self._checklist]
+        return "\n".join([self.summary, "", self._credit, *items] if items else [self.summary])
 
     @property
     def marks(self) -> tuple[tuple[int, str], ...]:
@@ -83,9 +104,10 @@ class Report:
     def to_markdown(self, problem: bool = True) -> str:
         """Markdown with `$` mathematics; `problem=False` leaves out the statement of the problem."""
         parts = [
-            _table(self._problem if problem else (), "Problem", marked=False),
-            _table(self._proof, "Proof", marked=True),
+            TypesetProblem(self._problem if problem else ()).to_markdown(),
+            _table(self._proof),
             f"**{self._heading}** {_prose(self.message, _inert, lambda code: f'`{code}`')}",
+            f"**{self._credit}**" if self.milestones else "",
             "\n".join(f"- {sign} **{amount}**: {_inert(words)}" for sign, amount, words in self._checklist),
         ]
         return "\n\n".join(part for part in parts if part)
@@ -122,21 +144,14 @@ def _prose(message: str, plain: Callable[[str], str], code: Callable[[str], str]
     return "".join((code if odd % 2 else plain)(part) for odd, part in enumerate(message.split("`")))
 
 
-def _table(rows: tuple[Row, ...], title: str, marked: bool) -> str:
-    if not rows:
-        return ""
-    lines = [f"| Line | | {title} | Reason |" if marked else f"| | {title} | |"]
-    lines.append("|:--|:--|:--|:--|" if marked else "|:--|:--|:--|")
+def _table(rows: tuple[Row, ...]) -> str:
+    """The mark comes first, where a narrow screen shows it without scrolling."""
+    lines = ["| Line | Proof | Reason |", "|:--|:--|:--|"]
     for row in rows:
-        cells = [_inert(row.label), rf"$\displaystyle {row.tex}$", _inert(row.reason)]
-        # The mark comes first, where a narrow screen shows it without scrolling.
-        cells = (
-            [f"{row.number}&nbsp;{_MARKS[row.status]}" if row.status else row.number, *cells]
-            if marked
-            else cells
-        )
-        lines.append(f"| {' | '.join(cells)} |")
-    return "\n".join(lines)
+        number = f"{row.number}&nbsp;{_MARKS[row.status]}" if row.status else row.number
+        label = f"*{_inert(row.label)}*&emsp;" if row.label else ""
+        lines.append(rf"| {number} | {label}$\displaystyle {row.tex}$ | {_inert(row.reason)} |")
+    return "\n".join(lines) if rows else ""
 
 
 def _block(rows: tuple[Row, ...], name: str, typeset: Typeset) -> str:

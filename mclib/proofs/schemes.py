@@ -26,10 +26,16 @@ def make_scheme(problem: str, models: Sequence[str]) -> Scheme:
     return Scheme(routes)
 
 
-def scheme_faults(
-    problem: str, models: Sequence[str], scheme: Scheme, others: Sequence[str] = ()
-) -> Iterator[str]:
-    """Yield each way in which a scheme marks unfairly. `others` are proofs of other problems."""
+def tested_scheme(problem: str, models: Sequence[str], before: Sequence[str] = ()) -> Scheme:
+    """Make a scheme, and raise ValueError if it marks unfairly. `before` has the proof of the task before."""
+    scheme = make_scheme(problem, models)
+    if faults := [*_faults(problem, models, scheme, before)]:
+        raise ValueError(" ".join(faults))
+    return scheme
+
+
+def _faults(problem: str, models: Sequence[str], scheme: Scheme, others: Sequence[str]) -> Iterator[str]:
+    """Yield each way in which a scheme marks unfairly."""
     for number, model in enumerate(models, 1):
         report = check(problem, model, scheme)
         if report.credit < 1:

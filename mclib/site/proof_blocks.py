@@ -23,6 +23,7 @@ logger = logging.getLogger(__name__)
 
 _VERDICTS = ("proved", "refuted", "undecided", "incomplete", "invalid")
 _PROOF_LINE = re.compile(r"^[ \t]*proof[ \t]*(?:#.*)?$\n?", re.MULTILINE)
+_MODEL_LINE = re.compile(r"^[ \t]*model[ \t]*$\n?", re.MULTILINE)
 
 _CHECKED = """\
 <div class="checked-proof">{report}
@@ -30,13 +31,13 @@ _CHECKED = """\
 </div>"""
 
 _EDITOR = """\
-<try-proof data-problem="{problem}">
+<try-proof data-problem="{problem}" data-scheme="{scheme}">
 <p class="try-proof-title">Your turn</p>
 {typeset}
 <details class="proof-source" open><summary>The problem as typed, with the names to use</summary>\
 <pre>{problem}</pre></details>
 <div class="try-proof-editor"><div class="try-proof-lines" aria-hidden="true"></div>
-<textarea aria-label="Your proof" rows="{rows}" wrap="off" spellcheck="false" autocapitalize="off" \
+<textarea aria-label="Your proof" rows="{rows}" spellcheck="false" autocapitalize="off" \
 autocomplete="off" autocorrect="off">
 {starter}</textarea></div>
 <div class="try-proof-actions">
@@ -93,15 +94,21 @@ class CheckedProof(_ProofDirective):
 
 
 class TryProof(_ProofDirective):
-    """A problem, the line `proof`, and the text that the reader starts from."""
+    """A problem, the line `proof`, the starting text, and model proofs, each after a line `model`."""
 
     def run(self) -> list[nodes.Node]:
         node = self.block()
-        problem, *rest = _PROOF_LINE.split("\n".join(self.content), maxsplit=1)
+        posed, *models = (part.rstrip("\n") for part in _MODEL_LINE.split("\n".join(self.content)))
+        problem, *rest = _PROOF_LINE.split(posed, maxsplit=1)
         problem, starter = problem.strip(), "".join(rest)
         alone = proofs.check(problem, "")
         if alone.verdict == "invalid":
             logger.warning("this problem is invalid: %s", alone.message, location=node)
+            return []
+        try:
+            scheme = proofs.tested_scheme(problem, models).to_json() if models else ""
+        except ValueError as error:
+            logger.warning("this marking scheme cannot be used: %s", error, location=node)
             return []
         template = _EDITOR if parts_of(self.env.app).lab else _ON_PAPER
         node["problem"] = problem if template is _EDITOR else ""
@@ -111,6 +118,7 @@ class TryProof(_ProofDirective):
                 functools.partial(typeset_at, self.env.app, node)
             ),
             problem=html.escape(problem),
+            scheme=html.escape(scheme),
             starter=html.escape(starter),
             source=html.escape(f"{problem}\n\nproof\n{starter}"),
             rows=max(4, starter.count("\n") + 2),

@@ -13,6 +13,7 @@ from sphinx_external_toc.api import Document, FileItem
 from mclib import proofs
 from mclib._errors import CourseError
 from mclib.authoring.notation import without_markers
+from mclib.authoring.proof_checks import with_typeset_problem
 from mclib.authoring.sheets import sheet_names, sheet_tasks
 from mclib.authoring.task import Kind, Task
 from mclib.site.parts import parts_of
@@ -78,7 +79,10 @@ def _mistakes(task: Task[str]) -> Iterator[str]:
 
 def _section(task: Task[str], number: int) -> Iterator[str]:
     yield f"## Task {number}: {task.title}"
-    yield re.sub(r"(?m)^```text problem$", "```text", task.public.statement)
+    statement = task.public.statement
+    if task.kind is Kind.PROOF:
+        statement = with_typeset_problem(statement, task.public.problem)
+    yield re.sub(r"(?m)^```text problem$", "```text", statement)
     if task.kind is not Kind.QUESTION:
         if task.public.start:
             yield _fenced("python" if task.kind is Kind.CODE else "text", task.public.start)

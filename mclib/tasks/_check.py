@@ -37,14 +37,16 @@ def check(task: Checkable, *hidden: Case) -> None:
         raise CheckFailed(finding)
 
 
-def run_check(task: Checkable, hidden: Sequence[Case], namespace: dict[str, Any]) -> Feedback:
+def run_check(
+    task: Checkable, hidden: Sequence[Case], namespace: dict[str, Any], points: float | None = None
+) -> Feedback:
     """Judge the answer to `task`, tell the grader if there is one, and show the feedback."""
     send, record = channel(namespace)
     match task:
         case CodeTask():
             said = judge_code(task, hidden, send)
         case ProofTask() if not hidden:
-            said = judge_proof(task, send)
+            said = judge_proof(task, send, points)
         case Question() if not hidden:
             said = judge_question(task, send)
         case _:

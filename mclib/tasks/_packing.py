@@ -49,8 +49,8 @@ def unpack(text: str) -> Any:
                 for name, advice, symptoms in known
             ]
             return CodeTask(signature, _read_cases(cases, rule), known=answers, **options)
-        case ["proof", name, problem]:
-            return ProofTask(name, problem)
+        case ["proof", *fields]:
+            return ProofTask(*fields)
         case ["question", name, right, reasons]:
             return Question(name, right, reasons)
         case ["cases", cases, rule]:

@@ -1,34 +1,35 @@
-"""Proof tasks: hand the student's text to the proof checker, under the task's own problem."""
+"""Proof tasks: hand the student's text to the proof checker, under the task's own problem and scheme."""
 
 import json
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, astuple, dataclass, replace
 
 from ._feedback import Feedback, feedback, labelled, not_attempted, not_defined
 from .seam import Call, Finding, Send, worked_out
 
-# An undecided proof may be right, so it is no mistake: it goes to the instructor.
-_MISTAKES = {
-    "refuted": "false step",
-    "incomplete": "goal not reached",
-    "invalid": "proof not well formed",
-    "proved": "step left to the checker",
-}
-_GAP = "???"  # in a proof that a sheet has begun
+# An undecided proof may be right, so it is no mistake.
+_MISTAKES = {"refuted": "false step", "incomplete": "goal not reached", "invalid": "proof not well formed"}
+_STUB = "# YOUR PROOF HERE"
 
 
 @dataclass(frozen=True)
 class ProofTask:
-    """A proof, to be put in the string `name`. `problem` is everything above the line `proof`."""
+    """A proof, to be put in the string `name`. `problem` is everything above the line `proof`.
+
+    `scheme` is a marking scheme as JSON; without one, a proof earns all or nothing. `start` is the outline
+    that students are given, if any.
+    """
 
     name: str
     problem: str
+    scheme: str = ""
+    start: str = ""
 
     def __post_init__(self) -> None:
         if not self.name.isidentifier():
             raise ValueError(f"A proof task is named after a Python variable, not {self.name!r}.")
 
 
-def judge_proof(task: ProofTask, send: Send) -> Feedback:
+def judge_proof(task: ProofTask, send: Send, points: float | None = None) -> Feedback:
     outcome = send(Call(task.name))
     if outcome.missing:
         return not_defined(task.name)
@@ -41,23 +42,20 @@ def judge_proof(task: ProofTask, send: Send) -> Feedback:
             evidence=labelled(f"{task.name} =", outcome.value),
             advice="Write the proof between the triple quotes.",
         )
+    if outcome.value.split() in ([], _STUB.split(), task.start.split()):
+        return not_attempted(task.name, "???" if "???" in outcome.value else _STUB)
     lines = outcome.value.replace("\r\n", "\n").split("\n")
-    if not lines[0].strip():  # line 1 is the first below the opening quotes
-        del lines[0]
-    if not any(line.partition("#")[0].strip() for line in lines):
-        return not_attempted(task.name, "# YOUR PROOF HERE")
-    if any(_GAP in line.partition("#")[0] for line in lines):
-        return not_attempted(task.name, _GAP)
-    text = "\n".join(lines)
-    question = [task.name, task.problem, text]
-    said = json.loads(worked_out(question, lambda: json.dumps(asdict(_checked(task, text)))))
+    text = "\n".join(lines if lines[0].strip() else lines[1:])  # line 1 is the first below the quotes
+    question = [*astuple(task), text, points]
+    said = json.loads(worked_out(question, lambda: json.dumps(asdict(_checked(task, text, points)))))
     return Feedback(Finding(**said["finding"]), said["markdown"])
 
 
-def _checked(task: ProofTask, text: str) -> Feedback:
+def _checked(task: ProofTask, text: str, points: float | None) -> Feedback:
     from mclib import proofs  # code tasks need not wait for it to load
 
-    report = proofs.check(task.problem, text)
+    scheme = proofs.Scheme.from_json(task.scheme) if task.scheme else None
+    report = replace(proofs.check(task.problem, text, scheme), points=points)
     if report.verdict == "invalid" and (alone := proofs.check(task.problem, "")).verdict == "invalid":
         raise ValueError(f"The problem of {task.name} is at fault, not the proof. {alone.message}")
     passed = report.credit == 1
@@ -65,9 +63,10 @@ def _checked(task: ProofTask, text: str) -> Feedback:
         task.name,
         passed,
         None if passed else _MISTAKES.get(report.verdict),
-        f"{'✓' if passed else '✗'} `{task.name}`: {report.summary}",
+        f"{'✓' if passed else '✗'} `{task.name}`: {report.to_text()}",
         proof_line=None if passed else report.line_text,
         needs_review=report.needs_review,
         credit=0.0 if passed else report.credit,
+        milestones={each.phrase: each.line is not None for each in report.milestones},
     )
     return Feedback(finding, report.to_markdown(problem=False))

@@ -78,7 +78,7 @@ def mark(cell: str, task: Checkable, *hidden: Case, points: float | None = None)
         _checked.pop(cell, None)
         feedback(task.name, f"`{task.name}` was not checked.", advice=f"{reason} Run that cell first.").show()
         return PartMarks(0, points)
-    said = run_check(task, hidden, namespace)
+    said = run_check(task, hidden, namespace, points)
     _checked[cell] = _Checked(said.finding, said.attempted, time.time())
     if said.finding.passed:
         if at_work:

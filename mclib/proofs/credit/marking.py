@@ -16,12 +16,12 @@ Reached = dict[int, int]  # for a milestone's place in its route, the line that 
 
 
 @dataclass(frozen=True)
-class Earned:
-    """A milestone that was reached, with its share of the credit."""
+class Progress:
+    """A milestone, with its share of the credit, and the line that reached it if one did."""
 
     phrase: str
     share: float
-    line: int
+    line: int | None
 
 
 class Marking:
@@ -42,7 +42,9 @@ class Marking:
         else:
             route, reached = max(starmap(_short_of_all, self._routes), key=lambda pair: _share(*pair))
             self.credit = round(_share(route, reached), 4)
-        self.earned = [Earned(route[n].phrase, _share(route, [n]), reached[n]) for n in sorted(reached)]
+        self.milestones = [
+            Progress(m.phrase, _share(route, [n]), reached.get(n)) for n, m in enumerate(route)
+        ]
 
     @property
     def _last_line(self) -> int:
@@ -123,7 +125,7 @@ class Marking:
 
 
 def _short_of_all(route: Route, reached: Reached) -> tuple[Route, Reached]:
-    """Leave out the smallest milestone if all are reached: a false step or an open end must cost something."""
+    """Leave out the smallest milestone if all are reached: a false step or an open end has a cost."""
     smallest = min(range(len(route)), key=lambda place: route[place].points)
     is_all = len(reached) == len(route)
     return route, {place: line for place, line in reached.items() if not (is_all and place == smallest)}

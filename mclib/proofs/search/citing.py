@@ -38,7 +38,7 @@ class Point:
 class Citations:
     """`derivatives` are those that earlier steps hold, and `variables` the real ones of the problem.
 
-    `has_bound` says that an earlier inequality cited `log_bound`, so that its case of equality may lean on it.
+    `has_bound` says that an earlier inequality cited `log_bound`, so its case of equality may use it.
     """
 
     def __init__(

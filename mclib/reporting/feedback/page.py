@@ -5,7 +5,7 @@ A test is shown as it was released. Of a test with hidden parts, only a failure 
 
 import builtins
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from datetime import tzinfo
 from functools import lru_cache
@@ -26,6 +26,7 @@ from mclib.reporting.environment import render
 from mclib.reporting.pictures import Pictures, from_bundle
 
 _MAX_PRINTED = 4_000  # characters of one output
+_CREDIT = re.compile(r"\n\n\**Credit: .*", re.DOTALL)  # the end of a proof's report
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f]")
 
 
@@ -189,7 +190,7 @@ class _View:
         if test.judged:  # a check words its own feedback, and keeps its cases to itself
             shown = (output for output in cell["outputs"] if output["output_type"] == "display_data")
             said = [output for output in shown if "text/markdown" in output["data"]]
-            yield from self._outputs(said, ours=True)
+            yield from self._outputs(said if mark.manual is None else map(_without_credit, said), ours=True)
             if errors and not said:
                 yield Excerpt("error", "The check could not be completed.")
             return
@@ -205,7 +206,7 @@ class _View:
             kind = errors[0]["ename"] if hasattr(builtins, errors[0]["ename"]) else "an error"
             yield Excerpt("error", f"The test failed with {kind}. It has a hidden part, so no more is shown.")
 
-    def _outputs(self, outputs: list[dict[str, Any]], *, ours: bool = False) -> Iterator[Excerpt]:
+    def _outputs(self, outputs: Iterable[dict[str, Any]], *, ours: bool = False) -> Iterator[Excerpt]:
         """An output's own HTML and scripts are never shown; its plain text stands in."""
         for output in outputs:
             data = output.get("data", {})
@@ -237,6 +238,11 @@ def _statement(notebook: SheetNotebook, task: SheetTask, folder: Path) -> Markup
         text = markup.sheet_text(below, Pictures(cell.attachments, folder))
         parts = [text] if heading else [*parts, text]
     return Markup().join(parts).strip()
+
+
+def _without_credit(output: dict[str, Any]) -> dict[str, Any]:
+    """Leave the checker's credit out of its report, since a mark by hand has replaced it."""
+    return output | {"data": {kind: _CREDIT.sub("", "".join(text)) for kind, text in output["data"].items()}}
 
 
 def _state(share: float) -> str:

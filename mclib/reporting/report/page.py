@@ -77,6 +77,7 @@ def render_report(
         rates=summary.task_rates(results),
         mistakes=summary.common_mistakes(results),
         stuck=summary.stuck_lines(results),
+        milestones=summary.milestone_counts(results),
         pairs=pairs,
         authors=lambda work: [result for result in results if result.work == work],
         namesakes={name for name, count in Counter(r.name for r in results).items() if count > 1},

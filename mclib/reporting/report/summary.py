@@ -66,6 +66,17 @@ def stuck_lines(results: Sequence[Result]) -> list[Shared]:
     return _shared(results, proofs=True)
 
 
+def milestone_counts(results: Sequence[Result]) -> list[tuple[TaskScore, dict[str, int]]]:
+    """For each proof, how many students reached each milestone of the routes that they took."""
+    counts: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
+    for finding in (finding for result in results for finding in result.findings):
+        for phrase, is_reached in finding.milestones.items():
+            of_task = counts[finding.notebook, finding.task]
+            of_task[phrase] = of_task.get(phrase, 0) + is_reached
+    tasks = (task for result in results[:1] for task in result.tasks)
+    return [(task, counts[task.notebook, task.name]) for task in tasks if (task.notebook, task.name) in counts]
+
+
 def _shared(results: Sequence[Result], proofs: bool) -> list[Shared]:
     """Most frequent first. A student counts once, however many test cells met the same mistake."""
     first: dict[tuple[str, ...], Shared] = {}
@@ -75,11 +86,12 @@ def _shared(results: Sequence[Result], proofs: bool) -> list[Shared]:
         for finding in result.findings:
             task = tasks.get((finding.notebook, finding.task))
             text = (finding.proof_line if proofs else finding.mistake) or ""
-            if finding.passed or task is None or not text.strip():
+            is_verdict = bool(finding.milestones) and not proofs  # it says little, and has its own section
+            if finding.passed or task is None or not text.strip() or is_verdict:
                 continue
             # Spacing and comments do not make two proof lines differ.
             same = "".join(text.partition("#")[0].split()) if proofs else text
-            verdict = "undecided" if finding.needs_review else finding.mistake or ""
+            verdict = finding.mistake or ("undecided" if finding.needs_review else "")
             key = (finding.notebook, finding.task, same, verdict)
             first.setdefault(key, Shared(task, text.strip(), finding.message, (), verdict))
             students[key][result.id] = result

@@ -5,8 +5,8 @@ const CHECKER = `
 import html
 from mclib import proofs
 
-def check(problem, proof):
-    report = proofs.check(problem, proof)
+def check(problem, proof, scheme):
+    report = proofs.check(problem, proof, proofs.Scheme.from_json(scheme) if scheme else None)
     marked = report.to_html(lambda tex: f'<span data-tex="{html.escape(tex)}"></span>', problem=False)
     return {"verdict": report.verdict, "credit": float(report.credit), "line": report.line, "html": marked}
 
@@ -24,12 +24,12 @@ started.catch(() => {
   started = undefined; // the connection may be back by the first check
 });
 
-self.onmessage = async ({ data: { problem, proof } }) => {
+self.onmessage = async ({ data: { problem, proof, scheme } }) => {
   try {
     started ??= start();
     const check = await started;
     postMessage({ progress: null, text: "Checking…", checking: true });
-    const report = check(problem, proof);
+    const report = check(problem, proof, scheme);
     postMessage({ report: report.toJs({ dict_converter: Object.fromEntries }) });
     report.destroy();
   } catch (error) {

@@ -29,7 +29,7 @@
     worker = null;
   }
 
-  function ask(problem, proof, onProgress) {
+  function ask({ problem, scheme = "" }, proof, onProgress) {
     let timer;
     return new Promise((resolve, reject) => {
       if (!worker) startWorker();
@@ -40,7 +40,7 @@
         else onProgress(data);
         if (data.checking) timer = setTimeout(reject, CHECK_SECONDS * 1000, new Error("it took too long"));
       };
-      worker.postMessage({ problem, proof });
+      worker.postMessage({ problem, proof, scheme });
     })
       .catch((error) => {
         dropWorker();
@@ -85,12 +85,14 @@
       return mcPractice.drafts().find(({ box }) => box.startsWith(sameProblem) && !others.includes(box))?.text;
     }
 
+    // Each number stands beside an unseen copy of its line, which wraps as the line does and sets the box's height.
     numberLines(faulty) {
-      const count = this.input.value.split("\n").length;
-      this.input.rows = Math.max(4, count + 1);
-      const number = (_, i) =>
-        Object.assign(document.createElement("div"), { textContent: i + 1, className: i + 1 === faulty ? "faulty" : "" });
-      this.lines.replaceChildren(...Array.from({ length: count }, number));
+      const make = (tag, properties) => Object.assign(document.createElement(tag), properties);
+      const parts = this.input.value.split("\n").flatMap((line, i) => [
+        make("div", { textContent: i + 1, className: i + 1 === faulty ? "faulty" : "" }),
+        make("span", { textContent: line }),
+      ]);
+      this.lines.replaceChildren(...parts);
     }
 
     edited() {
@@ -134,12 +136,12 @@
       this.busy = true;
       this.show("Starting…", null);
       const proof = this.input.value;
-      const answer = queue.then(() => ask(this.dataset.problem, proof, (at) => this.show(at.text, at.progress)));
+      const answer = queue.then(() => ask(this.dataset, proof, (at) => this.show(at.text, at.progress)));
       queue = answer.catch(() => {});
       try {
         const [report] = await Promise.all([answer, loadKatex()]);
         this.mark(report);
-        const isDone = report.verdict === "proved" && report.credit === 1;
+        const isDone = report.credit === 1;
         mcPractice.record(this.closest(".proof-block").id, isDone ? "done" : "tried");
         if (proof !== this.input.value) this.edited();
       } catch (error) {
