@@ -183,7 +183,9 @@ def _diagnose(task: CodeTask, trials: list[Trial], send: Send) -> Mistake | None
     if task.known:
         trials = trials + [try_case(task, case, send) for case in task.cases[len(trials) :]]
     attempts = [trial.attempt for trial in trials]
-    unread = [name for place, name in enumerate(task.parameters) if place in outcome.unread]
+    unread = [
+        name for place, name in enumerate(task.parameters) if place in outcome.unread and not first.error
+    ]
     with warnings.catch_warnings(action="ignore"), np.errstate(all="ignore"):
         seen = [trial.symptom for trial in trials]
         return (

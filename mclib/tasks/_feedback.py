@@ -96,7 +96,7 @@ def _written(value: Any) -> str:
 
 
 def _number(value: Any) -> str:
-    return repr(float(f"{value:.6g}"))
+    return repr(float(f"{value:z.6g}"))  # z writes -0.0 as 0.0
 
 
 def _fenced(text: str) -> str:

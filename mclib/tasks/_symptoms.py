@@ -101,7 +101,7 @@ def _has_many_digits(attempt: Attempt) -> bool:
     """Whether a wrong entry is unlike any that another mistake would hit on by chance."""
     wanted = {round(x, 4) for x in _entries(attempt.expected)}
     odd = {round(x, 4) for x in _entries(attempt.got) if math.isfinite(x)} - wanted
-    return len(odd) >= 3 or any(abs(x * 600 - round(x * 600)) > 0.05 for x in odd)
+    return len(odd) >= 3 or any(600 * abs(math.remainder(x, 1 / 600)) > 0.05 for x in odd)
 
 
 def _side(got: float, wanted: float, tolerance: float) -> int:

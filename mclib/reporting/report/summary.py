@@ -74,7 +74,9 @@ def milestone_counts(results: Sequence[Result]) -> list[tuple[TaskScore, dict[st
             of_task = counts[finding.notebook, finding.task]
             of_task[phrase] = of_task.get(phrase, 0) + is_reached
     tasks = (task for result in results[:1] for task in result.tasks)
-    return [(task, counts[task.notebook, task.name]) for task in tasks if (task.notebook, task.name) in counts]
+    return [
+        (task, counts[task.notebook, task.name]) for task in tasks if (task.notebook, task.name) in counts
+    ]
 
 
 def _shared(results: Sequence[Result], proofs: bool) -> list[Shared]:
