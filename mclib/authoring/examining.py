@@ -43,20 +43,20 @@ class Examiner:
             raise CourseError("\n".join(["Students would get what is secret:", *listed, *more, _ADVICE]))
 
     def _in_notebook(self, name: str, notebook: NotebookNode) -> Iterator[str]:
-        for position, cell in enumerate(notebook.cells):
+        for cell in notebook.cells:
             found = self._marker_in(cell.source)
             if not found and PUBLIC not in cell.metadata.get("tags", ()):
                 found = self._secret_in(json.dumps(cell, ensure_ascii=False), _IN_A_CELL)
             if found:
-                yield f"{place_of(name, notebook.cells, position)} holds {found}"
+                yield f"{place_of(name, cell)}: {found}"
         if found := self._secret_in(json.dumps(notebook.metadata, ensure_ascii=False), _IN_A_CELL):
-            yield f"The metadata of {name} holds {found}"
+            yield f"{name}, in its metadata: {found}"
 
     def _in_file(self, name: str, path: Path) -> str | None:
         try:
             for place, text in texts_in(name, path.read_bytes()):
                 if found := self._secret_in(text, _IN_A_FILE) or self._marker_in(text):
-                    return f"{place} holds {found}"
+                    return f"{place}: {found}"
         except ValueError as error:
             return f"{error}, so it could hold anything"
         return None

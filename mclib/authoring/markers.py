@@ -11,7 +11,7 @@ from rapidfuzz.distance import OSA
 from traitlets.config import Config
 
 from mclib._errors import CourseError
-from mclib.authoring.blocks import Role, blocks
+from mclib.authoring.blocks import Role, blocks, holds_a_task
 from mclib.authoring.task import POINTS
 from mclib.files.labels import grade_id, role_of
 
@@ -28,7 +28,7 @@ _LIKE_A_FENCE = re.compile(
     r"[\s>*+#-]*(?:(?P<ticks>[`´]{2,}|~{3,})|['‘’\"]{3}|`)\s*(?P<words>[\w{][\w{}., :=-]*)"
 )
 _LIKE_A_CASE = re.compile(r"\s*(?:(?:case|hidden)\(.*\bexpect=|def draw\(r\):)")
-_SECRET_ROLES = [role.value for role in Role if not role.is_public]
+SECRET_ROLES = [role.value for role in Role if not role.is_public]
 _NOT_A_TASK = (
     "looks like a part of a task, but was not read as one. A task stands in a Markdown cell of its own. "
     "Each of its blocks starts at the left margin with three backticks, a language and a word in small "
@@ -67,22 +67,28 @@ def markers_of(config: Config) -> list[Marker]:
     ]
 
 
-def place_of(name: str, cells: Sequence[NotebookNode], position: int) -> str:
+def place_of(name: str, cell: NotebookNode) -> str:
     """Name a cell of the notebook `name` for its author."""
-    label = f" (`{grade_id(cells[position])}`)" if grade_id(cells[position]) else ""
-    return f"{name}, cell {position + 1}{label}"
+    start = cell.source.strip().partition("\n")[0][:40]
+    return (
+        f"{name}, in the cell `{grade_id(cell)}`"
+        if grade_id(cell)
+        else f"{name}, in the cell that starts “{start}”"
+    )
 
 
 def marked_cells(name: str, cells: Sequence[NotebookNode], markers: list[Marker]) -> Iterator[list[Line]]:
     """Yield the lines of each source cell. Raises CourseError at a line that would fail to hide a secret."""
     for position, cell in enumerate(cells):
+        is_new_task = cell.cell_type != "code" and holds_a_task(cell.source)  # only a release reads it
         try:
-            lines = [*_marked_lines(cell, markers)]
-            _refuse_unanswerable(cell, cells[position + 1 : position + 2])
+            lines = [] if is_new_task else [*_marked_lines(cell, markers)]
+            if lines:
+                _refuse_unanswerable(cell, cells[position + 1 : position + 2])
         except _Misplaced as fault:
             number, why = fault.args
             line = cell.source.split("\n")[number - 1].strip()[:60]
-            raise CourseError(f"{place_of(name, cells, position)}, line {number}: “{line}” {why}") from None
+            raise CourseError(f"{place_of(name, cell)}, line {number}: “{line}” {why}") from None
         yield lines
 
 
@@ -105,7 +111,7 @@ def is_like_notation(line: str) -> bool:
     words = re.findall(r"[^\W_]+", fence["words"].lower())
     if not (fence["ticks"] or words[:1] in (["python"], ["text"])):
         return False  # a docstring
-    return any(OSA.distance(word, role) <= len(role) // 4 for word in words for role in _SECRET_ROLES)
+    return any(OSA.distance(word, role) <= len(role) // 4 for word in words for role in SECRET_ROLES)
 
 
 def _marked_lines(cell: NotebookNode, markers: list[Marker]) -> Iterator[Line]:

@@ -11,6 +11,7 @@ from nbformat import NotebookNode
 
 from mclib._errors import CourseError
 from mclib.authoring.blocks import Block, Role, blocks, contents
+from mclib.authoring.markers import SECRET_ROLES, is_like_notation
 from mclib.authoring.task import Example, Kind, Public, Secret, Task, test_id
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
@@ -87,18 +88,21 @@ def _refuse_near_misses(body: Sequence[Block]) -> None:
     """Refuse a block that was probably meant as a secret, and would become a part of the statement."""
     below_a_secret = False
     for block in body:
-        place = f"line {block.line}, `{block.source.splitlines()[0][:40]}`,"
         below_a_secret |= bool(block.role and not block.role.is_public)
-        if block.info and block.info[1:] and not block.role:
-            roles = ", ".join(role.value for role in Role if role is not Role.SETUP)
-            raise ValueError(f"{place} has none of these words after its language: {roles}.")
-        if block.info is not None and below_a_secret and not block.role:
-            raise ValueError(
-                f"{place} would be shown to students. If that is meant, move it above the solution. "
-                "If not, say what it is, as in `python right`."
-            )
-        if _NEARLY_A_LABEL.match(block.source) and not _LABEL.match(block.source):
-            raise ValueError(f"{place} would be shown to students. To keep it back, start it with `Idea: `.")
+        shown = [] if block.role and not block.role.is_public else block.source.split("\n")
+        for number, line in enumerate(shown, block.line):
+            opens_code = number == block.line and block.info is not None and not block.role
+            if is_like_notation(line) or (opens_code and (below_a_secret or len(block.info or ()) > 1)):
+                advice = (
+                    "A block that they must not see starts at the left margin with three backticks, a "
+                    f"language and one of the words {', '.join(SECRET_ROLES)}. Code for them to read has "
+                    "only a language, and stands above the solution."
+                )
+            elif _NEARLY_A_LABEL.match(line) and not (number == block.line and _LABEL.match(line)):
+                advice = "To keep it back, start a paragraph with `Idea: `."
+            else:
+                continue
+            raise ValueError(f"line {number}, “{line.strip()[:40]}”, would be shown to students. {advice}")
 
 
 def _begun(title: str, points: list[float], body: Sequence[Block]) -> Task[str]:

@@ -31,6 +31,7 @@ from mclib.authoring.numbering import (
 )
 from mclib.authoring.task import Task, infer_tasks, store_tasks
 from mclib.files.labels import grade_id, role_of
+from mclib.files.notebooks import fit_ids
 from mclib.files.trees import digest
 
 _SECRET = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME).*?END \1", re.DOTALL)
@@ -100,8 +101,7 @@ def stamp(notebooks: Sequence[NotebookNode], imprint: Imprint, files: str = "") 
         ids = [*map(grade_id, cells)]
         place = ids.index(VERSION_CELL) if VERSION_CELL in ids else _below_title(cells)
         cells[place : place + (VERSION_CELL in ids)] = [line]
-        for cell in cells if notebook.nbformat_minor < 5 else ():
-            cell.pop("id", None)
+        fit_ids(notebook)
     return version
 
 

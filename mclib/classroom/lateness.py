@@ -4,7 +4,7 @@ import logging
 import math
 from collections.abc import Mapping
 from dataclasses import dataclass, field
-from datetime import datetime, tzinfo
+from datetime import datetime, timedelta, tzinfo
 
 from nbgrader.plugins import LateSubmissionPlugin
 from nbgrader.preprocessors import AssignLatePenalties
@@ -41,6 +41,11 @@ class Deadline:
     extensions: dict[str, datetime]
     unreadable_extensions: frozenset[str]
     plugin: LateSubmissionPlugin
+
+    @property
+    def closes(self) -> datetime | None:
+        """The last time at which anybody's work is not late."""
+        return self.due and max([self.due, *self.extensions.values()]) + timedelta(seconds=self.policy.grace)
 
     def seconds_late(self, student: str, time: datetime | None) -> float:
         if self.due is None or time is None:

@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING, Any
 from mclib._errors import CourseError
 from mclib.files.archives import MAX_FILE_MB, ArchiveError, check_total, open_archive
 from mclib.files.text import decode
-from mclib.files.trees import MB, Files
+from mclib.files.trees import MB, Files, digest
 
 if TYPE_CHECKING:
     from nbformat import NotebookNode
@@ -112,11 +112,26 @@ def read_notebook(path: Path) -> "NotebookNode":
     import nbformat  # slow to import, and not needed for students' notebooks
 
     try:
-        return nbformat.reads(json.dumps(read_json(path)), as_version=4)
+        fit_ids(notebook := read_json(path))
+        return nbformat.reads(json.dumps(notebook), as_version=4)
     except Unreadable as error:
         raise CourseError(f"{path} {error}.") from error
     except Exception as error:
         raise CourseError(f"{path} cannot be read as a notebook: {error}") from error
+
+
+def fit_ids(notebook: dict[str, Any]) -> None:
+    """Give each cell an id of its own if the notebook's format has ids, and none if it has not.
+
+    Cells come from other notebooks, such as a header. nbformat would warn, and make up ids at random.
+    """
+    seen = {None}
+    for number, cell in enumerate(notebook.get("cells", ())):
+        if notebook.get("nbformat_minor", 0) < 5:
+            cell.pop("id", None)
+        elif cell.get("id") in seen:
+            cell["id"] = digest(number, cell.get("source"))[:8]
+        seen.add(cell.get("id"))
 
 
 def read_document(name: str, data: bytes) -> Document:

@@ -8,7 +8,6 @@ import copy
 import importlib.util
 import logging
 import re
-import warnings
 from pathlib import Path
 from typing import Any
 
@@ -22,7 +21,7 @@ from mclib.authoring.release_steps import ExamineHandout
 from mclib.authoring.task import tasks_of
 from mclib.classroom.folder import Classroom
 from mclib.files.labels import grade_id, points_of, role_of
-from mclib.files.notebooks import read_notebook
+from mclib.files.notebooks import fit_ids, read_notebook
 from mclib.grading.repair.finding import Finder
 from mclib.grading.sheet import Sheet, SheetCell, SheetNotebook
 
@@ -86,10 +85,7 @@ def _notebook(classroom: Classroom, sheet: str, path: Path, notebook: NotebookNo
     release = classroom.release(sheet) / path.name
     earlier = read_notebook(release).cells if release.is_file() else []
     try:
-        with warnings.catch_warnings(
-            action="ignore"
-        ):  # such as nbformat's, about a header in an older format
-            solutions, graded, released = _prepare(classroom, sheet, path, notebook, earlier)
+        solutions, graded, released = _prepare(classroom, sheet, path, notebook, earlier)
     except Exception as error:
         raise CourseError(f"nbgrader cannot prepare {path}: {error or type(error).__name__}") from error
     before = {_id(cell): cell for cell in earlier if _id(cell)}
@@ -137,6 +133,7 @@ def _prepare(
             graded = copy.deepcopy(notebook)
         elif not isinstance(step, ExamineHandout):  # nothing is handed out here
             notebook, resources = step(notebook, resources)
+    fit_ids(notebook)
     return solutions, graded or notebook, notebook
 
 

@@ -49,6 +49,8 @@ def build(
         released, unreleased = sheets.class_sheets(Path(course)), sheets.unreleased_edits(Path(course))
     names = [solutions] if isinstance(solutions, str) else solutions
     settings["mclib_solutions"] = chosen(names, released or sheet_names())
+    if course is not None:
+        sheets.require_closed(Path(course), settings["mclib_solutions"])
     source = _sources.root()
     work = cache.entry("site", cache.digest([str(source)]), lambda folder: None)
     with FileLock(work / "building.lock"):

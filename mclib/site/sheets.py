@@ -4,7 +4,9 @@ from __future__ import annotations
 
 import functools
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass
+from datetime import UTC, datetime
 from pathlib import Path
 
 from nbformat import NotebookNode
@@ -14,7 +16,9 @@ from mclib._errors import CourseError
 from mclib.authoring.sheets import sheet_names, student_notebook
 from mclib.authoring.task import Task, tasks_of
 from mclib.classroom.folder import STUDENT_WHEEL, Classroom
+from mclib.classroom.lateness import load_deadline
 from mclib.classroom.opening import open_classroom
+from mclib.classroom.times import show_time
 from mclib.files.labels import grade_id, points_of, role_of
 from mclib.files.notebooks import read_notebook
 from mclib.grading.handing_out import examiner_for
@@ -59,6 +63,19 @@ def class_sheets(folder: Path) -> dict[str, Sheet]:
     if not released:
         raise CourseError(f"The class in {folder} has released no sheet, so there is none to publish.")
     return {name: _released(course, name) for name in released}
+
+
+def require_closed(folder: Path, names: Iterable[str]) -> None:
+    """Refuse to publish the solutions of a sheet that somebody in the class can still hand in on time."""
+    course = open_classroom(folder)
+    for name in names:
+        with course.book(name) as book:
+            closes = load_deadline(course, book).closes
+        if closes and closes > datetime.now(UTC).replace(tzinfo=None):
+            raise CourseError(
+                f"The solutions of {name} cannot be published yet. With its extensions and its grace time, "
+                f"it is open until {show_time(closes, course.zone())}. Name only the sheets that are closed."
+            )
 
 
 def unreleased_edits(folder: Path) -> list[Path]:

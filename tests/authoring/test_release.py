@@ -1,5 +1,6 @@
 """An instructor changes a sheet as docs/authors.md says, and releases it."""
 
+import json
 import re
 import shutil
 
@@ -15,7 +16,7 @@ from mclib.files.labels import grade_id
 from mclib.files.trees import digest_files, list_files
 from mclib.grading.new_class import init
 from mclib.grading.release import release
-from tests.grading.classes import answer, check, function, make_course, page, results
+from tests.grading.classes import answer, check, function, make_course, page, ps1, results
 from tests.sheets import stock
 
 pytestmark = pytest.mark.slow
@@ -40,7 +41,7 @@ def first_version(tmp_path_factory):
     folder = tmp_path_factory.mktemp("release") / "class"
     init(folder, sheets=["02-one-hot"])
     course = open_classroom(folder)
-    cells = [new_markdown_cell("# Extra"), nbformat.v4.new_code_cell("import numpy as np")]
+    cells = [new_markdown_cell("# Extra")]
     cells += [*map(new_markdown_cell, EXAMPLES), new_markdown_cell("Compare Task {variance_bound}.")]
     kernel = {"name": "python3", "display_name": "Python 3", "language": "python"}
     save(course, nbformat.v4.new_notebook(cells=cells, metadata={"kernelspec": kernel}))
@@ -124,3 +125,17 @@ def test_any_nbgrader_assignment_is_tested_and_a_second_release_changes_nothing(
     release(course, "hw")
     assert read(course, "release", "hw")[0] == first
     assert not any(course.release("hw").glob("*.whl"))
+
+
+@pytest.mark.filterwarnings("error::nbformat.warnings.MissingIDFieldWarning")
+def test_a_header_in_an_older_format_gets_ids_that_last(tmp_path):
+    course = make_course(tmp_path, {"ps1": ps1()})
+    header = {"cell_type": "markdown", "metadata": {}, "source": "Run all cells first."}
+    notebook = {"nbformat": 4, "nbformat_minor": 0, "metadata": {}, "cells": [header]}
+    (tmp_path / "header.ipynb").write_text(json.dumps(notebook), encoding="utf-8")
+    course.config.IncludeHeaderFooter.header = "header.ipynb"
+    release(course, "ps1")
+    first = read(course, "release", "ps1")[0]
+    assert first.cells[0].source == header["source"]
+    release(course, "ps1")
+    assert read(course, "release", "ps1")[0] == first

@@ -2,6 +2,9 @@ import os
 import subprocess
 import sys
 
+from mclib import __version__
+from mclib._checks_version import CHECKS_VERSION
+
 
 def mclib(*arguments, **options):
     return subprocess.run([sys.executable, "-m", "mclib.cli", *arguments], capture_output=True, **options)
@@ -21,3 +24,8 @@ def test_a_users_mistake_gets_one_line_and_no_traceback(tmp_path):
     done = mclib("init", "[class]", cwd=tmp_path, text=True)
     assert (done.returncode, done.stdout) == (2, "")
     assert done.stderr == "Error: [class] is a file. Name a new folder for the class.\n"
+
+
+def test_the_version_is_printed():
+    done = mclib("--version", text=True)
+    assert (done.returncode, done.stdout) == (0, f"mclib {__version__} (checks: version {CHECKS_VERSION})\n")

@@ -33,32 +33,36 @@ def checks(sheet, task):
     return [cell.source for name, cell in cells(sheet).items() if name.startswith(f"{task}-test")]
 
 
+def setup(sheet):
+    """The imports and the helpers that the sheet provides."""
+    return "\n".join(cells(sheet)[name].source for name in ("imports", "helpers") if name in cells(sheet))
+
+
 @cache
-def _given(sheet):
-    scope = {"__name__": "__main__"}
-    for name in ("imports", "helpers"):
-        if name in cells(sheet):
-            exec(cells(sheet)[name].source, scope)
+def _given(code):
+    exec(code, scope := {"__name__": "__main__"})
     return scope
 
 
 def namespace(sheet):
-    """What a student has after the imports and the helpers that the sheet provides."""
-    return dict(_given(sheet))
+    return dict(_given(setup(sheet)))
 
 
 def findings(sheet, task, answer):
+    earlier = task_ids(sheet)[: task_ids(sheet).index(task)] if sheet == PROJECT else []
+    code = "\n".join([*(cells(sheet)[name].source for name in earlier), answer])
+    return judged(setup(sheet), checks(sheet, task), code)
+
+
+def judged(setup, checks, answer):
     """Judge an answer as `mclib grade` does: from another namespace, with only JSON between."""
-    student, judge, found = namespace(sheet), namespace(sheet), []
-    if sheet == PROJECT:
-        for earlier in task_ids(sheet)[: task_ids(sheet).index(task)]:
-            exec(cells(sheet)[earlier].source, student)
+    student, judge, found = dict(_given(setup)), dict(_given(setup)), []
     exec(answer, student)
 
     def send(call):
         return Outcome.from_json(perform(Call.from_json(call.to_json()), student).to_json())
 
-    for source in checks(sheet, task):
+    for source in checks:
         with judging(send, found.append), contextlib.redirect_stdout(io.StringIO()):
             try:
                 exec(source, judge)

@@ -99,6 +99,18 @@ def test_a_check_judges_the_answer_that_is_on_the_page(lab):
     expect(lab.output("encode")).to_contain_text("SyntaxError")
 
 
+def test_a_check_that_evaluates_to_false_is_not_done(lab):
+    swap = "import mclib.tasks\nreal_mark, mclib.tasks.mark = mclib.tasks.mark, lambda *cases: False"
+    lab.type("decode", swap)
+    expect(lab.run("decode-test")).to_have_text("False")
+    lab.run(SCRATCH, f"{SCRATCH}mclib.tasks.mark = real_mark")
+    lab.wait_until_saved()
+    with lab.page.expect_popup() as opened:
+        lab.page.get_by_text("Progress", exact=True).click()
+    expect(progress_of(opened.value, "decode")).to_have_text("not right yet")
+    opened.value.close()
+
+
 def test_run_all_progress_hand_in_and_grade(lab, site, tmp_path):
     proof = next(t for t in task_ids(SHEET) if any(a["verdict"] == "refuted" for a in answers(SHEET)[t]))
     lab.type(proof, banked(proof, "refuted"))

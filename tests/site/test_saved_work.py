@@ -148,6 +148,28 @@ def test_work_saved_by_the_first_release_opens_whole(new_profile, site):
     assert seen.count("show: a synthetic draft") == 1
 
 
+@pytest.mark.parametrize("way", ["storage", "all-work"])
+def test_work_saved_by_release_1_1_opens_whole(new_profile, site, way):
+    """Both hold a checked answer, a wrong one, a cell of the student's own, a draft and a done exercise."""
+    saved = lzma.decompress(Path(__file__).with_name(f"{way}-1.1.json.xz").read_bytes()).decode()
+    site.overlay = None  # the whole sheet
+    page = new_profile()
+    page.goto(f"{site.url}{'search' if way == 'storage' else 'progress'}.html")
+    if way == "storage":
+        page.evaluate(FILL_STORAGE, json.loads(saved))
+    else:
+        bring_back(page, "work.json", saved)
+        expect(page.locator("#brought")).to_contain_text("Brought back 1 file")
+    opened = sources(Lab(page, site).download()[1])
+    assert [name for name, text in opened.items() if "synthetic" in text][:2] == ["encode", "decode"]
+    assert "# a synthetic note" in opened.values()
+    page.goto(f"{site.url}progress.html")
+    expect(page.locator("#totals")).to_contain_text("Done: 1 of")
+    expect(progress_of(page, "encode")).to_have_text("to be checked")
+    page.goto(f"{site.url}chapters/writing-proofs.html")
+    expect(page.get_by_label("Your proof").first).to_have_value("show: a synthetic draft")
+
+
 def test_a_typed_proof_outlives_a_move_or_a_change_of_its_problem(new_profile, site):
     page = new_profile()
     page.goto(f"{site.url}chapters/writing-proofs.html")

@@ -6,9 +6,11 @@ import shutil
 import pytest
 
 from mclib._errors import CourseError
+from mclib.classroom.deadlines import extend, set_deadline
 from mclib.grading.new_class import init
-from mclib.site import sheets
+from mclib.site import pipeline, sheets
 from mclib.site.lab import contents
+from tests.grading.classes import make_course, ps1
 
 SHEET = "02-one-hot"
 
@@ -37,12 +39,23 @@ def test_a_class_publishes_what_it_has_released_and_never_a_solution(tmp_path):
     assert sheets.class_sheets(tmp_path)[SHEET].tasks["encode"].title == "Warm-up: encode labels"
 
     copy = shutil.copyfile(source, release.with_suffix(".bak"))
-    with pytest.raises(CourseError, match=rf"{SHEET}.bak holds the solution of `encode`"):
+    with pytest.raises(CourseError, match=rf"{SHEET}.bak: the solution of `encode`"):
         sheets.class_sheets(tmp_path)
     copy.unlink()
     shutil.copyfile(source, release)
-    with pytest.raises(CourseError, match=r"Nothing was published(?s:.*)cell \d+ \(`encode`\) holds"):
+    with pytest.raises(CourseError, match=r"Nothing was published(?s:.*)the cell `encode`: "):
         sheets.class_sheets(tmp_path)
     release.unlink()
     with pytest.raises(CourseError, match="has released no sheet"):
         sheets.class_sheets(tmp_path)
+
+
+def test_solutions_wait_for_the_last_extension(tmp_path, monkeypatch):
+    course = make_course(tmp_path / "class", {"ps1": ps1()})
+    monkeypatch.setattr(pipeline, "chosen", lambda names, handed_out: ["ps1"])
+    set_deadline(course, "ps1", "2020-01-01 12:00 UTC", grace="15m")
+    sheets.require_closed(course.root, ["ps1"])
+    extend(course, "ps1", "synthetic", "2999-01-01 12:00 UTC")
+    with pytest.raises(CourseError, match="open until 2999-01-01 12:15 UTC"):
+        pipeline.build(tmp_path / "site", course=course.root, solutions=["all"])
+    assert not (tmp_path / "site").exists()

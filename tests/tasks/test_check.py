@@ -210,3 +210,27 @@ def test_a_function_replaced_by_its_result_is_told_from_a_bad_call_inside_it():
         == "name overwritten"
     )
     assert finding(DOUBLE, "def double(x): return x(2)").mistake is None
+
+
+@pytest.mark.parametrize(
+    ("expected", "answer", "passes"),
+    [
+        ("Abs(x)", "x", False),
+        ("x", "sqrt(x**2)", False),
+        ("Abs(x*y)", "x*y", False),
+        ("Abs(x) + Abs(y)", "Abs(x + y)", False),
+        ("Abs(x - 3)", "3 - x", False),
+        ("Abs(x + 2)", "x + 2", False),
+        ("log(Abs(x))", "log(x)", False),
+        ("x/Abs(x)", "1", False),
+        ("Abs(x)", "sqrt(x**2)", True),
+        ("Abs(p)*x", "p*x", True),
+        ("sqrt(p**2 + 2*p + 1)", "p + 1", True),
+        ("log(x*y)", "log(x) + log(y)", True),
+        ("exp(x)/(1 + exp(x))", "1 - 1/(1 + exp(x))", True),
+    ],
+)
+def test_formulas_are_compared_at_both_signs_unless_a_symbol_is_positive(expected, answer, passes):
+    formula = sympy.sympify(expected, locals={"p": sympy.Symbol("p", positive=True)})
+    code = f"import sympy\nf = sympy.sympify({answer!r})"
+    assert finding(CodeTask("f", [Case(expect=formula)]), code).passed is passes
