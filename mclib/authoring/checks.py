@@ -95,7 +95,9 @@ def _write_scheme(task: Task[NotebookNode], earlier: Sequence[Task], stored: Sto
     if own(test).get("made_from") != key:
         if key not in stored:
             before = [other.secret.solution for other in earlier if other.kind is Kind.PROOF][-1:]
-            stored[key] = [[pack(proof_task(task, before))]]
+            # A task that is out already with no scheme must not block a correction to the rest of its sheet.
+            is_out = "made_from" not in own(test) and any(PACKED.findall(test.source))
+            stored[key] = [[pack(proof_task(task, [] if is_out else before))]]
         _fill(test, *stored[key][0])
         own(test)["made_from"] = key
     for statement in (cell for cell in task.cells if grade_id(cell) == f"{task.name}-statement"):

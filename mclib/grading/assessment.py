@@ -102,8 +102,8 @@ def _score_tests(plan: Plan, runs: Runs, whole: Assessment) -> list[SheetCell]:
                 whole.findings.append(finding := msgspec.convert(fields | place, CellFinding))
                 if finding.needs_review and test.points:
                     line = (finding.proof_line or "").replace("`", "")[:_QUOTED]
-                    place = f" It stopped at `{line}`." if line else ""
-                    text = f"The checker is not sure of its mark for the proof `{task.name}`.{place}"
+                    where = f" It stopped at `{line}`." if line else ""
+                    text = f"The checker is not sure of its mark for the proof `{task.name}`.{where}"
                     plan.doubt(Doubt.UNDECIDED, text, [test])
         if any(test in lost for test in task.tests):
             _explain_loss(plan, task, runs)

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from mclib.proofs.checker import check
-from mclib.proofs.credit.scheme import Scheme, routes_of
+from mclib.proofs.credit.scheme import Scheme, route_of
 from mclib.proofs.limits import Invalid, TooLong
 from mclib.proofs.printing import step_text, text
 from mclib.proofs.reading import parser
@@ -15,14 +15,13 @@ _MOST_FOR_NO_WORK = 1 / 4
 
 def make_scheme(problem: str, models: Sequence[str]) -> Scheme:
     """Make a scheme with one route for each model proof. Raises ValueError if a mark cannot be used."""
-    routes = []
-    parsed = _parsed(problem)
-    try:
-        for route in routes_of(parsed, models):
-            routes.append(route)
-    except (Invalid, TooLong) as error:
-        fault = error.fault if isinstance(error, TooLong) else error
-        raise ValueError(f"Line {fault.line} of model proof {len(routes) + 1}: {fault.message}") from None
+    parsed, routes = _parsed(problem), []
+    for number, model in enumerate(models, 1):
+        try:
+            routes.append(route_of(parsed, model))
+        except (Invalid, TooLong) as error:
+            fault = error.fault if isinstance(error, TooLong) else error
+            raise ValueError(f"Line {fault.line} of model proof {number}: {fault.message}") from None
     return Scheme(routes)
 
 

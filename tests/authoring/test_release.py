@@ -12,11 +12,13 @@ from mclib import _sources
 from mclib._errors import CourseError
 from mclib.classroom.deadlines import set_deadline
 from mclib.classroom.opening import open_classroom
+from mclib.classroom.results import class_results
 from mclib.files.labels import grade_id
 from mclib.files.trees import digest_files, list_files
 from mclib.grading.new_class import init
 from mclib.grading.release import release
-from tests.grading.classes import answer, check, function, make_course, page, ps1, results
+from mclib.reporting.report.page import write_report
+from tests.grading.classes import answer, check, function, make_course, mark, page, ps1, results
 from tests.sheets import stock
 
 pytestmark = pytest.mark.slow
@@ -100,9 +102,42 @@ def test_a_solution_that_fails_is_refused_by_name_and_nothing_changes(course):
     cells["variance_bound"].source = cells["variance_bound"].source.replace("1/2", "1/3")
     save(course, notebook)
     before = [digest_files(list_files(course.root / step)) for step in ("source", "release")]
-    with pytest.raises(CourseError, match=r"`variance_bound-test`.* gives the solution"):
+    with pytest.raises(CourseError, match=r"`variance_bound-test`.* Model proof 1 earns only"):
         release(course, SHEET)
     assert [digest_files(list_files(course.root / step)) for step in ("source", "release")] == before
+
+
+def test_a_proof_by_a_new_route_waits_until_the_route_is_added(course):
+    route = "p*(1 - p) <= ((p + (1 - p))/2)^2 = 1/4"
+    stock.submit(course.root, SHEET, "novel", {"variance_bound": f'variance_bound = "{route}"'})
+    assert results(course, SHEET)["novel"].status == "review"
+    notebook, cells = read(course, "source")
+    test = cells["variance_bound-test"]
+    test.source = test.source.replace("```text right\n", f"```text right\n{route}\n")
+    save(course, notebook)
+    novel = results(course, SHEET)["novel"]
+    assert (novel.status, novel.score) == ("graded", 3)
+
+
+def test_a_mark_by_hand_replaces_a_proof_s_credit(course):
+    stock.submit(course.root, SHEET, "half", {"variance_bound": 'variance_bound = "p(1 - p) = p - p^2"'})
+    results(course, SHEET)
+    assert "Credit: 1 of 3 points" in page(course, SHEET, "half")
+    report = write_report(course, SHEET, class_results(course, SHEET)).read_text(encoding="utf-8")
+    assert re.search(r"the product multiplied out.*?<strong>2</strong> of 3", report, re.DOTALL)
+    mark(course, SHEET, "half", "variance_bound-test", 2)
+    results(course, SHEET)
+    assert "Credit:" not in page(course, SHEET, "half")
+
+
+def test_the_problem_is_typeset_once_and_follows_an_edit(course):
+    notebook, cells = read(course, "source")
+    statement = cells["variance_bound-statement"]
+    statement.source = statement.source.replace("var p\n", "var p\ngiven p >= 0\n")
+    save(course, notebook)
+    release(course, SHEET)
+    shown = read(course, "release")[1]["variance_bound-statement"].source
+    assert [shown.count(part) for part in ("*given*", "*goal*", "<details>", "</details>")] == [1, 1, 1, 1]
 
 
 def test_any_nbgrader_assignment_is_tested_and_a_second_release_changes_nothing(tmp_path):

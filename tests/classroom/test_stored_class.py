@@ -23,6 +23,7 @@ from mclib.classroom.opening import open_classroom
 from mclib.classroom.records import Doubt
 from mclib.classroom.results import class_results
 from tests.lms.samples import run, tree
+from tests.sheets import stock
 
 SHEETS = ["02-one-hot", "01-risk", "03-losses", "04-logistic", "05-softmax", "06-practice"]
 EVERY_SHEET = [("1.1", sheet) for sheet in SHEETS] + [("1.0", sheet) for sheet in SHEETS[:5]]
@@ -150,3 +151,15 @@ def test_a_migration_that_was_killed_is_finished(tmp_path, writes):
     with mock.patch.object(own_tasks, "write_whole", write_until_killed), pytest.raises(KeyboardInterrupt):
         open_classroom(stored / "class")
     assert {results(stored, sheet)["solved"].status for sheet in SHEETS[:2]} == {"graded"}
+
+
+@pytest.mark.slow
+def test_a_stored_proof_gets_an_even_scheme_and_can_be_released_again(tmp_path):
+    stored = unpacked("1.1", tmp_path)
+    source = tree(stored / "class/source/03-losses")
+    half = 'log_loss_constant = "R(p) - R(theta) = sum_k p_k log(theta_k/p_k)"'
+    stock.submit(stored / "class", "03-losses", "half", {"log_loss_constant": half})
+    mclib(stored, "grade", "03-losses")
+    assert 0 < results(stored, "03-losses")["half"].score < 8
+    assert tree(stored / "class/source/03-losses") == source
+    mclib(stored, "release", "03-losses")

@@ -9,7 +9,7 @@ from mclib.proofs.reading.lexer import token_lines
 from mclib.proofs.reading.proof import read_proof
 
 FOLDER = Path(__file__).parent / "cases"
-_ATTEMPT = re.compile(r"(\w+) (?:(\d+) )?(?:(\d+)% )?\| (.*?)\n(.*)", re.S)
+_ATTEMPT = re.compile(r"(\w+) (?:(\d+) )?\| (.*?)\n(.*)", re.S)
 
 
 @dataclass(frozen=True)
@@ -19,14 +19,10 @@ class Attempt:
     proof: str
     verdict: str
     line: int | None = None
-    credit: float | None = None
 
     def agrees_with(self, report):
-        if self.credit not in (None, report.credit):
-            return False
         if self.verdict == "open":
-            is_paid = self.credit is None and report.credit > 1 / 4
-            return report.verdict not in ("proved", "invalid") and not is_paid
+            return report.verdict not in ("proved", "invalid")
         return report.verdict == self.verdict and self.line in (None, report.line)
 
 
@@ -39,15 +35,13 @@ def claims():
 
 
 def proofs(folder=FOLDER):
-    """A proof that is proved deserves full credit, unless its heading gives a percentage."""
     texts = (file.read_text(encoding="utf-8") for file in sorted(folder.glob("*.txt")))
     for block in (block for text in texts for block in text.split("\n=== ")[1:]):
         head, *attempts = block.split("\n--- ")
         name, _, problem = head.partition("\n")
         for attempt in attempts:
-            verdict, line, percent, note, proof = _ATTEMPT.fullmatch(attempt).groups()
-            credit = int(percent) / 100 if percent else 1 if verdict == "proved" else None
-            yield Attempt(f"{name}: {note}", problem, proof, verdict, int(line) if line else None, credit)
+            verdict, line, note, proof = _ATTEMPT.fullmatch(attempt).groups()
+            yield Attempt(f"{name}: {note}", problem, proof, verdict, int(line) if line else None)
 
 
 def problem_of(text):

@@ -96,10 +96,9 @@ def test_a_sentence_adds_no_assumption(words):
     assert (report.verdict == "proved", report.credit) == (False, 0)
 
 
-def test_what_cannot_be_read_goes_to_review_and_the_rest_is_paid():
+def test_what_cannot_be_read_goes_to_review():
     report = check("var a, b\ngoal: a^2 + b^2 >= 2*a*b", "a^2 + b^2 - 2ab = (a - b)^2\n∫ a db >= 0")
     assert (report.verdict, report.line, report.needs_review) == ("invalid", 2, True)
-    assert 0 < report.credit < 1
     assert "not read" in report.to_markdown()
 
 

@@ -2,7 +2,7 @@ import gc
 
 import pytest
 
-from mclib.proofs import check
+from mclib.proofs import check, make_scheme
 from mclib.proofs.refuter.counterexamples import Refuter
 from mclib.proofs.search.examples import Examples
 from tests.proofs.corpus import ATTEMPTS
@@ -19,13 +19,13 @@ _LEFT_OUT = set(_LONG) - set(_LONG[::3])
     sampled(ATTEMPTS, lambda each: each not in _LEFT_OUT),
     ids=lambda attempt: attempt.name,
 )
-def test_attempt_gets_the_verdict_and_the_credit_it_deserves(attempt, monkeypatch):
+def test_attempt_gets_the_verdict_it_deserves(attempt, monkeypatch):
     if attempt.verdict == "open":
         # The prover gets all its work. The refuter cannot turn this verdict into a pass.
         monkeypatch.setattr(Refuter, "counterexample", lambda *args, **kwargs: None)
         monkeypatch.setattr(Examples, "points", [])
     report = check(attempt.problem, attempt.proof)
-    assert attempt.agrees_with(report), f"{report.summary} ({report.credit})"
+    assert attempt.agrees_with(report), report.summary
 
 
 @pytest.mark.parametrize(
@@ -34,7 +34,10 @@ def test_attempt_gets_the_verdict_and_the_credit_it_deserves(attempt, monkeypatc
 def test_more_right_work_never_earns_less(name):
     attempt = next(attempt for attempt in ATTEMPTS if attempt.name.startswith(name))
     lines = attempt.proof.split("\n")
-    credits = [check(attempt.problem, "\n".join(lines[:end])).credit for end in range(1, len(lines) + 1)]
+    scheme = make_scheme(attempt.problem, [attempt.proof])
+    credits = [
+        check(attempt.problem, "\n".join(lines[:end]), scheme).credit for end in range(1, len(lines) + 1)
+    ]
     assert credits == sorted(credits)
     assert credits[0] < credits[-1] == 1
 

@@ -22,7 +22,7 @@ def _squeezed(text):
 
 
 def _proof_steps(proof):
-    lines = (re.sub(r"^\s*(show:|have \w*:|[<>]?=)|\bby\b.*", "", line) for line in proof.splitlines())
+    lines = (re.sub(r"^\s*(show:|have \w*:|[<>]?=)|(\bby\b|#).*", "", line) for line in proof.splitlines())
     return [line for line in lines if len(_squeezed(line)) >= _DISTINCTIVE]
 
 

@@ -2,7 +2,6 @@
 
 import pytest
 
-from mclib import proofs
 from mclib.authoring.task import Kind
 from tests.sheets.notebooks import SHEETS, findings, tasks
 
@@ -64,7 +63,7 @@ def test_each_mistake_is_named_in_view(sheet, task):
         failure = next(f for f in findings(sheet, task.name, task.cell(answer.code)) if not f.passed)
         assert "hidden case" not in failure.message, name
         if name == "undecided":
-            assert failure.needs_review, answer.code
+            assert failure.mistake is None, answer.code
         elif name != "unnamed":
             assert failure.mistake == name, failure.message
 
@@ -98,4 +97,5 @@ def test_restating_the_goal_earns_little(sheet, task):
     if task.public.start:
         attempts.append("\n".join(line for line in task.public.start.splitlines() if "???" not in line))
     for attempt in attempts:
-        assert proofs.check(task.public.problem, attempt).credit <= 0.25, attempt
+        (found,) = findings(sheet, task.name, task.cell(attempt))
+        assert not found.passed and found.credit <= 0.25, attempt

@@ -21,8 +21,14 @@ FACTORED = "show: log(a^4 + a^2 + 1) = log((a^2 + a + 1)*(a^2 - a + 1)) = log(a^
 def open_editor(page, site):
     page.goto(site.url + PAGE)
     editor = page.locator("try-proof").first
-    editor.evaluate("(editor, problem) => editor.dataset.problem = problem", PROBLEM)
+    pose(editor, PROBLEM)
     return editor
+
+
+def pose(editor, problem, scheme=""):
+    editor.evaluate(
+        "(editor, data) => Object.assign(editor.dataset, data)", {"problem": problem, "scheme": scheme}
+    )
 
 
 def check(editor, proof):
@@ -65,7 +71,7 @@ def test_each_line_is_marked_and_the_draft_is_kept(browser, site):
 
         assert not [url for url in seen.requests if "sympy" in url or "numpy" in url]
 
-        editor.evaluate("(editor, problem) => editor.dataset.problem = problem", TO_FACTOR)
+        pose(editor, TO_FACTOR)
         with changed(site, broken="*/sympy-*"):
             check(editor, FACTORED)
             expect(editor.get_by_role("status")).to_contain_text("download of SymPy broke off", timeout=START)
@@ -80,12 +86,16 @@ def test_each_line_is_marked_and_the_draft_is_kept(browser, site):
 
         # The browser and this machine agree on how every editor of the book starts.
         for page in site.folder.glob("chapters/**/*.html"):
-            editors = r'<try-proof data-problem="(.*?)">.*?<textarea[^>]*>\n(.*?)</textarea>'
+            editors = (
+                r'<try-proof data-problem="(.*?)" data-scheme="(.*?)">.*?<textarea[^>]*>\n(.*?)</textarea>'
+            )
             for texts in re.findall(editors, page.read_text(encoding="utf-8"), re.DOTALL):
-                problem, starter = map(html.unescape, texts)
-                editor.evaluate("(editor, problem) => editor.dataset.problem = problem", problem)
+                problem, scheme, starter = map(html.unescape, texts)
+                pose(editor, problem, scheme)
                 check(editor, starter + "\n")
-                assert verdict(editor) == proofs.check(problem, starter).verdict, page
+                report = proofs.check(problem, starter, proofs.Scheme.from_json(scheme))
+                assert verdict(editor) == report.verdict, page
+                expect(editor.locator(".mc-proof-checklist")).to_contain_text(f"{1 - report.credit:.0%}")
 
         editor.get_by_role("textbox").fill(RIGHT)
         seen.page.reload()

@@ -177,8 +177,16 @@ def test_a_proof_passes_or_points_at_its_line():
 
 
 def test_an_undecided_proof_fails_and_asks_for_review():
-    found = proof("show: a^2 + b^2 >= 2*a*b")
+    found = proof("exp(a) >= 1 + a")
     assert (found.passed, found.needs_review, found.mistake) == (False, True, None)
+    assert not proof("show: a^2 + b^2 >= 2*a*b").needs_review
+
+
+def test_only_an_untouched_outline_is_not_attempted():
+    task = ProofTask(SQUARE.name, SQUARE.problem, start="show: a^2 + b^2 - 2*a*b\n = ???\n >= ???")
+    assert "not written yet" in finding(task, f"square = {task.start!r}").message
+    begun = task.start.replace("???", "(a - b)^2", 1)
+    assert "Line 3: Replace `???`" in finding(task, f"square = {begun!r}").message
 
 
 @pytest.mark.parametrize(

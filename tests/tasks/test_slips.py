@@ -25,11 +25,18 @@ TASK = CodeTask("f(A, c)", [Case(A, 3, expect=A * A + 3)], needed=["A", "c"])
         ("return A * A * A", "argument ignored"),
         ("np.fill_diagonal(A.astype(int), np.inf)", "integer output"),
         ("return A * c", None),
+        ("raise ValueError", None),
         ("for row in A:\n        if row[0] > 1:\n            return A * c", None),
     ],
 )
 def test_a_slip_is_named_and_nothing_else_is(body, mistake):
     assert finding(TASK, f"def f(A, c):\n    {body}").mistake == mistake
+
+
+def test_a_zero_is_shown_without_a_sign():
+    assert (
+        "expected 0.0" in finding(CodeTask("f(x)", [Case(2, expect=-0.0)]), "def f(x):\n    return x").message
+    )
 
 
 def test_one_wrong_number_shows_no_factor_and_no_shift():

@@ -50,6 +50,11 @@ def test_a_failed_check_raises_nothing_and_its_result_is_no_points(run):
 def test_the_last_cell_adds_up_whole_and_part_marks(run):
     run(RIGHT, CHECK, 'square = "a^2 + b^2 - 2ab = (a - b)^2"')
     assert "Two · not checked yet" in run(STANDING)[1]
+    run(
+        "from mclib.proofs import make_scheme\n"
+        "scheme = make_scheme(squaring.problem, [square + ' >= 0']).to_json()\n"
+        "squaring = ProofTask('square', squaring.problem, scheme)"
+    )
     part = run('mark("square-test", squaring, points=5)')[0].result
     assert 0 < part < 5
     assert f"{2 + part:g} of 7 points so far" in run(STANDING)[1]

@@ -1,14 +1,14 @@
 """What a chain of steps claims, and the pattern by which the same claim is known in other words."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from mclib.proofs.credit.fingerprints import NO_VALUE, ZERO, Fingerprints, gap, is_number, unfolded
+from mclib.proofs.credit.fingerprints import NO_VALUE, ZERO, Fingerprints, gap, is_number, summands_of
 from mclib.proofs.syntax import Node, Problem, Statement, Step, free_indices
 
 
-def spans(chain: Statement) -> Iterator[Step]:
+def _spans(chain: Statement) -> Iterator[Step]:
     """Yield each step of a chain, and what the chain says between each term and its two ends."""
     end = len(chain.steps)
     pairs = (pair for n in range(end) for pair in ((n, n + 1), (0, n + 1), (n, end)))
@@ -78,10 +78,17 @@ class Pattern:
             return False
         if self.values and claim.value in self.values:
             return True
-        has_form = (
+        if not (
             self.new and claim.subjects.intersection(self.subjects) and claim.parts.intersection(self.new)
-        )
-        return bool(has_form) and any(claim.prints.is_built_from(side, self.pieces) for side in claim.sides)
+        ):
+            return False
+        return any(self._is_as_simple(side, claim.prints) for side in claim.sides)
+
+    def _is_as_simple(self, side: Node, prints: Fingerprints) -> bool:
+        """Whether a side needs only the pieces, apart from terms of the goal that were moved across."""
+        rest = [term for term in summands_of(side) if not prints.is_built_from(term, self.pieces)]
+        is_moved = len(rest) < len([*summands_of(side)]) and all(prints.of(t) in self.subjects for t in rest)
+        return is_moved or prints.is_built_from(side, self.pieces)
 
     def matches_termwise(self, claim: Claim) -> bool:
         return claim.kind == self.kind and bool(self.termwise) and claim.value in self.termwise
@@ -97,14 +104,14 @@ class Posed:
     def __init__(self, problem: Problem) -> None:
         self.prints = Fingerprints(problem)
         target = problem.target
-        self.goals = [Claim(step, self.prints) for step in target.steps]
+        self._goals = [Claim(step, self.prints) for step in target.steps]
         self._givens = [Claim(step, self.prints) for step in problem.givens]
         self._sides = [target.expression] if target.expression else list(target.terms)
-        self._quantities = [*self._sides, *(gap(*goal.sides) for goal in self.goals)]
+        self._quantities = [*self._sides, *(gap(*goal.sides) for goal in self._goals)]
 
     @cached_property
     def _values(self) -> set[str]:
-        return {ZERO, NO_VALUE, *(claim.value for claim in (*self.goals, *self._givens))}
+        return {ZERO, NO_VALUE, *(claim.value for claim in (*self._goals, *self._givens))}
 
     @cached_property
     def _parts(self) -> set[str]:
@@ -115,6 +122,10 @@ class Posed:
     def _subjects(self) -> set[str]:
         return {self.prints.of(node) for node in self._quantities if not is_number(node)}
 
+    def claims(self, chains: Iterable[Statement]) -> list[Claim]:
+        steps = (step for chain in chains for step in _spans(chain))
+        return [Claim(step, self.prints) for step in steps if step.left.form != step.right.form]
+
     def is_work(self, claim: Claim) -> bool:
         """Whether a claim holds anything that the problem does not."""
         return claim.is_derivative or not claim.parts <= self._parts
@@ -122,39 +133,54 @@ class Posed:
     def is_about_goal(self, claim: Claim) -> bool:
         return claim.is_derivative or bool(claim.subjects & self._subjects)
 
-    def states(self, claim: Claim, goal: Claim) -> bool:
+    def is_stated(self, chains: Iterable[Statement]) -> bool:
+        """Whether the goal stands in some chains, true or not."""
+        claims = self.claims(chains)
+        return bool(self._goals) and all(any(self._states(c, goal) for c in claims) for goal in self._goals)
+
+    def _states(self, claim: Claim, goal: Claim) -> bool:
         """Whether a claim has the goal's value, and ends as the goal is written or on a number."""
         if claim.kind != goal.kind or claim.value != goal.value:
             return False
         written = self.prints.parts(gap(*goal.sides))
         if goal.value == ZERO:  # any identity has that value
-            return claim.parts <= written and claim.step.left.form != claim.step.right.form
+            return claim.parts <= written
         return self.prints.parts(claim.step.right) <= written
 
-    def pattern(self, step: Step) -> Pattern | None:
-        """Make the pattern of a model's line. There is none if the line only repeats the problem."""
+    def pattern(self, step: Step, between: Sequence[Node]) -> Pattern | None:
+        """Make the pattern of a model's line. There is none if the line only repeats the problem.
+
+        `between` are the forms through which an equation went on its way. They must not match.
+        """
         prints, claim = self.prints, Claim(step, self.prints)
         if claim.is_derivative:
             return Pattern(claim.kind, [claim.value]) if claim.value != NO_VALUE else None
-        total = gap(*claim.sides)
-        for index in free_indices(total):
-            total = Node("sum", (total,), index)
-        values, termwise = (
-            {prints.of(node, with_zeros=False) for node in nodes} - self._values
-            for nodes in ([gap(*claim.sides), total], _termwise(*claim.sides))
-        )
-        new = claim.parts - self._parts
-        new = new - prints.parts(step.left) or new
-        pieces = prints.parts(step.right) - ({prints.of(step.right)} if _is_compound(step.right) else set())
+        values = set() if claim.value in self._values else self._new_values([gap(*claim.sides), _total(step)])
+        termwise = self._new_values(_termwise(*claim.sides)) if claim.kind == "inequality" else set()
         subjects = claim.subjects - {ZERO} or claim.subjects
         if claim.kind == "equation" and subjects & self._subjects:  # terms may move across
-            subjects |= self._subjects
-        lists = (values, termwise if claim.kind == "inequality" else set(), subjects, new, pieces)
-        return Pattern(claim.kind, *map(sorted, lists)) if values or new else None
+            subjects = subjects | self._subjects
+        new = claim.parts - self._parts
+        new = new - prints.parts(step.left) or new
+        pieces = prints.parts(step.right)
+        if step.right.bare().op != "name":
+            pieces -= {prints.of(step.right)}
+        pattern = Pattern(claim.kind, *map(sorted, (values, termwise, subjects, new, pieces)))
+        for form in between:
+            if pattern.matches(Claim(replace(step, right=form), prints)):
+                pattern = replace(pattern, new=sorted(set(pattern.new) - prints.parts(form)))
+        return pattern if pattern.values or pattern.new else None
+
+    def _new_values(self, nodes: Iterable[Node]) -> set[str]:
+        return {self.prints.of(node, with_zeros=False) for node in nodes} - self._values
 
 
-def _is_compound(node: Node) -> bool:
-    return node.bare().op not in ("name", "call") or unfolded(node.bare()) is not None
+def _total(step: Step) -> Node:
+    """Sum the difference of two sides over its free indices."""
+    total = gap(step.left, step.right)
+    for index in free_indices(total):
+        total = Node("sum", (total,), index)
+    return total
 
 
 def _termwise(left: Node, right: Node) -> Iterator[Node]:

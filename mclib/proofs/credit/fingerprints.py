@@ -7,7 +7,6 @@ from collections.abc import Collection, Iterator
 from contextlib import suppress
 from fractions import Fraction
 from hashlib import blake2b
-from itertools import product
 from random import Random
 
 from mclib.proofs.limits import FINGERPRINT_WORK, Budget, OutOfWork
@@ -27,7 +26,7 @@ def gap(left: Node, right: Node) -> Node:
     return Node("add", (left, Node("neg", (right,))))
 
 
-def unfolded(node: Node) -> Node | None:
+def _unfolded(node: Node) -> Node | None:
     """Return the definition of a name or a call, at its arguments."""
     symbol = node.symbol
     if node.op in ("name", "call") and symbol and symbol.body:
@@ -51,17 +50,6 @@ class Fingerprints:
         self._budget = Budget(FINGERPRINT_WORK, FINGERPRINT_WORK)
         self._worlds = [_world(problem, number, self._budget) for number in range(_WORLDS)]
         self._known: dict[tuple[str, bool], str] = {}
-        self.include(problem)
-
-    def include(self, problem: Problem) -> None:
-        """Give each variable that a proof brings in the values of one like it, so that R'(u) is R'(c)."""
-        variables = [symbol for symbol in problem.names.values() if symbol.kind == "var"]
-        for own, world in product([symbol for symbol in variables if symbol.own], self._worlds):
-            like = next(s for s in variables if (s.shape, s.values) == (own.shape, own.values))
-            default = own.values.low if own.values else Fraction(1, 3)
-            world.assign(
-                {(own, at): world.values.get((like, at), default) for at in world.subscripts(own.shape)}
-            )
 
     @property
     def is_exhausted(self) -> bool:
@@ -89,9 +77,10 @@ class Fingerprints:
             seen.add(node.form)
             operands = _operands(node, unfold)
             found.add(value := self.of(node))
-            made_of = sorted(map(self.of, _summands(node) if node.op == "add" else operands))
-            if operands and value not in made_of and node.op not in _NAMES:
-                found.add(_hash(node.op, made_of))
+            made_of = list(summands_of(node)) if node.op == "add" else operands
+            only_scales = any(self.of(each) == value for each in made_of if not is_number(each))
+            if node.op not in _NAMES and not only_scales:
+                found.add(_hash(node.op, sorted(map(self.of, made_of))))
             waiting += operands
         return found - {NO_VALUE, ZERO}
 
@@ -107,15 +96,15 @@ def _operands(node: Node, unfold: bool) -> list[Node]:
     if node.op in ("grad", "hess"):
         return [node.args[0]] if unfold else []
     if node.op in _NAMES:
-        body = unfolded(node) if node.symbol and (unfold or node.symbol.own) else None
+        body = _unfolded(node) if node.symbol and (unfold or node.symbol.own) else None
         return [body] if body else []
     return list(node.args)
 
 
-def _summands(node: Node) -> Iterator[Node]:
+def summands_of(node: Node) -> Iterator[Node]:
     if node.op in ("add", "neg", "group"):
         for arg in node.args:
-            yield from _summands(arg)
+            yield from summands_of(arg)
     else:
         yield node
 
@@ -158,4 +147,9 @@ def _world(problem: Problem, number: int, budget: Budget) -> World:
             for side in posed:
                 _values(world, side)
             break
+    for own in (symbol for symbol in problem.names.values() if symbol.kind == "var" and symbol.own):
+        # A variable that the proof brings in takes the values of one like it, so that R'(u) is R'(c).
+        like = next((s for s in variables if (s.shape, s.values) == (own.shape, own.values)), own)
+        default = own.values.low if own.values else Fraction(1, 3)
+        world.assign({(own, at): world.values.get((like, at), default) for at in world.subscripts(own.shape)})
     return world

@@ -6,7 +6,7 @@ from functools import cached_property
 from itertools import combinations, starmap
 
 from mclib.proofs.conclusion import is_result
-from mclib.proofs.credit.claims import Claim, Posed, spans
+from mclib.proofs.credit.claims import Claim, Posed
 from mclib.proofs.credit.scheme import Route, Scheme
 from mclib.proofs.judging import Judge
 from mclib.proofs.syntax import Statement
@@ -31,9 +31,11 @@ class Marking:
         self._judge, self._posed, self.concluded = judge, Posed(judge.problem), concluded
         self._is_find = judge.problem.target.expression is not None
         self._false = judge.steps("refuted")
-        self._claims = [claim for claim in self._proved(_ASSERTED) if not self._is_guess(claim)]
+        self._claims = [
+            claim for claim in self._posed.claims(self._proved(_ASSERTED)) if not self._is_guess(claim)
+        ]
         self._routes = [(route, self._reached(route)) for route in scheme.routes]
-        self.has_key = any(_key(route) in reached for route, reached in self._routes)
+        self.has_key = any(self._key(route) in reached for route, reached in self._routes)
         complete = [pair for pair in self._routes if self._is_complete(*pair)]
         if complete and not self._false and (concluded or judge.close()):
             self.concluded, self.credit = True, 1.0
@@ -50,13 +52,9 @@ class Marking:
     def _last_line(self) -> int:
         return max(step.line for step in self._judge.steps("proved"))
 
-    def _proved(self, keywords: Collection[str]) -> list[Claim]:
+    def _proved(self, keywords: Collection[str]) -> list[Statement]:
         chains = (chain for chain in self._judge.chains if chain.keyword in keywords)
-        return self._claims_of(run for chain in chains for run in self._judge.session.runs(chain))
-
-    def _claims_of(self, chains: Iterable[Statement]) -> list[Claim]:
-        steps = (step for chain in chains for step in spans(chain))
-        return [Claim(step, self._posed.prints) for step in steps if step.left.form != step.right.form]
+        return [run for chain in chains for run in self._judge.session.runs(chain)]
 
     @cached_property
     def _has_rival_results(self) -> bool:
@@ -83,23 +81,29 @@ class Marking:
             reached[len(route) - 1] = self._last_line
         return reached
 
+    def _key(self, route: Route) -> int | None:
+        """Find the milestone with the most points. Among equals, prefer the goal's kind, then a later one."""
+        is_equation = all(goal.relation == "=" for goal in self._judge.problem.target.steps)
+        kind = "equation" if is_equation else "inequality"
+        ranked = [(m.points, m.pattern.kind == kind, place) for place, m in enumerate(route) if m.pattern]
+        return max(ranked)[-1] if ranked else None
+
     def _is_complete(self, route: Route, reached: Reached) -> bool:
         """Whether the proof has a route's key milestone and is finished. A `find` needs only its result."""
         if self._is_find:
             return self.concluded
-        has_key = _key(route) is None or _key(route) in reached
-        return has_key and (len(route) - 1 in reached or self._states_goal(self._claims))
+        has_key = self._key(route) is None or self._key(route) in reached
+        return has_key and (len(route) - 1 in reached or self._states_goal)
 
-    def _states_goal(self, claims: list[Claim]) -> bool:
-        goals = self._posed.goals
-        return bool(goals) and all(any(self._posed.states(claim, goal) for claim in claims) for goal in goals)
+    @cached_property
+    def _states_goal(self) -> bool:
+        return self._posed.is_stated(self._proved(_ASSERTED))
 
     @property
     def is_doubtful(self) -> bool:
         """Whether the proof does real work that the scheme may not know."""
-        work = [
-            claim for claim in self._proved((*_ASSERTED, "aim", "condition")) if self._posed.is_work(claim)
-        ]
+        proved = self._posed.claims(self._proved((*_ASSERTED, "aim", "condition")))
+        work = [claim for claim in proved if self._posed.is_work(claim)]
         if self._posed.prints.is_exhausted:
             return True
         is_about_goal = any(map(self._posed.is_about_goal, work))
@@ -107,13 +111,13 @@ class Marking:
             return not self.credit and (is_about_goal or (bool(work) and self._judge.has_slip))
         if self.has_key:
             may_finish = self._judge.proof.ends_in_words or any(map(self._spells_out_a_name, self._claims))
-            return may_finish or self._states_goal(self._claims_of(self._judge.chains))
+            return may_finish or self._posed.is_stated(self._judge.chains)
         if self.concluded:
             return bool(work)
         patterns = [each.pattern for route, _ in self._routes for each in route if each.pattern]
         is_near = any(pattern.matches_termwise(claim) for pattern in patterns for claim in work)
         is_on_a_route = is_near or is_about_goal
-        return is_on_a_route and (not self.credit or self._states_goal(self._claims_of(self._judge.chains)))
+        return is_on_a_route and (not self.credit or self._posed.is_stated(self._judge.chains))
 
     def _spells_out_a_name(self, claim: Claim) -> bool:
         """Whether a claim could finish the result of a `find`, as "where q = ..." does."""
@@ -129,16 +133,6 @@ def _short_of_all(route: Route, reached: Reached) -> tuple[Route, Reached]:
     smallest = min(range(len(route)), key=lambda place: route[place].points)
     is_all = len(reached) == len(route)
     return route, {place: line for place, line in reached.items() if not (is_all and place == smallest)}
-
-
-def _key(route: Route) -> int | None:
-    """Find the milestone with the most points. Among equals, prefer an inequality, then a later one."""
-    ranked = [
-        (each.points, each.pattern.kind == "inequality", place)
-        for place, each in enumerate(route)
-        if each.pattern
-    ]
-    return max(ranked)[-1] if ranked else None
 
 
 def _share(route: Route, places: Iterable[int]) -> float:
