@@ -1,14 +1,15 @@
-"""What a student wrote for each task, read back from the notebook in `autograded/`."""
+"""Group the students who gave the same answer to a task."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, replace
 
 from mclib.classroom.folder import Classroom
 from mclib.classroom.results import Result, TaskScore
-from mclib.files.labels import Cell, grade_id
+from mclib.files.labels import Cell
 from mclib.files.notebooks import read_json
 from mclib.files.trees import digest
-from mclib.grading.sheet import Sheet, SheetNotebook, SheetTask
+from mclib.grading.autograded import answer_cells
+from mclib.grading.sheet import Sheet
 
 
 @dataclass(frozen=True)
@@ -29,26 +30,13 @@ class Answer:
         ]
 
 
-def answer_cells(notebook: SheetNotebook, cells: list[Cell]) -> dict[SheetTask, list[Cell]]:
-    """Each task's own cells, the cells where its answer was found, and the student's text beside them."""
-    beside = _text_beside_answers(notebook, cells)
-    found: dict[SheetTask, list[Cell]] = {task: [] for task in notebook.tasks}
-    for position, cell in enumerate(cells):
-        own = notebook.by_id.get(grade_id(cell))
-        parts = [notebook.by_id.get(id) for id in cell["metadata"].get("mclib", {}).get("part_of", ())]
-        tasks = {notebook.task_of.get(each) for each in (own, *parts) if each and each.role == "answer"}
-        for task in filter(None, tasks | {beside.get(position)}):
-            found[task].append(cell)
-    return found
-
-
 def distinct_answers(
     classroom: Classroom,
     sheet: Sheet,
     results: Iterable[Result],
     tasks_of: Callable[[Result], Iterable[TaskScore]],
 ) -> list[Answer]:
-    """The answers to some tasks, in the sheet's order. Those that differ only in spacing count as one."""
+    """List the answers to some tasks, in the sheet's order. Those that differ only in spacing are one."""
     first: dict[str, Answer] = {}
     givers: dict[str, list[Result]] = {}
     for result in results:
@@ -86,19 +74,3 @@ def _without_spacing(cell: Cell) -> list[str]:
     return (
         [*filter(None, map(str.rstrip, text.splitlines()))] if cell["cell_type"] == "code" else text.split()
     )
-
-
-def _text_beside_answers(notebook: SheetNotebook, cells: list[Cell]) -> dict[int, SheetTask]:
-    """By position, the text cells that the student added just below a task, or else just above one."""
-    found: dict[int, SheetTask] = {}
-    for order in (range(len(cells)), reversed(range(len(cells)))):
-        task = None
-        for position in order:
-            cell = cells[position]
-            if known := notebook.by_id.get(grade_id(cell)):
-                task = notebook.task_of.get(known)
-            elif (text := "".join(cell["source"]).strip()) and text in notebook.texts:
-                task = None
-            elif task and text and cell["cell_type"] == "markdown" and "mclib" not in cell["metadata"]:
-                found.setdefault(position, task)
-    return found

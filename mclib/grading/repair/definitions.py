@@ -89,7 +89,7 @@ class _Supplier:
             return []
         item, statement, index = above[-1]
         if item.cell is None and not item.borrowed:
-            item.answers.add((self.task.answers or self.task.tests)[0])
+            item.answers.add(self.task.answers_and_tests[0])
         where = (limit, before) if statement.deferred else (item, index)
         return [(used, *where) for used in sorted(statement.uses)]
 

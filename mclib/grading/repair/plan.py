@@ -32,9 +32,25 @@ class Plan:
     from_older_sheet: set[SheetTask] = field(default_factory=set)
 
     def answer_to(self, task: SheetTask) -> list[PlannedCell]:
-        """All that the student wrote for a task."""
-        first = (task.answers or task.tests)[0]
+        """Return the cells that answer a task: its own, and those in which its answer was found."""
+        first = task.answers_and_tests[0]
         return [i for i in self.items if first in i.answers or (i.cell in task.answers and not i.fixed)]
+
+    def work_by_task(self) -> dict[SheetTask, list[PlannedCell]]:
+        """Return each task's answer, with any text that the student added just below or above it."""
+        beside: dict[PlannedCell, SheetTask] = {}
+        for order in (self.items, reversed(self.items)):
+            task = None
+            for item in order:
+                text = item.source.strip()
+                if item.cell or (text and text in self.notebook.texts):
+                    task = item.cell and self.notebook.task_of.get(item.cell)
+                elif task and text and item.type == "markdown" and not item.answers:
+                    beside.setdefault(item, task)
+        work = {task: self.answer_to(task) for task in self.notebook.tasks}
+        for item, task in beside.items():
+            work[task] = sorted([*work[task], item], key=self.items.index)
+        return work
 
     def redefined_below(self, task: SheetTask) -> str | None:
         """A name that a task asks for, and that a cell of the student's defines again after its tests."""

@@ -18,7 +18,7 @@ from mclib.authoring.task import title_line
 from mclib.classroom.gradebook import Mark
 from mclib.classroom.results import Result
 from mclib.files.labels import Cell, grade_id
-from mclib.grading.answers import answer_cells
+from mclib.grading.autograded import answer_cells
 from mclib.grading.sandbox.incidents import Incident
 from mclib.grading.sheet import SheetCell, SheetNotebook, SheetTask
 from mclib.reporting import markup
