@@ -71,6 +71,7 @@ def test_a_route_is_added_by_its_proof_alone():
     ("proof", "credit"),
     [
         ("s'(x) = s(x) - s(x)^2", 1),
+        ("have: grad(s, x) = s(x) - s(x)^2", 1),
         ("s'(x) = e^x/(1 + e^x)^2", 0.5),
         ("s'(x) = s(x)(1 - s(x))\nFinal answer: \\boxed{s(x)^2}", 0.5),
         ("s'(x) = -e^(-x)/(1 + e^(-x))^2 = s(x)(1 - s(x))", 0.5),

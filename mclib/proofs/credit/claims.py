@@ -133,6 +133,9 @@ class Posed:
     def is_about_goal(self, claim: Claim) -> bool:
         return claim.is_derivative or bool(claim.subjects & self._subjects)
 
+    def has_goal_value(self, claim: Claim) -> bool:
+        return any((claim.kind, claim.value) == (goal.kind, goal.value) for goal in self._goals)
+
     def is_stated(self, chains: Iterable[Statement]) -> bool:
         """Whether the goal stands in some chains, true or not."""
         claims = self.claims(chains)

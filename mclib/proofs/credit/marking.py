@@ -109,9 +109,11 @@ class Marking:
         is_about_goal = any(map(self._posed.is_about_goal, work))
         if self._false:  # a slip that is carried through leaves no line for a milestone to match
             return not self.credit and (is_about_goal or (bool(work) and self._judge.has_slip))
-        if self.has_key:
-            may_finish = self._judge.proof.ends_in_words or any(map(self._spells_out_a_name, self._claims))
-            return may_finish or self._posed.is_stated(self._judge.chains)
+        if self._is_find and self.credit:
+            return any(map(self._spells_out_a_name, self._claims))
+        if self.has_key:  # words may finish it, or the goal in a form that the scheme does not know
+            claims = self._posed.claims(self._judge.chains)
+            return self._judge.proof.ends_in_words or any(map(self._posed.has_goal_value, claims))
         if self.concluded:
             return bool(work)
         patterns = [each.pattern for route, _ in self._routes for each in route if each.pattern]
@@ -121,11 +123,7 @@ class Marking:
 
     def _spells_out_a_name(self, claim: Claim) -> bool:
         """Whether a claim could finish the result of a `find`, as "where q = ..." does."""
-        return (
-            self._is_find
-            and claim.step.left.op == "name"
-            and is_result(self._judge.session, claim.step.right)
-        )
+        return claim.step.left.op == "name" and is_result(self._judge.session, claim.step.right)
 
 
 def _short_of_all(route: Route, reached: Reached) -> tuple[Route, Reached]:

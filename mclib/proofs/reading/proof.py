@@ -120,8 +120,8 @@ class _Reading:
             proof.ends_in_words, self.results = False, {}
             if statement.steps:
                 self.last, self.chain = statement.steps[-1].right, len(proof.statements) - 1
-            if keyword == "show" and all(step.relation == "=" for step in statement.steps):
-                self._result(statement.steps[-1].right, statement.steps[-1].line)
+                if all(step.relation == "=" for step in statement.steps):
+                    self._result(self.last, statement.steps[-1].line)
         return None
 
     def passage(self, tokens: list[Token], keyword: str) -> None:
