@@ -120,7 +120,10 @@ def _report(judge: Judge, text: str, header: tuple[Row, ...], scheme: Scheme | N
             "The steps seem to give the goal, yet it has a counterexample. That is a fault in the checker."
         )
         return Report("undecided", None, message, None, header, needs_review=True)
-    needs_review = credit < 1 and (judge.has_open_line or bool(marking and marking.is_doubtful))
+    if marking:
+        needs_review = credit < 1 and (judge.has_open_line or marking.is_doubtful)
+    else:  # all or nothing, so one step that is surely false settles it
+        needs_review = credit < 1 and judge.has_open_line and not judge.has_false_step
     if marking and verdict == "proved" and credit < 1:  # the prover has done a part that earns points
         is_elsewhere = needs_review and not marking.has_key
         verdict = "undecided" if is_elsewhere else "incomplete"

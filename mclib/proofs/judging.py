@@ -159,6 +159,10 @@ class Judge:
         may_be_misread = any(step.line in self.proof.unsure for step in self.steps("refuted"))
         return is_undecided or may_be_misread or self.proof.is_partly_unread
 
+    @property
+    def has_false_step(self) -> bool:
+        return any(step.line not in self.proof.unsure for step in self.steps("refuted"))
+
     def goal_is_refuted(self) -> bool:
         """The last guard before a pass: the refuter's own look at the goal."""
         return not all(self.refuter.passes(goal) for goal in self.problem.target.steps)

@@ -108,7 +108,7 @@ def test_a_solution_that_fails_is_refused_by_name_and_nothing_changes(course):
 
 
 def test_a_proof_by_a_new_route_waits_until_the_route_is_added(course):
-    route = "p*(1 - p) <= ((p + (1 - p))/2)^2 = 1/4"
+    route = "1/4 - p*(1 - p) = p^2 - p + 1/4 >= 0"
     stock.submit(course.root, SHEET, "novel", {"variance_bound": f'variance_bound = "{route}"'})
     assert results(course, SHEET)["novel"].status == "review"
     notebook, cells = read(course, "source")

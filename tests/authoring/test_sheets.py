@@ -30,7 +30,7 @@ def numbers_and_words(value):
 
 def cases_in(packed):
     _, kind, *parts = json.loads(zlib.decompress(base64.b64decode(packed)))
-    if kind == "cases":
+    if kind != "code":
         return parts
     signature, cases, rule, known, options = parts
     return [signature, cases, rule, [answer[:2] for answer in known], options]

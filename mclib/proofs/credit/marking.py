@@ -104,7 +104,8 @@ class Marking:
         """Whether the proof does real work that the scheme may not know."""
         proved = self._posed.claims(self._proved((*_ASSERTED, "aim", "condition")))
         work = [claim for claim in proved if self._posed.is_work(claim)]
-        if self._posed.prints.is_exhausted:
+        undecided = (Claim(step, self._posed.prints) for step in self._judge.steps("undecided"))
+        if any(map(self._posed.is_work, undecided)) or self._posed.prints.is_exhausted:
             return True
         is_about_goal = any(map(self._posed.is_about_goal, work))
         if self._false:  # a slip that is carried through leaves no line for a milestone to match
