@@ -79,7 +79,7 @@ class CellFinding:
     proof_line: str | None = None
     needs_review: bool = False
     credit: float = 0.0
-    milestones: dict[str, bool] = field(default_factory=dict)
+    milestones: tuple[tuple[str, bool], ...] = ()
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,7 @@
 """From what a submission's cells did to its scores, its notes and the reasons for a review."""
 
 import re
+import textwrap
 import sys
 from dataclasses import dataclass, field, replace
 from typing import Any
@@ -101,7 +102,7 @@ def _score_tests(plan: Plan, runs: Runs, whole: Assessment) -> list[SheetCell]:
                 place = {"notebook": notebook.name, "grade_id": test.id, "task": task.name}
                 whole.findings.append(finding := msgspec.convert(fields | place, CellFinding))
                 if finding.needs_review and test.points:
-                    line = (finding.proof_line or "").replace("`", "")[:_QUOTED]
+                    line = textwrap.shorten((finding.proof_line or "").replace("`", ""), _QUOTED)
                     where = f" It stopped at `{line}`." if line else ""
                     text = f"The checker is not sure of its mark for the proof `{task.name}`.{where}"
                     plan.doubt(Doubt.UNDECIDED, text, [test])

@@ -82,7 +82,7 @@ class Report:
         ]
         if self.milestones and self.credit < 1:
             if_unsure = "a person decides on this part" if self.points else "the checker cannot tell"
-            left = if_unsure if self.needs_review else "still to earn"
+            left = if_unsure if self.needs_review else "not earned"
             items.append(("○", self._amount(1 - self.credit), left))
         return items
 

@@ -67,6 +67,6 @@ def _checked(task: ProofTask, text: str, points: float | None) -> Feedback:
         proof_line=None if passed else report.line_text,
         needs_review=report.needs_review,
         credit=0.0 if passed else report.credit,
-        milestones={each.phrase: each.line is not None for each in report.milestones},
+        milestones=[(each.phrase, each.line is not None) for each in report.milestones],
     )
     return Feedback(finding, report.to_markdown(problem=False))

@@ -9,10 +9,10 @@ import io
 import json
 import traceback
 import warnings
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from contextvars import ContextVar
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from types import FunctionType
 from typing import Any
 
@@ -110,7 +110,7 @@ class Finding:
     proof_line: str | None = None
     needs_review: bool = False
     credit: float = 0.0  # the share of the points that an answer earns though it did not pass
-    milestones: dict[str, bool] = field(default_factory=dict)  # of a proof's route: is each one reached?
+    milestones: Sequence[tuple[str, bool]] = ()  # of a proof's route: each phrase, and whether it is reached
 
 
 def perform(

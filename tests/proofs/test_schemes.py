@@ -92,7 +92,7 @@ def test_a_last_step_without_points_may_be_left_unsaid():
 def test_the_checklist_names_only_what_was_reached():
     report = replace(check(DIVERGENCE, ONE_SUM, SCHEME), points=8)
     assert report.to_text().endswith(
-        "Credit: 2 of 8 points\n✓ 2 points: one sum (line 1)\n○ 6 points: still to earn"
+        "Credit: 2 of 8 points\n✓ 2 points: one sum (line 1)\n○ 6 points: not earned"
     )
     for page in (report.to_markdown(), report.to_html(str)):
         assert "one sum (line 1)" in page

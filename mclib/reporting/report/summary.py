@@ -70,7 +70,7 @@ def milestone_counts(results: Sequence[Result]) -> list[tuple[TaskScore, dict[st
     """For each proof, how many students reached each milestone of the routes that they took."""
     counts: dict[tuple[str, str], dict[str, int]] = defaultdict(dict)
     for finding in (finding for result in results for finding in result.findings):
-        for phrase, is_reached in finding.milestones.items():
+        for phrase, is_reached in finding.milestones:
             of_task = counts[finding.notebook, finding.task]
             of_task[phrase] = of_task.get(phrase, 0) + is_reached
     tasks = (task for result in results[:1] for task in result.tasks)
