@@ -8,19 +8,20 @@ from nbformat import NotebookNode
 from traitlets.config import Config
 
 from mclib._errors import CourseError
-from mclib.authoring.markers import is_like_a_marker, is_like_notation, markers_of, place_of
-from mclib.authoring.secrets import secrets_of, squeeze
+from mclib.authoring.cells import PACKED
+from mclib.authoring.markers import PUBLIC, is_public, markers_of, place_of
+from mclib.authoring.near_misses import is_like_a_marker, is_like_notation
+from mclib.authoring.secrets import secret_files, secrets_of, squeeze
 from mclib.files.contents import texts_in
 from mclib.files.trees import Files
-
-PUBLIC = "mclib-public"  # the tag of a cell that repeats a solution on purpose
+from mclib.tasks._packing import unpacked_text
 
 # The fewest characters that count. A sheet's own text may well say `result = True` as an example.
 _IN_A_FILE, _IN_A_CELL = 9, 18
 _LISTED = 10
 _ADVICE = (
     "Take the secret out, or move the file out of the sheet's folder. "
-    f"If a cell repeats a solution on purpose, give it the tag `{PUBLIC}`."
+    f"If students are meant to see a cell as it is, give it the tag `{PUBLIC}`."
 )
 
 
@@ -32,6 +33,7 @@ class Examiner:
         self._markers = markers_of(config)
         found = (each for name, source in sources.items() for each in secrets_of(name, source, self._markers))
         self._secrets = [*dict.fromkeys(found)]
+        self._files = {file for each in sources.items() for file in secret_files(*each, self._markers)}
 
     def examine(self, notebooks: Mapping[str, NotebookNode], files: Files) -> None:
         """Raise CourseError, and name each place, if the students' `notebooks` or `files` hold a secret."""
@@ -43,16 +45,18 @@ class Examiner:
             raise CourseError("\n".join(["Students would get what is secret:", *listed, *more, _ADVICE]))
 
     def _in_notebook(self, name: str, notebook: NotebookNode) -> Iterator[str]:
-        for cell in notebook.cells:
-            found = self._marker_in(cell.source)
-            if not found and PUBLIC not in cell.metadata.get("tags", ()):
-                found = self._secret_in(json.dumps(cell, ensure_ascii=False), _IN_A_CELL)
-            if found:
+        for cell in (cell for cell in notebook.cells if not is_public(cell)):
+            rest = json.dumps({key: cell[key] for key in cell if key != "source"}, ensure_ascii=False)
+            whole = "\n".join([cell.source, rest, *map(unpacked_text, PACKED.findall(cell.source))])
+            texts = (text for _, text in texts_in(name, whole.encode(errors="replace")))
+            if found := self._marker_in(cell.source) or self._secret_in("".join(texts), _IN_A_CELL):
                 yield f"{place_of(name, cell)}: {found}"
         if found := self._secret_in(json.dumps(notebook.metadata, ensure_ascii=False), _IN_A_CELL):
             yield f"{name}, in its metadata: {found}"
 
     def _in_file(self, name: str, path: Path) -> str | None:
+        if name in self._files:
+            return f"{name}: only a solution or a mark scheme shows this file"
         try:
             for place, text in texts_in(name, path.read_bytes()):
                 if found := self._secret_in(text, _IN_A_FILE) or self._marker_in(text):
@@ -63,8 +67,9 @@ class Examiner:
 
     def _marker_in(self, text: str) -> str | None:
         """Find a marker or a block of a task. It shows a copy of a source, of whichever version."""
+        pairs = [marker for marker in self._markers if marker.begin in text and marker.end in text]
         for number, line in enumerate(text.split("\n"), 1):
-            is_marker = any(marker.stands_in(line) for marker in self._markers) or is_like_a_marker(line)
+            is_marker = any(marker.begin in line for marker in pairs) or is_like_a_marker(line)
             if is_marker or is_like_notation(line):
                 return f"the start or the end of a secret, in line {number}: “{line.strip()[:60]}”"
         return None

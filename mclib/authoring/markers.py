@@ -1,5 +1,7 @@
-"""Find the markers that keep a part of a cell from students, and those that were meant to and would not."""
+"""Tell the secret lines of a source cell from the public ones, and refuse a cell where that is in doubt."""
 
+import ast
+import contextlib
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -7,28 +9,18 @@ from typing import NamedTuple
 
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions
-from rapidfuzz.distance import OSA
 from traitlets.config import Config
 
 from mclib._errors import CourseError
-from mclib.authoring.blocks import Role, blocks, holds_a_task
+from mclib.authoring.blocks import blocks, holds_a_task
+from mclib.authoring.near_misses import LIKE_AN_IDEA, is_like_a_marker, is_like_notation
 from mclib.authoring.task import POINTS
-from mclib.files.labels import grade_id, role_of
+from mclib.files.labels import grade_id, points_of, role_of
 
 SOLUTION, HIDDEN_TEST, MARK_SCHEME = "solution", "hidden test", "mark scheme"
+PUBLIC = "mclib-public"  # the tag of a cell that only looks like a secret, or shows one on purpose
 
-_LIKE_A_MARKER = [
-    order
-    for verb in ("begin", "start", "end", "stop")
-    for noun in ("solution", "hidden", "hiddentest", "hiddentests", "markscheme", "markingscheme")
-    for order in (verb + noun, noun + verb)
-]
-# Also a fence with too few signs or the wrong ones, or inside a list or a quotation.
-_LIKE_A_FENCE = re.compile(
-    r"[\s>*+#-]*(?:(?P<ticks>[`´]{2,}|~{3,})|['‘’\"]{3}|`)\s*(?P<words>[\w{][\w{}., :=-]*)"
-)
-_LIKE_A_CASE = re.compile(r"\s*(?:(?:case|hidden)\(.*\bexpect=|def draw\(r\):)")
-SECRET_ROLES = [role.value for role in Role if not role.is_public]
+_FITTING_ROLES = {SOLUTION: ["answer"], HIDDEN_TEST: ["test", "answer"], MARK_SCHEME: ["task"]}
 _NOT_A_TASK = (
     "looks like a part of a task, but was not read as one. A task stands in a Markdown cell of its own. "
     "Each of its blocks starts at the left margin with three backticks, a language and a word in small "
@@ -39,6 +31,7 @@ _NOT_A_TASK = (
 class Line(NamedTuple):
     what: str  # the secret that it is a part of, such as SOLUTION; empty if students see it
     text: str
+    number: int = 0
 
 
 class _Misplaced(Exception):
@@ -52,89 +45,111 @@ class Marker:
     what: str
     begin: str
     end: str
-
-    def stands_in(self, line: str) -> bool:
-        return self.begin in line or self.end in line
+    needs_its_type: bool  # of cell
 
 
 def markers_of(config: Config) -> list[Marker]:
-    solutions, tests = ClearSolutions(config=config), ClearHiddenTests(config=config)
-    schemes = ClearMarkScheme(config=config)
+    code, tests = ClearSolutions(config=config), ClearHiddenTests(config=config)
+    marks = ClearMarkScheme(config=config)
     return [
-        Marker(SOLUTION, solutions.begin_solution_delimeter, solutions.end_solution_delimeter),
-        Marker(HIDDEN_TEST, tests.begin_test_delimeter, tests.end_test_delimeter),
-        Marker(MARK_SCHEME, schemes.begin_mark_scheme_delimeter, schemes.end_mark_scheme_delimeter),
+        Marker(SOLUTION, code.begin_solution_delimeter, code.end_solution_delimeter, code.enforce_metadata),
+        Marker(HIDDEN_TEST, tests.begin_test_delimeter, tests.end_test_delimeter, tests.enforce_metadata),
+        Marker(
+            MARK_SCHEME,
+            marks.begin_mark_scheme_delimeter,
+            marks.end_mark_scheme_delimeter,
+            marks.enforce_metadata,
+        ),
     ]
+
+
+def is_public(cell: NotebookNode) -> bool:
+    return PUBLIC in cell.metadata.get("tags", ())
 
 
 def place_of(name: str, cell: NotebookNode) -> str:
     """Name a cell of the notebook `name` for its author."""
-    start = cell.source.strip().partition("\n")[0][:40]
-    return (
-        f"{name}, in the cell `{grade_id(cell)}`"
-        if grade_id(cell)
-        else f"{name}, in the cell that starts “{start}”"
-    )
+    which = f"`{grade_id(cell)}`" if grade_id(cell) else f"that starts “{' '.join(cell.source.split())[:40]}”"
+    return f"{name}, in the cell {which}"
 
 
 def marked_cells(name: str, cells: Sequence[NotebookNode], markers: list[Marker]) -> Iterator[list[Line]]:
     """Yield the lines of each source cell. Raises CourseError at a line that would fail to hide a secret."""
     for position, cell in enumerate(cells):
-        is_new_task = cell.cell_type != "code" and holds_a_task(cell.source)  # only a release reads it
+        if cell.cell_type != "code" and holds_a_task(cell.source):
+            yield []  # a new task, which no step hands out before a release has read it
+            continue
         try:
-            lines = [] if is_new_task else [*_marked_lines(cell, markers)]
-            if lines:
+            lines = [*_marked_lines(cell, markers)]
+            if not is_public(cell):
+                _refuse_near_misses(cell, [line for line in lines if not line.what], markers)
                 _refuse_unanswerable(cell, cells[position + 1 : position + 2])
         except _Misplaced as fault:
             number, why = fault.args
-            line = cell.source.split("\n")[number - 1].strip()[:60]
+            line = cell.source.split("\n")[number - 1].strip()[-60:]
             raise CourseError(f"{place_of(name, cell)}, line {number}: “{line}” {why}") from None
         yield lines
 
 
-def is_like_a_marker(line: str) -> bool:
-    """Whether a line, or the comment that ends it, is a marker but for a slip."""
-    words = re.findall(r"[^\W_]+", re.sub(r"\(.*\)", "", line[-200:].strip("# \t\r").rpartition("#")[2]))
-    letters = "".join(word for word in words if word.lower() not in ("of", "the"))
-    # In capitals it is hardly anything else. In small letters it may be prose, such as `and solution`.
-    is_loud = letters.isupper()
-    if not letters.isalpha() or not (is_loud or line.lstrip().startswith(("=", "<", "%")) or "#" in line):
-        return False
-    near = [known for known in _LIKE_A_MARKER if is_loud or known[0] == letters[0].lower()]
-    return any(OSA.distance(letters.lower(), known) <= (2 if is_loud else 1) for known in near)
-
-
-def is_like_notation(line: str) -> bool:
-    """Whether a line lists a case, or opens a block such as `python solution`, exactly or but for a slip."""
-    if not (fence := _LIKE_A_FENCE.fullmatch(line.rstrip())):
-        return bool(_LIKE_A_CASE.match(line))
-    words = re.findall(r"[^\W_]+", fence["words"].lower())
-    if not (fence["ticks"] or words[:1] in (["python"], ["text"])):
-        return False  # a docstring
-    return any(OSA.distance(word, role) <= len(role) // 4 for word in words for role in SECRET_ROLES)
-
-
 def _marked_lines(cell: NotebookNode, markers: list[Marker]) -> Iterator[Line]:
-    opened: dict[Marker, int] = {}  # with the number of its line
-    is_all_solution = role_of(cell) == "answer" and markers[0].begin not in cell.source
+    role, opened = role_of(cell), dict[Marker, int]()  # with the number of its line
+    if role != "plain" and (cell.cell_type == "raw" or (role == "test" and cell.cell_type != "code")):
+        raise _Misplaced(1, f"is in a {cell.cell_type} cell, which nbgrader cannot use for this purpose.")
+    is_all_solution = role == "answer" and markers[0].begin not in cell.source
     for number, line in enumerate(cell.source.split("\n"), 1):
-        marker = next((each for each in markers if each.stands_in(line)), None)
-        if marker is None and is_like_a_marker(line):
-            exact = "; ".join(f"{each.begin} and {each.end}" for each in markers)
-            raise _Misplaced(number, f"looks like a marker, but would hide nothing. The markers are {exact}.")
+        marker = next((each for each in markers if each.begin in line or each.end in line), None)
         if marker is None:
-            what = next((each.what for each in opened), SOLUTION if is_all_solution else "")
-            if not what and is_like_notation(line):
-                raise _Misplaced(number, _NOT_A_TASK)
-            yield Line(what, line)
-        elif marker.begin in line and marker not in opened:
-            opened[marker] = number
-        elif marker.begin in line:
+            if is_like_a_marker(line) and not is_public(cell):
+                raise _Misplaced(number, _not_a_marker(markers))
+            yield Line(next((each.what for each in opened), SOLUTION * is_all_solution), line, number)
+        elif marker.begin in line and marker in opened:
             raise _Misplaced(number, f"comes before the {marker.end} that belongs to line {opened[marker]}.")
-        elif not opened.pop(marker, None):
+        elif marker.begin in line:
+            if marker.needs_its_type and role not in _FITTING_ROLES[marker.what]:
+                raise _Misplaced(
+                    number, f"needs a cell of nbgrader's type “{_FITTING_ROLES[marker.what][0]}”."
+                )
+            opened[marker] = number
+        elif marker not in opened:
             raise _Misplaced(number, f"has no {marker.begin} above it, so nothing would be hidden.")
+        elif opened.pop(marker) == number - 1 and points_of(cell) is None:
+            raise _Misplaced(number, "ends an empty solution. Put it below the last line of the solution.")
     for marker, number in opened.items():
         raise _Misplaced(number, f"has no {marker.end} below it.")
+
+
+def _not_a_marker(markers: list[Marker]) -> str:
+    exact = "; ".join(f"{each.begin} and {each.end}" for each in markers)
+    return f"looks like a marker, but would hide nothing. The markers are {exact}."
+
+
+def _refuse_near_misses(cell: NotebookNode, shown: list[Line], markers: list[Marker]) -> None:
+    """Refuse a line that students would see, if it was probably meant to be secret or to hide something."""
+    for line, below in zip(shown, [*shown[1:], Line("", "")], strict=False):
+        announces_hidden = role_of(cell) == "test" and re.fullmatch(
+            r"(?i)[#\s]+hidden( tests?)?\W*", line.text
+        )
+        code_follows = below.number == line.number + 1 and below.text.partition("#")[0].strip()
+        if announces_hidden and code_follows:
+            raise _Misplaced(line.number, _not_a_marker(markers))
+        if is_like_notation(line.text):
+            raise _Misplaced(line.number, _NOT_A_TASK)
+        if grade_id(cell).endswith("-statement") and LIKE_AN_IDEA.match(line.text):
+            raise _Misplaced(line.number, "would be shown to students.")
+    if role_of(cell) == "test" and (place := _first_hidden_case("\n".join(line.text for line in shown))):
+        raise _Misplaced(shown[place - 1].number, f"has a hidden case, but no {markers[1].begin} above it.")
+
+
+def _first_hidden_case(code: str) -> int | None:
+    """Return the line of the first hidden case that a test gives to mclib's `check` or `mark`."""
+    with contextlib.suppress(SyntaxError):
+        for node in ast.walk(ast.parse(code)) if "mclib.tasks" in code else ():
+            match node:
+                case ast.Call(ast.Name("check"), [_, case, *_]) | ast.Call(
+                    ast.Name("mark"), [_, _, case, *_]
+                ):
+                    return case.lineno
+    return None
 
 
 def _refuse_unanswerable(cell: NotebookNode, following: Sequence[NotebookNode]) -> None:

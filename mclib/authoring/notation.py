@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 
 from mclib._errors import CourseError
 from mclib.authoring.blocks import Block, Role, blocks, contents
-from mclib.authoring.markers import SECRET_ROLES, is_like_notation
+from mclib.authoring.near_misses import LIKE_AN_IDEA, SECRET_ROLES, is_like_notation
 from mclib.authoring.task import Example, Kind, Public, Secret, Task, test_id
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
@@ -22,7 +22,6 @@ _TITLE = re.compile(
     r"\((?:optional|(?P<points>\d+(?:\.\d+)?(?: \+ \d+(?:\.\d+)?)*) points?)\) *"
 )
 _LABEL = re.compile(r"(Hint|Idea|Try): +")
-_NEARLY_A_LABEL = re.compile(r"(?i)[\W_]*(idea|solution)[*_ ]*(:|[-–—] )")
 _ENTRY = re.compile(r"^## +(?P<name>.+?)(?:: +(?P<advice>.*(?:\n#  .*)*))?$", re.MULTILINE)
 _OPTION = re.compile(r"^([-+]) +(.+?)\s+=>\s+(.+?)(?=\n[-+] |\Z)", re.MULTILINE | re.DOTALL)
 _MARKER = re.compile(rf"^ *(?:{BEGIN}|{END})\n?", re.MULTILINE)
@@ -49,7 +48,10 @@ def read_task(text: str, advice: dict[str, str] | None = None) -> Task[str]:
         # Wrong proofs all go by the checker's few verdicts, so their sentences do not carry over.
         task = _with_advice(task, advice if advice is not None and task.kind is Kind.CODE else {})
         return replace(task, secret=replace(task.secret, notes=_notes(task, body)))
-    except (ValueError, SyntaxError) as error:
+    except SyntaxError as error:
+        line = (error.text or "").strip()
+        raise CourseError(f"In the task “{title['title']}”, “{line}” is not Python: {error.msg}.") from None
+    except ValueError as error:
         raise CourseError(f"The task “{title['title']}” cannot be read: {error}") from None
 
 
@@ -98,7 +100,7 @@ def _refuse_near_misses(body: Sequence[Block]) -> None:
                     f"language and one of the words {', '.join(SECRET_ROLES)}. Code for them to read has "
                     "only a language, and stands above the solution."
                 )
-            elif _NEARLY_A_LABEL.match(line) and not (number == block.line and _LABEL.match(line)):
+            elif LIKE_AN_IDEA.match(line) and not (number == block.line and _LABEL.match(line)):
                 advice = "To keep it back, start a paragraph with `Idea: `."
             else:
                 continue
@@ -109,7 +111,8 @@ def _begun(title: str, points: list[float], body: Sequence[Block]) -> Task[str]:
     answers = [(block, _KINDS[block.role]) for block in body if block.role in _KINDS]
     if len(answers) != 1:
         raise ValueError(
-            "it needs one block marked `solution`, `proof` or `options`. Give each task its own cell."
+            "it needs one block marked `solution`, `proof` or `options`. Give each task its own cell. "
+            "To add to a task that was released, edit `_notes` in its test cell."
         )
     ((block, kind),) = answers
     name = _defined_name(block.content) if kind is Kind.CODE else block.name

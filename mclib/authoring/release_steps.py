@@ -63,7 +63,10 @@ class FollowEdits(NbGraderPreprocessor):
         self, cell: NotebookNode, resources: Any, cell_index: int
     ) -> tuple[NotebookNode, Any]:
         if cell.cell_type != "code" and "```" in cell.source and holds_a_task(cell.source):
-            raise ValueError("a text cell holds a new task with its solution. Run `mclib release` first")
+            start = cell.source.strip().partition("\n")[0]
+            raise ValueError(
+                f"“{start}” is a new task with its solution. Put it in a sheet, and run `mclib release`"
+            )
         if role_of(cell) == "test":
             cell.source = with_points(cell.source, points_of(cell) or 0)
         return cell, resources

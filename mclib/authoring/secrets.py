@@ -17,8 +17,11 @@ from mclib.files.labels import grade_id, role_of
 
 _DISTINCTIVE = 40  # characters. Less, such as `return 2 * x`, counts only with the name that it defines.
 _MOST = 0.8  # a text holds a passage if it has this share of it
-_LAYOUT = dict.fromkeys(map(ord, " \t\r\n\xa0\\'\""))
-_NO_SECRET = re.compile(r"\s*(import |from \S+ import |pass$|raise NotImplementedError|\"{3}.*\"{3}$)")
+_LAYOUT = str.maketrans("–−", "--", " \t\r\n\xa0\\'\"‘’“”,")
+_NO_SECRET = re.compile(
+    r"\s*(import |from \S+ import |pass$|super\(|raise NotImplementedError|\"{3}.*\"{3}$)"
+)
+_LINK = re.compile(r"""(?:\]\(|<img [^>]*src=["'])(?:\./)?([^)"' ]+)""")
 _ONE_CASE = re.compile(r"assert|\b(hidden|Case|unpack)\(")
 
 
@@ -40,8 +43,8 @@ class Passage:
 
 
 def squeeze(text: str) -> str:
-    """Drop white space, quotes and backslashes, which differ from one kind of file to the next."""
-    return text.translate(_LAYOUT)
+    """Drop white space, quotes, commas and backslashes, which differ from one copy to the next."""
+    return text.translate(_LAYOUT).replace("**", "")
 
 
 def secrets_of(name: str, source: NotebookNode, markers: list[Marker]) -> Iterator[Passage]:
@@ -61,7 +64,8 @@ def secrets_of(name: str, source: NotebookNode, markers: list[Marker]) -> Iterat
                 yield from _of_code(of, lines, given)
             if what == HIDDEN_TEST:
                 yield from (_passage(of, [line], given) for line in filter(_ONE_CASE.search, text))
-            if (whole := _passage(of, text, given)).size >= _DISTINCTIVE:
+            is_proof = what == SOLUTION and 'r"""' in _part(lines, "")
+            if (whole := _passage(of, text, given)).size >= _DISTINCTIVE or is_proof:
                 yield whole
         for picture in secret_pictures(cell, _part(lines, "")):
             data = map("".join, cell.attachments[picture].values())
@@ -72,6 +76,13 @@ def secrets_of(name: str, source: NotebookNode, markers: list[Marker]) -> Iterat
             for answer in read_edited(task, by_id).secret.right:
                 lines = [Line(SOLUTION, text) for text in answer.code.split("\n")]
                 yield from _of_code(f"a right answer to `{task.name}`", lines, starts)
+
+
+def secret_files(name: str, source: NotebookNode, markers: list[Marker]) -> set[str]:
+    """Return the names of the files that only secret text links to, such as the picture of a solution."""
+    lines = [line for cell in marked_cells(name, source.cells, markers) for line in cell]
+    linked = (unquote(file) for line in lines if line.what for file in _LINK.findall(line.text))
+    return {file for file in linked if file not in unquote(_part(lines, ""))}
 
 
 def secret_pictures(cell: NotebookNode, shown: str) -> list[str]:
@@ -96,9 +107,9 @@ def _of_code(what: str, lines: list[Line], given: str) -> Iterator[Passage]:
             bodies[function].append(line.text)
     for function, body in bodies.items():
         passage = _passage(what, body, given)
-        assigns = any(re.match(r"[\w,]+=[^=]", line) for line in passage.lines)
-        if passage.size >= _DISTINCTIVE:
-            yield passage
+        assigns = any(re.match(r"\w+=[^=]", line) for line in passage.lines)
+        if passage.size >= _DISTINCTIVE:  # a copy in a scratch cell may lack its `return`
+            yield _passage(what, (line.replace("return ", "") for line in body), given)
         elif function or assigns:
             yield replace(passage, function=function)
 

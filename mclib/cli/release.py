@@ -28,7 +28,8 @@ def release(
     for notice in done.notices:
         tell(notice)
     tasks = [outline for notebook in done.sheet.notebooks for outline in notebook.outlines]
-    section("Tasks", [[task.title, f"{task.max_score:g}"] for task in tasks])
+    several = len(done.sheet.notebooks) > 1
+    section("Tasks", [[task.notebook * several, task.title, f"{task.max_score:g}"] for task in tasks])
     section("Files for students", [[file] for file in done.files])
     points = sum(task.max_score for task in tasks)
     say(f"Version {done.version} of {sheet}, for {points:g} points, is in {classroom.release(sheet)}.")

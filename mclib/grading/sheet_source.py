@@ -13,6 +13,7 @@ from typing import Any
 
 from nbformat import NotebookNode
 from nbgrader.converters import GenerateAssignment
+from nbgrader.nbgraderformat import SchemaTooOldError
 from nbgrader.preprocessors import ClearSolutions, IncludeHeaderFooter, SaveCells
 from traitlets.utils.importstring import import_item
 
@@ -87,7 +88,10 @@ def _notebook(classroom: Classroom, sheet: str, path: Path, notebook: NotebookNo
     try:
         solutions, graded, released = _prepare(classroom, sheet, path, notebook, earlier)
     except Exception as error:
-        raise CourseError(f"nbgrader cannot prepare {path}: {error or type(error).__name__}") from error
+        advice = " Run `nbgrader update .` in the class folder." * isinstance(error, SchemaTooOldError)
+        raise CourseError(
+            f"nbgrader cannot prepare {path}: {error or type(error).__name__}{advice}"
+        ) from error
     before = {_id(cell): cell for cell in earlier if _id(cell)}
     after = {_id(cell): cell for cell in released.cells if _id(cell)}
     cells = []

@@ -64,6 +64,14 @@ def tools_of(text: str) -> tuple[list[str], list[str]]:
     return options["forbidden"], options["allowed"]
 
 
+def unpacked_text(text: str) -> str:
+    """Return all that a student can read in a packed text; nothing if it is none."""
+    try:
+        return json.dumps(_body(text), ensure_ascii=False)
+    except ValueError:
+        return ""
+
+
 def _body(text: str) -> list[Any]:
     """Empty, if the format is another."""
     try:

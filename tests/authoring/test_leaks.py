@@ -17,7 +17,7 @@ from mclib.classroom.opening import open_classroom
 from mclib.grading import release as releasing
 from mclib.lms.gradescope.autograder import write_autograder
 from mclib.site.sheets import class_sheets
-from tests.grading.classes import answer, check, function, hidden, make_course, stock, write_source
+from tests.grading.classes import answer, check, function, hidden, locked, make_course, stock, write_source
 from tests.lms.samples import tree, zipped
 
 SETTINGS = """from mclib.authoring.release_steps import RELEASE_STEPS
@@ -89,6 +89,7 @@ def refusal(course, cells=None, files=None):
         ("```python right\nreturn sum([x, x, x])\n```", "    ```python right\n    return 3 * x\n    ```", 17),
         ("```python right\nreturn sum([x, x, x])\n```", "- ```python right\n  return 3 * x\n  ```", 17),
         ("Idea:", "**Idea:**", 10),
+        ("Idea:", "Answer:", 10),
         ("`triple(x)`.", "`triple(x)`.\nIdea: Add.", 4),
         (" solution\n", "-solution\n", 5),
     ],
@@ -106,8 +107,10 @@ def test_a_near_miss_of_the_notation_names_its_line(course, old, new, line):
 @pytest.mark.parametrize("make", [code, nbformat.v4.new_raw_cell, text])
 def test_a_task_in_the_wrong_cell_or_with_bare_blocks_is_refused(course, make):
     bare = TASK.replace(" solution", "").replace(" cases", "").replace(" right", "")
-    assert "starts “### Triple (2 points)”, line" in refusal(course, [*sheet(), make(bare)])
-    assert "(2 points)”, line 5" in refusal(course, [*sheet(), code(TASK)])
+    assert "starts “### Triple (2 points) Write `triple(x)`.”, line" in refusal(
+        course, [*sheet(), make(bare)]
+    )
+    assert "”, line 5" in refusal(course, [*sheet(), code(TASK)])
 
 
 @pytest.mark.parametrize(
@@ -120,6 +123,10 @@ def test_a_task_in_the_wrong_cell_or_with_bare_blocks_is_refused(course, make):
         ("### BEGIN HIDEN TESTS", "### END HIDEN TESTS", 2),
         ("### HIDDEN TESTS BEGIN", "### HIDDEN TESTS END", 2),
         ("### BEGIN\xa0HIDDEN TESTS", "### END\xa0HIDDEN TESTS", 2),
+        ("### BEGIN SECRET CASES", "### END SECRET CASES", 2),
+        ("### BEGIN TESTS", "### END TESTS", 2),
+        ("# Hidden tests start here", "# Hidden tests end here", 2),
+        ("### HIDDEN TESTS", "", 2),
         ("# secret from here", "### END HIDDEN TESTS", 4),
         ("### BEGIN HIDDEN TESTS", "### END OF HIDDEN TESTS", 4),
         ("### BEGIN HIDDEN TESTS", "", 2),
@@ -156,10 +163,63 @@ def test_a_file_that_holds_a_secret_is_named(course, name, content, what):
 
 
 def test_a_secret_in_another_cell_or_notebook_is_named(course):
-    assert "“def double(x):”: the solution of `double`" in refusal(course, [*sheet(), code(SOLVED)])
+    assert "“def double(x): return 2 * x”: the solution of `double`" in refusal(
+        course, [*sheet(), code(SOLVED)]
+    )
     assert "”: the hidden test of `t`" in refusal(course, [*sheet(), text(f"`{CASE}`")])
     solved = nbformat.writes(nbformat.v4.new_notebook(cells=[code(SOLVED)]))
     assert "solved.ipynb, in the cell" in refusal(course, files={"solved.ipynb": solved})
+
+
+HAND_WRITTEN = "from mclib.tasks import *\ncheck(\n    CodeTask('double(x)', []),\n    Case(7, expect=14),\n)"
+
+
+@pytest.mark.parametrize(
+    ("cell", "message"),
+    [
+        (code(function("f(x)", "return 1")), "line 2: “### BEGIN SOLUTION” needs a cell of nbgrader's type"),
+        (
+            answer("f", "### BEGIN SOLUTION\n### END SOLUTION\nf = 1"),
+            "line 2: “### END SOLUTION” ends an empty",
+        ),
+        (check("u", HAND_WRITTEN, 1), "line 4: “Case(7, expect=14),” has a hidden case"),
+        (check("u", "assert True", 1, kind="markdown"), "is in a markdown cell"),
+        (nbformat.v4.new_raw_cell("Read me", metadata=locked("u", "").metadata), "is in a raw cell"),
+        (locked("double-statement", "Write it.\n\nIdea: Add.", kind="markdown"), "line 3"),
+        (text("Why?\n\\begin{solution}\nBecause.\n\\end{solution}"), "line 2"),
+        (text("Which?\n\n- One => No.\n+ Two => Yes."), "line 4"),
+    ],
+)
+def test_a_cell_that_cannot_keep_its_secret_is_named(course, cell, message):
+    assert message in refusal(course, [*sheet(), cell])
+
+
+LONG = "ranked = np.sort(P, axis=1)\n    return ranked[:, -1] - ranked[:, -2]"
+PROOF = "show: p*(1 - p) = 1/4 - (p - 1/2)^2"
+ESSAY = "The two classes overlap, so that no line can separate them without an error."
+
+
+@pytest.mark.parametrize(
+    ("source", "kind", "copy"),
+    [
+        (
+            function("f(P)", LONG),
+            "code",
+            "ranked = np.sort(\n P,\n axis=1,\n)\nranked[:, -1] – ranked[:, -2]",
+        ),
+        (f'f = r"""\n### BEGIN SOLUTION\n{PROOF}\n### END SOLUTION\n"""', "code", f"Hint: {PROOF}"),
+        (ESSAY, "markdown", ESSAY.replace("overlap, ", "**overlap**,\n")),
+    ],
+)
+def test_a_copy_is_found_though_it_is_laid_out_anew(course, source, kind, copy):
+    assert "the solution of `f`" in refusal(course, [*sheet(), answer("f", source, 1, kind=kind), text(copy)])
+
+
+def test_a_solution_in_a_packed_sentence_or_a_linked_picture_is_found(course):
+    told = f"{TASK}\n```python wrong\n## no: Write def triple(x): return x + 2 * x\nreturn x\n```"
+    assert "`triple-test`: the solution of `triple`" in refusal(course, [*sheet(), text(told)])
+    essay = answer("essay", "![](answer.png)", 1, kind="markdown")
+    assert "answer.png: only a solution" in refusal(course, [*sheet(), essay], {"answer.png": "a picture"})
 
 
 def test_a_release_step_that_is_switched_off_is_noticed(course):
@@ -187,10 +247,13 @@ def test_what_only_looks_like_a_secret_is_handed_out_and_listed(course):
             '# find solution\n# hidden tests follow later\ndef f():\n    """Check it.\n    """\nimport math'
         ),
         answer("result", "### BEGIN SOLUTION\nresult = True\n### END SOLUTION", 1),
-        code(SOLVED, metadata={"tags": ["mclib-public"]}),
+        code("def draw(r):\n    x0 = 1  # start solution\n    # Begin your solution here"),
+        code(f"{SOLVED}\n# end of solution", metadata={"tags": ["mclib-public"]}),
     ]
     write_source(course, "hw", "hw", cells)
-    (course.source("hw") / "tools.py").write_text("def scale(x):\n    return 2 * x", encoding="utf-8")
+    (course.source("hw") / "tools.py").write_text(
+        "def scale(x):\n    return 2 * x  # no BEGIN SOLUTION is needed in a file", encoding="utf-8"
+    )
     assert (
         releasing.release(course, "hw").files
         == ["hw.ipynb", "tools.py"]
