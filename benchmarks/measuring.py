@@ -1,4 +1,4 @@
-"""What the benchmarks share: the cost of a command, and a checkout of release 1.0 to compare with.
+"""What the benchmarks share: the cost of a command.
 
 CPU time is that of the command and all its descendants; memory is the peak of the largest process.
 Runs on Linux and macOS.
@@ -13,7 +13,6 @@ from dataclasses import dataclass
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parents[1]
-RELEASE = "09c426a"
 PYTHON = Path(sys.executable)
 
 
@@ -24,39 +23,25 @@ class Cost:
     megabytes: float = 0.0
 
 
-def released() -> Path:
-    """The checkout of release 1.0, which is made and installed under `_build/` on first use."""
-    checkout = ROOT / "_build" / "release-1.0"
-    if not checkout.exists():
-        subprocess.run(["git", "clone", "--quiet", "--no-checkout", ROOT, checkout], check=True)
-        subprocess.run(["git", "checkout", "--quiet", RELEASE], cwd=checkout, check=True)
-    subprocess.run(["make", "--silent", f"PYTHON={PYTHON}", ".venv/installed"], cwd=checkout, check=True)
-    return checkout
-
-
-def released_python() -> Path:
-    return released() / ".venv" / "bin" / "python"
-
-
-def environment(python: Path = PYTHON) -> dict[str, str]:
+def environment() -> dict[str, str]:
     """The same conditions for both sides of a comparison."""
     variables = os.environ | {
         # nbgrader finds `alembic`, and Jupyter its kernel, on the path.
-        "PATH": f"{python.parent}{os.pathsep}{os.environ['PATH']}",
+        "PATH": f"{PYTHON.parent}{os.pathsep}{os.environ['PATH']}",
         "OPENBLAS_NUM_THREADS": "1",  # mclib does this for itself; it is only fair to stock nbgrader
     }
     variables.pop("PYTHONDONTWRITEBYTECODE", None)
     return variables
 
 
-def measure(folder: Path, *commands: list[str], python: Path = PYTHON) -> Cost:
+def measure(folder: Path, *commands: list[str]) -> Cost:
     """Run `python -m COMMAND` in the folder for each command, and add up the costs."""
     cost = Cost()
     for command in commands:
         with tempfile.TemporaryFile() as log:
             started = time.perf_counter()
             child = subprocess.Popen(
-                [python, "-m", *command], cwd=folder, env=environment(python), stdout=log, stderr=log
+                [PYTHON, "-m", *command], cwd=folder, env=environment(), stdout=log, stderr=log
             )
             _, child.returncode, usage = os.wait4(child.pid, 0)
             cost.wall += time.perf_counter() - started

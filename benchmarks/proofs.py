@@ -26,14 +26,14 @@ def from_folder(folder: Path) -> list[dict]:
     return [attempt | {"problem": problems[attempt["problem"]]} for attempt in attempts]
 
 
-def from_tests(checkout: Path = ROOT) -> list[dict]:
+def from_tests() -> list[dict]:
     sys.path.insert(0, str(ROOT))
     from tests.proofs.corpus import proofs
 
     return [
         {"id": a.name, "problem": a.problem, "proof": a.proof, "line": a.line}
         | {"expect": "rejected" if a.verdict == "open" else a.verdict}
-        for a in proofs(checkout / "tests" / "proofs" / "cases")
+        for a in proofs(ROOT / "tests" / "proofs" / "cases")
     ]
 
 
