@@ -12,7 +12,7 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import BinaryIO
 
-from mclib.files.text import decode
+from mclib.files.text import CONSOLE_PAGES, decode
 from mclib.files.trees import MAX_DEPTH, MB, is_litter
 
 MAX_FILE_MB = 100
@@ -94,7 +94,7 @@ def refusal(parts: tuple[str, ...], mode: int, size: int) -> str:
 
 def file_name(raw: bytes) -> str:
     """Read a name whose encoding nobody recorded. Windows zips names in its old console code page."""
-    return unicodedata.normalize("NFC", decode(raw, "cp437").text)
+    return unicodedata.normalize("NFC", decode(raw, CONSOLE_PAGES).text)
 
 
 def _name(info: zipfile.ZipInfo) -> str:

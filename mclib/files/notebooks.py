@@ -26,7 +26,6 @@ _KINDS = {
     b"\x89PNG": "an image",
     b"\xff\xd8\xff": "an image",
     b"{\\rtf": "rich text",
-    b"<": "a web page",
     b"\xd0\xcf\x11\xe0": "an Office document",
     b"Rar!": "a RAR archive",
     b"7z\xbc\xaf": "a 7-Zip archive",
@@ -154,20 +153,21 @@ def _zipped(name: str, path: Path) -> list[Document]:
 
 
 def _json(data: bytes) -> tuple[dict[str, Any], str | None]:
-    start = data[:4096].lstrip(b"\xef\xbb\xbf \r\n\t")
     for magic, kind in _KINDS.items():
-        if start.startswith(magic):
+        if data.startswith(magic):
             raise Unreadable(f"is {kind}, not a notebook")
     read = decode(data)
-    mended = "starts with a byte-order mark" if read.mark else None
-    if read.encoding != "utf-8":
-        mended = f"was saved as {read.encoding.upper()}, not as UTF-8"
+    mended = None if read.encoding == "utf-8" else f"was saved as {read.encoding.upper()}, not as UTF-8"
+    if read.encoding == "utf-8-sig":
+        mended = "starts with a byte-order mark"
     return _parse(read.text.strip("\0 \t\r\n")), mended
 
 
 def _parse(text: str) -> dict[str, Any]:
     if not text:
         raise Unreadable("is empty")
+    if text.startswith("<"):
+        raise Unreadable("is a web page, not a notebook")
     if not text.startswith("{"):
         raise Unreadable("is not a notebook: it may be a script or plain text")
     try:

@@ -1,33 +1,40 @@
 """Bytes as text, and users' text made harmless for a terminal or a spreadsheet."""
 
-import json
-import logging
+import codecs
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 
-from bs4 import UnicodeDammit
+import bytesense
 
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # it warns about an empty file
+_UNICODE = ("utf-8", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
+
+# The code pages that a kind of file may be in. One or two names cannot tell a Western page from
+# Windows-1250 or Mac Roman, so those two are tried only for sentences.
+NAME_PAGES = ("cp1252", "latin-1", "cp1251", "koi8-r")
+PROSE_PAGES = (*NAME_PAGES, "cp1250", "mac-roman")
+CONSOLE_PAGES = ("cp437", "cp866")
 
 
 @dataclass(frozen=True)
 class Decoded:
     text: str
     encoding: str
-    mark: bytes  # the byte-order mark, if there was one
+    mark: str  # the byte-order mark, if the encoding does not write it itself
+    is_text: bool  # if not, `text` has one character for each byte
 
     def encode(self, text: str) -> bytes:
         """Save a text as this one was saved. `encode(self.text)` gives the bytes back."""
-        return self.mark + text.encode(self.encoding)
+        return (self.mark + text).encode(self.encoding)
 
 
-def decode(data: bytes, legacy: str = "cp1252") -> Decoded:
-    """Read Unicode in any of its encodings, and anything else as the code page `legacy`."""
-    unicode = json.detect_encoding(data).removesuffix("-sig")
-    read = UnicodeDammit(data, user_encodings=[unicode, legacy, "latin-1"])
-    return Decoded(
-        read.unicode_markup or "", read.original_encoding or unicode, data.removesuffix(read.markup)
-    )
+def decode(data: bytes, code_pages: Sequence[str] = NAME_PAGES) -> Decoded:
+    """Read bytes as Unicode, or else in the likeliest of the code pages."""
+    found = bytesense.from_bytes(data, cp_isolation=[*_UNICODE, *code_pages], use_hints=False).encoding
+    encoding = codecs.lookup(found or "latin-1").name
+    whole = data.decode(encoding)
+    text = whole.lstrip("\ufeff")
+    return Decoded(text, encoding, whole.removesuffix(text), is_text=found is not None)
 
 
 def printable(text: str) -> str:

@@ -11,7 +11,7 @@ from mclib.classroom.names import squash
 from mclib.classroom.results import class_results
 from mclib.classroom.review import Decision, decide_each, named_task
 from mclib.classroom.students import Register
-from mclib.files.text import from_spreadsheet
+from mclib.files.text import PROSE_PAGES, from_spreadsheet
 from mclib.files.writing import write_whole
 from mclib.grading.answers import Answer, distinct_answers
 from mclib.grading.sheet_source import load_sheet
@@ -29,6 +29,7 @@ class Returned:
     changes: list[Change]
     refused: list[str]  # the rows whose answer has changed
     blank: int
+    notes: list[str]
 
 
 def write_marks(path: Path, sheet: str, answers: Sequence[Answer]) -> None:
@@ -91,7 +92,7 @@ def read_marks(classroom: Classroom, sheet: str, path: Path, by: str) -> Returne
                     f"Line {row.line}: {student}'s answer to {key}, or its test, has changed meanwhile."
                 )
         changes = decide_each(classroom, sheet, current) if current else []
-    return Returned(changes, refused, len(columns.body) - len(filled))
+    return Returned(changes, refused, len(columns.body) - len(filled), columns.table.notes(path.name))
 
 
 def _filled(columns: Columns) -> list[TableRow]:
@@ -100,7 +101,7 @@ def _filled(columns: Columns) -> list[TableRow]:
 
 
 def _columns(path: Path) -> Columns:
-    for table, index in possible_headers(read_table_file(path), path.name):
+    for table, index in possible_headers(read_table_file(path), path.name, PROSE_PAGES):
         labels = [squash(text) for text in table.rows[index].texts]
         if set(_NEEDED) <= set(labels):
             if twice := [name for name in (*_NEEDED, *_TO_FILL) if labels.count(name) > 1]:

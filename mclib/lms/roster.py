@@ -92,9 +92,7 @@ def _stored(text: str, zone: tzinfo | None) -> str | None:
 def read_roster(data: bytes, file_name: str) -> Roster:
     platform, columns = _find_header(data, file_name)
     rows: dict[TableRow, Person] = {}
-    test_students, notes = set(), []
-    if not columns.table.source.encoding.startswith("utf"):
-        notes.append(f"{file_name} is not Unicode; it was read as Windows-1252.")
+    test_students, notes = set(), columns.table.notes(file_name)
     for row in columns.body:
         where = f"{file_name}, line {row.line}"
         person = _person(platform, columns, row, where)

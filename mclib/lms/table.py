@@ -11,13 +11,12 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from mclib._errors import CourseError
-from mclib.files.text import Decoded, decode, spreadsheet_text
+from mclib.files.text import NAME_PAGES, Decoded, decode, spreadsheet_text
 from mclib.files.trees import MB
 
 MAX_TABLE_MB = 20
 _TITLE_ROWS = 30
 _DELIMITERS = ",;\t|"
-_BOM = "\ufeff"
 
 
 @dataclass(frozen=True)
@@ -55,6 +54,15 @@ class Table:
     delimiter: str
     rows: tuple[TableRow, ...]  # without the blank ones
     open_quote: int | None  # the line of a quotation mark that never closes
+
+    def notes(self, name: str) -> list[str]:
+        """Tell the reader of a file whose encoding had to be guessed."""
+        if self.source.encoding.startswith("utf"):
+            return []
+        return [
+            f"{name} is not Unicode, and was read as {self.source.encoding}. If its letters come out wrong, "
+            "save it as CSV UTF-8."
+        ]
 
     def filled(self, column: int, values: Mapping[TableRow, str]) -> bytes:
         """The file again, with new values in one column."""
@@ -96,25 +104,23 @@ def read_table_file(path: Path) -> bytes:
         raise CourseError(f"Cannot read the table {path}: {error.strerror}.") from None
 
 
-def readings(data: bytes, name: str) -> Iterator[Table]:
+def readings(data: bytes, name: str, code_pages: Sequence[str] = NAME_PAGES) -> Iterator[Table]:
     """The table under each delimiter. Only a caller who knows the headers can tell which is right."""
     if len(data) > MAX_TABLE_MB * MB:
         raise CourseError(f"{name} is larger than {MAX_TABLE_MB} MB, which is the limit for a table.")
     if data.startswith((b"PK\x03\x04", b"\xd0\xcf\x11\xe0", b"%PDF")):
         raise CourseError(f"{name} is a workbook, a zip or a PDF, not a text table. Save it as CSV.")
-    source = decode(data)
-    if source.mark and not source.encoding.startswith("utf"):
-        raise CourseError(
-            f"{name} is damaged: it is not in the encoding that it states. Save it again as CSV."
-        )
+    source = decode(data, code_pages)
+    if not source.is_text:
+        raise CourseError(f"{name} is damaged, or is not a text table. Save it again as CSV.")
     for delimiter in _DELIMITERS:
         if delimiter == "," or delimiter in source.text:
             yield _scan(source, delimiter)
 
 
-def possible_headers(data: bytes, name: str) -> Iterator[tuple[Table, int]]:
+def possible_headers(data: bytes, name: str, code_pages: Sequence[str] = NAME_PAGES) -> Iterator[tuple[Table, int]]:
     """Each row near the top, under each delimiter: a table may have a title above its header."""
-    for table in readings(data, name):
+    for table in readings(data, name, code_pages):
         if not table.rows:
             raise CourseError(f"{name} is empty.")
         yield from ((table, index) for index in range(min(len(table.rows), _TITLE_ROWS)))
@@ -139,7 +145,7 @@ def _scan(decoded: Decoded, delimiter: str) -> Table:
     rows: list[TableRow] = []
     cells: list[TableCell] = []
     line, row_start, open_quote = 1, 0, None
-    for match in cell_pattern.finditer(source, len(source) - len(source.lstrip(_BOM))):
+    for match in cell_pattern.finditer(source):
         bare = match["bare"]
         if bare is not None and bare.lstrip().startswith('"') and bare.count('"') % 2:
             open_quote = open_quote or line

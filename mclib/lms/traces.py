@@ -52,6 +52,7 @@ class Traces:
             if len(t) >= _SHORTEST and fold(t) not in taken and fold(t) not in prose
         }
         self._possible = _any_of(terms)
+        self._as_stored = [term.encode() for term in terms if not term.isascii()]  # as in a database
         self._sure = _any_of([term for term in terms if fold(term) not in fold(self.name).split()])
         hand_ins = (classroom.sidecar.hand_ins.get(sheet, student) for sheet in sheets)
         self._replies = [hand_in.reply for hand_in in hand_ins if hand_in and hand_in.reply]
@@ -92,8 +93,8 @@ class Traces:
             return self._in(name, file.read(MAX_FILE_MB * MB))
 
     def _in(self, name: str, data: bytes) -> bool:
-        texts = (name, data.decode(errors="replace"), decode(data).text)  # a database is UTF-8 only in parts
-        return self.owns(name) or any(map(self._possible.search, dict.fromkeys(texts)))
+        in_text = self._possible.search(name) or self._possible.search(decode(data).text)
+        return self.owns(name) or bool(in_text) or any(term in data for term in self._as_stored)
 
     def table_without(self, data: bytes, name: str, sheet: str) -> bytes:
         """Their rows go, and their id and name in rows that they share. Empty if no student's row is left."""

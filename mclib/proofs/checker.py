@@ -78,7 +78,7 @@ def _located(error: Invalid) -> str:
 
 
 def _line_text(text: str, line: int | None) -> str | None:
-    return None if line is None else split_lines(text)[line - 1].strip().lstrip("\ufeff")
+    return None if line is None else split_lines(text)[line - 1].strip()
 
 
 def _read(text: str, lines: Lines | None, posed: Lines, problem: Problem) -> Proof:
