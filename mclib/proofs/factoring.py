@@ -8,7 +8,7 @@ from itertools import combinations, product
 from math import gcd, isqrt, lcm, prod
 from operator import add, itemgetter, sub
 
-from mclib.proofs.kernel.terms import Atom, Poly, Rational, atoms, exact
+from mclib.proofs.kernel.terms import Atom, Poly, Rational, atoms, content_of, exact
 from mclib.proofs.limits import Budget
 
 # SymPy's work cannot be counted, so it sees only polynomials this small.
@@ -57,9 +57,8 @@ def propose_factors(poly: Poly, budget: Budget) -> list[Poly]:
 @lru_cache(maxsize=1024)
 def _factors(terms: _Terms) -> list[_Terms]:
     """A number, and then the irreducible factors. Most need no SymPy, which is 10 MB more for a browser."""
-    content = Fraction(gcd(*(c.numerator for _, c in terms)), lcm(*(c.denominator for _, c in terms)))
-    content = content if terms[0][1] > 0 else -content
-    rest, found = tuple((row, int(c / content)) for row, c in terms), list[_Whole]()
+    content = content_of([c for _, c in terms], terms[0][1])
+    rest, found = tuple((row, c // content) for row, c in terms), list[_Whole]()
     while len(rest) > 1:
         if _is_plainly_irreducible(rest):
             found.append(rest)
@@ -71,7 +70,7 @@ def _factors(terms: _Terms) -> list[_Terms]:
         found.append(split[0])
         rest = split[1]
     found = sorted(found, key=lambda each: (each[0][0][0], found.count(each), each))
-    return [(((0,) * len(terms[0][0]), exact(content)),), *found]
+    return [(((0,) * len(terms[0][0]), content),), *found]
 
 
 def _by_sympy(terms: _Whole) -> list[_Whole]:

@@ -1,12 +1,16 @@
 """The sign of a constant such as log(2) - 1/2, by interval arithmetic."""
 
-from mpmath import libmp
+from itertools import starmap
+from math import prod
+
+from mpmath.ctx_iv import MPIntervalContext, ivmpf
 
 from mclib.proofs.kernel.terms import Atom, Poly, Rational, as_constant, deep_atoms, magnitude
 from mclib.proofs.limits import Budget
 
-_BITS = 256
-_Interval = tuple[tuple, tuple]
+_IV = MPIntervalContext()  # our own, since other code may change the precision of `mpmath.iv`
+_IV.prec = 256
+_MAX_EXPONENT = 10**9
 
 
 def constant_sign(poly: Poly, budget: Budget) -> int:
@@ -18,42 +22,36 @@ def constant_sign(poly: Poly, budget: Budget) -> int:
         return 0
     budget.spend(50 * len(inside))
     try:
-        low, high = _poly(poly)
+        interval = _poly(poly)
     except ArithmeticError:
         return 0
-    return 1 if libmp.mpf_sign(low) > 0 else -1 if libmp.mpf_sign(high) < 0 else 0
+    return 1 if interval.a > 0 else -1 if interval.b < 0 else 0
 
 
-def _number(value: Rational) -> _Interval:
-    low, high = (libmp.from_rational(value.numerator, value.denominator, _BITS, way) for way in "fc")
-    return low, high
+def _number(value: Rational) -> ivmpf:
+    return _IV.mpf(value.numerator) / value.denominator
 
 
-def _poly(poly: Poly) -> _Interval:
-    total = _number(0)
-    for monomial, coefficient in poly.items():
-        term = _number(coefficient)
-        for atom, exponent in monomial:
-            term = libmp.mpi_mul(term, _factor(atom, exponent), _BITS)
-        total = libmp.mpi_add(total, term, _BITS)
-    return total
+def _poly(poly: Poly) -> ivmpf:
+    terms = (prod(starmap(_factor, monomial), start=_number(c)) for monomial, c in poly.items())
+    return sum(terms, _number(0))
 
 
-def _factor(atom: Atom, exponent: Rational) -> _Interval:
+def _factor(atom: Atom, exponent: Rational) -> ivmpf:
     value = _poly(atom.inner)
     if atom.kind in ("log", "abs"):
-        value = libmp.mpi_log(_away_from_zero(libmp.mpi_abs(value)), _BITS)
+        value = _IV.ln(_away_from_zero(abs(value)))
     if atom.kind in ("exp", "abs"):
-        value = libmp.mpi_mul(value, _number(exponent), _BITS)
-        if any(libmp.mpf_gt(libmp.mpf_abs(end), libmp.from_int(10**9)) for end in value):
+        value *= _number(exponent)
+        if abs(value).b > _MAX_EXPONENT:
             raise OverflowError
-        return libmp.mpi_exp(value, _BITS)
-    if magnitude(exponent) > 10**9:
+        return _IV.exp(value)
+    if magnitude(exponent) > _MAX_EXPONENT:
         raise OverflowError
-    return libmp.libmpi.mpi_pow_int(_away_from_zero(value), int(exponent), _BITS)
+    return _away_from_zero(value) ** int(exponent)
 
 
-def _away_from_zero(value: _Interval) -> _Interval:
-    if libmp.mpf_sign(value[0]) * libmp.mpf_sign(value[1]) <= 0:
+def _away_from_zero(value: ivmpf) -> ivmpf:
+    if 0 in value:
         raise ZeroDivisionError
     return value

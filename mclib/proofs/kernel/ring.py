@@ -8,7 +8,7 @@ is checked with `defined`.
 
 from collections.abc import Callable, Iterable, Mapping
 from fractions import Fraction
-from math import comb, floor, gcd, lcm, prod
+from math import comb, floor, prod
 
 from mclib.proofs.factoring import propose_factors, propose_primes
 from mclib.proofs.kernel.terms import (
@@ -20,6 +20,7 @@ from mclib.proofs.kernel.terms import (
     Rational,
     atoms,
     constant,
+    content_of,
     deep_atoms,
     exact,
     leading,
@@ -229,7 +230,7 @@ class Ring:
         coefficient: Rational = 1
         monomial: Monomial = ()
         for factor in factors:
-            content = _content(factor)
+            content = content_of(factor.values(), factor[leading(factor)])
             coefficient *= content
             primitive = scaled(factor, ratio(1, content))
             alone = next(iter(primitive)) if len(primitive) == 1 else ((Atom("base", (primitive,)), 1),)
@@ -263,11 +264,6 @@ def prime_factors(value: Rational) -> Monomial:
         for prime, exponent in factors if prod(p**e for p, e in factors) == number else [(number, 1)]:
             found[prime] = found.get(prime, 0) + sign * exponent
     return tuple((Atom("abs", (constant(prime),)), exponent) for prime, exponent in found.items())
-
-
-def _content(poly: Poly) -> Rational:
-    size = ratio(gcd(*(c.numerator for c in poly.values())), lcm(*(c.denominator for c in poly.values())))
-    return size if poly[leading(poly)] > 0 else -size
 
 
 def _expandable(poly: Poly, exponent: int) -> bool:

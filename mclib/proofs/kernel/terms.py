@@ -6,10 +6,11 @@ equality is equality up to renaming, and every order is the same in every proces
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
 from functools import lru_cache
 from itertools import permutations, product
+from math import gcd, lcm
 
 from mclib.proofs.limits import MAX_BITS, OutOfWork
 from mclib.proofs.syntax import Range
@@ -197,6 +198,12 @@ def exact(value: Rational) -> Rational:
 
 def magnitude(value: Rational) -> Rational:
     return value if value >= 0 else -value
+
+
+def content_of(coefficients: Collection[Rational], first: Rational) -> Rational:
+    """The divisor that leaves whole coefficients with no common factor, and the `first` of them positive."""
+    size = ratio(gcd(*(c.numerator for c in coefficients)), lcm(*(c.denominator for c in coefficients)))
+    return size if first > 0 else -size
 
 
 def ratio(a: Rational, b: Rational) -> Rational:
