@@ -6,11 +6,10 @@ nothing. What a platform delivers in a group's own name is kept under a stand-in
 
 from collections import defaultdict
 from contextlib import suppress
-from datetime import datetime
 
 from mclib._errors import CourseError
 from mclib.classroom.folder import Classroom
-from mclib.classroom.hand_ins import read_timestamp
+from mclib.classroom.hand_ins import Age, age_of, read_timestamp
 from mclib.classroom.inputs import submission_digest
 from mclib.classroom.people import IdKind
 from mclib.classroom.records import Concern, Doubt, Enrolled
@@ -79,9 +78,9 @@ class Groups:
             text += " The marks given to another one were not carried over."
         return work, Concern(Doubt.GROUP, text, about=digest(set(contents.values())))
 
-    def _age(self, id: str) -> tuple[datetime, int, int]:
+    def _age(self, id: str) -> tuple[Age, int]:
         time, hand_in = None, self._classroom.sidecar.hand_ins.get(self._sheet, id)
         with suppress(CourseError):
             time = read_timestamp(self._classroom.submitted(id, self._sheet))
         uploads, arrival = (hand_in.uploads, hand_in.arrival) if hand_in else ((), 0)
-        return time or datetime.min, max(uploads, default=0), arrival
+        return age_of(time, uploads), arrival

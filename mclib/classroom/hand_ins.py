@@ -1,5 +1,6 @@
 """When each student handed in, and what there is to say about it."""
 
+from collections.abc import Iterable
 from dataclasses import replace
 from datetime import UTC, datetime, tzinfo
 from pathlib import Path
@@ -21,12 +22,19 @@ WORDING = {
 }
 ABOUT_TIME = (Remark.OUTDATED_TIME, Remark.EARLIER_TIME, Remark.UNREADABLE_TIME)
 
+Age = tuple[datetime, int]
+
 
 def readings(time: str | None, zone: tzinfo | None) -> list[datetime]:
     """A stored time as naive UTC: two readings while the clocks change, and none if it is not known."""
     wall = datetime.fromisoformat(time) if time else None
     zone = wall.tzinfo or zone if wall else None
     return instants(wall, zone) if wall and zone else []
+
+
+def age_of(time: datetime | None, uploads: Iterable[int], zone: tzinfo | None = None) -> Age:
+    """What puts attempts in order, the oldest first: the time, and then Canvas's ids of the uploads."""
+    return instants(time, zone or UTC)[0] if time else datetime.min, max(uploads, default=0)
 
 
 def remarks_on(hand_in: HandIn) -> list[str]:

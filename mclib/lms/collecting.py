@@ -3,14 +3,14 @@
 from collections import defaultdict
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime, tzinfo
+from datetime import datetime, tzinfo
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mclib._errors import CourseError
 from mclib.classroom.folder import Classroom
 from mclib.classroom.groups import Groups
-from mclib.classroom.hand_ins import change_zone, read_timestamp, save_hand_in
+from mclib.classroom.hand_ins import Age, age_of, change_zone, read_timestamp, save_hand_in
 from mclib.classroom.lateness import Deadline, load_deadline
 from mclib.classroom.names import may_be_one_name
 from mclib.classroom.people import IdKind, People
@@ -18,7 +18,7 @@ from mclib.classroom.records import HandIn, Remark
 from mclib.classroom.renaming import rename_student
 from mclib.classroom.revisions import count_decision
 from mclib.classroom.students import Register
-from mclib.classroom.times import find_zone, instants
+from mclib.classroom.times import find_zone
 from mclib.files.notebooks import has_notebook
 from mclib.files.trees import digest_files
 from mclib.lms.arranging import arrange
@@ -93,9 +93,10 @@ def collect(
         check_is_known_layout(download, download_sorted, people, complete=roster is not None)
         download_sorted = _without_test_student(classroom, download_sorted, roster)
         platform, joined = download_sorted.platform, join(download_sorted.attempts, people)
-        if roster and roster.platform is platform:
-            fitting = [a for a, found in joined.items() if found.person or a.who in groups.values()]
-            platform.check_fit(download.name, roster.file_name, len(fitting))
+        fitting = any(found.person or each.who in groups.values() for each, found in joined.items())
+        if roster and roster.platform is platform and platform.misfit and not fitting:
+            why = platform.misfit.format(download=download.name, roster=roster.file_name)
+            raise CourseError(f"{why} Nothing was collected.")
         facts = {id: roster.platform.facts(roster.columns, row) for row, id in rows.items()} if roster else {}
         for name in set(groups.values()):
             register.adopt(name)
@@ -325,15 +326,11 @@ class _Placer:
 
 def _in_order(attempts: list[Delivery], zone: tzinfo | None) -> list[Delivery]:
     """Oldest first. Attempts that nothing orders are one attempt: choosing between them would be a guess."""
-
-    def age(attempt: Delivery) -> tuple[datetime, int]:
-        time = instants(attempt.time, zone or UTC)[0] if attempt.time else datetime.min
-        return time, max(attempt.uploads, default=0)
-
-    merged: dict[tuple[datetime, int], Delivery] = {}
+    merged: dict[Age, Delivery] = {}
     for attempt in attempts:
-        if twin := merged.get(age(attempt)):
+        age = age_of(attempt.time, attempt.uploads, zone)
+        if twin := merged.get(age):
             note = f"Both {twin.who!r} and {attempt.who!r} were taken to be this student's."
             attempt = replace(twin, files=twin.files + attempt.files, notes=(*twin.notes, note))
-        merged[age(attempt)] = attempt
-    return [merged[key] for key in sorted(merged)]
+        merged[age] = attempt
+    return [merged[age] for age in sorted(merged)]

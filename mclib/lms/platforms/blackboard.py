@@ -8,13 +8,12 @@ from dataclasses import replace
 from mclib._errors import CourseError
 from mclib.classroom.names import squash
 from mclib.classroom.people import IdKind, People, Person
-from mclib.classroom.records import HandIn
 from mclib.files.text import decode
 from mclib.lms.columns import Columns
 from mclib.lms.delivery import Delivery, SheetNames
 from mclib.lms.download import Entry
-from mclib.lms.platforms.platform import GradeColumn, GradePlatform, Platform, Sorted, matches
-from mclib.lms.platforms.titles import choose_column
+from mclib.lms.platforms.platform import Platform, Sorted, matches
+from mclib.lms.platforms.titles import GradebookPlatform
 from mclib.lms.table import TableRow
 
 RECEIPT = "blackboard-receipt.txt"
@@ -22,19 +21,24 @@ RECEIPT = "blackboard-receipt.txt"
 _NAME = re.compile(
     r"(?P<head>.+?)_attempt_(?P<stamp>\d{4}(?:-\d\d){5})(?:_(?P<file>.+)|(?P<receipt>\.txt))", re.DOTALL
 )
-# `Title [Total Pts: 100 Score] |1344236`; a total has `up to 100`. The words are translated.
-_ITEM = re.compile(
-    r"(?P<title>.+?) ?\[[^\[:]+: ?(?P<maximum>\d[\d.,]*) ?(?P<display>[^\[\]]*)\] ?\|(?P<id>\d+)"
-)
 _ANY_ITEM = re.compile(r".+\[[^\[]+:[^\[]+\] ?\|\d+|.+\[Total Pts:.+")
 _NOT_POINTS = re.compile(r"(?i)percent|prozent|pourcent|porcent|letter|buchstabe|lettre|letra|text|complet")
 
 
-class Blackboard(GradePlatform):
+class Blackboard(GradebookPlatform):
     name, id_kind = "Blackboard", IdKind.LOGIN
     row_ids = (IdKind.LOGIN,)
     own_table = "the download of Blackboard's Grade Center (Work Offline, then Download)"
     feedback_name = Platform.feedback_name  # it takes no feedback in bulk
+    # `Title [Total Pts: 100 Score] |1344236`; a total has `up to 100`. The words are translated.
+    header = re.compile(
+        r"(?P<title>.+?) ?\[[^\[:]+: ?(?P<maximum>\d[\d.,]*) ?(?P<display>[^\[\]]*)\] ?\|(?P<id>\d+)"
+    )
+    no_column = "Blackboard needs the number after `|` in its header. Download the Grade Center again"
+    upload_note = (
+        "When you upload the grades, tick only this sheet's column. Blackboard takes no feedback files "
+        "in bulk, so the zip has a folder for each student."
+    )
 
     def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
         found = matches(_NAME, entries)
@@ -66,26 +70,14 @@ class Blackboard(GradePlatform):
     def is_test_student(self, person: Person) -> bool:
         return person.ids.get(IdKind.LOGIN, "").endswith("_previewuser")
 
-    def grade_column(
-        self, columns: Columns, students: Collection[TableRow], expected: SheetNames, wanted: str | None
-    ) -> GradeColumn:
-        found = {
-            index: item for index, text in enumerate(columns.header.texts) if (item := _ITEM.fullmatch(text))
-        }
-        advice = "Blackboard needs the number after `|` in its header. Download the Grade Center again"
-        index = choose_column(columns, found, students, expected, wanted, advice)
-        if _NOT_POINTS.search(display := found[index]["display"]):
+    def maxima(self, columns: Columns, students: Collection[TableRow], index: int) -> list[str]:
+        header = self.assignments(columns)[index]
+        if _NOT_POINTS.search(header["display"]):
             raise CourseError(
-                f"Blackboard would read {found[index]['title']!r} as {display}, not as points. Set that "
+                f"Blackboard would read {header['title']!r} as {header['display']}, not as points. Set that "
                 "column's display to Score, download again, and pass the file with --roster."
             )
-        return GradeColumn.of(columns, index, [found[index]["maximum"]])
-
-    def upload_notes(self, hand_ins: Collection[HandIn]) -> list[str]:
-        return [
-            "When you upload the grades, tick only this sheet's column. Blackboard takes no feedback files "
-            "in bulk, so the zip has a folder for each student."
-        ]
+        return [header["maximum"]]
 
 
 def _receipt(entry: Entry) -> tuple[str, str]:

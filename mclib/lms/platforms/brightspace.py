@@ -2,18 +2,15 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Mapping
+from collections.abc import Mapping
 
-from mclib._errors import CourseError
 from mclib.classroom.names import squash
 from mclib.classroom.people import IdKind, People
-from mclib.classroom.records import HandIn
 from mclib.lms.columns import Columns
 from mclib.lms.delivery import Delivery, SheetNames
 from mclib.lms.download import Entry
-from mclib.lms.platforms.platform import GradeColumn, GradePlatform, Sorted, matches
-from mclib.lms.platforms.titles import choose_column
-from mclib.lms.table import TableRow
+from mclib.lms.platforms.platform import Sorted, matches
+from mclib.lms.platforms.titles import GradebookPlatform
 
 # `10001-500001 - Ada Example - Oct 10, 2025 1022 AM`, as a folder or before ` - <file>`.
 _NAME = re.compile(
@@ -21,15 +18,23 @@ _NAME = re.compile(
     r"(?P<hour>\d\d??)[h_.:]?(?P<minute>\d\d)(?P<half> ?[AaPp]\.?\s?[Mm]\.?)?)(?: - (?P<file>.+))?",
     re.DOTALL,
 )
-_ITEM = re.compile(r"(?P<title>.+) Points Grade(?: ?<.*?MaxPoints: ?(?P<maximum>[\d.,]+).*>)?", re.IGNORECASE)
 
 
-class Brightspace(GradePlatform):
+class Brightspace(GradebookPlatform):
     name, id_kind = "Brightspace", IdKind.BRIGHTSPACE
     row_ids, id_mark = (IdKind.LOGIN, IdKind.ID), "#"
     own_table = "Brightspace's export of grades (Grades, Enter Grades, then Export, with the names)"
     telling_table = "a table with a Username and a Brightspace ID column (the first number of each folder)"
     above_maximum = "Brightspace lowers them to it, unless the grade item has Can Exceed."
+    header = re.compile(r"(?i)(?P<title>.+) Points Grade(?: ?<.*?MaxPoints: ?(?P<maximum>[\d.,]+).*>)?")
+    no_column = "Make a numeric grade item for it, and export the grades again with Points grade ticked"
+    misfit = (
+        "No name in {download} is plainly that of one student in {roster}. Export the grades with "
+        "Last Name and First Name ticked; for a group assignment, pass --groups."
+    )
+    upload_note = (
+        "Brightspace imports every column. If grades have changed since, pass a new export as --roster."
+    )
 
     def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
         found = matches(_NAME, entries)
@@ -49,33 +54,9 @@ class Brightspace(GradePlatform):
 
     def recognise(self, columns: Columns) -> Mapping[str, int] | None:
         labels = [squash(text) for text in columns.header.texts]
-        if "endoflineindicator" not in labels and not any(map(_ITEM.fullmatch, columns.header.texts)):
+        if "endoflineindicator" not in labels and not self.assignments(columns):
             return None
-        roles = {
-            **columns.roles,
-            **({"id": labels.index("orgdefinedid")} if "orgdefinedid" in labels else {}),
-        }
+        roles = dict(columns.roles)
+        if "orgdefinedid" in labels:
+            roles["id"] = labels.index("orgdefinedid")
         return roles if roles.keys() & {"id", "login"} else None
-
-    def check_fit(self, download: str, roster: str, joined: int) -> None:
-        if not joined:
-            raise CourseError(
-                f"No name in {download} is plainly that of one student in {roster}. Export the grades with "
-                "Last Name and First Name ticked; for a group assignment, pass --groups. "
-                "Nothing was collected."
-            )
-
-    def grade_column(
-        self, columns: Columns, students: Collection[TableRow], expected: SheetNames, wanted: str | None
-    ) -> GradeColumn:
-        found = {
-            index: item for index, text in enumerate(columns.header.texts) if (item := _ITEM.fullmatch(text))
-        }
-        advice = "Make a numeric grade item for it, and export the grades again with Points grade ticked"
-        index = choose_column(columns, found, students, expected, wanted, advice)
-        return GradeColumn.of(columns, index, [found[index]["maximum"] or ""])
-
-    def upload_notes(self, hand_ins: Collection[HandIn]) -> list[str]:
-        return [
-            "Brightspace imports every column. If grades have changed since, pass a new export as --roster."
-        ]

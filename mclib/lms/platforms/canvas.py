@@ -11,20 +11,23 @@ from mclib.classroom.records import HandIn
 from mclib.lms.columns import Columns
 from mclib.lms.delivery import Delivery, SheetNames
 from mclib.lms.download import Entry
-from mclib.lms.platforms.platform import GradeColumn, GradePlatform, Sorted
-from mclib.lms.platforms.titles import choose_column
+from mclib.lms.platforms.platform import GradeColumn, Sorted
+from mclib.lms.platforms.titles import GradebookPlatform
 from mclib.lms.table import TableRow
 
 _CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_")
 _CANVAS_USER = re.compile(r"(?=(?:^|_)(?P<late>LATE_)?(?P<id>\d+)_)")
 _CANVAS_FILE = re.compile(r"(?P<upload>\d{1,20})_(?P<file>.+)|(?:text|link)\.html", re.DOTALL)
-_ASSIGNMENT = re.compile(r"(?P<title>.+) \((?P<id>\d+)\)")
+_TOTAL = re.compile(r"(Current|Final) (Score|Points|Grade)$")  # with grading periods: `Current Score (2026)`
 
 
-class Canvas(GradePlatform):
+class Canvas(GradebookPlatform):
     name, id_kind = "Canvas", IdKind.CANVAS
     row_ids = (IdKind.CANVAS,)
     own_table = telling_table = "Canvas's gradebook export (Grades, then Export)"
+    header = re.compile(r"(?P<title>.+) \((?P<id>\d+)\)")
+    no_column = "Publish the assignment in Canvas, export the gradebook again"
+    upload_note = "Canvas imports every column. If grades have changed since, pass a new export as --roster."
 
     def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
         found = {entry: file for entry in entries if (file := _canvas_file(entry, people))}
@@ -42,8 +45,11 @@ class Canvas(GradePlatform):
 
     def recognise(self, columns: Columns) -> Mapping[str, int] | None:
         labels = [squash(text) for text in columns.header.texts]
-        has_assignment = any(map(_ASSIGNMENT.fullmatch, columns.header.texts))
-        signs = {"sisloginid", "sisuserid", *(("student", "lastname") if has_assignment else ())}
+        signs = {
+            "sisloginid",
+            "sisuserid",
+            *(("student", "lastname") if super().assignments(columns) else ()),
+        }
         if "id" not in labels or signs.isdisjoint(labels):
             return None
         names = {
@@ -69,22 +75,15 @@ class Canvas(GradePlatform):
         # Canvas drops a file whose last part starts with `link`, taking it for a submitted address.
         return hand_in.reply + re.sub(r"(^|_)(link[^_]*)$", r"\1feedback-\2", page)
 
-    def grade_column(
-        self, columns: Columns, students: Collection[TableRow], expected: SheetNames, wanted: str | None
-    ) -> GradeColumn:
-        found = {
-            index: m for index, text in enumerate(columns.header.texts) if (m := _ASSIGNMENT.fullmatch(text))
+    def assignments(self, columns: Columns) -> dict[int, re.Match[str]]:
+        return {
+            i: each for i, each in super().assignments(columns).items() if not _TOTAL.search(each["title"])
         }
-        # With grading periods, a total is headed `Current Score (2026)`.
-        found = {
-            i: m
-            for i, m in found.items()
-            if not re.search(r"(Current|Final) (Score|Points|Grade)$", m["title"])
-        }
-        advice = "Publish the assignment in Canvas, export the gradebook again"
-        index = choose_column(columns, found, students, expected, wanted, advice)
-        above = [row for row in columns.body if row not in students and not columns.get(row, "canvas")]
-        return GradeColumn.of(columns, index, [row.text(index) for row in above])
+
+    def maxima(self, columns: Columns, students: Collection[TableRow], index: int) -> list[str]:
+        return [
+            row.text(index) for row in columns.body if row not in students and not columns.get(row, "canvas")
+        ]
 
     def refusal(self, columns: Columns, column: GradeColumn, row: TableRow, points: float) -> str | None:
         reasons = {"EX": "Excused in Canvas (EX).", "N/A": "Not assigned in Canvas, or anonymous (N/A)."}
@@ -94,7 +93,7 @@ class Canvas(GradePlatform):
         return entry.upper() == "EX"
 
     def upload_notes(self, hand_ins: Collection[HandIn]) -> list[str]:
-        notes = ["Canvas imports every column. If grades have changed since, pass a new export as --roster."]
+        notes = [self.upload_note]
         if any(hand_in.kind is IdKind.ANONYMOUS for hand_in in hand_ins):
             notes.append(
                 "Canvas imports no grades while an assignment is anonymous. Enter them in SpeedGrader, or "

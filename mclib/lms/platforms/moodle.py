@@ -1,9 +1,8 @@
 """Moodle: its download of all submissions, and its grading worksheet.
 
 A worksheet's headers are translated, but its columns keep their order in every language: identifier, name,
-address, status, three dates if there are overrides, the group if there are teams, grade,
- maximum, workflow state if there is one, whether
-the grade can be changed, time of submission, and time of grading.
+address, status, three dates if there are overrides, the group if there are teams, grade, maximum,
+workflow state if there is one, whether the grade can be changed, time of submission, and time of grading.
 """
 
 import re
@@ -40,6 +39,15 @@ class Moodle(GradePlatform):
         "this assignment's grading worksheet (Submissions, then Download grading worksheet)"
     )
     time_hint = " Moodle's grading worksheet has them."
+    misfit = (
+        "No participant in {download} is in {roster}. Moodle numbers them anew for each assignment: "
+        "pass this assignment's grading worksheet, freshly downloaded, with --roster."
+    )
+    upload_note = (
+        "Upload the grades before the feedback. Moodle skips a row that has changed since the "
+        "worksheet was downloaded, as by an earlier upload: then pass a new worksheet as --roster, "
+        'or tick "Allow updating records that have been modified more recently".'
+    )
 
     def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
         found = matches(_NAME, entries)
@@ -88,14 +96,6 @@ class Moodle(GradePlatform):
         extensions = tuple(filter(_DATED.search, times))
         return replace(super().facts(columns, row), extensions=extensions, draft=bool(_DRAFT.match(status)))
 
-    def check_fit(self, download: str, roster: str, joined: int) -> None:
-        if not joined:
-            raise CourseError(
-                f"No participant in {download} is in {roster}. Moodle numbers them anew for each "
-                "assignment: pass this assignment's grading worksheet, freshly downloaded, with --roster. "
-                "Nothing was collected."
-            )
-
     def feedback_name(self, person: Person, hand_in: HandIn | None, page: str) -> str | None:
         """Moodle gives a file to one participant, so each member of a group needs their own."""
         number = person.ids.get(self.id_kind)
@@ -128,13 +128,6 @@ class Moodle(GradePlatform):
         if points < 0 or (column.maximum is not None and round(points, 2) > column.maximum):
             return f"Moodle would skip {column.show(points)}, as it takes only grades from 0 to the maximum."
         return None
-
-    def upload_notes(self, hand_ins: Collection[HandIn]) -> list[str]:
-        return [
-            "Upload the grades before the feedback. Moodle skips a row that has changed since the "
-            "worksheet was downloaded, as by an earlier upload: then pass a new worksheet as --roster, "
-            'or tick "Allow updating records that have been modified more recently".'
-        ]
 
 
 def _by_position(values: list[list[str]]) -> dict[str, int]:

@@ -64,6 +64,7 @@ class Platform:
     id_mark = ""  # what its table puts before an id
     telling_table = "a roster with usernames"  # the file that tells namesakes apart
     time_hint = ""  # where to find the times that its download lacks
+    misfit = ""  # why to refuse a {download} of which nobody is in its own table, the {roster}
 
     def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
         """Sort a download by student; None if no file in it is named as this platform names them."""
@@ -78,9 +79,6 @@ class Platform:
 
     def facts(self, columns: Columns, row: TableRow) -> RowFacts:
         return RowFacts(columns.get(row, "submitted").strip("-"))
-
-    def check_fit(self, download: str, roster: str, joined: int) -> None:
-        """Refuse a download of which only `joined` attempts belong to someone in the platform's own table."""
 
     def feedback_name(self, person: Person, hand_in: HandIn | None, page: str) -> str | None:
         """A page's name in the feedback zip; None if the platform would not know whose it is."""
@@ -99,6 +97,7 @@ class GradePlatform(Platform):
 
     own_table: str  # what it is called, and where to find it
     above_maximum = ""  # what it does with such grades, if it does not simply take them
+    upload_note: str
 
     def feedback_name(self, person: Person, hand_in: HandIn | None, page: str) -> str | None:
         """`hand_in` is the student's own, or else their group's."""
@@ -120,7 +119,7 @@ class GradePlatform(Platform):
         return None
 
     def upload_notes(self, hand_ins: Collection[HandIn]) -> list[str]:
-        raise NotImplementedError
+        return [self.upload_note]
 
 
 def matches(pattern: re.Pattern[str], entries: list[Entry]) -> dict[Entry, tuple[re.Match[str], Entry]]:

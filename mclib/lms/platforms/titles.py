@@ -1,50 +1,68 @@
-"""Which of a gradebook's assignments is this sheet, going by their titles."""
+"""A gradebook with a column for each assignment, and which of those is this sheet, going by its title."""
 
 import re
-from collections.abc import Collection, Mapping
+from collections.abc import Collection
 
 from mclib._errors import CourseError
 from mclib.classroom.names import words
 from mclib.lms.columns import Columns
 from mclib.lms.delivery import SheetNames
+from mclib.lms.platforms.platform import GradeColumn, GradePlatform
 from mclib.lms.table import TableRow, read_number
 
 
-def choose_column(
-    columns: Columns,
-    found: Mapping[int, re.Match[str]],
-    students: Collection[TableRow],
-    expected: SheetNames,
-    wanted: str | None,
-    advice: str,
-) -> int:
-    """`found` are the assignments' headers, with a `title` and perhaps an `id`. `advice` is for none."""
-    headers, sheet, others = columns.header.texts, expected.sheet, expected.other_sheets
-    if not found:
-        raise CourseError(
-            f"{columns.file_name} has no assignment's column. {advice}, and pass it with --roster."
-        )
-    if wanted is not None:
-        fits = [
-            i
-            for i, m in found.items()
-            if wanted.casefold() in map(str.casefold, (m[0], m["title"], m.groupdict().get("id") or m[0]))
-        ]
-    else:
-        titles = {index: _title_words(match["title"]) for index, match in found.items()}
-        fits = [index for index, title in titles.items() if title == _title_words(sheet)]
-        fits = fits or [index for index, title in titles.items() if _names(title, sheet)]
-        if not fits and len(found) == 1 and not _is_graded(students, min(found)):
-            fits = [index for index, title in titles.items() if not any(_names(title, o) for o in others)]
-    if len(fits) == 1:
-        return fits[0]
-    problem = (
-        "No single column is called " + repr(wanted) if wanted else f"Which column is {sheet}'s is not clear"
-    )
-    choices = "".join(f"\n  {headers[index]}" for index in fits or found)
-    raise CourseError(
-        f"{problem} in {columns.file_name}. Give --column with its title or its number:{choices}"
-    )
+class GradebookPlatform(GradePlatform):
+    header: re.Pattern[str]  # of an assignment's column: a `title`, and perhaps an `id` and a `maximum`
+    no_column: str  # what to do about a table that has none
+
+    def assignments(self, columns: Columns) -> dict[int, re.Match[str]]:
+        """Find the assignments' headers, by column."""
+        return {
+            i: found for i, text in enumerate(columns.header.texts) if (found := self.header.fullmatch(text))
+        }
+
+    def grade_column(
+        self, columns: Columns, students: Collection[TableRow], expected: SheetNames, wanted: str | None
+    ) -> GradeColumn:
+        found = self.assignments(columns)
+        if not found:
+            advice = f"{self.no_column}, and pass it with --roster."
+            raise CourseError(f"{columns.file_name} has no assignment's column. {advice}")
+        if wanted is None:
+            fits = _titled_as_sheet(found, students, expected)
+        else:
+            fits = [index for index, header in found.items() if _is_called(header, wanted)]
+        if len(fits) != 1:
+            unclear = f"Which column is {expected.sheet}'s is not clear"
+            problem = f"No single column is called {wanted!r}" if wanted else unclear
+            choices = "".join(f"\n  {columns.header.text(index)}" for index in fits or found)
+            raise CourseError(
+                f"{problem} in {columns.file_name}. Give --column with its title or its number:{choices}"
+            )
+        (index,) = fits
+        return GradeColumn.of(columns, index, self.maxima(columns, students, index))
+
+    def maxima(self, columns: Columns, students: Collection[TableRow], index: int) -> list[str]:
+        """The texts that may state a column's maximum."""
+        return [self.assignments(columns)[index]["maximum"] or ""]
+
+
+def _is_called(header: re.Match[str], name: str) -> bool:
+    names = (header[0], header["title"], header.groupdict().get("id"))
+    return name.casefold() in (each.casefold() for each in names if each)
+
+
+def _titled_as_sheet(
+    found: dict[int, re.Match[str]], students: Collection[TableRow], expected: SheetNames
+) -> list[int]:
+    titles = {index: _title_words(header["title"]) for index, header in found.items()}
+    fits = [index for index, title in titles.items() if title == _title_words(expected.sheet)]
+    fits = fits or [index for index, title in titles.items() if _names(title, expected.sheet)]
+    if fits or len(found) > 1 or _is_graded(students, min(found)):
+        return fits
+    return [
+        i for i, title in titles.items() if not any(_names(title, each) for each in expected.other_sheets)
+    ]
 
 
 def _is_graded(students: Collection[TableRow], index: int) -> bool:
