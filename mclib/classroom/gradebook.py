@@ -187,7 +187,8 @@ class SheetBook:
         return {id: extra for id, extra in self.db.execute(query.filter_by(assignment_id=self._id)) if extra}
 
     def revision(self) -> int:
-        return int(self._stamp(self._id) or 0)
+        query = select(_STAMPS.c.stamp).filter_by(id=self._id)
+        return int(self.db.scalar(query) or 0) if self._stamped else 0
 
     def set_revision(self, revision: int) -> None:
         if not self._id:
@@ -240,30 +241,19 @@ class SheetBook:
     def write_comment(self, submission: SubmittedAssignment, key: str, text: str) -> None:
         self._write(_COMMENTS, self._commented, submission, {key: {"manual_comment": text}})
 
-    def _stamp(self, id: str) -> str:
-        return (self._stamped and self.db.scalar(select(_STAMPS.c.stamp).filter_by(id=id))) or ""
-
     def _set_stamp(self, id: str, stamp: str) -> None:
         _STAMPS.create(self.db.connection(), checkfirst=True)
         self._stamped = True
         self.db.execute(_STAMPS.delete().filter_by(id=id))
         self.db.execute(_STAMPS.insert().values(id=id, stamp=stamp))
 
-    def _rows(
-        self, table: Any, cells: dict[str, str], submission: SubmittedAssignment | None
-    ) -> dict[str, Any]:
-        if submission is None:
-            return {}
-        # Naming the cells lets the database use its only index, so the cost does not grow with the class.
-        notebooks = [notebook.id for notebook in submission.notebooks]
-        query = select(table).where(table.c.cell_id.in_(list(cells)), table.c.notebook_id.in_(notebooks))
-        return {cells[row.cell_id]: row for row in self.db.execute(query)}
-
     def _write(
         self, table: Any, cells: dict[str, str], submission: SubmittedAssignment, values: Mapping[str, dict]
     ) -> None:
-        rows = self._rows(table, cells, submission)
         submitted = {notebook.notebook_id: notebook.id for notebook in submission.notebooks}
+        # Naming the cells lets the database use its only index, so the cost does not grow with the class.
+        own = table.c.cell_id.in_(list(cells)) & table.c.notebook_id.in_(list(submitted.values()))
+        rows = {cells[row.cell_id]: row for row in self.db.execute(select(table).where(own))}
         changed = [{"row": rows[key].id, **values[key]} for key in values if key in rows]
         added = [
             {"cell_id": id, "notebook_id": submitted[self._notebooks[key.partition("/")[0]]], **values[key]}

@@ -138,8 +138,7 @@ class ResultReader:
         )
         students = {*expected, *stored, *classroom.submitters(self._sheet)}
         students = (students | self._groups.members.keys()) - self._groups.stand_ins
-        with classroom.sidecar.reading():
-            return [self.result(student, stored) for student in sorted(filter(classroom.includes, students))]
+        return [self.result(student, stored) for student in sorted(filter(classroom.includes, students))]
 
     def result(self, student: str, stored: Mapping[str, Rows] | None = None) -> Result:
         """`stored` saves reading the gradebook again."""

@@ -6,7 +6,7 @@ It is one table of JSON values by topic, sheet and student. Only this module kno
 import json
 import sqlite3
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import datetime
 from pathlib import Path
@@ -30,8 +30,7 @@ class Sidecar:
 
     def __init__(self, path: Path) -> None:
         self.path = path
-        self._open: sqlite3.Connection | None = None  # inside a transaction
-        self._kept: list[sqlite3.Connection] | None = None
+        self._open: sqlite3.Connection | None = None
         # For the course.
         self.zone = Topic(self, "zone", str)
         self.instructor = Topic(self, "instructor", str)
@@ -83,75 +82,55 @@ class Sidecar:
 
     def version(self) -> int:
         """The format of the file; 0 if nothing was ever stored."""
-        if not self.path.exists():
-            return 0
-        with self._connection() as database:
-            return database.execute("PRAGMA user_version").fetchone()[0]
+        return next((version for (version,) in self.read("PRAGMA user_version")), 0)
 
     def read(self, query: str, *values: str) -> list[Any]:
-        if not (self._open or self._kept or self.version()):
+        if not (self._open or self.path.exists()):
             return []
         with self._connection() as database:
             return database.execute(query, values).fetchall()
 
-    @contextmanager
-    def kept_open(self) -> Iterator[None]:
-        """Use one connection for many reads, as is safe while the class is locked."""
-        outer, self._kept = self._kept, [] if self._kept is None else self._kept
-        try:
-            yield
-        finally:
-            for database in self._kept or () if outer is None else ():
-                database.close()
-            self._kept = outer
-
-    @contextmanager
-    def reading(self) -> Iterator[None]:
-        """For many reads and no write. Locking the file for each takes longer than the read."""
-        if self._open or not self.version():
-            yield
-            return
-        with self.kept_open(), self._connection() as database, database:
-            database.execute("BEGIN")
-            yield
+    def kept_open(self) -> AbstractContextManager[object]:
+        """Save connecting for each of many reads."""
+        return self._connection() if self.path.exists() else nullcontext()
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        if self._open:
-            yield self._open
-            return
-        with self._connection() as database, database:
-            database.execute("BEGIN IMMEDIATE")
-            database.execute(_CREATE)
-            database.execute(f"PRAGMA user_version = {VERSION}")
-            self._open = database
-            try:
+        with self._connection() as database:
+            if database.in_transaction:
                 yield database
-            finally:
-                self._open = None
+                return
+            with database:
+                database.execute("BEGIN IMMEDIATE")
+                database.execute(_CREATE)
+                database.execute(f"PRAGMA user_version = {VERSION}")
+                yield database
 
     @contextmanager
     def _connection(self) -> Iterator[sqlite3.Connection]:
+        """Yield the one connection, which lasts until the outermost block ends."""
+        outermost = self._open is None
         try:
-            if known := self._open or (self._kept and self._kept[0]):
-                yield known
-                return
-            with ExitStack() as stack:
-                database = stack.enter_context(
-                    closing(sqlite3.connect(self.path, timeout=60, isolation_level=None))
-                )
-                (version,) = database.execute("PRAGMA user_version").fetchone()
-                if version > VERSION:
-                    raise CourseError(
-                        f"{self.path} has format {version}, and this mclib reads up to {VERSION}. "
-                        "Upgrade multiclass-course."
-                    )
-                if version and self._kept is not None:
-                    self._kept.append(database)
-                    stack.pop_all()
-                yield database
+            self._open = self._open or self._connect()
+            yield self._open
         except sqlite3.DatabaseError as error:
             raise CourseError(f"{self.path} cannot be used: {error}.") from error
+        finally:
+            if outermost and self._open:
+                self._open.close()
+                self._open = None
+
+    def _connect(self) -> sqlite3.Connection:
+        database = sqlite3.connect(self.path, timeout=60, isolation_level=None)
+        (version,) = database.execute("PRAGMA user_version").fetchone()
+        if version > VERSION:
+            raise CourseError(
+                f"{self.path} has format {version}, and this mclib reads up to {VERSION}. "
+                "Upgrade multiclass-course."
+            )
+        if not version:
+            database.execute(_CREATE)
+        return database
 
 
 @dataclass(frozen=True)
@@ -170,12 +149,6 @@ class Topic(Generic[Value]):
     def by_student(self, sheet: str = "") -> dict[str, Value]:
         query = "SELECT student, value FROM entries WHERE topic = ? AND sheet = ? ORDER BY student"
         return {student: self._decode(value) for student, value in self.sidecar.read(query, self.name, sheet)}
-
-    def count(self, sheet: str = "") -> int:
-        rows = self.sidecar.read(
-            "SELECT count(*) FROM entries WHERE topic = ? AND sheet = ?", self.name, sheet
-        )
-        return rows[0][0] if rows else 0
 
     def put(self, value: Value | None, sheet: str = "", student: str = "") -> None:
         """Store a value; None removes it."""

@@ -18,8 +18,11 @@ def report(
 ) -> None:
     """Write one page on how the class did, and print its path."""
     from mclib.classroom.opening import open_classroom
-    from mclib.reporting.publishing import graded_results
+    from mclib.reporting.publishing import publish, require_scores
     from mclib.reporting.report.page import write_report
 
     classroom = open_classroom(course)
-    print(write_report(classroom, sheet, graded_results(classroom, sheet), out))
+    classroom.require_sheet(sheet)
+    results = publish(classroom, sheet)
+    require_scores(sheet, results)
+    print(write_report(classroom, sheet, results, out))

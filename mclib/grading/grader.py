@@ -93,8 +93,7 @@ def grade(
             grader = _Grader(classroom, sheet, inputs, SheetBook(gradebook, name), options, run)
             groups, stored = Groups(classroom, name), grader.book.read_all()
             counting = [id for id in classroom.submitters(name) if groups.work_of(id) == id]
-            with classroom.sidecar.reading():
-                run.graded = [id for id in counting if force or grader.is_due(id, stored.get(id, Rows()))]
+            run.graded = [id for id in counting if force or grader.is_due(id, stored.get(id, Rows()))]
             if run.graded:
                 sandbox = sandbox_for(classroom, sheet, options, run.graded)
                 if warning := sandbox.protection.warning():

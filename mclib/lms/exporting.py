@@ -19,7 +19,7 @@ from mclib.lms.platforms import PLAIN, PLATFORMS
 from mclib.lms.platforms.platform import GradeColumn, GradePlatform, Platform
 from mclib.lms.roster import Roster, load_roster, remember_roster, remembered_roster
 from mclib.lms.table import TableRow, read_number, written
-from mclib.reporting.publishing import graded_results
+from mclib.reporting.publishing import publish, require_scores
 
 _TARGETS = {each.name.lower(): each for each in PLATFORMS if isinstance(each, GradePlatform)}
 
@@ -62,9 +62,14 @@ def export(
     platform = None if to == "csv" else _TARGETS[to]
     with classroom.lock():
         hand_ins = classroom.sidecar.hand_ins.by_student(sheet)
-        # Before the results, since a newer table may state an extension.
-        upload = platform and _Upload.prepare(classroom, sheet, platform, roster_file, column, hand_ins)
-        results = graded_results(classroom, sheet)
+        upload = platform and _Upload.read(classroom, sheet, platform, roster_file, column)
+        if upload:  # before the results, since a newer table may state an extension
+            remember_roster(classroom, sheet, upload.roster, upload.rows)
+            if column:
+                chosen = replace(classroom.sidecar.sheet(sheet), column=upload.column.title)
+                classroom.sidecar.sheets.put(chosen, sheet)
+        results = publish(classroom, sheet)
+        require_scores(sheet, results)
         settled = (Status.GRADED, Status.REVIEW) if include_review else (Status.GRADED,)
         final = [result for result in results if result.status in settled]
         # A failure of our own is tried again, so only the student's is worth a page.
@@ -107,7 +112,7 @@ def excused_students(classroom: Classroom, sheet: str) -> dict[str, bool]:
         return {}
     if not (some := {row for row in roster.rows if any(map(platform.is_excused, row.texts))}):
         return {}
-    rows = _rows(classroom, sheet, roster, classroom.sidecar.hand_ins.by_student(sheet))
+    rows = _rows(classroom, sheet, roster)
     try:
         index = _column(classroom, sheet, platform, roster, None).index
     except CourseError:
@@ -133,16 +138,10 @@ class _Upload:
     rows: dict[TableRow, str]
 
     @classmethod
-    def prepare(
-        cls,
-        classroom: Classroom,
-        sheet: str,
-        platform: GradePlatform,
-        path: Path | None,
-        title: str | None,
-        hand_ins: Mapping[str, HandIn],
+    def read(
+        cls, classroom: Classroom, sheet: str, platform: GradePlatform, path: Path | None, title: str | None
     ) -> "_Upload":
-        """The table and a chosen column are remembered, once they are found to fit."""
+        """Read the table in `path`, or else the one that is remembered, and check that it fits."""
         roster = load_roster(path) if path else remembered_roster(classroom, sheet)
         if roster is None or roster.platform is not platform:
             have = f"{roster.file_name} is not one" if roster else "none was given to `collect`"
@@ -151,7 +150,7 @@ class _Upload:
                 "--roster, or use --to csv."
             )
         column = _column(classroom, sheet, platform, roster, title)
-        rows = _rows(classroom, sheet, roster, hand_ins)
+        rows = _rows(classroom, sheet, roster)
         groups = classroom.sidecar.groups.by_student(sheet)
         names = set(groups.values())
         for row, student in rows.items() if path else ():
@@ -160,9 +159,6 @@ class _Upload:
                     f"{roster.file_name}, line {row.line}: {student} is now in {listed}. Collect again "
                     "with this file, so that the right work counts for them."
                 )
-        remember_roster(classroom, sheet, roster, rows)
-        if title:
-            classroom.sidecar.sheets.put(replace(classroom.sidecar.sheet(sheet), column=column.title), sheet)
         return cls(platform, roster, column, rows)
 
     def fill(self, results: Sequence[Result], final: Sequence[Result], scale: bool) -> _Filled:
@@ -207,11 +203,9 @@ class _Upload:
         )
 
 
-def _rows(
-    classroom: Classroom, sheet: str, roster: Roster, records: Mapping[str, HandIn]
-) -> dict[TableRow, str]:
+def _rows(classroom: Classroom, sheet: str, roster: Roster) -> dict[TableRow, str]:
     """Whose each row is. The id that came with the files is believed before anything else."""
-    kind = roster.platform.id_kind
+    kind, records = roster.platform.id_kind, classroom.sidecar.hand_ins.by_student(sheet)
     delivered = {loose(record.who): student for student, record in records.items() if record.kind == kind}
     register, people = Register(classroom, sheet), People(roster.people)
     unconfirmed = {id: known.name for id, known in register.students.items() if known.provisional}

@@ -109,27 +109,8 @@ def _scrub_work(classroom: Classroom, sheet: str, id: str, traces: Traces) -> No
     """Take the name out of a group's files, and keep its grading and what was accepted current."""
     sidecar, autograded = classroom.sidecar, classroom.autograded(id, sheet)
     before = submission_digest(classroom, id, sheet), notebooks_digest(autograded)
-    for folder in (
-        classroom.submitted(id, sheet),
-        classroom.attempts(id, sheet),
-        autograded,
-        classroom.feedback(id, sheet),
-    ):
-        for name, path in list_files(folder).items():
-            if path.name == RECEIPT and f"({traces.student})" in decode(path.read_bytes()).text:
-                path.unlink()
-                continue
-            if (
-                path.suffix.casefold() in _TEXT
-                and (data := traces.scrubbed(path.read_bytes())) != path.read_bytes()
-            ):
-                write_whole(path, data)
-            if (
-                (target := folder / traces.scrub(name)) != path
-                and not target.exists()
-                and target.parent.is_dir()
-            ):
-                path.rename(target)
+    for place in (classroom.submitted, classroom.attempts, classroom.autograded, classroom.feedback):
+        _scrub_files(place(id, sheet), traces)
     old, review = sidecar.gradings.get(sheet, id), sidecar.reviews.get(sheet, id)
     if old is None or (old.inputs.submission, old.notebooks) != before:
         return
@@ -145,6 +126,20 @@ def _scrub_work(classroom: Classroom, sheet: str, id: str, traces: Traces) -> No
         accepted = review.accepted | {now for then, now in whole if then in review.accepted}
         about = inputs.submission if review.message_for == before[0] else review.message_for
         sidecar.reviews.put(replace(review, accepted=accepted, message_for=about), sheet, id)
+
+
+def _scrub_files(folder: Path, traces: Traces) -> None:
+    for name, path in list_files(folder).items():
+        if path.suffix.casefold() in _TEXT:
+            data = path.read_bytes()
+            if path.name == RECEIPT and f"({traces.student})" in decode(data).text:
+                path.unlink()
+                continue
+            if (scrubbed := traces.scrubbed(data)) != data:
+                write_whole(path, scrubbed)
+        target = folder / traces.scrub(name)
+        if not target.exists() and target.parent.is_dir():
+            path.rename(target)
 
 
 def _instructors_files(classroom: Classroom) -> Iterator[Path]:

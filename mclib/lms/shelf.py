@@ -48,9 +48,8 @@ class Shelf:
             # The folder is not compared with the download, so an instructor's repair in it stays.
             # The same files in an older download must not turn back the platform's clock.
             from_the_past = new.kind is not IdKind.LABEL and self._is_older(new, old)
-            return Arrival.UNCHANGED if present else Arrival.NEW, old if from_the_past else _same_again(
-                new, old
-            )
+            record = old if from_the_past else _same_again(new, old)
+            return Arrival.UNCHANGED if present else Arrival.NEW, record
         brings, holds = has_notebook(files), has_notebook(_files(self.submitted))
         if old and present and self._is_older(new, old):
             if holds or not brings:

@@ -37,11 +37,9 @@ class TableRow:
         return self.cells[column].text if column is not None and column < len(self.cells) else ""
 
     def typed(self, column: int | None) -> str:
-        return (
-            self.cells[column].typed.replace("\r\n", "\n").strip()
-            if column is not None and self.text(column)
-            else ""
-        )
+        if column is None or not self.text(column):
+            return ""
+        return self.cells[column].typed.replace("\r\n", "\n").strip()
 
     @property
     def texts(self) -> list[str]:
@@ -118,7 +116,9 @@ def readings(data: bytes, name: str, code_pages: Sequence[str] = NAME_PAGES) -> 
             yield _scan(source, delimiter)
 
 
-def possible_headers(data: bytes, name: str, code_pages: Sequence[str] = NAME_PAGES) -> Iterator[tuple[Table, int]]:
+def possible_headers(
+    data: bytes, name: str, code_pages: Sequence[str] = NAME_PAGES
+) -> Iterator[tuple[Table, int]]:
     """Each row near the top, under each delimiter: a table may have a title above its header."""
     for table in readings(data, name, code_pages):
         if not table.rows:

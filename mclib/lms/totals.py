@@ -1,7 +1,7 @@
 """The term's table: one row per student, over all sheets."""
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
 from enum import StrEnum, auto
 from math import isfinite
@@ -91,15 +91,10 @@ def term_totals(
         sheet: weights.get(sheet, 1.0) * (100 / top if equal and top else 1.0)
         for sheet, top in maxima.items()
     }
-    totals = [
-        _total(
-            Total(id, name, {sheet: entries[sheet].get(id, NoWork.MISSING) for sheet in maxima}),
-            maxima,
-            factors,
-            drop,
-        )
-        for id, name in sorted(names.items())
-    ]
+    totals = []
+    for id, name in sorted(names.items()):
+        student = Total(id, name, {sheet: entries[sheet].get(id, NoWork.MISSING) for sheet in maxima})
+        totals.append(_total(student, maxima, factors, drop))
     return TermTotals(maxima, totals, left_out)
 
 
@@ -138,19 +133,15 @@ def _entries(classroom: Classroom, book: SheetBook, results: list[Result]) -> di
     def entry(result: Result) -> Entry:
         if result.id in excused:
             return NoWork.EXCUSED if excused[result.id] else NoWork.PERHAPS_EXCUSED
+        if result.status is Status.GRADED and result.score is not None:
+            return result.score
         if result.status is not Status.MISSING:
-            return (
-                result.score if result.status is Status.GRADED and result.score is not None else result.status
-            )
+            return result.status
         if (due := deadline.extensions.get(result.id, deadline.due)) and due > now:
             return NoWork.NOT_DUE
-        return (
-            NoWork.PERHAPS_LOST
-            if lost
-            else NoWork.PERHAPS_UNJOINED
-            if may_be_theirs(result)
-            else NoWork.MISSING
-        )
+        if lost:
+            return NoWork.PERHAPS_LOST
+        return NoWork.PERHAPS_UNJOINED if may_be_theirs(result) else NoWork.MISSING
 
     return {result.id: entry(result) for result in results}
 
@@ -165,9 +156,7 @@ def _total(student: Total, maxima: Mapping[str, float], factors: Mapping[str, fl
     }
     kept = _best(shares, max(1, len(shares) - drop))
     points, out_of = (round(sum(shares[sheet][part] for sheet in kept), 6) for part in (0, 1))
-    return Total(
-        student.id, student.name, student.sheets, points, out_of, tuple(s for s in shares if s not in kept)
-    )
+    return replace(student, points=points, out_of=out_of, dropped=tuple(s for s in shares if s not in kept))
 
 
 def _best(shares: Mapping[str, tuple[float, float]], count: int) -> list[str]:

@@ -50,13 +50,8 @@ def test_the_dot_after_a_weekday_does_not_decide_between_day_and_month():
         parse_time("Mon. 11/02/2026 10:00")
 
 
-def test_the_report_follows_a_mark_or_says_that_it_does_not(graded, monkeypatch):
+def test_the_report_follows_a_mark(graded):
     report = graded.root / "reports" / "ps1.html"
     mclib(graded, "report", "ps1", "--out", report.parent)
     mclib(graded, "review", "ps1", "twin_a", "--task", "b", "--points", "3.25")
     assert "7.25" in report.read_text(encoding="utf-8")
-    monkeypatch.setattr("mclib.reporting.publishing._FEW", 1)
-    mclib(graded, "review", "ps1", "twin_a", "--task", "b", "--points", "3.75")
-    assert '<p class="card failed">Marks have changed' in report.read_text(encoding="utf-8")
-    mclib(graded, "report", "ps1")
-    assert "7.75" in report.read_text(encoding="utf-8")

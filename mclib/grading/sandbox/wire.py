@@ -9,6 +9,8 @@ import threading
 import time
 from typing import Any
 
+import msgspec
+
 MAX_BYTES = 24_000_000
 _LENGTH = struct.Struct("!I")
 
@@ -63,13 +65,10 @@ class Channel:
             return None
         data = self._received[_LENGTH.size : end]
         del self._received[:end]
-        try:
-            message = json.loads(data)
+        try:  # msgspec's own parser refuses text that is not valid Unicode, such as some file names
+            return msgspec.convert(json.loads(data), Message)
         except (ValueError, RecursionError) as error:
             raise Broken from error
-        if not isinstance(message, dict):
-            raise Broken
-        return message
 
 
 class Pipes:

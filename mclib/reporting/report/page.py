@@ -46,12 +46,6 @@ def write_report(
     return path
 
 
-def mark_out_of_date(classroom: Classroom, sheet: str) -> None:
-    path = report_path(classroom, sheet)
-    page = path.read_bytes().replace(b'<p class="card failed" hidden>', b'<p class="card failed">', 1)
-    write_whole(path, page.rpartition(b"</html>")[0] + b"</html>")
-
-
 def render_report(
     sheet: str,
     results: Sequence[Result],

@@ -106,8 +106,8 @@ class Launcher:
             )
             reply = process.channel.receive(_START_SECONDS)
         except (Broken, OSError) as error:
-            reply = {"error": self._log() or "the process that runs submissions was ended"}
-            raise CourseError(f"Cannot run submissions: {reply['error']}") from error
+            why = self._log() or "the process that runs submissions was ended"
+            raise CourseError(f"Cannot run submissions: {why}") from error
         if "error" in reply:
             process.end()
             raise CourseError(f"Cannot confine a submission on this system: {reply['error']}")
