@@ -30,16 +30,24 @@ class Dataset:
     credit: str
 
     def split(self, held_out: float = 0.25, seed: int = 0) -> tuple[Self, Self]:
-        """A training set and a held-out set, shuffled; the latter gets the share `held_out` of each class."""
+        """A training set and a held-out set, shuffled.
+
+        The latter gets the share `held_out` of all rows, rounded, and of each class to within one row.
+        """
         if not 0 < held_out < 1:
             raise ValueError(f"held_out must lie strictly between 0 and 1, not {held_out!r}")
         # RandomState, unlike the newer generators, promises the same numbers in every NumPy release.
         y = _inputs.labels(self.y, len(self.class_names))
         order = np.random.RandomState(seed).permutation(len(y))
         held = np.zeros(len(order), dtype=bool)
-        for k in range(len(self.class_names)):
-            places = np.flatnonzero(y[order] == k)
-            held[places[: round(held_out * len(places))]] = True
+        shares = held_out * np.bincount(y)
+        counts = np.round(shares).astype(int)
+        # The rounding errors add up, so the classes that were rounded furthest take or give up one row.
+        lacking = round(held_out * len(y)) - counts.sum()
+        step = np.sign(lacking)
+        counts[np.argsort(step * (counts - shares), kind="stable")[: abs(lacking)]] += step
+        for k, count in enumerate(counts):
+            held[np.flatnonzero(y[order] == k)[:count]] = True
         train, test = order[~held], order[held]
         rows = getattr(self.X, "iloc", self.X)  # a DataFrame would look the numbers up as column names
         return replace(self, X=rows[train], y=y[train]), replace(self, X=rows[test], y=y[test])

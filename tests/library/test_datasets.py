@@ -49,6 +49,17 @@ def test_a_split_keeps_every_observation_and_the_class_shares():
         iris.split(held_out=20)
 
 
+@pytest.mark.parametrize("sizes", [[5] * 40, [1] * 30, [3] * 7, [100, 0, 2, 1, 15]])
+@pytest.mark.parametrize("share", [0.1, 0.25, 0.5, 0.9])
+def test_rounding_does_not_add_up_over_the_classes(sizes, share):
+    y = np.repeat(np.arange(len(sizes)), sizes)
+    data = mclib.Dataset(y[:, None], y, ("x",), tuple(map(str, range(len(sizes)))), "")
+    _, test = data.split(held_out=share)
+    assert len(test.y) == round(share * len(y))
+    assert np.abs(np.bincount(test.y, minlength=len(sizes)) - share * np.array(sizes)).max() < 1
+    assert np.ptp([len(held_out) for _, held_out in mclib.stratified_folds(y, folds=10)]) <= 1
+
+
 def test_changing_the_bird_strikes_does_not_change_the_next_copy():
     mclib.load_bird_strikes()["size"][:] = ""
     assert mclib.load_bird_strikes()["size"][0] == "Small"
