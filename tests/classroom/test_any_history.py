@@ -38,6 +38,7 @@ STUDENTS = ("a", "late")
 SQUARES = {"right": "return x * x", "nine": "return 9", "absent-module": "import a_package_of_their_own"}
 TESTS = {"weak": "square(3) == 9", "strong": "square(4) == 16", "wrong": "square(3) == 10"}
 PASSES = {("right", "weak"), ("right", "strong"), ("nine", "weak")}
+SEEDS = range(3)
 DATABASES = ("gradebook.db", "mclib.db")
 
 
@@ -211,7 +212,8 @@ class Walk:
         except CourseError:
             self.steps[-1] += " (refused)"
         exported = self.exported()
-        assert exported == pytest.approx({student: self.deserved(student) for student in exported})
+        deserved = {student: self.deserved(student) for student in exported}
+        assert exported == pytest.approx(deserved), "a wrong score was exported"
 
 
 @pytest.fixture(scope="module")
@@ -221,9 +223,8 @@ def original(tmp_path_factory):
     return course.root
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_an_exported_score_is_a_fresh_grading_plus_the_marks_that_apply(original, tmp_path, seed):
-    walk = Walk(open_classroom(shutil.copytree(original, tmp_path / "class")), random.Random(seed))
+def take_a_walk(original, folder, seed):
+    walk = Walk(open_classroom(shutil.copytree(original, folder / "class")), random.Random(seed))
     for student in STUDENTS:
         walk.resubmit(student)
     walk.grade()
@@ -233,6 +234,12 @@ def test_an_exported_score_is_a_fresh_grading_plus_the_marks_that_apply(original
             walk.step()
     finally:
         print(walk.steps)
+    return walk
+
+
+@pytest.mark.parametrize("seed", SEEDS)
+def test_an_exported_score_is_a_fresh_grading_plus_the_marks_that_apply(original, tmp_path, seed):
+    walk = take_a_walk(original, tmp_path, seed)
 
     # Whatever the state, a person can settle it, and grading afresh then changes nothing.
     walk.grade()
@@ -243,3 +250,18 @@ def test_an_exported_score_is_a_fresh_grading_plus_the_marks_that_apply(original
     assert settled.keys() == set(STUDENTS)
     grade(walk.course, "hw", force=True)
     assert walk.exported() == settled
+
+
+FAULTS = {
+    "a changed submission keeps its score": ("mclib.classroom.inputs.submission_digest", lambda *_: "same"),
+    "a mark is lost": ("mclib.classroom.review._mark", lambda *_: None),
+    "lateness costs nothing": ("mclib.classroom.lateness.Deadline.percent", lambda *_: 0.0),
+}
+
+
+@pytest.mark.parametrize("fault", FAULTS)
+def test_the_walks_find_a_planted_fault(original, tmp_path, monkeypatch, fault):
+    monkeypatch.setattr(*FAULTS[fault])
+    with pytest.raises(AssertionError, match=r"a wrong score was exported|is hidden"):
+        for seed in SEEDS:
+            take_a_walk(original, tmp_path / str(seed), seed)
