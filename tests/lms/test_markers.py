@@ -108,6 +108,26 @@ def test_marks_come_back_as_spreadsheets_save_them(course, table, encoding, deli
     assert "Entered 0" in review(course, "--from", back)
 
 
+@pytest.mark.parametrize(
+    ("comment", "encoding"),
+    [
+        ("Нет доказательства", "cp1251"),
+        ("Нет доказательства", "koi8-r"),
+        ("Řešení je správné, ale chybí zdůvodnění.", "cp1250"),
+        pytest.param(
+            "Chybí důkaz.", "cp1250", marks=pytest.mark.xfail(reason="two words pass for Mac Roman")
+        ),
+        ("Brak dowodu wypukłości.", "cp1250"),
+        ("Die Begründung fehlt.", "mac-roman"),
+        ("Très bien.", "cp1252"),
+    ],
+)
+def test_a_comment_in_a_code_page_reaches_the_student_as_typed(course, table, comment, encoding):
+    back = table({"points": "1", "comment": comment}, {}, {}, encoding=encoding)
+    assert f"was read as {encoding}" in review(course, "--from", back)
+    assert comment in page(course, "hw", "a")
+
+
 @pytest.mark.parametrize("regraded", [False, True])
 def test_a_row_whose_answer_has_changed_is_refused(course, table, regraded):
     Copy(course, "hw", answers={"why": "No idea."}).submit("b")
