@@ -2,6 +2,9 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST := OMP_NUM_THREADS=1 $(BIN)/pytest --numprocesses 2 --dist loadfile --no-loadscope-reorder
 
+# Without its compiled files, every process of the tests would compile mclib again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo test test-all quick lint exercises
 
 demo: .venv/installed
