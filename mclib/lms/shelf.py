@@ -3,15 +3,14 @@
 import shutil
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
-from datetime import UTC, datetime
+from datetime import datetime
 from enum import StrEnum, auto
 from pathlib import Path
 
 from mclib.classroom.folder import TIMESTAMP, Classroom
-from mclib.classroom.hand_ins import ABOUT_TIME
+from mclib.classroom.hand_ins import ABOUT_TIME, Age, age_of
 from mclib.classroom.people import IdKind
 from mclib.classroom.records import HandIn, Remark
-from mclib.classroom.times import instants
 from mclib.files.notebooks import has_notebook
 from mclib.files.trees import copy_files, digest_files, list_files, remove_tree
 
@@ -97,13 +96,17 @@ class Shelf:
         ]
 
     def _is_older(self, new: HandIn, old: HandIn) -> bool:
-        if new.time and old.time and new.time != old.time:
-            zone = self.classroom.zone() or UTC
-            first, second = (instants(datetime.fromisoformat(time), zone)[0] for time in (new.time, old.time))
-            return first < second
-        if new.uploads and old.uploads and max(new.uploads) != max(old.uploads):
-            return max(new.uploads) < max(old.uploads)
+        """Compare two attempts by what both state, or else by which was collected first."""
+        (new_time, new_upload), (old_time, old_upload) = self._age(new), self._age(old)
+        if new.time and old.time and new_time != old_time:
+            return new_time < old_time
+        if new.uploads and old.uploads and new_upload != old_upload:
+            return new_upload < old_upload
         return new.content in old.earlier
+
+    def _age(self, hand_in: HandIn) -> Age:
+        time = datetime.fromisoformat(hand_in.time) if hand_in.time else None
+        return age_of(time, hand_in.uploads, self.classroom.zone())
 
     def _put_away(self, old: HandIn | None) -> None:
         label = _label(old, _content(self.submitted))

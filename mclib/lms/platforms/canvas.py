@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from mclib.classroom.names import spellings, squash
 from mclib.classroom.people import IdKind, People, Person
@@ -102,39 +102,21 @@ class Canvas(GradebookPlatform):
         return notes
 
 
-@dataclass(frozen=True)
-class _CanvasFile:
-    kind: IdKind
-    who: str
-    name: str
-    late: bool
-    upload: int | None  # a text entry or a link has no attachment
-    reply: str
-    own: Entry
-
-
-def _canvas_attempts(files: list[_CanvasFile]) -> Iterator[Delivery]:
-    """One download has one attempt a student. A file name that comes twice is from merged downloads."""
-    files = sorted(files, key=lambda file: file.upload or 0, reverse=True)
+def _canvas_attempts(files: list[Delivery]) -> Iterator[Delivery]:
+    """Join one student's single files into an attempt. A name that comes twice is from merged downloads."""
+    files = sorted(files, key=lambda file: file.uploads, reverse=True)
     while files:
-        newest = list({file.own.parts: file for file in reversed(files)}.values())
+        newest = list({file.files[0].parts: file for file in reversed(files)}.values())
         files = [file for file in files if file not in newest]
-        main = max(newest, key=lambda file: (file.own.is_notebook, file.upload or 0))
-        yield Delivery(
-            main.kind,
-            main.who,
-            main.name,
-            tuple(file.own for file in newest),
-            uploads=tuple(sorted(file.upload for file in newest if file.upload is not None)),
-            marked_late=main.late,
-            reply=main.reply,
-        )
+        main = max(newest, key=lambda file: (file.files[0].is_notebook, file.uploads))
+        uploads = sorted(upload for file in newest for upload in file.uploads)
+        yield replace(main, files=tuple(file.files[0] for file in newest), uploads=tuple(uploads))
 
 
-def _canvas_file(entry: Entry, people: People) -> _CanvasFile | None:
-    readings = list(_canvas_readings(entry))
+def _canvas_file(entry: Entry, people: People) -> Delivery | None:
+    """Read one file as a delivery of its own, in the way that the roster supports best."""
 
-    def evidence(file: _CanvasFile) -> tuple[bool, bool]:
+    def evidence(file: Delivery) -> tuple[bool, bool]:
         if file.kind is IdKind.ANONYMOUS:  # its id may be all digits, and by chance a student's
             return True, False
         # A name may end in `_2`, and a file's own name may begin with `03_`.
@@ -142,17 +124,18 @@ def _canvas_file(entry: Entry, people: People) -> _CanvasFile | None:
         named = any(squash(file.name) in spellings(person.name) for person in known)
         return named, any(person.ids.get(IdKind.CANVAS) == file.who for person in known)
 
-    return max(readings, key=evidence, default=None)
+    return max(_canvas_readings(entry), key=evidence, default=None)
 
 
-def _canvas_readings(entry: Entry) -> Iterator[_CanvasFile]:
+def _canvas_readings(entry: Entry) -> Iterator[Delivery]:
     text = entry.parts[-1]
     users = [(IdKind.CANVAS, match) for match in _CANVAS_USER.finditer(text)]
     if anonymous := _CANVAS_ANONYMOUS.match(text):
         users.insert(0, (IdKind.ANONYMOUS, anonymous))
     for kind, user in users:
         if rest := _CANVAS_FILE.fullmatch(text, user.end("id") + 1):
-            upload = int(rest["upload"]) if rest["upload"] else None
+            uploads = (int(rest["upload"]),) if rest["upload"] else ()  # a text entry or a link has none
             reply = text[: rest.start("file")] if rest["file"] else ""
             own = replace(entry, parts=(rest["file"] or rest[0],))
-            yield _CanvasFile(kind, user["id"], text[: user.start()], bool(user["late"]), upload, reply, own)
+            name, late = text[: user.start()], bool(user["late"])
+            yield Delivery(kind, user["id"], name, (own,), uploads=uploads, marked_late=late, reply=reply)
