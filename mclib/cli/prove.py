@@ -42,7 +42,7 @@ def prove(
 
 
 def _read(file: Path) -> str:
-    from mclib.files.text import decode
+    from mclib.files.text import WESTERN_PAGES, decode
     from mclib.proofs.limits import MAX_CHARACTERS
 
     limit = _BYTES_PER_CHARACTER * MAX_CHARACTERS
@@ -50,4 +50,4 @@ def _read(file: Path) -> str:
         data = stream.read(limit + 1)
     if len(data) > limit:
         raise OSError(0, f"it passes the limit of {MAX_CHARACTERS:,} characters")
-    return decode(data).text
+    return decode(data, WESTERN_PAGES).text

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Any
 
 from mclib._errors import CourseError
 from mclib.files.archives import MAX_FILE_MB, ArchiveError, check_total, open_archive
-from mclib.files.text import decode
+from mclib.files.text import WESTERN_PAGES, decode
 from mclib.files.trees import MB, Files
 
 if TYPE_CHECKING:
@@ -172,7 +172,7 @@ def _json(data: bytes) -> tuple[dict[str, Any], str | None]:
     for magic, kind in _KINDS.items():
         if data.startswith(magic):
             raise Unreadable(f"is {kind}, not a notebook")
-    read = decode(data)
+    read = decode(data, WESTERN_PAGES)
     mended = None if read.encoding == "utf-8" else f"was saved as {read.encoding.upper()}, not as UTF-8"
     if read.encoding == "utf-8-sig":
         mended = "starts with a byte-order mark"
