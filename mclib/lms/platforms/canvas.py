@@ -45,11 +45,8 @@ class Canvas(GradebookPlatform):
 
     def recognise(self, columns: Columns) -> Mapping[str, int] | None:
         labels = [squash(text) for text in columns.header.texts]
-        signs = {
-            "sisloginid",
-            "sisuserid",
-            *(("student", "lastname") if super().assignments(columns) else ()),
-        }
+        has_assignment = bool(super().assignments(columns))
+        signs = {"sisloginid", "sisuserid", *(("student", "lastname") if has_assignment else ())}
         if "id" not in labels or signs.isdisjoint(labels):
             return None
         names = {
