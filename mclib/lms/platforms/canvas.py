@@ -3,7 +3,7 @@
 import re
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
 from mclib.classroom.names import spellings, squash
 from mclib.classroom.people import IdKind, People, Person
@@ -11,20 +11,23 @@ from mclib.classroom.records import HandIn
 from mclib.lms.columns import Columns
 from mclib.lms.delivery import Delivery, SheetNames
 from mclib.lms.download import Entry
-from mclib.lms.platforms.platform import GradeColumn, GradePlatform, Sorted
-from mclib.lms.platforms.titles import choose_column
+from mclib.lms.platforms.platform import GradeColumn, Sorted
+from mclib.lms.platforms.titles import GradebookPlatform
 from mclib.lms.table import TableRow
 
 _CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_")
 _CANVAS_USER = re.compile(r"(?=(?:^|_)(?P<late>LATE_)?(?P<id>\d+)_)")
 _CANVAS_FILE = re.compile(r"(?P<upload>\d{1,20})_(?P<file>.+)|(?:text|link)\.html", re.DOTALL)
-_ASSIGNMENT = re.compile(r"(?P<title>.+) \((?P<id>\d+)\)")
+_TOTAL = re.compile(r"(Current|Final) (Score|Points|Grade)$")  # with grading periods: `Current Score (2026)`
 
 
-class Canvas(GradePlatform):
+class Canvas(GradebookPlatform):
     name, id_kind = "Canvas", IdKind.CANVAS
     row_ids = (IdKind.CANVAS,)
     own_table = telling_table = "Canvas's gradebook export (Grades, then Export)"
+    header = re.compile(r"(?P<title>.+) \((?P<id>\d+)\)")
+    no_column = "Publish the assignment in Canvas, export the gradebook again"
+    upload_note = "Canvas imports every column. If grades have changed since, pass a new export as --roster."
 
     def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
         found = {entry: file for entry in entries if (file := _canvas_file(entry, people))}
@@ -42,7 +45,7 @@ class Canvas(GradePlatform):
 
     def recognise(self, columns: Columns) -> Mapping[str, int] | None:
         labels = [squash(text) for text in columns.header.texts]
-        has_assignment = any(map(_ASSIGNMENT.fullmatch, columns.header.texts))
+        has_assignment = bool(super().assignments(columns))
         signs = {"sisloginid", "sisuserid", *(("student", "lastname") if has_assignment else ())}
         if "id" not in labels or signs.isdisjoint(labels):
             return None
@@ -69,22 +72,15 @@ class Canvas(GradePlatform):
         # Canvas drops a file whose last part starts with `link`, taking it for a submitted address.
         return hand_in.reply + re.sub(r"(^|_)(link[^_]*)$", r"\1feedback-\2", page)
 
-    def grade_column(
-        self, columns: Columns, students: Collection[TableRow], expected: SheetNames, wanted: str | None
-    ) -> GradeColumn:
-        found = {
-            index: m for index, text in enumerate(columns.header.texts) if (m := _ASSIGNMENT.fullmatch(text))
+    def assignments(self, columns: Columns) -> dict[int, re.Match[str]]:
+        return {
+            i: each for i, each in super().assignments(columns).items() if not _TOTAL.search(each["title"])
         }
-        # With grading periods, a total is headed `Current Score (2026)`.
-        found = {
-            i: m
-            for i, m in found.items()
-            if not re.search(r"(Current|Final) (Score|Points|Grade)$", m["title"])
-        }
-        advice = "Publish the assignment in Canvas, export the gradebook again"
-        index = choose_column(columns, found, students, expected, wanted, advice)
-        above = [row for row in columns.body if row not in students and not columns.get(row, "canvas")]
-        return GradeColumn.of(columns, index, [row.text(index) for row in above])
+
+    def maxima(self, columns: Columns, students: Collection[TableRow], index: int) -> list[str]:
+        return [
+            row.text(index) for row in columns.body if row not in students and not columns.get(row, "canvas")
+        ]
 
     def refusal(self, columns: Columns, column: GradeColumn, row: TableRow, points: float) -> str | None:
         reasons = {"EX": "Excused in Canvas (EX).", "N/A": "Not assigned in Canvas, or anonymous (N/A)."}
@@ -94,7 +90,7 @@ class Canvas(GradePlatform):
         return entry.upper() == "EX"
 
     def upload_notes(self, hand_ins: Collection[HandIn]) -> list[str]:
-        notes = ["Canvas imports every column. If grades have changed since, pass a new export as --roster."]
+        notes = [self.upload_note]
         if any(hand_in.kind is IdKind.ANONYMOUS for hand_in in hand_ins):
             notes.append(
                 "Canvas imports no grades while an assignment is anonymous. Enter them in SpeedGrader, or "
@@ -103,39 +99,21 @@ class Canvas(GradePlatform):
         return notes
 
 
-@dataclass(frozen=True)
-class _CanvasFile:
-    kind: IdKind
-    who: str
-    name: str
-    late: bool
-    upload: int | None  # a text entry or a link has no attachment
-    reply: str
-    own: Entry
-
-
-def _canvas_attempts(files: list[_CanvasFile]) -> Iterator[Delivery]:
-    """One download has one attempt a student. A file name that comes twice is from merged downloads."""
-    files = sorted(files, key=lambda file: file.upload or 0, reverse=True)
+def _canvas_attempts(files: list[Delivery]) -> Iterator[Delivery]:
+    """Join one student's single files into an attempt. A name that comes twice is from merged downloads."""
+    files = sorted(files, key=lambda file: file.uploads, reverse=True)
     while files:
-        newest = list({file.own.parts: file for file in reversed(files)}.values())
+        newest = list({file.files[0].parts: file for file in reversed(files)}.values())
         files = [file for file in files if file not in newest]
-        main = max(newest, key=lambda file: (file.own.is_notebook, file.upload or 0))
-        yield Delivery(
-            main.kind,
-            main.who,
-            main.name,
-            tuple(file.own for file in newest),
-            uploads=tuple(sorted(file.upload for file in newest if file.upload is not None)),
-            marked_late=main.late,
-            reply=main.reply,
-        )
+        main = max(newest, key=lambda file: (file.files[0].is_notebook, file.uploads))
+        uploads = sorted(upload for file in newest for upload in file.uploads)
+        yield replace(main, files=tuple(file.files[0] for file in newest), uploads=tuple(uploads))
 
 
-def _canvas_file(entry: Entry, people: People) -> _CanvasFile | None:
-    readings = list(_canvas_readings(entry))
+def _canvas_file(entry: Entry, people: People) -> Delivery | None:
+    """Read one file as a delivery of its own, in the way that the roster supports best."""
 
-    def evidence(file: _CanvasFile) -> tuple[bool, bool]:
+    def evidence(file: Delivery) -> tuple[bool, bool]:
         if file.kind is IdKind.ANONYMOUS:  # its id may be all digits, and by chance a student's
             return True, False
         # A name may end in `_2`, and a file's own name may begin with `03_`.
@@ -143,17 +121,18 @@ def _canvas_file(entry: Entry, people: People) -> _CanvasFile | None:
         named = any(squash(file.name) in spellings(person.name) for person in known)
         return named, any(person.ids.get(IdKind.CANVAS) == file.who for person in known)
 
-    return max(readings, key=evidence, default=None)
+    return max(_canvas_readings(entry), key=evidence, default=None)
 
 
-def _canvas_readings(entry: Entry) -> Iterator[_CanvasFile]:
+def _canvas_readings(entry: Entry) -> Iterator[Delivery]:
     text = entry.parts[-1]
     users = [(IdKind.CANVAS, match) for match in _CANVAS_USER.finditer(text)]
     if anonymous := _CANVAS_ANONYMOUS.match(text):
         users.insert(0, (IdKind.ANONYMOUS, anonymous))
     for kind, user in users:
         if rest := _CANVAS_FILE.fullmatch(text, user.end("id") + 1):
-            upload = int(rest["upload"]) if rest["upload"] else None
+            uploads = (int(rest["upload"]),) if rest["upload"] else ()  # a text entry or a link has none
             reply = text[: rest.start("file")] if rest["file"] else ""
             own = replace(entry, parts=(rest["file"] or rest[0],))
-            yield _CanvasFile(kind, user["id"], text[: user.start()], bool(user["late"]), upload, reply, own)
+            name, late = text[: user.start()], bool(user["late"])
+            yield Delivery(kind, user["id"], name, (own,), uploads=uploads, marked_late=late, reply=reply)
