@@ -5,23 +5,22 @@ Nothing is written beside the sources, which are read-only in an installed wheel
 
 from __future__ import annotations
 
-import hashlib
 import os
 import re
 import shutil
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable
 from pathlib import Path
 
 from filelock import FileLock
 from platformdirs import user_cache_path
 
 from mclib._errors import CourseError
-from mclib.files.trees import is_litter
+from mclib.files.trees import digest_files, list_files
 
 PACKAGE = Path(__file__).resolve().parents[1]
 _UNUSED_SECONDS = 7 * 24 * 3600
-_ENTRY = re.compile(r"[0-9a-f]{16}(\.partial)?")  # named by `digest`
+_ENTRY = re.compile(r"[0-9a-f]{16}(\.partial)?")
 
 
 def folder(kind: str) -> Path:
@@ -37,11 +36,11 @@ def folder(kind: str) -> Path:
 
 
 def entry(kind: str, key: str, make: Callable[[Path], object]) -> Path:
-    """Return the folder cached under `key`, which `make` fills if it is new.
+    """Return the folder cached under the digest `key`, which `make` fills if it is new.
 
     The folder gets its name only when `make` has returned, so an interrupted build leaves no half entry.
     """
-    path = folder(kind) / key
+    path = folder(kind) / key[:16]  # short, since Windows limits the length of a path
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
             _forget_unused(path.parent)
@@ -61,38 +60,8 @@ def _forget_unused(parent: Path) -> None:
             shutil.rmtree(path, ignore_errors=True)
 
 
-def files_under(*paths: Path) -> Iterator[Path]:
-    """Yield the files at or below `paths` in a fixed order, without Python's and Jupyter's leavings."""
-    for path in paths:
-        if path.is_dir():
-            yield from files_under(
-                *(child for child in sorted(path.iterdir()) if not is_litter([child.name]))
-            )
-        elif path.is_file():
-            yield path
-
-
-def digest(parts: Iterable[Path | str]) -> str:
-    """Return a short key for some texts and the names and contents of some files."""
-    total = hashlib.sha256()
-    for part in parts:
-        data = part.name.encode() + part.read_bytes() if isinstance(part, Path) else part.encode()
-        total.update(hashlib.sha256(data).digest())
-    return total.hexdigest()[:16]
-
-
 def library_digest() -> str:
     """Return a key for the parts of `mclib` that a chapter's cells can use."""
-    tooling = {
-        "classroom",
-        "cli",
-        "authoring",
-        "files",
-        "grading",
-        "lms",
-        "reporting",
-        "site",
-        "_demo",
-        "__pycache__",
-    }
-    return digest(files_under(*(p for p in sorted(PACKAGE.iterdir()) if p.name not in tooling)))
+    tooling = ("classroom", "cli", "authoring", "files", "grading", "lms", "reporting", "site", "_demo")
+    files = list_files(PACKAGE, follow_links=True)
+    return digest_files({name: path for name, path in files.items() if name.split("/")[0] not in tooling})

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import inspect
 import os
 import shutil
 from importlib.metadata import version
@@ -14,6 +15,7 @@ from sphinx.config import Config
 from sphinx.util import logging
 
 from mclib.authoring.wheel import build_student_wheel
+from mclib.files.trees import digest
 from mclib.site import (
     assets,
     cache,
@@ -56,7 +58,7 @@ def _configure(app: Sphinx, config: Config) -> None:
     config.html_additional_pages["index"] = "redirect.html"
     # The cache of executed pages knows only their cells, so each version of the library gets its own.
     versions = map(version, ("numpy", "sympy", "matplotlib", "scikit-learn"))
-    key = cache.digest([cache.library_digest(), Path(narrow.__file__), *versions])
+    key = digest(cache.library_digest(), inspect.getsource(narrow), *versions)
     config.nb_execution_cache_path = str(cache.entry("executed", key, lambda folder: None))
 
 
@@ -74,7 +76,7 @@ def _isolate_kernels(app: Sphinx) -> None:
         del os.environ["IPYTHONDIR"]
         os.environ.update(before)
 
-    key = cache.digest([_KERNEL_SETTINGS, Path(narrow.__file__)])
+    key = digest(_KERNEL_SETTINGS, inspect.getsource(narrow))
     before = {name: value for name, value in os.environ.items() if name == "IPYTHONDIR"}
     os.environ["IPYTHONDIR"] = str(cache.entry("ipython", key, make_profile))
     app.connect("build-finished", restore)

@@ -15,12 +15,14 @@ from filelock import FileLock
 from mclib import _sources
 from mclib._errors import CourseError
 from mclib.authoring.sheets import sheet_names, site_address
+from mclib.files.trees import digest, digest_files, list_files
 from mclib.site import cache, chromium, pdf, publish, sheets
 from mclib.site.book import build_book
 from mclib.site.solutions import chosen
 from mclib.site.tools import Unavailable
 
-_SOURCES = ("_config.yml", "_toc.yml", "package-lock.json", "chapters", "docs", "solutions")
+_SETTINGS = ("_config.yml", "_toc.yml", "package-lock.json")
+_FOLDERS = ("chapters", "docs", "solutions")
 
 
 def build(
@@ -50,7 +52,7 @@ def build(
     names = [solutions] if isinstance(solutions, str) else solutions
     settings["mclib_solutions"] = chosen(names, released or sheet_names())
     source = _sources.root()
-    work = cache.entry("site", cache.digest([str(source)]), lambda folder: None)
+    work = cache.entry("site", digest(source), lambda folder: None)
     with FileLock(work / "building.lock"):
         key, record = _inputs_key(source, settings, released), work / "complete"
         left_out = []
@@ -66,12 +68,13 @@ def build(
 
 
 def _inputs_key(source: Path, settings: dict[str, Any], released: dict[str, sheets.Sheet]) -> str:
-    files = list(cache.files_under(cache.PACKAGE, *(source / name for name in _SOURCES)))
-    files += [file for sheet in released.values() for file in sheet.files.values()]
+    folders = [cache.PACKAGE, *(source / name for name in _FOLDERS)]
+    files = [{name: source / name for name in _SETTINGS}, *(sheet.files for sheet in released.values())]
+    files += [list_files(folder, follow_links=True) for folder in folders]
     notebooks = json.dumps({name: sheet.notebooks for name, sheet in released.items()})
     packages = sorted(f"{package.name} {package.version}" for package in distributions())
     machine = [shutil.which("node"), chromium.find()]
-    return cache.digest([*files, *map(str, files), *packages, str(machine), str(settings), notebooks])
+    return digest(*map(digest_files, files), packages, machine, settings, notebooks)
 
 
 def _build_afresh(

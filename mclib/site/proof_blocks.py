@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import functools
+import hashlib
 import html
 import re
 from typing import ClassVar
@@ -15,7 +16,6 @@ from sphinx.util.docutils import SphinxDirective
 from sphinx.util.typing import OptionSpec
 
 from mclib import proofs
-from mclib.site import cache
 from mclib.site.maths import typeset_at
 from mclib.site.parts import parts_of
 
@@ -50,6 +50,12 @@ _ON_PAPER = """\
 <div class="checked-proof">{typeset}
 <details class="proof-source" open><summary>Save this in a file, complete the proof, and run \
 <code>mclib prove</code> on the file</summary><pre>{source}</pre></details></div>"""
+
+
+def _stored_id(problem: str, starter: str) -> str:
+    """Return the id of a proof box. Readers' browsers keep their progress under it, so it must not change."""
+    hashes = b"".join(hashlib.sha256(text.encode()).digest() for text in (problem, starter))
+    return f"proof-{hashlib.sha256(hashes).hexdigest()[:8]}"
 
 
 class _ProofDirective(SphinxDirective):
@@ -105,7 +111,7 @@ class TryProof(_ProofDirective):
             return []
         template = _EDITOR if parts_of(self.env.app).lab else _ON_PAPER
         node["problem"] = problem if template is _EDITOR else ""
-        node["ids"].append(f"proof-{cache.digest([problem, starter])[:8]}")  # a reader's progress goes by it
+        node["ids"].append(_stored_id(problem, starter))
         markup = template.format(
             typeset=proofs.typeset_problem(problem).to_html(
                 functools.partial(typeset_at, self.env.app, node)

@@ -16,7 +16,7 @@ from mclib._errors import CourseError
 from mclib.authoring.notation import last_heading
 from mclib.authoring.sheets import sheet_names, student_notebook
 from mclib.classroom.opening import open_classroom
-from mclib.site import cache
+from mclib.files.trees import list_files
 
 # Stands for the site's address in the book's own sheets, until it is known where they are served from.
 BOOK_URL = "https://book.invalid/"
@@ -98,7 +98,7 @@ def _terms(notebook: NotebookNode) -> dict[str, object]:
 
 
 def _released(name: str, folder: Path) -> Sheet:
-    paths = {path.relative_to(folder).as_posix(): path for path in cache.files_under(folder)}
+    paths = list_files(folder, follow_links=True)
     notebooks = {key: _read(paths[key]) for key in paths if key.endswith(".ipynb") and "/" not in key}
     for key, notebook in notebooks.items():
         if any(_SECRET.search(cell.source) for cell in notebook.cells):

@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from mclib import _sources
+from mclib.files.trees import digest, digest_files
 from mclib.site import cache
 
 
@@ -53,7 +54,8 @@ def node_modules(for_tests: bool = False) -> Path:
     # The linter's program is an optional package, which the tests do not need either.
     choice = ["--include=dev" if for_tests else "--omit=dev", "--omit=optional"]
     install = functools.partial(_install, manifests, choice)
-    return cache.entry("npm", cache.digest([*manifests, *choice]), install) / "node_modules"
+    key = digest(digest_files({path.name: path for path in manifests}), choice)
+    return cache.entry("npm", key, install) / "node_modules"
 
 
 def _install(manifests: list[Path], choice: list[str], folder: Path) -> None:

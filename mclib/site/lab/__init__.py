@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import json
+import re
 import shutil
 import sys
 from collections.abc import Iterable
@@ -15,6 +16,7 @@ from urllib.parse import quote
 
 from jupyter_core.paths import jupyter_path
 
+from mclib.files.trees import copy_files, digest, digest_files, list_files
 from mclib.files.writing import write_whole
 from mclib.site import cache, pyodide, tools
 from mclib.site.lab.contents import write_contents
@@ -97,7 +99,8 @@ def empty_lab(node_modules: Path) -> Path:
     """Return a folder with all of the lab that is not the course's own. It is built once, and cached."""
     versions = map(version, ("jupyterlite-core", "jupyterlite-pyodide-kernel"))
     inputs = [Path(__file__), *pyodide.INPUTS, node_modules / "pyodide" / "package.json"]
-    return cache.entry("lab", cache.digest([*inputs, *versions]), functools.partial(_build, node_modules))
+    key = digest(digest_files({path.name: path for path in inputs}), *versions)
+    return cache.entry("lab", key, functools.partial(_build, node_modules))
 
 
 def _build(node_modules: Path, folder: Path) -> None:
@@ -145,7 +148,7 @@ def _extend_head(page: Path, markup: str) -> None:
 def compiled_wheel(node_modules: Path, empty: Path, wheel: Path) -> Path:
     """Return the student wheel as the browser gets it."""
     make = functools.partial(pyodide.compile_student_wheel, node_modules, empty / "pyodide", wheel)
-    return cache.entry("wheel", cache.digest([wheel, empty.name]), make) / wheel.name
+    return cache.entry("wheel", digest(digest_files({wheel.name: wheel}), empty.name), make) / wheel.name
 
 
 def write_lab(folder: Path, empty: Path, wheel: Path, sheets: Iterable[Sheet]) -> None:
@@ -153,8 +156,7 @@ def write_lab(folder: Path, empty: Path, wheel: Path, sheets: Iterable[Sheet]) -
     shutil.copytree(empty, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     shutil.copyfile(_WORKER, folder / _WORKER.name)
     extension = folder / "extensions" / _EXTENSION
-    for file in cache.files_under(_STATIC):
-        shutil.copyfile(file, extension / file.name)
+    copy_files(list_files(_STATIC, follow_links=True), extension)
     for earlier in (folder / "pyodide").glob("multiclass_course_student-*.whl"):
         earlier.unlink()  # `jupyter-book build` writes over its last site
     shutil.copyfile(wheel, folder / "pyodide" / wheel.name)
@@ -165,9 +167,10 @@ def write_lab(folder: Path, empty: Path, wheel: Path, sheets: Iterable[Sheet]) -
 
 def _needed_later(folder: Path) -> list[str]:
     """The addresses of all that Python, or another sheet, may ask for."""
-    fonts = sorted(folder.glob("build/MathJax_*.woff"))
-    files = cache.files_under(*(folder / name for name in ("pyodide", "extensions", "files", "api")), *fonts)
-    names = [file.relative_to(folder).as_posix() for file in files if file.name != "python_stdlib.zip"]
+    wanted = re.compile(r"(pyodide|extensions|files|api)/|build/MathJax_.*\.woff$")
+    names = [
+        name for name in list_files(folder) if wanted.match(name) and name != "pyodide/python_stdlib.zip"
+    ]
     return [*(quote(name, safe="/@!'()*") for name in names), "../_static/python.js"]
 
 

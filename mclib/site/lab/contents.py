@@ -16,7 +16,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from mclib._errors import CourseError
-from mclib.site import cache
+from mclib.files.trees import digest, digest_files
 from mclib.site.sheets import Sheet, tasks_of
 
 _STAMP = "mclib_lab"  # the key in a notebook's metadata; theme/static/work/notebook.js reads it
@@ -60,8 +60,8 @@ def _stamp(path: str, notebook: NotebookNode, sheet: Sheet, wheel: Path) -> dict
     cells = [[cell.cell_type, cell.source, cell.metadata] for cell in notebook.cells]
     return {
         "sheet": path,
-        "version": cache.digest([json.dumps(cells, sort_keys=True)]),
-        "checks": cache.digest([*_checking_code(wheel), *sheet.files.values()]),
+        "version": digest(cells),
+        "checks": digest(_checking_code(wheel), digest_files(sheet.files)),
         "tasks": [asdict(task) for task in tasks_of(notebook)],
     }
 
