@@ -30,10 +30,14 @@ def repair(body: str) -> str:
     return body
 
 
+def page_number(app: Sphinx, page: str) -> str:
+    """Return a page's number, such as 3.2, or nothing if it has none."""
+    return ".".join(map(str, app.env.toc_secnumbers.get(page, {}).get("", ())))
+
+
 def page_title(app: Sphinx, page: str) -> str:
     """Return a page's title as plain text, with its number."""
-    number = ".".join(map(str, app.env.toc_secnumbers.get(page, {}).get("", ())))
-    return f"{number} {app.env.titles[page].astext()}".strip()
+    return f"{page_number(app, page)} {app.env.titles[page].astext()}".strip()
 
 
 def fold_dropdowns(app: Sphinx, doctree: nodes.document, docname: str) -> None:

@@ -25,6 +25,8 @@ class Parts:
     lab: Path | None = None
     lab_wheel: Path | None = None
     sheets: dict[str, Sheet] = field(default_factory=dict)
+    families: dict[str, Path] = field(default_factory=dict)  # the script of each
+    figures: dict[str, Path] = field(default_factory=dict)
     passages: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
 

@@ -28,10 +28,12 @@ _TEXT_WIDTH = 605  # in pixels: A4 less the margins in print.css
 
 def print_book(site: Path, first_page: str, url: str | None) -> None:
     """Print the book in the folder `site` into that folder. `url` is where links to the lab should lead."""
+    faults: list[Error] = []
     try:
         with chromium.launch() as browser:
             page = browser.new_page(viewport={"width": _TEXT_WIDTH, "height": 900})
             page.set_default_timeout(0)
+            page.on("pageerror", lambda error: faults.append(error))
             page.emulate_media(media="print")
             page.route("**/*", functools.partial(_answer, site))
             page.goto(f"{_ORIGIN}/")
@@ -54,7 +56,10 @@ def print_book(site: Path, first_page: str, url: str | None) -> None:
             page.evaluate("book => showFrontMatter(book)", book)
             front = _print(page)
     except Error as error:
-        raise CourseError(f"Chromium could not print the book: {error.message}") from error
+        faults.append(error)
+    if faults:  # an interactive figure, say, whose script is named in the stack
+        stack = (faults[0].stack or faults[0].message).replace(f"{_ORIGIN}/_static/", "")
+        raise CourseError(f"Chromium could not print the book: {stack}")
     _insert(pdf, front, 0)
     _label(pdf, len(front.pages), book)
     pdf.write(site / FILE_NAME)

@@ -17,8 +17,8 @@ class Unavailable(Exception):
     """A part of the site cannot be made on this machine. The message says why."""
 
 
-def run(what: str, command: Sequence[str | Path], cwd: Path) -> None:
-    """Run a program, and raise `Unavailable` with its last words if it fails at `what`."""
+def run(what: str, command: Sequence[str | Path], cwd: Path, seconds: int = 900) -> str:
+    """Return what a program prints. If it fails at `what`, raise `Unavailable` with its last words."""
     try:
         done = subprocess.run(
             command,
@@ -27,13 +27,14 @@ def run(what: str, command: Sequence[str | Path], cwd: Path) -> None:
             capture_output=True,
             encoding="utf-8",
             errors="replace",
-            timeout=900,
+            timeout=seconds,
         )
     except (OSError, subprocess.TimeoutExpired) as error:
         raise Unavailable(f"{what} failed: {error}") from error
     if done.returncode:
         last_words = " ".join((done.stderr or done.stdout).strip().splitlines()[-4:])
         raise Unavailable(f"{what} failed: {last_words}")
+    return done.stdout
 
 
 def program(name: str) -> str:

@@ -39,10 +39,12 @@ globalThis.backMatter = (element) => {
     }
     const named = all(glossary, "dt").map((node) => [words(node), node]);
     for (const [term] of named) entries.set(key(term), { term, places: [] });
+    const prose = articles.flatMap((article) => all(article, "section > p").map(words)).join("\n");
+    const names = new Set(prose.match(/(?<=\p{Ll} )\p{Lu}\p{L}+/gu)); // they have a capital inside a sentence too
     for (const bold of articles.flatMap((article) => all(article, "p > strong:not(.checked-proof *, .sheet-text *)"))) {
       const term = words(bold);
       const opensSentence = /(^|[.?:])\s*$/.test(bold.previousSibling?.textContent ?? "");
-      const isName = /^(Bayes|Brier|Bernoulli|Jensen|Newton|Lagrang|Gaussian|Hessian|Jacobian|.[A-Z\d])/.test(term);
+      const isName = names.has(term.match(/^\p{L}*/u)[0]) || /^.[A-Z\d]/.test(term);
       const isTerm = entries.has(key(term)) || (term.split(" ").length <= 3 && !/[.,?]$/.test(term) && !bold.querySelector(".math"));
       if (isTerm) note(opensSentence && !isName ? term[0].toLowerCase() + term.slice(1) : term, bold, true);
     }

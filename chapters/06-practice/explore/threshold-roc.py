@@ -7,7 +7,7 @@ import numpy as np
 import mclib
 
 
-def threshold_roc() -> dict[str, Any]:
+def given() -> dict[str, Any]:
     """The confusion matrix at each of the thresholds 0, 0.005, ..., 1."""
     table = mclib.load_bird_strikes()
     kept = np.isin(table["damage"], ["None", "Minor", "Medium", "Substantial"]) & (table["speed"] != "")

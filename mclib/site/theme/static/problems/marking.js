@@ -8,6 +8,7 @@ globalThis.mcMarking = (() => {
   const PLACES = [0.13, 0.37, 0.58, 0.71, 0.89]; // formulas are compared here, where t and 1 − t are both positive
 
   const kindOf = (problem) => (problem.options ? Kind.CHOICE : problem.letter ? Kind.FORMULA : Kind.NUMBERS);
+  const wording = ({ question, options }) => `${question} ${options}`;
 
   // Any answer as a list of numbers, so that all kinds are compared alike.
   function valuesOf(problem, answer) {
@@ -34,6 +35,7 @@ globalThis.mcMarking = (() => {
     const drawer = mcFamilies.drawer(seed);
     for (let attempt = 0; attempt < 1000; attempt++) {
       const problem = mcFamilies.all.get(name)(drawer);
+      if (problem) problem.mistakes ??= [];
       if (problem && isFair(problem)) return { ...problem, kind: kindOf(problem) };
     }
     throw new Error(`The family ${name} has no fair problem.`);
@@ -69,5 +71,5 @@ globalThis.mcMarking = (() => {
     }
   }
 
-  return { Kind, Verdict, draw, first, mark };
+  return { Kind, Verdict, wording, draw, first, mark };
 })();

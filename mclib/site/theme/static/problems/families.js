@@ -1,9 +1,13 @@
-// What the families of problems are written with. docs/site.md says how to add one.
+// What the families of problems are written with. docs/your-own-course.md says how to add one.
 
 globalThis.mcFamilies = (() => {
   const { sum } = mcMaths;
   const all = new Map();
-  const family = (name, make) => all.set(name, make);
+
+  function family(name, make) {
+    if (all.has(name)) throw new Error(`the family ${name} is defined twice`);
+    all.set(name, make);
+  }
 
   // Values that are easy to calculate with. The same seed, a whole number, gives the same ones.
   function drawer(seed) {

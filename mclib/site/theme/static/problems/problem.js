@@ -1,7 +1,7 @@
 // A practice problem on the page. It is an ordinary form, so it works by keyboard, by touch and with a screen reader.
 
 (() => {
-  const { Kind, Verdict } = mcMarking;
+  const { Kind, Verdict, wording } = mcMarking;
   const OPENINGS = {
     [Verdict.RIGHT]: "Right.",
     [Verdict.CLOSE]: "Close.",
@@ -92,7 +92,6 @@
     }
 
     another() {
-      const wording = ({ question, options }) => `${question} ${options}`;
       let next = this.problem;
       while (wording(next) === wording(this.problem)) next = mcMarking.draw(this.dataset.family, Math.random() * 2 ** 32);
       this.show(next);

@@ -1,0 +1,87 @@
+"""The `{explore}` directive: an interactive figure that needs no kernel. Its body is the caption.
+
+A figure is the script `explore/NAME.js` beside the pages. Its data, if it has any, is what `given()` in
+`explore/NAME.py` returns. The option `still` is its caption in print.
+"""
+
+import html
+import json
+import runpy
+import traceback
+from pathlib import Path
+from typing import Any, ClassVar
+
+from docutils import nodes
+from docutils.parsers.rst import directives
+from sphinx.application import Sphinx
+from sphinx.util.docutils import SphinxDirective
+
+from mclib._errors import CourseError
+from mclib.site import page_scripts
+from mclib.site.parts import parts_of
+
+_ENGINE = ("explore/maths.js", "explore/controls.js", "explore/drawing.js")
+
+
+def _find_figures(app: Sphinx, env: Any, pages: list[str]) -> None:
+    parts = parts_of(app)
+    scripts = page_scripts.beside_pages(app, "explore/[!.]*.js")
+    parts.figures = page_scripts.by_name((script.stem, script) for script in scripts)
+    for name, script in parts.figures.items():
+        if parts.node_modules and f"mc-{name}" not in page_scripts.try_out(
+            script, _ENGINE, parts.node_modules
+        ):
+            raise CourseError(f"{script} must define the element `mc-{name}`, after the name of the file.")
+
+
+def _given(program: Path) -> str:
+    """Return a figure's data as JSON."""
+    if not program.exists():
+        return "{}"
+    try:
+        return json.dumps(runpy.run_path(str(program))["given"](), separators=(",", ":"), allow_nan=False)
+    except Exception as error:
+        fault = "".join(traceback.format_exception(error, limit=-2))
+        raise CourseError(f"{program} must define `given()`, which returns plain data:\n{fault}") from error
+
+
+class Explore(SphinxDirective):
+    required_arguments = 1
+    has_content = True
+    option_spec: ClassVar = {"name": directives.unchanged, "still": directives.unchanged}
+
+    def run(self) -> list[nodes.Node]:
+        name = self.arguments[0]
+        scripts = parts_of(self.env.app).figures
+        if name not in scripts:
+            script = Path(self.env.docname).with_name("explore") / f"{name}.js"
+            raise self.error(f"There is no interactive figure {name!r}. Write it in {script}.")
+        self.assert_has_content()
+        data = html.escape(_given(scripts[name].with_suffix(".py")))
+        element = (
+            f'<mc-{name} class="mc-explore" data-given="{data}">This figure needs JavaScript.</mc-{name}>'
+        )
+        caption, messages = nodes.caption(), []
+        for kind, words in (("live", " ".join(self.content)), ("still", self.options.get("still"))):
+            if words:
+                text, faults = self.parse_inline(words, lineno=self.lineno)
+                caption += nodes.inline("", "", *text, nodes.Text(" "), classes=[f"mc-{kind}"])
+                messages += faults
+        figure = nodes.figure("", nodes.raw("", element, format="html"), caption, explore=name)
+        self.set_source_info(figure)
+        self.add_name(figure)
+        self.state.document.note_implicit_target(figure)  # Sphinx numbers only figures that have an id
+        return [figure, *messages]
+
+
+def _link_files(app: Sphinx, page: str, template: str, context: Any, doctree: nodes.document | None) -> None:
+    figures = doctree.findall(nodes.figure) if doctree else []
+    if scripts := {parts_of(app).figures[figure["explore"]] for figure in figures if "explore" in figure}:
+        app.add_css_file("explore/explore.css")
+        page_scripts.link(app, _ENGINE, scripts)
+
+
+def setup(app: Sphinx) -> None:
+    app.add_directive("explore", Explore)
+    app.connect("env-before-read-docs", _find_figures)
+    app.connect("html-page-context", _link_files)
