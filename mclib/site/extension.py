@@ -10,8 +10,10 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 
 from mclib.authoring.wheel import build_student_wheel
@@ -39,6 +41,7 @@ from mclib.site import (
 from mclib.site.figures import TwinFigures
 from mclib.site.parts import parts_of
 from mclib.site.typeset import KaTeX
+from mclib.site.unlisted import find_unlisted
 
 logger = logging.getLogger(__name__)
 
@@ -94,12 +97,27 @@ def _keep_manifest(app: Sphinx) -> None:
 
 
 def _sheets(app: Sphinx, book_url: str | None) -> dict[str, sheets.Sheet]:
-    course = app.config.mclib_course
-    return sheets.class_sheets(Path(course)) if course else sheets.book_sheets(book_url)
+    """Return the sheets to publish: all that a class has released, or else those of the listed chapters."""
+    if app.config.mclib_course:
+        return sheets.class_sheets(Path(app.config.mclib_course))
+    unlisted, own = parts_of(app).unlisted, sheets.book_sheets(book_url)
+    return {name: unlisted.unlinked(own[name], book_url) for name in own if name not in unlisted.sheets}
+
+
+class _ReferencesInWords(SphinxPostTransform):
+    default_priority = 5  # before MyST and Sphinx report them as leading nowhere
+
+    def run(self, **kwargs: Any) -> None:
+        unlisted = parts_of(self.app).unlisted
+        for reference in list(self.document.findall(pending_xref)):
+            page = unlisted.page_of(reference)
+            if page and page not in self.env.found_docs:  # a page of solutions is built without being listed
+                reference.replace_self(unlisted.in_words(reference, page))
 
 
 def _prepare(app: Sphinx) -> None:
     parts = parts_of(app)
+    parts.unlisted = find_unlisted(Path(app.srcdir))
     parts.sheets = _sheets(app, sheets.BOOK_URL)
     if app.builder.format != "html":
         return
@@ -162,6 +180,7 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("mclib_pdf", False, "html")
     app.add_html_theme("course", str(Path(__file__).parent / "theme"))
     app.add_transform(TwinFigures)
+    app.add_post_transform(_ReferencesInWords)
     maths.setup(app)
     proof_blocks.setup(app)
     sheet_blocks.setup(app)

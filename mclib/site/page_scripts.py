@@ -31,7 +31,7 @@ def by_name(definitions: Iterable[tuple[str, Path]]) -> dict[str, Path]:
 
 
 def try_out(script: Path, engine: Iterable[str], node_modules: Path) -> list[str]:
-    """Run a script under Node, after the theme's scripts in `engine`, and return the names that it defines."""
+    """Run a script under Node, after those in `engine`, and return the names that it defines."""
     paths = [node_modules / "katex", *(STATIC / name for name in engine), script]
     try:
         printed = tools.run(str(script), [tools.program("node"), _TRY_OUT, *paths], script.parent, seconds=60)
@@ -41,7 +41,7 @@ def try_out(script: Path, engine: Iterable[str], node_modules: Path) -> list[str
 
 
 def link(app: Sphinx, engine: Iterable[str], own: Iterable[Path]) -> None:
-    """Make the page that is being written load scripts. They are not modules, which `file://` would refuse."""
+    """Make the current page load scripts. They are not modules, which `file://` would refuse."""
     copies = {script.relative_to(app.srcdir).as_posix(): script for script in sorted(own)}
     copy_files(copies, Path(app.outdir, "_static"))
     for name in (*engine, *copies):

@@ -14,6 +14,7 @@ from sphinx.application import Sphinx
 from mclib.site.sheets import Sheet
 from mclib.site.tools import Unavailable
 from mclib.site.typeset import mathml
+from mclib.site.unlisted import Unlisted
 
 
 @dataclass
@@ -27,6 +28,7 @@ class Parts:
     sheets: dict[str, Sheet] = field(default_factory=dict)
     families: dict[str, Path] = field(default_factory=dict)  # the script of each
     figures: dict[str, Path] = field(default_factory=dict)
+    unlisted: Unlisted = field(default_factory=Unlisted)
     passages: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
 

@@ -20,6 +20,7 @@ from mclib.site import cache, chromium, pdf, publish, sheets
 from mclib.site.book import build_book
 from mclib.site.solutions import chosen
 from mclib.site.tools import Unavailable
+from mclib.site.unlisted import find_unlisted
 
 _SETTINGS = ("_config.yml", "_toc.yml", "package-lock.json")
 _FOLDERS = ("chapters", "docs", "solutions")
@@ -50,8 +51,9 @@ def build(
         settings["mclib_course"] = str(Path(course).resolve())
         released, unreleased = sheets.class_sheets(Path(course)), sheets.unreleased_edits(Path(course))
     names = [solutions] if isinstance(solutions, str) else solutions
-    settings["mclib_solutions"] = chosen(names, released or sheet_names())
     source = _sources.root()
+    in_the_book = set(released or sheet_names()) - set(find_unlisted(source).sheets)
+    settings["mclib_solutions"] = chosen(names, in_the_book)
     work = cache.entry("site", digest(source), lambda folder: None)
     with FileLock(work / "building.lock"):
         key, record = _inputs_key(source, settings, released), work / "complete"

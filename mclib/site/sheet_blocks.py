@@ -11,11 +11,11 @@ from sphinx.util import logging
 from sphinx.util.docutils import ReferenceRole, SphinxDirective
 from sphinx.util.osutil import relative_uri
 
-from mclib.authoring.sheets import sheet_names
+from mclib.authoring.sheets import sheet_names, student_notebook
 from mclib.site.lab.contents import lab_path
 from mclib.site.parts import parts_of
 from mclib.site.sheet_text import sheet_html
-from mclib.site.sheets import Sheet, Task
+from mclib.site.sheets import Sheet, Task, tasks_of
 from mclib.site.solutions import page_of
 
 logger = logging.getLogger(__name__)
@@ -27,8 +27,12 @@ def lab_link(sheet: Sheet, notebook: str) -> str:
 
 
 def _tasks(app: Sphinx, sheet: str) -> dict[str, Task]:
-    sheets = parts_of(app).sheets
-    return sheets[sheet].tasks if sheet in sheets else {}
+    parts = parts_of(app)
+    if sheet in parts.sheets:
+        return parts.sheets[sheet].tasks
+    if sheet in parts.unlisted.sheets and sheet in sheet_names():  # not published, but pages may name a task
+        return {task.name: task for task in tasks_of(student_notebook(sheet))}
+    return {}
 
 
 def _label(sheet: str, task: str) -> str:
@@ -114,6 +118,7 @@ class TaskRole(ReferenceRole):
             reftarget=_label(sheet, name),
             refexplicit=True,
             refwarn=True,
+            sheet=sheet,  # if its chapter is not in _toc.yml, the link becomes words
         )
         self.set_source_info(link)
         return [link], []

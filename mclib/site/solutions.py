@@ -28,9 +28,8 @@ def chosen(names: Iterable[str], handed_out: Collection[str]) -> list[str]:
     """Return the sheets that `names` mean, in the book's order. `all` is every one that is handed out."""
     names, possible = set(names), [name for name in sheet_names() if name in handed_out]
     if unknown := sorted(names - {"all", *possible}):
-        why = (
-            "this class has not released it" if unknown[0] in sheet_names() else "the book has no such sheet"
-        )
+        left_out = "its chapter is not in _toc.yml, or this class has not released it"
+        why = left_out if unknown[0] in sheet_names() else "the book has no such sheet"
         choices = ", ".join([*possible, "all"])
         raise CourseError(f"The solutions of {unknown[0]} cannot be published: {why}. Choose from {choices}.")
     return [name for name in possible if names & {name, "all"}]
