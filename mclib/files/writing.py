@@ -2,7 +2,8 @@
 
 import contextlib
 import shutil
-from collections.abc import Iterator
+import zipfile
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 
@@ -29,3 +30,12 @@ def replacing(path: Path, mode: int | None = None) -> Iterator[Path]:
 def write_whole(path: Path, content: str | bytes, mode: int | None = None) -> None:
     with replacing(path, mode) as draft:
         draft.write_bytes(content.encode(errors="replace") if isinstance(content, str) else content)
+
+
+def write_zip(path: Path, files: Mapping[str, bytes]) -> None:
+    """Write a zip without dates, so that the same files give the same bytes."""
+    with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
+        for name, content in files.items():
+            member = zipfile.ZipInfo(name)
+            member.external_attr = 0o644 << 16
+            archive.writestr(member, content, zipfile.ZIP_DEFLATED)

@@ -1,15 +1,15 @@
 """The third-party files that pages load, copied from the npm packages together with their licences."""
 
-from __future__ import annotations
-
 import re
-import shutil
+from itertools import product
 from pathlib import Path
 
+from mclib.files.trees import copy_files
+
 # Static faces, since Chromium turns a variable font into bare outlines in a PDF.
-_FAMILIES = ("source-serif-4", "source-sans-3", "jetbrains-mono")
+_FONTS = ("@fontsource/source-serif-4", "@fontsource/source-sans-3", "@fontsource/jetbrains-mono")
 _FACES = ("400", "400-italic", "600")
-_SCRIPTS = ("latin", "latin-ext", "greek")
+_WANTED_FONT = re.compile(r"files/[\w-]+-(?:latin|latin-ext|greek)-\d+-\w+\.woff2")
 # Each package's script, and the name under which pages load it.
 _LIBRARIES = {
     "katex": ("dist/katex.min.js", "katex.min.js"),
@@ -22,27 +22,16 @@ _OLDER_FORMATS = re.compile(r", ?url\([^)]*\) format\(.(?:woff|truetype).\)")
 
 def copy_vendor(node_modules: Path, target: Path) -> None:
     """Fill `target` with the scripts, the fonts, and one `vendor.css` that declares the fonts."""
-    (target / "fonts").mkdir(parents=True, exist_ok=True)
-    for name, (script, served) in _LIBRARIES.items():
-        shutil.copyfile(node_modules / name / script, target / served)
-        shutil.copyfile(next((node_modules / name).glob("LICENSE*")), target / f"LICENSE-{name}.txt")
-    katex = node_modules / "katex"
-    for font in (katex / "dist" / "fonts").glob("*.woff2"):
-        shutil.copyfile(font, target / "fonts" / font.name)
-    rules = [(katex / "dist" / "katex.min.css").read_text(encoding="utf-8")]
-    for name in _FAMILIES:
-        package = node_modules / "@fontsource" / name
-        shutil.copyfile(package / "LICENSE", target / f"LICENSE-{name}.txt")
-        rules += _font_faces(package, target / "fonts")
+    rules = [(node_modules / "katex/dist/katex.min.css").read_text(encoding="utf-8")]
+    fonts = list((node_modules / "katex/dist/fonts").glob("*.woff2"))
+    for package, face in product(_FONTS, _FACES):
+        css = (node_modules / package / f"{face}.css").read_text(encoding="utf-8")
+        for rule in re.findall(r"@font-face \{.*?\}", css, re.DOTALL):
+            if file := _WANTED_FONT.search(rule):
+                fonts.append(node_modules / package / file[0])
+                rules.append(rule.replace("./files", "fonts"))
+    files = {served: node_modules / name / script for name, (script, served) in _LIBRARIES.items()}
+    for package in (*_LIBRARIES, *_FONTS):
+        files[f"LICENSE-{Path(package).name}.txt"] = next((node_modules / package).glob("LICENSE*"))
+    copy_files(files | {f"fonts/{font.name}": font for font in fonts}, target)
     (target / "vendor.css").write_text(_OLDER_FORMATS.sub("", "\n".join(rules)), encoding="utf-8")
-
-
-def _font_faces(package: Path, fonts: Path) -> list[str]:
-    css = "".join((package / f"{face}.css").read_text(encoding="utf-8") for face in _FACES)
-    wanted = re.compile(rf"{package.name}-(?:{'|'.join(_SCRIPTS)})-\d+-\w+\.woff2")
-    rules = []
-    for rule in re.findall(r"@font-face \{.*?\}", css, re.DOTALL):
-        if file := wanted.search(rule):
-            shutil.copyfile(package / "files" / file[0], fonts / file[0])
-            rules.append(rule.replace("./files", "fonts"))
-    return rules

@@ -1,7 +1,5 @@
 """Run Sphinx with the configuration that `jupyter-book build` would give it."""
 
-from __future__ import annotations
-
 import io
 import re
 import shutil

@@ -3,8 +3,6 @@
 Nothing is written beside the sources, which are read-only in an installed wheel.
 """
 
-from __future__ import annotations
-
 import os
 import re
 import shutil
@@ -23,24 +21,19 @@ _UNUSED_SECONDS = 7 * 24 * 3600
 _ENTRY = re.compile(r"[0-9a-f]{16}(\.partial)?")
 
 
-def folder(kind: str) -> Path:
-    """Return the cache's folder for one kind of thing."""
-    path = Path(os.environ.get("MCLIB_CACHE") or user_cache_path("multiclass-course")).resolve() / kind
-    try:
-        path.mkdir(parents=True, exist_ok=True)
-    except OSError as error:
-        raise CourseError(
-            f"Cannot create the cache folder {path} ({error.strerror}). Set MCLIB_CACHE to a writable folder."
-        ) from error
-    return path
-
-
 def entry(kind: str, key: str, make: Callable[[Path], object]) -> Path:
     """Return the folder cached under the digest `key`, which `make` fills if it is new.
 
     The folder gets its name only when `make` has returned, so an interrupted build leaves no half entry.
     """
-    path = folder(kind) / key[:16]  # short, since Windows limits the length of a path
+    root = Path(os.environ.get("MCLIB_CACHE") or user_cache_path("multiclass-course")).resolve()
+    path = root / kind / key[:16]  # short, since Windows limits the length of a path
+    try:
+        path.parent.mkdir(parents=True, exist_ok=True)
+    except OSError as error:
+        raise CourseError(
+            f"Cannot create the cache folder {root} ({error.strerror}). Set MCLIB_CACHE to a writable folder."
+        ) from error
     with FileLock(path.with_suffix(".lock")):
         if not path.exists():
             _forget_unused(path.parent)

@@ -1,7 +1,5 @@
 """Find and start the Chromium, Chrome or Edge that is already on this machine."""
 
-from __future__ import annotations
-
 import contextlib
 import os
 import shutil

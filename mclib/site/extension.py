@@ -1,10 +1,7 @@
 """The Sphinx extension: what to prepare before the pages are read, and what to add once they are written."""
 
-from __future__ import annotations
-
 import inspect
 import os
-import shutil
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -18,26 +15,8 @@ from sphinx.util import logging
 
 from mclib.authoring.wheel import build_student_wheel
 from mclib.files.trees import digest
-from mclib.site import (
-    assets,
-    cache,
-    downloads,
-    figure_files,
-    lab,
-    markup,
-    maths,
-    narrow,
-    pdf,
-    progress,
-    proof_blocks,
-    publish,
-    running,
-    search,
-    sheet_blocks,
-    sheets,
-    solutions,
-    tools,
-)
+from mclib.files.writing import write_whole
+from mclib.site import assets, cache, downloads, lab, markup, narrow, pdf, publish, running, sheets, tools
 from mclib.site.figures import TwinFigures
 from mclib.site.parts import parts_of
 from mclib.site.typeset import KaTeX
@@ -47,12 +26,10 @@ logger = logging.getLogger(__name__)
 
 # The theme styles these extensions' markup itself, in both colour modes.
 _REPLACED_STYLES = ("pygments", "basic", "mystnb", "proof", "exercise")
-_KERNEL_SETTINGS = """\
-import os, sys
-sys.path.append(os.path.join(os.environ["IPYTHONDIR"], "extension"))
-c.IPKernelApp.extensions = ["_mclib_narrow"]
-c.IPKernelApp.log_level = "ERROR"
-"""
+_EXTENSIONS = (
+    *("maths", "proof_blocks", "sheet_blocks", "progress", "search"),
+    *("solutions", "figure_files", "explore", "problems"),
+)
 
 
 def _configure(app: Sphinx, config: Config) -> None:
@@ -66,22 +43,18 @@ def _configure(app: Sphinx, config: Config) -> None:
 
 
 def _isolate_kernels(app: Sphinx) -> None:
-    """Give the kernels a profile of our own: quiet, and with the extension that draws figures for phones."""
-
-    def make_profile(folder: Path) -> None:
-        (folder / "profile_default").mkdir()
-        settings = folder / "profile_default" / "ipython_kernel_config.py"
-        settings.write_text(_KERNEL_SETTINGS, encoding="utf-8")
-        (folder / "extension").mkdir()
-        shutil.copyfile(narrow.__file__, folder / "extension" / "_mclib_narrow.py")
+    """Give the kernels a profile of our own: quiet, and drawing figures for phones too."""
+    start = f"__import__('runpy').run_path({narrow.__file__!r})['install'](get_ipython())"
+    settings = f"c.IPKernelApp.exec_lines = {[start]!r}\nc.IPKernelApp.log_level = 'ERROR'\n"
+    file = "profile_default/ipython_kernel_config.py"
+    profile = cache.entry("ipython", digest(settings), lambda folder: write_whole(folder / file, settings))
+    before = {name: value for name, value in os.environ.items() if name == "IPYTHONDIR"}
+    os.environ["IPYTHONDIR"] = str(profile)
 
     def restore(app: Sphinx, error: Exception | None) -> None:
         del os.environ["IPYTHONDIR"]
         os.environ.update(before)
 
-    key = digest(_KERNEL_SETTINGS, inspect.getsource(narrow))
-    before = {name: value for name, value in os.environ.items() if name == "IPYTHONDIR"}
-    os.environ["IPYTHONDIR"] = str(cache.entry("ipython", key, make_profile))
     app.connect("build-finished", restore)
 
 
@@ -181,15 +154,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_html_theme("course", str(Path(__file__).parent / "theme"))
     app.add_transform(TwinFigures)
     app.add_post_transform(_ReferencesInWords)
-    maths.setup(app)
-    proof_blocks.setup(app)
-    sheet_blocks.setup(app)
-    progress.setup(app)
-    search.setup(app)
-    solutions.setup(app)
-    figure_files.setup(app)
-    app.setup_extension("mclib.site.explore")
-    app.setup_extension("mclib.site.problems")
+    for name in _EXTENSIONS:
+        app.setup_extension(f"mclib.site.{name}")
     app.connect("config-inited", _configure)
     app.connect("builder-inited", _keep_manifest, priority=1)
     app.connect("builder-inited", _isolate_kernels)

@@ -1,8 +1,5 @@
 """The directive `figure-files`, which lists every computed figure as a file with a name of its own."""
 
-from __future__ import annotations
-
-import zipfile
 from collections.abc import Iterator
 from itertools import groupby
 from pathlib import Path
@@ -13,6 +10,8 @@ from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 from sphinx.util.osutil import relative_uri
 
+from mclib.files.trees import copy_files
+from mclib.files.writing import write_zip
 from mclib.site.markup import page_title
 
 _FOLDER, _ARCHIVE = "figures", "all-figures.zip"
@@ -53,7 +52,9 @@ def _fill(app: Sphinx, doctree: nodes.document, docname: str) -> None:
 
     for box in [box for box in doctree.findall(nodes.container) if "figure_files" in box]:
         files = list(_files(app))
-        _write(files, Path(app.outdir, _FOLDER))
+        folder, drawings = Path(app.outdir, _FOLDER), {file.file_name: file.source for file in files}
+        copy_files(drawings, folder)
+        write_zip(folder / _ARCHIVE, {name: path.read_bytes() for name, path in drawings.items()})
         sections = nodes.bullet_list()
         for page, own in groupby(files, lambda file: file.page):
             line = nodes.paragraph("", f"{page_title(app, page)}: ")
@@ -65,15 +66,6 @@ def _fill(app: Sphinx, doctree: nodes.document, docname: str) -> None:
             nodes.paragraph("", "", link(f"Download all {len(files)} figures (zip)", _ARCHIVE, "button")),
             sections,
         ]
-
-
-def _write(files: list[_File], folder: Path) -> None:
-    folder.mkdir(exist_ok=True)
-    with zipfile.ZipFile(folder / _ARCHIVE, "w") as archive:
-        for file in files:
-            drawing = file.source.read_bytes()
-            (folder / file.file_name).write_bytes(drawing)
-            archive.writestr(zipfile.ZipInfo(file.file_name), drawing, zipfile.ZIP_DEFLATED)
 
 
 def setup(app: Sphinx) -> None:

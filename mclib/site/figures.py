@@ -1,7 +1,5 @@
 """Give each computed figure a size, so that the page does not jump, and twins for dark mode and phones."""
 
-from __future__ import annotations
-
 import base64
 import re
 from pathlib import Path

@@ -1,7 +1,5 @@
 """Changes to the HTML of Sphinx and its extensions, for phones, keyboards and screen readers."""
 
-from __future__ import annotations
-
 import re
 
 from docutils import nodes

@@ -1,7 +1,5 @@
 """Sphinx's maths renderer. A formula that cannot be typeset is a warning, and so fails the build."""
 
-from __future__ import annotations
-
 import html
 import re
 

@@ -1,10 +1,8 @@
-"""An IPython extension for the kernels that run the book's pages. It sees each figure before it is shown.
+"""What the kernels that run the book's pages do with each figure before it is shown.
 
 A figure is also drawn for a phone, with its panels one below the other, and checked for unnamed axes.
-The kernels load a copy of this file, so that they need not import the site and Sphinx.
+The kernels run this file by its path, so that they need not import the site and Sphinx.
 """
-
-from __future__ import annotations
 
 import base64
 import copy
@@ -93,6 +91,6 @@ def _draw(figure: Any) -> str:
     return f"{svg}<!--{MARK}{layout}:{code}-->"
 
 
-def load_ipython_extension(shell: Any) -> None:
+def install(shell: Any) -> None:
     formatter = shell.display_formatter.formatters["image/svg+xml"]
     formatter.for_type_by_name("mclib.plots.style", "BookFigure", _draw)

@@ -1,7 +1,5 @@
 """Which optional parts a build has. Pages ask before they link, so a part left out leaves no dead link."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field

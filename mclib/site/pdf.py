@@ -4,10 +4,9 @@ Chromium cannot put page numbers into a table of contents. So the body is printe
 headings and terms are read from the result, and the contents and the index are printed with them.
 """
 
-from __future__ import annotations
-
 import functools
 import io
+import re
 from pathlib import Path
 from typing import Any, cast
 from urllib.parse import unquote, urlsplit
@@ -37,6 +36,7 @@ def print_book(site: Path, first_page: str, url: str | None) -> None:
             page.emulate_media(media="print")
             page.route("**/*", functools.partial(_answer, site))
             page.goto(f"{_ORIGIN}/")
+            page.add_script_tag(path=site / "_static" / "dom.js")
             for script in ("back-matter.js", "print.js"):
                 page.add_script_tag(path=_SCRIPTS / script)
             style = (_SCRIPTS / "print.css").read_text(encoding="utf-8")
@@ -58,7 +58,7 @@ def print_book(site: Path, first_page: str, url: str | None) -> None:
     except Error as error:
         faults.append(error)
     if faults:  # an interactive figure, say, whose script is named in the stack
-        stack = (faults[0].stack or faults[0].message).replace(f"{_ORIGIN}/_static/", "")
+        stack = re.sub(rf"{_ORIGIN}/_static/|\?v=\w+", "", faults[0].stack or faults[0].message)
         raise CourseError(f"Chromium could not print the book: {stack}")
     _insert(pdf, front, 0)
     _label(pdf, len(front.pages), book)

@@ -1,7 +1,5 @@
 """Build a few pages quickly while writing them: `python -m mclib.site.preview PAGE... --out DIR`."""
 
-from __future__ import annotations
-
 import re
 import sys
 from dataclasses import replace

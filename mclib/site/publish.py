@@ -1,14 +1,14 @@
 """Copy a built site into the user's folder, and touch nothing there that an earlier build did not make."""
 
-from __future__ import annotations
-
 import contextlib
 import filecmp
 import json
+import os
 import shutil
 from pathlib import Path
 
 from mclib._errors import CourseError
+from mclib.files.trees import list_files
 
 MANIFEST = ".mclib-site.json"
 _FORMAT = 1
@@ -35,13 +35,14 @@ def read_manifest(out: Path) -> set[str]:
 
 
 def files_of(site: Path) -> set[str]:
-    return {path.relative_to(site).as_posix() for path in site.rglob("*") if path.is_file()} - {MANIFEST}
+    return set(list_files(site, follow_links=True)) - {MANIFEST}
 
 
 def publish(site: Path, out: Path) -> None:
     """Make `out` hold `site`. Files of earlier builds are replaced or removed, and all others are kept."""
     ours, new = read_manifest(out), files_of(site)
-    changed = sorted(name for name in new if not _same(site / name, out / name))
+    same, _, _ = filecmp.cmpfiles(site, out, new)
+    changed = sorted(new - set(same))
     if foreign := [name for name in changed if name not in ours and (out / name).exists()]:
         raise CourseError(
             f"{out / foreign[0]} was not made by `mclib build`, and the site would replace it. "
@@ -54,18 +55,9 @@ def publish(site: Path, out: Path) -> None:
             (out / name).parent.mkdir(parents=True, exist_ok=True)
             shutil.copy2(site / name, out / name)
         for name in ours - new:
-            _remove(out, Path(name))
+            (out / name).unlink(missing_ok=True)
+            with contextlib.suppress(OSError):  # its folder goes too, unless that still holds something
+                os.removedirs((out / name).parent)
         write_manifest(out, new)
     except OSError as error:
         raise CourseError(f"Cannot write {error.filename or out}: {error.strerror}.") from error
-
-
-def _same(source: Path, copy: Path) -> bool:
-    return copy.is_file() and filecmp.cmp(source, copy)
-
-
-def _remove(out: Path, name: Path) -> None:
-    (out / name).unlink(missing_ok=True)
-    with contextlib.suppress(OSError):  # stop at the first folder that still holds something
-        for parent in name.parents[:-1]:
-            (out / parent).rmdir()

@@ -1,23 +1,19 @@
 """Python for the browser, served from the site itself. The lab and the proofs in the page share it."""
 
-from __future__ import annotations
-
 import hashlib
 import json
-import shutil
 import sys
-import zipfile
 from collections.abc import Iterable
-from email.parser import BytesParser
+from importlib.metadata import distributions
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
+from mclib.files.trees import copy_files
 from mclib.site import tools
-from mclib.site.bytecode import COMPILER, compile_imports
+from mclib.site.bytecode import COMPILER, add_bytecode
 
 _REQUIREMENTS = Path(__file__).parent / "browser-requirements.txt"
 INPUTS = (Path(__file__), _REQUIREMENTS, *COMPILER)  # what `fetch` depends on
@@ -36,31 +32,23 @@ _STUDENT_IMPORTS = "import mclib.draw, mclib.proofs, mclib.tasks; mclib.softmax"
 
 def fetch(node_modules: Path, folder: Path, kernel: Iterable[Path]) -> None:
     """Put Pyodide, the pinned wheels and those of the lab's `kernel` in `folder`, with their bytecode."""
-    folder.mkdir(parents=True)
-    for name in _RUNTIME:
-        shutil.copyfile(node_modules / "pyodide" / name, folder / name)
+    copy_files({name: node_modules / "pyodide" / name for name in _RUNTIME}, folder)
     info = json.loads((folder / _LOCK).read_text(encoding="utf-8"))["info"]
     target = ["--python-version", info["python"], "--platform", f"pyemscripten_{info['abi_version']}_wasm32"]
     options = ["--no-deps", "--only-binary=:all:", "--quiet", "--disable-pip-version-check", "--retries=1"]
     command = [sys.executable, "-m", "pip", "download", *target, *options, "-r", str(_REQUIREMENTS)]
     tools.run("fetching the browser's wheels with pip", command, folder)
-    for wheel in kernel:
-        shutil.copyfile(wheel, folder / wheel.name)
+    copy_files({wheel.name: wheel for wheel in kernel}, folder)
     wheels = sorted(folder.glob("*.whl"))
-    with TemporaryDirectory() as scratch:
-        bytecode = compile_imports(node_modules, wheels, _LAB_IMPORTS, Path(scratch))
-        for wheel in wheels:
-            bytecode.add_to_wheel(wheel, wheel)
-        # A proof in the page keeps the plain one, which is half the size.
-        bytecode.add_to_stdlib(folder / "python_stdlib.zip", folder / "lab_stdlib.zip")
+    # A proof in the page keeps the plain standard library, which is half the size.
+    copies = {wheel: wheel for wheel in wheels} | {folder / "python_stdlib.zip": folder / "lab_stdlib.zip"}
+    add_bytecode(node_modules, wheels, _LAB_IMPORTS, copies)
 
 
 def compile_student_wheel(node_modules: Path, fetched: Path, wheel: Path, folder: Path) -> None:
     """Put a copy with bytecode in `folder`. `fetched` is a folder that `fetch` has filled."""
     needed = [*fetched.glob("numpy-*.whl"), *fetched.glob("mpmath-*.whl"), wheel]
-    with TemporaryDirectory() as scratch:
-        bytecode = compile_imports(node_modules, needed, _STUDENT_IMPORTS, Path(scratch))
-        bytecode.add_to_wheel(wheel, folder / wheel.name)
+    add_bytecode(node_modules, needed, _STUDENT_IMPORTS, {wheel: folder / wheel.name})
 
 
 def write_lock(folder: Path) -> None:
@@ -78,15 +66,12 @@ def write_lock(folder: Path) -> None:
 
 
 def _describe(wheel: Path) -> dict[str, Any]:
-    with zipfile.ZipFile(wheel) as archive:
-        names = archive.namelist()
-        record = next(name for name in names if name.endswith(".dist-info/METADATA") and name.count("/") == 1)
-        metadata = BytesParser().parsebytes(archive.read(record))
-    needs = [Requirement(line) for line in metadata.get_all("Requires-Dist", [])]
-    modules = {name.split("/")[0].removesuffix(".py") for name in names}
+    (package,) = distributions(path=[str(wheel)])
+    needs = map(Requirement, package.requires or [])
+    modules = {file.parts[0].removesuffix(".py") for file in package.files or []}
     return {
-        "name": canonicalize_name(metadata["Name"]),
-        "version": metadata["Version"],
+        "name": canonicalize_name(package.name),
+        "version": package.version,
         "file_name": wheel.name,
         "install_dir": "site",
         "package_type": "package",

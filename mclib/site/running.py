@@ -1,7 +1,5 @@
 """Run the pages' code side by side, into the cache where MyST-NB looks before it runs a page itself."""
 
-from __future__ import annotations
-
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path

@@ -4,8 +4,6 @@ A passage's text is a list in which words and TeX alternate, so that an excerpt 
 theme/static/search.js ranks the passages, and finds the one that defines a term.
 """
 
-from __future__ import annotations
-
 import json
 import posixpath
 import re
@@ -16,6 +14,7 @@ from typing import Any
 from docutils import nodes
 from sphinx import addnodes
 from sphinx.application import Sphinx
+from sphinx.util.nodes import traverse_parent
 from sphinx_exercise.nodes import solution_node
 
 from mclib.site.markup import page_title
@@ -85,17 +84,13 @@ def _is_left_out(node: nodes.Element) -> bool:
     )
 
 
-def _around(node: nodes.Element, kind: Any) -> nodes.Element | None:
-    while node is not None and not isinstance(node, kind):
-        node = node.parent
-    return node
-
-
 def _passage(run: list[nodes.Element], page: str, position: int) -> dict[str, Any]:
     first = run[0]
-    section, box = _around(first, nodes.section), _around(first, nodes.Admonition)
-    while section is not None and not isinstance(section[0], nodes.title):  # a box's content is a section too
-        section = _around(section.parent, nodes.section)
+    # The content of a box is a section too, but has no title.
+    sections = (
+        around for around in traverse_parent(first, nodes.section) if isinstance(around[0], nodes.title)
+    )
+    section, box = next(sections, None), next(iter(traverse_parent(first, nodes.Admonition)), None)
     passage: dict[str, Any] = {"page": page, "text": _text(run)}
     if section is not None and not isinstance(section.parent, nodes.document):
         passage["section"] = _text([section[0]])

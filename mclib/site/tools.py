@@ -1,15 +1,12 @@
 """Outside programs, and the npm packages that the site is built from."""
 
-from __future__ import annotations
-
-import functools
 import shutil
 import subprocess
 from collections.abc import Sequence
 from pathlib import Path
 
 from mclib import _sources
-from mclib.files.trees import digest, digest_files
+from mclib.files.trees import copy_files, digest, digest_files
 from mclib.site import cache
 
 
@@ -51,16 +48,13 @@ def node_modules(for_tests: bool = False) -> Path:
     A build gets none of the development packages.
     """
     program("node")
-    manifests = [_sources.root() / name for name in ("package.json", "package-lock.json")]
+    manifests = {name: _sources.root() / name for name in ("package.json", "package-lock.json")}
     # The linter's program is an optional package, which the tests do not need either.
     choice = ["--include=dev" if for_tests else "--omit=dev", "--omit=optional"]
-    install = functools.partial(_install, manifests, choice)
-    key = digest(digest_files({path.name: path for path in manifests}), choice)
-    return cache.entry("npm", key, install) / "node_modules"
+    options = ["--ignore-scripts", "--no-audit", "--no-fund", "--fetch-retries=1", "--loglevel=error"]
 
+    def install(folder: Path) -> None:
+        copy_files(manifests, folder)
+        run("fetching the npm packages", [program("npm"), "ci", *choice, *options], folder)
 
-def _install(manifests: list[Path], choice: list[str], folder: Path) -> None:
-    for manifest in manifests:
-        shutil.copyfile(manifest, folder / manifest.name)
-    options = ["--ignore-scripts", *choice, "--no-audit", "--no-fund", "--fetch-retries=1"]
-    run("fetching the npm packages", [program("npm"), "ci", *options, "--loglevel=error"], folder)
+    return cache.entry("npm", digest(digest_files(manifests), choice), install) / "node_modules"

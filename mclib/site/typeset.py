@@ -1,7 +1,5 @@
 """TeX to HTML at build time, so that a reader's browser runs no script for the mathematics."""
 
-from __future__ import annotations
-
 import json
 import re
 import subprocess

@@ -27,6 +27,7 @@ from mclib.site.sheets import Sheet
 
 _MYST = create_md_parser(MdParserConfig(enable_extensions={"colon_fence", "dollarmath"}), RendererHTML)
 _DIRECTIVE = re.compile(r"\{(?P<name>[\w:-]+)\}\s*(?P<argument>\S*)")
+_OPTIONS = re.compile(r"\A(?::[\w-]+:.*\n)+")
 _LABEL_OPTION = re.compile(r"""^\s*:?(?:name|label):\s*["']?([^\s"']+)""", re.MULTILINE)
 _SHEET_LINK = re.compile(r"\[(?P<text>[^\]]+)\]\((?P<page>[^)#]+)\.html(?:#[^)]*)?\)")
 
@@ -118,4 +119,4 @@ def _targets(text: str) -> Iterator[tuple[str, str]]:
             elif directive["name"] == "practice":
                 yield "label", f"practice-{directive['argument']}".lower()
             yield from (("label", name.lower()) for name in _LABEL_OPTION.findall(token.content))
-            yield from _targets(token.content)
+            yield from _targets(_OPTIONS.sub("", token.content))

@@ -13,17 +13,15 @@ from sympy.parsing.sympy_parser import T, parse_expr
 
 import mclib
 from mclib import _sources
-from mclib.site import problems, tools
+from mclib.site import page_scripts, problems, tools
 from tests.site.serving import visit
 
-FAMILIES = problems.families()
+SCRIPTS = sorted(_sources.root().glob("chapters/*/practice.js"))
 
 
 def in_node(expression):
     """The value of a JavaScript expression, once the problems' scripts have run as they do in a page."""
-    site = problems.STATIC.parents[1]
-    scripts = [site / name.replace("/", "/static/") for name in problems.SCRIPTS]
-    scripts += sorted((problems.STATIC / "families").iterdir())
+    scripts = [*(page_scripts.STATIC / name for name in problems.ENGINE), *SCRIPTS]
     program = "\n".join(script.read_text(encoding="utf-8") for script in scripts)
     program += f"\nconst katex = require({json.dumps(str(tools.node_modules() / 'katex'))});"
     program += f"\nconsole.log(JSON.stringify({expression}));"
@@ -245,7 +243,7 @@ ANSWERS = {
 }
 
 
-@pytest.mark.parametrize("name", FAMILIES)
+@pytest.mark.parametrize("name", ANSWERS)
 def test_a_family_has_the_librarys_answers_and_names_its_mistakes(drawn, name):
     assert len({json.dumps(problem["given"]) for problem in drawn[name]}) >= 5
     for problem in drawn[name]:
@@ -267,7 +265,7 @@ def test_a_family_has_the_librarys_answers_and_names_its_mistakes(drawn, name):
         assert not re.search(r"undefined|NaN|Infinity|\d{8}|\de-\d", " ".join(problem["texts"]))
 
 
-def test_every_section_closes_with_problems_and_each_family_stands_once():
+def test_every_section_closes_with_problems_and_each_family_stands_once(drawn):
     used = []
     for page in (_sources.root() / "chapters").glob("*/*.md"):
         names = re.findall(
@@ -275,7 +273,7 @@ def test_every_section_closes_with_problems_and_each_family_stands_once():
         )
         assert names or page.stem in ("index", "summary", "solutions"), page
         used += names
-    assert sorted(used) == sorted(FAMILIES)
+    assert sorted(used) == sorted(drawn) == sorted(ANSWERS)
 
 
 def test_an_answer_is_read_as_it_was_meant_or_the_reader_is_told_why_not():

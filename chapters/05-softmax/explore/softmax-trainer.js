@@ -16,10 +16,25 @@ customElements.define("mc-softmax-trainer", class extends mcControls.Figure {
     return this.trained(this.state, this.constructor.BURST);
   }
 
+  // Softmax regression on points [x1, x2, label]: the mean log-loss, its gradient, and the number of wrong labels.
+  fit(points, W) {
+    const { softmax, logLoss, zeroOneLoss } = mcMaths;
+    const fit = { loss: 0, wrong: 0, gradient: W.map(() => [0, 0, 0]) };
+    for (const [x1, x2, y] of points) {
+      const pi = softmax(W.map(([w0, w1, w2]) => w0 + w1 * x1 + w2 * x2));
+      fit.loss += logLoss(y, pi) / points.length;
+      fit.wrong += zeroOneLoss(y, pi);
+      for (const [k, row] of fit.gradient.entries()) {
+        for (const [m, feature] of [1, x1, x2].entries()) row[m] += ((pi[k] - Number(k === y)) * feature) / points.length;
+      }
+    }
+    return fit;
+  }
+
   trained({ points, W, l2, losses, steps }, count) {
     const [weights, history] = [W.map((row) => [...row]), [...losses]];
     for (let step = 0; step < count; step++) {
-      const { loss, gradient } = mcMaths.softmaxFit(points, weights);
+      const { loss, gradient } = this.fit(points, weights);
       history.push(loss);
       for (const [k, row] of weights.entries()) {
         for (const m of row.keys()) row[m] -= this.constructor.STEP_SIZE * (gradient[k][m] + (m ? l2 * row[m] : 0));
@@ -72,7 +87,7 @@ customElements.define("mc-softmax-trainer", class extends mcControls.Figure {
     this.watch(({ due }) => this.status.setAttribute("aria-busy", due > 0));
     this.say(({ points, W, steps }) => {
       if (!points.length) return "There are no points yet.";
-      const { loss, wrong } = mcMaths.softmaxFit(points, W);
+      const { loss, wrong } = this.fit(points, W);
       return `After ${steps} steps the mean log-loss is ${mcControls.format(loss, 3)}, and ${wrong} of the ${points.length} points ${wrong === 1 ? "is" : "are"} in the wrong region.`;
     });
     const training = [this.button("One step", (state) => this.trained(state, 1)), this.button(`${BURST} steps`, () => ({ due: BURST }))];

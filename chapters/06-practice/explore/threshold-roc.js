@@ -59,10 +59,8 @@ customElements.define("mc-threshold-roc", class extends mcControls.Figure {
   }
 
   matrix(countsOf) {
-    const table = this.side.appendChild(document.createElement("table"));
-    table.className = "mc-matrix";
-    const header = (row, scope, textContent) =>
-      row.append(Object.assign(document.createElement("th"), { scope, textContent }));
+    const table = this.side.appendChild(mcDom.element("table", { className: "mc-matrix" }));
+    const header = (row, scope, text) => row.append(mcDom.element("th", { scope }, text));
     const top = table.insertRow();
     for (const text of ["aircraft", "not flagged", "flagged"]) header(top, "col", text);
     ["unharmed", "damaged"].forEach((name, k) => {

@@ -1,7 +1,7 @@
 // The answers and the index of the printed book. They are gathered from the chapters, once those are laid out.
 
-globalThis.backMatter = (element) => {
-  const all = (root, selector) => [...root.querySelectorAll(selector)];
+globalThis.backMatter = (() => {
+  const { element, all } = mcDom;
   const words = (node) => node.textContent.replace(/\s+/g, " ").trim();
   const MOST_MENTIONS = 4;
 
@@ -9,14 +9,14 @@ globalThis.backMatter = (element) => {
   function answers(chapters) {
     const list = element("div", { className: "answers" });
     for (const chapter of chapters) {
-      const boxes = all(chapter, "div.solution, div.problem");
+      const boxes = all("div.solution, div.problem", chapter);
       if (boxes.length) list.append(element("h2", {}, words(chapter.querySelector("h1"))));
       for (const box of boxes) {
         const isProblem = box.matches(".problem");
-        const question = isProblem ? box : all(chapter, "div.exercise").findLast((node) => node.compareDocumentPosition(box) & Node.DOCUMENT_POSITION_FOLLOWING);
+        const question = isProblem ? box : all("div.exercise", chapter).findLast((node) => node.compareDocumentPosition(box) & Node.DOCUMENT_POSITION_FOLLOWING);
         const name = words(question.querySelector(".caption-number") ?? question.querySelector(".admonition-title"));
         box.querySelector("summary")?.remove();
-        const parts = isProblem ? [element("p", {}, ...box.querySelector(".problem-working").childNodes)] : all(box, ":scope > details > section > *");
+        const parts = isProblem ? [element("p", {}, ...box.querySelector(".problem-working").childNodes)] : all(":scope > details > section > *", box);
         if (!parts[0].matches("p")) parts.unshift(element("p"));
         parts[0].prepend(element("a", { href: `#${question.id}`, className: "answer-to" }, name), " ");
         list.append(...parts);
@@ -37,18 +37,18 @@ globalThis.backMatter = (element) => {
       if (!node.id) node.id = `term${anchors++}`;
       entries.get(key(term)).places.push({ id: node.id, defines });
     }
-    const named = all(glossary, "dt").map((node) => [words(node), node]);
+    const named = all("dt", glossary).map((node) => [words(node), node]);
     for (const [term] of named) entries.set(key(term), { term, places: [] });
-    const prose = articles.flatMap((article) => all(article, "section > p").map(words)).join("\n");
+    const prose = articles.flatMap((article) => all("section > p", article).map(words)).join("\n");
     const names = new Set(prose.match(/(?<=\p{Ll} )\p{Lu}\p{L}+/gu)); // they have a capital inside a sentence too
-    for (const bold of articles.flatMap((article) => all(article, "p > strong:not(.checked-proof *, .sheet-text *)"))) {
+    for (const bold of articles.flatMap((article) => all("p > strong:not(.checked-proof *, .sheet-text *)", article))) {
       const term = words(bold);
       const opensSentence = /(^|[.?:])\s*$/.test(bold.previousSibling?.textContent ?? "");
       const isName = names.has(term.match(/^\p{L}*/u)[0]) || /^.[A-Z\d]/.test(term);
       const isTerm = entries.has(key(term)) || (term.split(" ").length <= 3 && !/[.,?]$/.test(term) && !bold.querySelector(".math"));
       if (isTerm) note(opensSentence && !isName ? term[0].toLowerCase() + term.slice(1) : term, bold, true);
     }
-    const paragraphs = articles.map((article) => all(article, "section > p").map((node) => [node, words(node).toLowerCase()]));
+    const paragraphs = articles.map((article) => all("section > p", article).map((node) => [node, words(node).toLowerCase()]));
     // A plain word that is not in the glossary, such as "positive", mostly has its everyday meaning.
     const technical = ({ term }) => /[ -]/.test(term) || named.some(([name]) => name === term);
     for (const { term, places } of [...entries.values()].filter(technical)) {
@@ -75,4 +75,4 @@ globalThis.backMatter = (element) => {
   }
 
   return { answers, terms, index };
-};
+})();

@@ -14,7 +14,7 @@ for module in list(sys.modules.values()):
     spec = getattr(module, "__spec__", None)
     if spec and (spec.origin or "").endswith(".py"):
         _, packed, inside = spec.origin.partition(".zip/")
-        file = Path("/out/stdlib", inside + "c") if packed else Path("/out/site", spec.cached.split("site-packages/")[1])
+        file = Path("/out", inside + "c" if packed else spec.cached.split("site-packages/")[1])
         file.parent.mkdir(parents=True, exist_ok=True)
         file.write_bytes(UNCHECKED + marshal.dumps(spec.loader.get_code(spec.name)))
 `;

@@ -1,12 +1,6 @@
 // Runs in an empty page at the site's root, and lays the whole book out for printing.
 
-const element = (tag, properties = {}, ...children) => {
-  const node = Object.assign(document.createElement(tag), properties);
-  node.append(...children);
-  return node;
-};
-
-const back = backMatter(element);
+const { element, all } = mcDom;
 
 // Every page in reading order, by following the links to the next. The software's manual is not part of the book.
 async function fetchPages(first) {
@@ -64,7 +58,7 @@ function describe({ html, id }) {
 }
 
 async function loadAssets(pages) {
-  const from = (selector) => [...pages.values()].flatMap(({ html }) => [...html.querySelectorAll(selector)]);
+  const from = (selector) => [...pages.values()].flatMap(({ html }) => all(selector, html));
   const styles = from("link[rel=stylesheet]").map(({ href }) => [href, element("link", { rel: "stylesheet", href })]);
   const scripts = from("script[src]:not([src*='try-proof'], [src*='_static/practice.js'])").map(({ src, type }) => [
     src,
@@ -107,7 +101,7 @@ async function joinPages({ first, url, style }) {
   }
   for (const figure of main.querySelectorAll(".mc-explore")) figure.change(figure.still());
 
-  const answers = back.answers(main.children);
+  const answers = backMatter.answers(main.children);
   const part = contents.at(-1).part;
   if (answers.children.length) {
     add(element("article", {}, element("h1", {}, "Answers"), answers), { id: "answers", number: "", title: "Answers", part });
@@ -115,7 +109,7 @@ async function joinPages({ first, url, style }) {
   const glossary = main.querySelector("dl.glossary");
   const numbered = contents.filter(({ number }) => number).map(({ id }) => document.getElementById(id));
   const sections = numbered.filter((article) => !article.querySelector(".worked"));
-  const index = glossary ? back.terms(sections, glossary) : [];
+  const index = glossary ? backMatter.terms(sections, glossary) : [];
   // Chromium records the place of an id only if something links to it.
   const places = [...contents, ...index.flatMap(({ places }) => places)];
   main.lastChild.append(...places.map(({ id }) => element("a", { href: `#${id}` })));
@@ -129,7 +123,7 @@ async function joinPages({ first, url, style }) {
 async function showIndex({ index, contents }) {
   const note = "A page in bold is the one on which the term is defined.";
   document.head.append(element("style", {}, `@page index:first { counter-increment: page ${contents.at(-1).page}; }`));
-  document.body.replaceChildren(element("div", { className: "printed-index" }, element("h1", {}, "Index"), element("p", {}, note), back.index(index)));
+  document.body.replaceChildren(element("div", { className: "printed-index" }, element("h1", {}, "Index"), element("p", {}, note), backMatter.index(index)));
   await settle();
 }
 

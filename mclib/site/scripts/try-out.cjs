@@ -7,6 +7,7 @@ const { runInThisContext } = require("node:vm");
 const [katexFolder, ...files] = process.argv.slice(2);
 const katex = require(katexFolder);
 const names = [];
+require("../theme/static/dom.js");
 globalThis.HTMLElement = class {};
 globalThis.customElements = { define: (tag) => names.push(tag) };
 

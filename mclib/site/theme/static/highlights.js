@@ -20,13 +20,11 @@
   if (!found.size) return;
   CSS.highlights.set("found", found);
 
-  const button = Object.assign(document.createElement("button"), { type: "button", textContent: "Clear highlights" });
+  const button = mcDom.element("button", { type: "button", className: "button clear-highlights", onclick: clear }, "Clear highlights");
   function clear() {
     CSS.highlights.delete("found");
     button.remove();
   }
-  button.className = "button clear-highlights";
-  button.addEventListener("click", clear);
   addEventListener("keydown", ({ key }) => key === "Escape" && clear());
   document.querySelector("main").append(button);
 })();

@@ -1,6 +1,6 @@
 // Small improvements to a page that reads well without them.
 (() => {
-  const all = (selector, root = document) => [...root.querySelectorAll(selector)];
+  const { element, all } = mcDom;
   const overflows = (box) => box.scrollWidth > box.clientWidth + 1;
   const FORMULAS = ".formula, .mc-proof-math";
   const SMALLEST_OUTPUT = 10; // pixels
@@ -10,19 +10,14 @@
   function fit() {
     const smallest = Number(getComputedStyle(document.body).getPropertyValue("--smallest-formula"));
     const needed = (box) => box.clientWidth / (box.scrollWidth + 4);
-    const formulas = all(FORMULAS);
-    for (const box of formulas) {
+    const [formulas, outputs] = [all(FORMULAS), all(".cell_output pre")];
+    for (const box of [...formulas, ...outputs]) {
       box.style.fontSize = "";
       box.classList.remove("broken");
     }
     for (const box of formulas.filter((box) => overflows(box) && needed(box) < 0.84)) box.classList.add("broken");
     const shrunk = formulas.filter(overflows).map((box) => [box, needed(box)]);
     for (const [box, scale] of shrunk) box.style.fontSize = `${Math.max(smallest, scale)}em`;
-    const outputs = all(".cell_output pre");
-    for (const box of outputs) {
-      box.style.fontSize = "";
-      box.classList.remove("broken");
-    }
     const sized = (box) => [box, needed(box) * Number.parseFloat(getComputedStyle(box).fontSize)];
     for (const [box, pixels] of outputs.filter(overflows).map(sized)) {
       if (pixels >= SMALLEST_OUTPUT) box.style.fontSize = `${pixels}px`;
@@ -36,7 +31,7 @@
   }
 
   function addCopyButton(block) {
-    const button = Object.assign(document.createElement("button"), { className: "copy", textContent: "Copy" });
+    const button = element("button", { className: "copy" }, "Copy");
     button.addEventListener("click", async () => {
       const code = block.querySelector("pre").textContent.trimEnd();
       const copied = navigator.clipboard.writeText(code.replace(/^\$ /gm, "")); // without a shell's prompts

@@ -36,23 +36,19 @@ globalThis.mcPractice = (() => {
 
   function offerMarks(details) {
     const { id } = details.parentElement.previousElementSibling;
-    const row = Object.assign(document.createElement("p"), { className: "self-mark" });
-    const note = Object.assign(document.createElement("span"), { role: "status" });
-    const buttons = Object.entries({ done: "I had it right", tried: "Not yet" }).map(([value, textContent]) =>
-      Object.assign(document.createElement("button"), { type: "button", className: "button", value, textContent }),
-    );
+    const { element } = mcDom;
+    const note = element("span", { role: "status" });
+    const button = (value, text) => element("button", { type: "button", className: "button", value, onclick: () => mark(value) }, text);
+    const buttons = [button("done", "I had it right"), button("tried", "Not yet")];
     const show = () => {
       for (const button of buttons) button.setAttribute("aria-pressed", stateOf(id) === button.value);
     };
-    for (const button of buttons) {
-      button.addEventListener("click", () => {
-        note.textContent = set(id, button.value) ? "" : "This cannot be saved: the browser’s storage is blocked or full.";
-        show();
-      });
+    function mark(state) {
+      note.textContent = set(id, state) ? "" : "This cannot be saved: the browser’s storage is blocked or full.";
+      show();
     }
     details.addEventListener("toggle", () => details.open && !stateOf(id) && set(id, "seen"));
-    row.append(...buttons, note);
-    details.append(row);
+    details.append(element("p", { className: "self-mark" }, ...buttons, note));
     show();
   }
 

@@ -80,7 +80,7 @@
     const problems = items.flatMap(({ dataset }) => dataset.problem ?? []);
     const old = mcPractice.drafts().filter(({ box }) => !problems.some((problem) => box.startsWith(`${problem}:`)));
     byId("old-proofs").hidden = !old.length;
-    const shown = old.map(({ text }) => Object.assign(document.createElement("pre"), { textContent: text }));
+    const shown = old.map(({ text }) => mcDom.element("pre", {}, text));
     byId("old-proofs").lastElementChild.replaceChildren(...shown);
   }
 

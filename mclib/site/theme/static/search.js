@@ -4,6 +4,7 @@
   const FORMULA = 12; // characters that a formula counts for
   const MAX_QUERY = 200;
   const WORD = /[\p{L}\p{N}]+/gu;
+  const { element } = mcDom;
   const { titles, passages, otherNames } = mcBook;
   const stemmer = new Stemmer(); // Sphinx's, with its `stopwords`
   const small = new Set([...stopwords, "what", "how", "define", "definition", "meaning"]);
@@ -98,12 +99,6 @@
       ...defining.map((passage) => ({ passage, terms: [...terms, ...named], kind: passage.names ? "Glossary" : "Definition" })),
       ...others.map((passage) => ({ passage, terms })),
     ];
-  }
-
-  function element(tag, properties, ...children) {
-    const node = Object.assign(document.createElement(tag), properties);
-    node.append(...children);
-    return node;
   }
 
   // Words, the gaps between them, and whole formulas.

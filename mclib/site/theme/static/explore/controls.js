@@ -6,12 +6,7 @@ globalThis.mcControls = (() => {
     [1, 1.5, 2, 2.5, 3, 4, 5, 6, 7, 8, 9].map((digits) => Number(`${digits}e${power}`)),
   );
 
-  function element(parent, tag, className = "", text = "") {
-    const child = parent.appendChild(document.createElement(tag));
-    if (className) child.className = className;
-    child.textContent = text;
-    return child;
-  }
+  const add = (parent, tag, className = "", text = "") => parent.appendChild(mcDom.element(tag, { className }, text));
 
   function format(value, digits = 2) {
     if (!Number.isFinite(value)) return "∞";
@@ -28,12 +23,12 @@ globalThis.mcControls = (() => {
       this.state = this.initial();
       this.watchers = [];
       this.replaceChildren();
-      element(this, "p", "mc-how", this.how);
-      this.stage = element(this, "div", "mc-stage");
-      this.side = element(this, "div", "mc-side");
-      this.status = element(this, "p", "mc-status");
+      add(this, "p", "mc-how", this.how);
+      this.stage = add(this, "div", "mc-stage");
+      this.side = add(this, "div", "mc-side");
+      this.status = add(this, "p", "mc-status");
       this.status.setAttribute("role", "status");
-      this.buttons = element(this, "div", "mc-buttons");
+      this.buttons = add(this, "div", "mc-buttons");
       this.build();
       this.button("Reset", () => this.initial());
       this.change({});
@@ -54,7 +49,7 @@ globalThis.mcControls = (() => {
     }
 
     heading(text) {
-      element(this.side, "p", "mc-heading", text);
+      add(this.side, "p", "mc-heading", text);
     }
 
     say(sentence) {
@@ -64,19 +59,17 @@ globalThis.mcControls = (() => {
     }
 
     button(text, changes) {
-      const button = element(this.buttons, "button", "", text);
-      button.type = "button";
-      button.addEventListener("click", () => this.change(changes(this.state)));
-      return button;
+      const onclick = () => this.change(changes(this.state));
+      return Object.assign(add(this.buttons, "button", "button", text), { type: "button", onclick });
     }
 
     // One of several options, each in the colour of a class.
     choice(text, key, options) {
-      const group = element(this.side, "fieldset", "mc-choice");
-      element(group, "legend", "mc-heading", text);
+      const group = add(this.side, "fieldset", "mc-choice");
+      add(group, "legend", "mc-heading", text);
       options.forEach((option, value) => {
-        const label = element(group, "label", `mc-colour-${value}`);
-        const input = Object.assign(element(label, "input"), { type: "radio", name: `${this.localName}-${key}` });
+        const label = add(group, "label", `mc-colour-${value}`);
+        const input = Object.assign(add(label, "input"), { type: "radio", name: `${this.localName}-${key}` });
         label.append(option);
         input.addEventListener("change", () => this.change({ [key]: value }));
         this.watch((state) => {
@@ -89,12 +82,12 @@ globalThis.mcControls = (() => {
     slider(text, key, { min, max, step = 1, log = false, digits = 1 }) {
       const stops = log ? ROUND_NUMBERS.filter((number) => min <= number && number <= max) : [];
       const [place, value] = log ? [(number) => stops.indexOf(number), (at) => stops[at]] : [Number, Number];
-      const row = element(this.side, "label", "mc-row");
-      element(row, "span", "", text);
-      const input = Object.assign(element(row, "input"), { type: "range", min: place(min), max: place(max), step });
+      const row = add(this.side, "label", "mc-row");
+      add(row, "span", "", text);
+      const input = Object.assign(add(row, "input"), { type: "range", min: place(min), max: place(max), step });
       input.setAttribute("aria-label", text);
       input.addEventListener("input", () => this.change({ [key]: value(input.value) }));
-      const shown = element(row, "span", "mc-number");
+      const shown = add(row, "span", "mc-number");
       this.watch((state) => {
         input.value = place(state[key]);
         shown.textContent = format(state[key], digits);
@@ -104,11 +97,11 @@ globalThis.mcControls = (() => {
 
     // `max` is the largest finite value, or a function from the state to it. `scale` spreads out the small ones.
     bar(text, colour, { value, max, tick, scale = Number, digits = 3 }) {
-      const row = element(this.side, "div", `mc-row mc-bar mc-colour-${colour}`);
-      element(row, "span", "", text);
-      const track = element(row, "span", "mc-track");
-      const [fill, mark] = [element(track, "span", "mc-fill"), tick && element(track, "span", "mc-tick")];
-      const shown = element(row, "span", "mc-number");
+      const row = add(this.side, "div", `mc-row mc-bar mc-colour-${colour}`);
+      add(row, "span", "", text);
+      const track = add(row, "span", "mc-track");
+      const [fill, mark] = [add(track, "span", "mc-fill"), tick && add(track, "span", "mc-tick")];
+      const shown = add(row, "span", "mc-number");
       this.watch((state) => {
         const share = (amount) => `${100 * scale(Math.min(1, amount / (typeof max === "function" ? max(state) : max)))}%`;
         fill.style.width = share(value(state));

@@ -27,20 +27,6 @@ globalThis.mcMaths = (() => {
     return [mean(errors), mean(errors.map((error, i) => error * x[i]))];
   }
 
-  // Softmax regression on points [x1, x2, label]: the mean log-loss, its gradient, and the number of wrong labels.
-  function softmaxFit(points, W) {
-    const fit = { loss: 0, wrong: 0, gradient: W.map(() => [0, 0, 0]) };
-    for (const [x1, x2, y] of points) {
-      const pi = softmax(W.map(([w0, w1, w2]) => w0 + w1 * x1 + w2 * x2));
-      fit.loss += logLoss(y, pi) / points.length;
-      fit.wrong += zeroOneLoss(y, pi);
-      for (const [k, row] of fit.gradient.entries()) {
-        for (const [m, feature] of [1, x1, x2].entries()) row[m] += ((pi[k] - Number(k === y)) * feature) / points.length;
-      }
-    }
-    return fit;
-  }
-
   // The part of a convex polygon where the linear function f is at most 0.
   function clip(polygon, f) {
     return polygon.flatMap((a, i) => {
@@ -53,6 +39,6 @@ globalThis.mcMaths = (() => {
 
   return {
     sum, argmax, sigmoid, softmax, zeroOneLoss, brierScore, logLoss, conditionalRisk,
-    logisticObjective, logisticGradient, softmaxFit, clip,
+    logisticObjective, logisticGradient, clip,
   };
 })();

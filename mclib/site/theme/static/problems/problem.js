@@ -1,6 +1,7 @@
 // A practice problem on the page. It is an ordinary form, so it works by keyboard, by touch and with a screen reader.
 
 (() => {
+  const { element } = mcDom;
   const { Kind, Verdict, wording } = mcMarking;
   const OPENINGS = {
     [Verdict.RIGHT]: "Right.",
@@ -9,12 +10,6 @@
     [Verdict.WRONG]: "Not yet.",
     [Verdict.UNREAD]: "",
   };
-
-  function element(tag, properties = {}, ...children) {
-    const node = Object.assign(document.createElement(tag), properties);
-    node.append(...children);
-    return node;
-  }
 
   function formula(tex) {
     const node = element("span", { className: "math", innerHTML: katex.renderToString(tex) });
