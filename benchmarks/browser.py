@@ -1,8 +1,8 @@
-"""A reader's first proof check and a student's first check in the lab, now and in release 1.0.
+"""A reader's first proof check and a student's first check in the lab, beside the start of bare Pyodide.
 
 python benchmarks/browser.py [--site FOLDER] [--megabits N]
 
-Both sites are built if need be, and served on loopback with gzip, as GitHub Pages would. Each visit has a new
+The site is built if need be, and served on loopback with gzip, as GitHub Pages would. Each visit has a new
 profile and loses no time in reading. Bytes are counted at the server, up to the verdict.
 """
 
@@ -14,12 +14,13 @@ import sys
 import tempfile
 import threading
 import time
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
 from pathlib import Path
 
-from measuring import PYTHON, ROOT, measure, released_python
+from measuring import ROOT, measure
 from playwright.sync_api import Page, Playwright, expect, sync_playwright
 
 from mclib.site import chromium
@@ -155,51 +156,38 @@ def first_check(sheet: str, page: Page, host: Host) -> dict[str, tuple[float, fl
             sys.exit(f"The first check of {sheet} said: {said}")
 
     costs = {f"{sheet}, first visit": timed(host, visit)}
-    can_work_offline = page.request.get(f"{host.url}lab/offline.json").ok
-    if can_work_offline:
-        is_kept = "'worksOffline' in document.documentElement.dataset"
-        costs["  kept afterwards"] = timed(host, lambda: page.wait_for_function(is_kept))
+    is_kept = "'worksOffline' in document.documentElement.dataset"
+    costs[f"{sheet}, kept afterwards"] = timed(host, lambda: page.wait_for_function(is_kept))
     costs[f"{sheet}, second visit"] = timed(host, visit)
-    if can_work_offline:
-        host.is_up = False
-        costs[f"{sheet}, offline"] = timed(host, visit)
-        host.is_up = True
+    host.is_up = False
+    costs[f"{sheet}, offline"] = timed(host, visit)
+    host.is_up = True
     return costs
 
 
-def built(python: Path, name: str) -> Path:
-    measure(ROOT / "_build", ["mclib.cli", "build", "--out", name], python=python)
-    return ROOT / "_build" / name
+def built() -> Path:
+    measure(ROOT, ["mclib.cli", "build", "--out", "_build/html"])
+    return ROOT / "_build" / "html"
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__, formatter_class=argparse.RawTextHelpFormatter)
-    parser.add_argument("--site", type=Path, help="today's site, if it is built already")
+    parser.add_argument("--site", type=Path, help="the site, if it is built already")
     parser.add_argument("--megabits", type=float, default=float("inf"), help="the speed of the line")
     parser.add_argument("--sheets", nargs="*", default=["02-one-hot", "03-losses"])
     parser.add_argument("--repeats", type=int, default=3)
     options = parser.parse_args()
-    sites = built(released_python(), "site-1.0"), options.site or built(PYTHON, "html")
     cases = [bare_pyodide, first_proof, *(functools.partial(first_check, sheet) for sheet in options.sheets)]
-    print(f"{'medians':30}{'1.0 s':>8}{'MB':>8}{'now s':>8}{'MB':>8}{'ratio':>8}")
-    with (
-        sync_playwright() as playwright,
-        hosting(sites[0], options.megabits) as then,
-        hosting(sites[1], options.megabits) as now,
-    ):
-        for case in cases:
-            runs = {then: [], now: []}
-            for _ in range(options.repeats):
-                for host in runs:
-                    with new_profile(playwright) as page:
-                        runs[host].append(case(page, host))
-            for title in runs[now][0]:
-                old, new = (
-                    [*map(statistics.median, zip(*(run[title] for run in some if title in run), strict=True))]
-                    for some in runs.values()
-                )
-                row = [*old, *new, new[0] / old[0]] if old else new
-                print(title.ljust(30 if old else 46) + "".join(f"{each:8.2f}" for each in row), flush=True)
+    runs: dict[str, list[tuple[float, float]]] = defaultdict(list)
+    with hosting(options.site or built(), options.megabits) as host, sync_playwright() as playwright:
+        for case in cases * options.repeats:  # in turns, so that a busy minute slows all alike
+            with new_profile(playwright) as page:
+                for title, cost in case(page, host).items():
+                    runs[title].append(cost)
+    medians = {title: [*map(statistics.median, zip(*costs, strict=True))] for title, costs in runs.items()}
+    print(f"{'medians':30}{'s':>8}{'MB':>8}{'x bare':>8}")
+    for title, (seconds, megabytes) in medians.items():
+        print(f"{title:30}{seconds:8.2f}{megabytes:8.2f}{seconds / medians['bare Pyodide'][0]:8.2f}")
 
 
 if __name__ == "__main__":
