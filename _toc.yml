@@ -74,5 +74,6 @@ parts:
       - file: docs/authors
       - file: docs/checks
       - file: docs/proof-language
+      - file: docs/your-own-course
       - file: docs/site
       - file: docs/architecture
