@@ -39,14 +39,15 @@ globalThis.backMatter = (() => {
     }
     const named = all("dt", glossary).map((node) => [words(node), node]);
     for (const [term] of named) entries.set(key(term), { term, places: [] });
-    const prose = articles.flatMap((article) => all("section > p", article).map(words)).join("\n");
-    const names = new Set(prose.match(/(?<=\p{Ll} )\p{Lu}\p{L}+/gu)); // they have a capital inside a sentence too
+    // A name has a capital inside a sentence too, or is never written without one.
+    const prose = articles.flatMap((article) => all("p", article).map(words)).join("\n");
+    const isName = (word) => new RegExp(`\\p{Ll} ${word}\\b`, "u").test(prose) || !prose.includes(word.toLowerCase());
     for (const bold of articles.flatMap((article) => all("p > strong:not(.checked-proof *, .sheet-text *)", article))) {
       const term = words(bold);
       const opensSentence = /(^|[.?:])\s*$/.test(bold.previousSibling?.textContent ?? "");
-      const isName = names.has(term.match(/^\p{L}*/u)[0]) || /^.[A-Z\d]/.test(term);
+      const keepsCapital = /^(.[A-Z\d]|\w+’s)/.test(term) || isName(term.match(/^\p{L}*/u)[0]);
       const isTerm = entries.has(key(term)) || (term.split(" ").length <= 3 && !/[.,?]$/.test(term) && !bold.querySelector(".math"));
-      if (isTerm) note(opensSentence && !isName ? term[0].toLowerCase() + term.slice(1) : term, bold, true);
+      if (isTerm) note(opensSentence && !keepsCapital ? term[0].toLowerCase() + term.slice(1) : term, bold, true);
     }
     const paragraphs = articles.map((article) => all("section > p", article).map((node) => [node, words(node).toLowerCase()]));
     // A plain word that is not in the glossary, such as "positive", mostly has its everyday meaning.
