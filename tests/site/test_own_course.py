@@ -133,6 +133,16 @@ def test_a_chapter_is_added_and_another_dropped_and_a_changed_script_is_built_ag
 
 
 @pytest.mark.slow
+def test_without_node_a_link_to_a_practice_problem_still_leads_to_its_page(book, tmp_path, monkeypatch):
+    monkeypatch.setenv("PATH", str(tmp_path / "nothing"))
+    monkeypatch.setenv("MCLIB_CHROMIUM", "no-such-browser")
+    append(book / "chapters/index.md", "\n{ref}`A share <practice-vote-share>`\n")
+    site.build(tmp_path / "out")
+    assert "voting.html#practice-vote-share" in read(tmp_path / "out/chapters/index.html")
+    assert dead_links(tmp_path / "out") == []
+
+
+@pytest.mark.slow
 def test_a_reference_to_nothing_still_fails_the_build(book, tmp_path):
     faults = {
         "{ref}`only-an-example`": "only-an-example",
