@@ -27,10 +27,10 @@ def _find_figures(app: Sphinx, env: Any, pages: list[str]) -> None:
     parts = parts_of(app)
     scripts = page_scripts.beside_pages(app, "explore/[!.]*.js")
     parts.figures = page_scripts.by_name((script.stem, script) for script in scripts)
+    if not parts.node_modules:
+        return
     for name, script in parts.figures.items():
-        if parts.node_modules and f"mc-{name}" not in page_scripts.try_out(
-            script, _ENGINE, parts.node_modules
-        ):
+        if f"mc-{name}" not in page_scripts.try_out(script, _ENGINE, parts.node_modules):
             raise CourseError(f"{script} must define the element `mc-{name}`, after the name of the file.")
 
 

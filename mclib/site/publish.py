@@ -35,7 +35,7 @@ def read_manifest(out: Path) -> set[str]:
 
 
 def files_of(site: Path) -> set[str]:
-    return set(list_files(site, follow_links=True)) - {MANIFEST}
+    return set(list_files(site)) - {MANIFEST}
 
 
 def publish(site: Path, out: Path) -> None:
