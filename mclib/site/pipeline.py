@@ -54,6 +54,8 @@ def build(
     source = _sources.root()
     in_the_book = set(released or sheet_names()) - set(find_unlisted(source).sheets)
     settings["mclib_solutions"] = chosen(names, in_the_book)
+    if course is not None:
+        sheets.require_closed(Path(course), settings["mclib_solutions"])
     work = cache.entry("site", digest(source), lambda folder: None)
     with FileLock(work / "building.lock"):
         key, record = _inputs_key(source, settings, released), work / "complete"
