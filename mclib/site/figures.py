@@ -7,6 +7,7 @@ from typing import Any
 
 from docutils import nodes
 from sphinx.transforms import SphinxTransform
+from sphinx.util.nodes import NodeMatcher
 
 from mclib.plots.style import DARK
 from mclib.site.narrow import MARK
@@ -26,7 +27,7 @@ class TwinFigures(SphinxTransform):
     default_priority = 800  # before Sphinx collects the images
 
     def apply(self, **kwargs: Any) -> None:
-        for bundle in list(self.document.findall(_is_svg_output)):
+        for bundle in list(NodeMatcher(nodes.container, mime_type="image/svg+xml").findall(self.document)):
             for image in list(bundle.findall(nodes.image)):
                 self._twin(image)
 
@@ -58,7 +59,3 @@ def _measure(image: nodes.image, svg: str) -> nodes.image:
     if size := _SIZE.search(svg):
         image["width"], image["height"] = (f"{float(n) * _PIXELS_PER_POINT:.0f}" for n in size.groups())
     return image
-
-
-def _is_svg_output(node: nodes.Node) -> bool:
-    return isinstance(node, nodes.container) and node.get("mime_type") == "image/svg+xml"

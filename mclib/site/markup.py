@@ -42,8 +42,8 @@ def fold_dropdowns(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     """Turn each admonition of class `dropdown` into a `<details>`, which folds with no script."""
     if app.builder.format != "html":
         return
-    for box in list(doctree.findall(_is_dropdown)):
-        assert isinstance(box, nodes.Element)
+    folded = [node for node in doctree.findall(nodes.Element) if "dropdown" in node["classes"]]
+    for box in (node for node in folded if isinstance(node, nodes.Admonition)):
         if box.tagname in admonitionlabels:  # Sphinx would add this title later, outside the summary
             title = nodes.title("", str(admonitionlabels[box.tagname]))
             plain = nodes.admonition("", title, *box.children, classes=[box.tagname])
@@ -56,14 +56,6 @@ def fold_dropdowns(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         else:
             box.insert(0, _raw('<details><summary><p class="admonition-title">Proof</p></summary>'))
         box.append(_raw("</details>"))
-
-
-def _is_dropdown(node: nodes.Node) -> bool:
-    return (
-        isinstance(node, nodes.Admonition)
-        and isinstance(node, nodes.Element)
-        and "dropdown" in node["classes"]
-    )
 
 
 def _raw(markup: str) -> nodes.raw:
