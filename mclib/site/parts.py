@@ -1,7 +1,5 @@
 """Which optional parts a build has. Pages ask before they link, so a part left out leaves no dead link."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -14,6 +12,7 @@ from sphinx.application import Sphinx
 from mclib.site.sheets import Sheet
 from mclib.site.tools import Unavailable
 from mclib.site.typeset import mathml
+from mclib.site.unlisted import Unlisted
 
 
 @dataclass
@@ -25,6 +24,9 @@ class Parts:
     lab: Path | None = None
     lab_wheel: Path | None = None
     sheets: dict[str, Sheet] = field(default_factory=dict)
+    families: dict[str, Path] = field(default_factory=dict)  # the script of each
+    figures: dict[str, Path] = field(default_factory=dict)
+    unlisted: Unlisted = field(default_factory=Unlisted)
     passages: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
 

@@ -4,10 +4,9 @@ Chromium cannot put page numbers into a table of contents. So the body is printe
 headings and terms are read from the result, and the contents and the index are printed with them.
 """
 
-from __future__ import annotations
-
 import functools
 import io
+import re
 from pathlib import Path
 from typing import Any, cast
 from urllib.parse import unquote, urlsplit
@@ -28,13 +27,16 @@ _TEXT_WIDTH = 605  # in pixels: A4 less the margins in print.css
 
 def print_book(site: Path, first_page: str, url: str | None) -> None:
     """Print the book in the folder `site` into that folder. `url` is where links to the lab should lead."""
+    faults: list[Error] = []
     try:
         with chromium.launch() as browser:
             page = browser.new_page(viewport={"width": _TEXT_WIDTH, "height": 900})
             page.set_default_timeout(0)
+            page.on("pageerror", lambda error: faults.append(error))
             page.emulate_media(media="print")
             page.route("**/*", functools.partial(_answer, site))
             page.goto(f"{_ORIGIN}/")
+            page.add_script_tag(path=site / "_static" / "dom.js")
             for script in ("back-matter.js", "print.js"):
                 page.add_script_tag(path=_SCRIPTS / script)
             style = (_SCRIPTS / "print.css").read_text(encoding="utf-8")
@@ -54,7 +56,10 @@ def print_book(site: Path, first_page: str, url: str | None) -> None:
             page.evaluate("book => showFrontMatter(book)", book)
             front = _print(page)
     except Error as error:
-        raise CourseError(f"Chromium could not print the book: {error.message}") from error
+        faults.append(error)
+    if faults:  # an interactive figure, say, whose script is named in the stack
+        stack = re.sub(rf"{_ORIGIN}/_static/|\?v=\w+", "", faults[0].stack or faults[0].message)
+        raise CourseError(f"Chromium could not print the book: {stack}")
     _insert(pdf, front, 0)
     _label(pdf, len(front.pages), book)
     pdf.write(site / FILE_NAME)

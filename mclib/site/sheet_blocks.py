@@ -12,8 +12,8 @@ from sphinx.util.docutils import ReferenceRole, SphinxDirective
 from sphinx.util.osutil import relative_uri
 
 from mclib.authoring.cells import points_text
-from mclib.authoring.sheets import sheet_names
-from mclib.authoring.task import Task
+from mclib.authoring.sheets import sheet_names, student_notebook
+from mclib.authoring.task import Task, tasks_of
 from mclib.site.lab.contents import lab_path
 from mclib.site.parts import parts_of
 from mclib.site.sheet_text import sheet_html
@@ -29,8 +29,12 @@ def lab_link(sheet: Sheet, notebook: str) -> str:
 
 
 def _tasks(app: Sphinx, sheet: str) -> dict[str, Task[str]]:
-    sheets = parts_of(app).sheets
-    return sheets[sheet].tasks if sheet in sheets else {}
+    parts = parts_of(app)
+    if sheet in parts.sheets:
+        return parts.sheets[sheet].tasks
+    if sheet in parts.unlisted.sheets and sheet in sheet_names():  # not published, but pages may name a task
+        return {task.name: task for task in tasks_of(student_notebook(sheet))}
+    return {}
 
 
 def _label(sheet: str, task: str) -> str:
@@ -112,6 +116,7 @@ class TaskRole(ReferenceRole):
             reftarget=_label(sheet, name),
             refexplicit=True,
             refwarn=True,
+            sheet=sheet,  # if its chapter is not in _toc.yml, the link becomes words
         )
         self.set_source_info(link)
         return [link], []

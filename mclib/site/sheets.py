@@ -21,9 +21,9 @@ from mclib.classroom.opening import open_classroom
 from mclib.classroom.times import show_time
 from mclib.files.labels import grade_id, points_of, role_of
 from mclib.files.notebooks import read_notebook
+from mclib.files.trees import list_files
 from mclib.grading.handing_out import examiner_for
 from mclib.grading.sheet_source import read_sources
-from mclib.site import cache
 
 # Stands for the site's address in the book's own sheets, until it is known where they are served from.
 BOOK_URL = "https://book.invalid/"
@@ -101,7 +101,7 @@ def _terms(notebook: NotebookNode) -> dict[str, object]:
 
 def _released(course: Classroom, name: str) -> Sheet:
     folder = course.release(name)
-    paths = {path.relative_to(folder).as_posix(): path for path in cache.files_under(folder)}
+    paths = list_files(folder, follow_links=True)
     notebooks = {key: read_notebook(paths[key]) for key in paths if key.endswith(".ipynb") and "/" not in key}
     # The site brings its own student wheel, with the checks that this mclib grades by.
     files = {

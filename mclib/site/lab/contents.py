@@ -17,7 +17,7 @@ from mclib._checks_version import CHECKS_VERSION
 from mclib._errors import CourseError
 from mclib.authoring.task import Task, tasks_of
 from mclib.files.labels import grade_id
-from mclib.site import cache
+from mclib.files.trees import digest, digest_files
 from mclib.site.sheets import Sheet
 
 _STAMP = "mclib_lab"  # the key in a notebook's metadata; theme/static/work/notebook.js reads it
@@ -61,8 +61,8 @@ def _stamp(path: str, notebook: NotebookNode, sheet: Sheet) -> dict[str, Any]:
     cells = [[cell.cell_type, cell.source, cell.metadata] for cell in notebook.cells]
     return {
         "sheet": path,
-        "version": cache.digest([json.dumps(cells, sort_keys=True)]),
-        "checks": cache.digest([str(CHECKS_VERSION), *sheet.files.values()]),
+        "version": digest(cells),
+        "checks": digest(CHECKS_VERSION, digest_files(sheet.files)),
         "tasks": [_for_the_page(task, notebook) for task in tasks_of(notebook)],
     }
 

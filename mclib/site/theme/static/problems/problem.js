@@ -1,7 +1,8 @@
 // A practice problem on the page. It is an ordinary form, so it works by keyboard, by touch and with a screen reader.
 
 (() => {
-  const { Kind, Verdict } = mcMarking;
+  const { element } = mcDom;
+  const { Kind, Verdict, wording } = mcMarking;
   const OPENINGS = {
     [Verdict.RIGHT]: "Right.",
     [Verdict.CLOSE]: "Close.",
@@ -9,12 +10,6 @@
     [Verdict.WRONG]: "Not yet.",
     [Verdict.UNREAD]: "",
   };
-
-  function element(tag, properties = {}, ...children) {
-    const node = Object.assign(document.createElement(tag), properties);
-    node.append(...children);
-    return node;
-  }
 
   function formula(tex) {
     const node = element("span", { className: "math", innerHTML: katex.renderToString(tex) });
@@ -92,7 +87,6 @@
     }
 
     another() {
-      const wording = ({ question, options }) => `${question} ${options}`;
       let next = this.problem;
       while (wording(next) === wording(this.problem)) next = mcMarking.draw(this.dataset.family, Math.random() * 2 ** 32);
       this.show(next);
