@@ -13,7 +13,7 @@ import numpy as np
 
 import mclib
 from mclib.authoring.draws import drawn
-from mclib.authoring.task import Example, Task
+from mclib.authoring.task import SampleAnswer, Task
 from mclib.tasks import Case, CodeTask, Mistake
 from mclib.tasks._code import UNMENDED, Trial, judge_code, try_case
 from mclib.tasks._compare import matches
@@ -64,12 +64,12 @@ def build(task: Task[Any], solution: str, scope: Scope) -> tuple[list[tuple[str,
                 check = _check(
                     task.name, solution, read_plan(source, scope, f"{task.name} {test}"), rule, scope
                 )
-                checks.append(_confirmed(check, [Example("", "", solution), *task.secret.right], scope))
+                checks.append(_confirmed(check, [SampleAnswer("", "", solution), *task.secret.right], scope))
         except Fault as fault:
             raise Fault(str(fault), test) from fault
         except Exception as error:
             raise Fault(f"its cases raise {type(error).__name__}: {error}", test) from error
-    unmended = [Example(UNMENDED.name, UNMENDED.advice, start)] if start else []
+    unmended = [SampleAnswer(UNMENDED.name, UNMENDED.advice, start)] if start else []
     notices = _learn(checks, [*task.secret.wrong, *unmended], scope)
     return [(pack(each.task, rule), pack(each.hidden, rule)) for each in checks], notices
 
@@ -159,7 +159,7 @@ def _check(name: str, solution: str, plan: CasePlan, rule: str, scope: Scope) ->
     return Check(task, hidden)
 
 
-def _confirmed(check: Check, right: list[Example], scope: Scope) -> Check:
+def _confirmed(check: Check, right: list[SampleAnswer], scope: Scope) -> Check:
     """Require that every right answer passes. That shows a slip in the solution, or a tie in a drawn case."""
     task, unread = check.task, set[int]()
     for number, answer in enumerate(right):
@@ -173,7 +173,7 @@ def _confirmed(check: Check, right: list[Example], scope: Scope) -> Check:
     return replace(check, task=replace(task, needed=needed))
 
 
-def _learn(checks: list[Check], wrong: list[Example], scope: Scope) -> list[str]:
+def _learn(checks: list[Check], wrong: list[SampleAnswer], scope: Scope) -> list[str]:
     """Give each check the symptoms of the wrong answers. Returns what the author should know."""
     known: list[list[KnownAnswer]] = [[] for _ in checks]
     notices = []
@@ -197,7 +197,7 @@ def _learn(checks: list[Check], wrong: list[Example], scope: Scope) -> list[str]
     return notices
 
 
-def _remember(known: list[KnownAnswer], answer: Example, trials: list[Trial]) -> list[str]:
+def _remember(known: list[KnownAnswer], answer: SampleAnswer, trials: list[Trial]) -> list[str]:
     first = next((trial.failure for trial in trials if trial.failure), None)
     if first is None or first.mistake or not answer.advice:  # it passes here, or needs no recognising
         return []

@@ -39,7 +39,7 @@ class _Misplaced(Exception):
 
 
 @dataclass(frozen=True)
-class Marker:
+class MarkerPair:
     """One of nbgrader's pairs of markers, as the course has set it."""
 
     what: str
@@ -48,13 +48,15 @@ class Marker:
     needs_its_type: bool  # of cell
 
 
-def markers_of(config: Config) -> list[Marker]:
+def markers_of(config: Config) -> list[MarkerPair]:
     code, tests = ClearSolutions(config=config), ClearHiddenTests(config=config)
     marks = ClearMarkScheme(config=config)
     return [
-        Marker(SOLUTION, code.begin_solution_delimeter, code.end_solution_delimeter, code.enforce_metadata),
-        Marker(HIDDEN_TEST, tests.begin_test_delimeter, tests.end_test_delimeter, tests.enforce_metadata),
-        Marker(
+        MarkerPair(
+            SOLUTION, code.begin_solution_delimeter, code.end_solution_delimeter, code.enforce_metadata
+        ),
+        MarkerPair(HIDDEN_TEST, tests.begin_test_delimeter, tests.end_test_delimeter, tests.enforce_metadata),
+        MarkerPair(
             MARK_SCHEME,
             marks.begin_mark_scheme_delimeter,
             marks.end_mark_scheme_delimeter,
@@ -73,7 +75,7 @@ def place_of(name: str, cell: NotebookNode) -> str:
     return f"{name}, in the cell {which}"
 
 
-def marked_cells(name: str, cells: Sequence[NotebookNode], markers: list[Marker]) -> Iterator[list[Line]]:
+def marked_cells(name: str, cells: Sequence[NotebookNode], markers: list[MarkerPair]) -> Iterator[list[Line]]:
     """Yield the lines of each source cell. Raises CourseError at a line that would fail to hide a secret."""
     for position, cell in enumerate(cells):
         if cell.cell_type != "code" and holds_a_task(cell.source):
@@ -91,8 +93,8 @@ def marked_cells(name: str, cells: Sequence[NotebookNode], markers: list[Marker]
         yield lines
 
 
-def _marked_lines(cell: NotebookNode, markers: list[Marker]) -> Iterator[Line]:
-    role, opened = role_of(cell), dict[Marker, int]()  # with the number of its line
+def _marked_lines(cell: NotebookNode, markers: list[MarkerPair]) -> Iterator[Line]:
+    role, opened = role_of(cell), dict[MarkerPair, int]()  # with the number of its line
     if role != "plain" and (cell.cell_type == "raw" or (role == "test" and cell.cell_type != "code")):
         raise _Misplaced(1, f"is in a {cell.cell_type} cell, which nbgrader cannot use for this purpose.")
     is_all_solution = role == "answer" and markers[0].begin not in cell.source
@@ -118,12 +120,12 @@ def _marked_lines(cell: NotebookNode, markers: list[Marker]) -> Iterator[Line]:
         raise _Misplaced(number, f"has no {marker.end} below it.")
 
 
-def _not_a_marker(markers: list[Marker]) -> str:
+def _not_a_marker(markers: list[MarkerPair]) -> str:
     exact = "; ".join(f"{each.begin} and {each.end}" for each in markers)
     return f"looks like a marker, but would hide nothing. The markers are {exact}."
 
 
-def _refuse_near_misses(cell: NotebookNode, shown: list[Line], markers: list[Marker]) -> None:
+def _refuse_near_misses(cell: NotebookNode, shown: list[Line], markers: list[MarkerPair]) -> None:
     """Refuse a line that students would see, if it was probably meant to be secret or to hide something."""
     for line, below in zip(shown, [*shown[1:], Line("", "")], strict=False):
         announces_hidden = role_of(cell) == "test" and re.fullmatch(

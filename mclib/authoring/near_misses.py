@@ -27,7 +27,7 @@ def is_like_a_marker(line: str) -> bool:
     text = re.sub(r"\(.*\)", "", line[-200:].strip("# \t\r").rpartition("#")[2])
     words = [word for word in re.findall(r"[^\W_]+", text.lower()) if word not in ("of", "the", "here")]
     is_loud = text.isupper()
-    is_set_off = line.lstrip().startswith(("#", "=", "<", "%", "\\", "**")) or "##" in line
+    is_set_off = line.lstrip().startswith(("=", "<", "%", "\\", "**")) or "#" in line
     if not (is_loud or is_set_off) or not 0 < len(words) <= 4:
         return False
     has_a_verb = any(word.removesuffix("s") in _VERBS for word in (words[0], words[-1]))

@@ -12,7 +12,7 @@ from nbformat import NotebookNode
 from mclib._errors import CourseError
 from mclib.authoring.blocks import Block, Role, blocks, contents
 from mclib.authoring.near_misses import LIKE_AN_IDEA, SECRET_ROLES, is_like_notation
-from mclib.authoring.task import Example, Kind, Public, Secret, Task, test_id
+from mclib.authoring.task import Kind, Public, SampleAnswer, Secret, Task, test_id
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 NOTES = re.compile(r"^_notes = r'''\n(.*?)\n'''$", re.MULTILINE | re.DOTALL)
@@ -162,7 +162,7 @@ def _with_blocks(task: Task[str], text: str) -> Task[str]:
     """Add the parts from which the checks are made. `text` is the whole task, or its notes."""
     if task.kind is Kind.QUESTION:
         options = _options(contents(text, Role.OPTIONS)[0])
-        wrong = [Example(f"option {k}", why, k) for k, (sign, _, why) in options.items() if sign == "-"]
+        wrong = [SampleAnswer(f"option {k}", why, k) for k, (sign, _, why) in options.items() if sign == "-"]
         ((letter, why),) = [(k, why) for k, (sign, _, why) in options.items() if sign == "+"]
         secret = replace(task.secret, solution=letter, idea=why, wrong=wrong)
         return replace(task, public=replace(task.public, start="?"), secret=secret)
@@ -189,7 +189,7 @@ def _options(content: str) -> dict[str, tuple[str, ...]]:
     return {letter: tuple(" ".join(part.split()) for part in parts) for letter, parts in found.items()}
 
 
-def _examples(task: Task[str], texts: Sequence[str]) -> list[Example]:
+def _examples(task: Task[str], texts: Sequence[str]) -> list[SampleAnswer]:
     """Read the entries of `right` or `wrong` blocks."""
     examples = []
     for text in texts:
@@ -201,7 +201,7 @@ def _examples(task: Task[str], texts: Sequence[str]) -> list[Example]:
                 raise ValueError(f"`## {label}` has no answer below it.")
             if task.kind is Kind.CODE:
                 chunks = [code for chunk in chunks for code in _whole_cells(chunk, task)]
-            examples += [Example(label, (advice or "").replace("\n#  ", " "), code) for code in chunks]
+            examples += [SampleAnswer(label, (advice or "").replace("\n#  ", " "), code) for code in chunks]
     return examples
 
 
@@ -237,7 +237,7 @@ def _notes(task: Task[str], body: Sequence[Block]) -> str:
     return notes
 
 
-def _in_full(role: Role, answers: Sequence[Example], task: Task[str]) -> str:
+def _in_full(role: Role, answers: Sequence[SampleAnswer], task: Task[str]) -> str:
     """Write answers without `old => new`, so that they still hold when the solution is changed."""
     head = split_function(without_markers(task.secret.solution), task.name)[0]
     lines, last = [], None

@@ -10,7 +10,7 @@ from urllib.parse import unquote
 from nbformat import NotebookNode
 
 from mclib._errors import CourseError
-from mclib.authoring.markers import HIDDEN_TEST, SOLUTION, Line, Marker, marked_cells
+from mclib.authoring.markers import HIDDEN_TEST, SOLUTION, Line, MarkerPair, marked_cells
 from mclib.authoring.notation import read_edited
 from mclib.authoring.task import infer_tasks
 from mclib.files.labels import grade_id, role_of
@@ -26,7 +26,7 @@ _ONE_CASE = re.compile(r"assert|\b(hidden|Case|unpack)\(")
 
 
 @dataclass(frozen=True)
-class Passage:
+class SecretLines:
     """Some secret lines, each squeezed, and the start of the function that they are in."""
 
     what: str  # names them for the author
@@ -47,7 +47,7 @@ def squeeze(text: str) -> str:
     return text.translate(_LAYOUT).replace("**", "")
 
 
-def secrets_of(name: str, source: NotebookNode, markers: list[Marker]) -> Iterator[Passage]:
+def secrets_of(name: str, source: NotebookNode, markers: list[MarkerPair]) -> Iterator[SecretLines]:
     """Yield the solutions, other right answers, hidden tests and mark schemes of the notebook `name`.
 
     Raises CourseError, and names the line, if a marker or a block of a task is not quite right.
@@ -78,7 +78,7 @@ def secrets_of(name: str, source: NotebookNode, markers: list[Marker]) -> Iterat
                 yield from _of_code(f"a right answer to `{task.name}`", lines, starts)
 
 
-def secret_files(name: str, source: NotebookNode, markers: list[Marker]) -> set[str]:
+def secret_files(name: str, source: NotebookNode, markers: list[MarkerPair]) -> set[str]:
     """Return the names of the files that only secret text links to, such as the picture of a solution."""
     lines = [line for cell in marked_cells(name, source.cells, markers) for line in cell]
     linked = (unquote(file) for line in lines if line.what for file in _LINK.findall(line.text))
@@ -95,7 +95,7 @@ def _part(lines: list[Line], what: str) -> str:
     return "\n".join(line.text for line in lines if line.what == what)
 
 
-def _of_code(what: str, lines: list[Line], given: str) -> Iterator[Passage]:
+def _of_code(what: str, lines: list[Line], given: str) -> Iterator[SecretLines]:
     """Yield a passage for each function of an answer, and for what stands above the first."""
     bodies, function = defaultdict[str, list[str]](list), ""
     for line in lines:
@@ -114,7 +114,7 @@ def _of_code(what: str, lines: list[Line], given: str) -> Iterator[Passage]:
             yield replace(passage, function=function)
 
 
-def _passage(what: str, lines: Iterable[str], given: str) -> Passage:
+def _passage(what: str, lines: Iterable[str], given: str) -> SecretLines:
     """Make a passage of some lines, without their comments, and without those that are `given`."""
     squeezed = (squeeze(re.sub(r"(^|\s)#.*", "", line)) for line in lines if not _NO_SECRET.match(line))
-    return Passage(what, frozenset(line for line in squeezed if line not in given))
+    return SecretLines(what, frozenset(line for line in squeezed if line not in given))

@@ -33,7 +33,7 @@ class Kind(StrEnum):
 
 
 @dataclass(frozen=True)
-class Example:
+class SampleAnswer:
     """A right or a wrong answer. `code` is a whole cell, a bare proof or an option's letter."""
 
     name: str  # its mistake, or its route
@@ -59,8 +59,8 @@ class Secret:
 
     solution: str = ""
     idea: str = ""
-    right: Sequence[Example] = ()
-    wrong: Sequence[Example] = ()
+    right: Sequence[SampleAnswer] = ()
+    wrong: Sequence[SampleAnswer] = ()
     cases: Sequence[str] = ()  # Python, for each test cell
     checks: Sequence[str] = ()  # test cells that are written by hand, in place of `cases`
     notes: str = ""  # the blocks that the author can edit in the first test cell

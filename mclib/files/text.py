@@ -10,10 +10,10 @@ import bytesense
 _UNICODE = ("utf-8", "utf-8-sig", "utf-16-le", "utf-16-be", "utf-32-le", "utf-32-be")
 
 # The code pages that a kind of file may be in. Each is tried only where there is enough to tell it by:
-# a lone sign in code passes for a Cyrillic letter, and a Western name for Windows-1250 or Mac Roman.
+# a lone sign in code passes for a Cyrillic letter, and a Western name for Mac Roman.
 WESTERN_PAGES = ("cp1252", "latin-1")
-NAME_PAGES = (*WESTERN_PAGES, "cp1251", "koi8-r")
-PROSE_PAGES = (*NAME_PAGES, "cp1250", "mac-roman")
+NAME_PAGES = (*WESTERN_PAGES, "cp1250", "cp1251", "koi8-r")
+PROSE_PAGES = (*NAME_PAGES, "mac-roman")
 CONSOLE_PAGES = ("cp437", "cp866")
 
 

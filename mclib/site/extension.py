@@ -69,7 +69,7 @@ def _keep_manifest(app: Sphinx) -> None:
     )
 
 
-def _sheets(app: Sphinx, book_url: str | None) -> dict[str, sheets.Sheet]:
+def _sheets(app: Sphinx, book_url: str | None) -> dict[str, sheets.PublishedSheet]:
     """Return the sheets to publish: all that a class has released, or else those of the listed chapters."""
     if app.config.mclib_course:
         return sheets.class_sheets(Path(app.config.mclib_course))

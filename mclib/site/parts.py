@@ -9,7 +9,7 @@ from weakref import WeakKeyDictionary
 
 from sphinx.application import Sphinx
 
-from mclib.site.sheets import Sheet
+from mclib.site.sheets import PublishedSheet
 from mclib.site.tools import Unavailable
 from mclib.site.typeset import mathml
 from mclib.site.unlisted import Unlisted
@@ -23,7 +23,7 @@ class Parts:
     node_modules: Path | None = None
     lab: Path | None = None
     lab_wheel: Path | None = None
-    sheets: dict[str, Sheet] = field(default_factory=dict)
+    sheets: dict[str, PublishedSheet] = field(default_factory=dict)
     families: dict[str, Path] = field(default_factory=dict)  # the script of each
     figures: dict[str, Path] = field(default_factory=dict)
     unlisted: Unlisted = field(default_factory=Unlisted)

@@ -71,7 +71,7 @@ def build(
     return left_out + [f"the edits to {path}: they have not been released" for path in unreleased]
 
 
-def _inputs_key(source: Path, settings: dict[str, Any], released: dict[str, sheets.Sheet]) -> str:
+def _inputs_key(source: Path, settings: dict[str, Any], released: dict[str, sheets.PublishedSheet]) -> str:
     folders = [cache.PACKAGE, *(source / name for name in _FOLDERS)]
     files = [{name: source / name for name in _SETTINGS}, *(sheet.files for sheet in released.values())]
     files += [list_files(folder, follow_links=True) for folder in folders]

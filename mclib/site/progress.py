@@ -15,7 +15,7 @@ from mclib.site.lab.contents import lab_path
 from mclib.site.markup import page_title
 from mclib.site.parts import parts_of
 from mclib.site.sheet_blocks import lab_link
-from mclib.site.sheets import Sheet, title_of
+from mclib.site.sheets import PublishedSheet, title_of
 
 
 @dataclass
@@ -63,7 +63,7 @@ def _items(app: Sphinx, page: str, doctree: nodes.document) -> Iterator[dict[str
             }
 
 
-def _describe(sheet: Sheet) -> Iterator[dict[str, Any]]:
+def _describe(sheet: PublishedSheet) -> Iterator[dict[str, Any]]:
     for name, notebook in sheet.notebooks.items():
         yield {
             "title": title_of(notebook, name),

@@ -17,13 +17,13 @@ from mclib.authoring.task import Task, tasks_of
 from mclib.site.lab.contents import lab_path
 from mclib.site.parts import parts_of
 from mclib.site.sheet_text import sheet_html
-from mclib.site.sheets import Sheet
+from mclib.site.sheets import PublishedSheet
 from mclib.site.solutions import page_of
 
 logger = logging.getLogger(__name__)
 
 
-def lab_link(sheet: Sheet, notebook: str) -> str:
+def lab_link(sheet: PublishedSheet, notebook: str) -> str:
     """Return the address, from the site's root, that opens one of a sheet's notebooks in the lab."""
     return f"lab/notebooks/index.html?path={quote(lab_path(sheet, notebook))}"
 
@@ -57,7 +57,8 @@ class SheetBlock(SphinxDirective):
         if not tasks:
             logger.warning("solutions/ has no sheet `%s` with tasks", sheet, location=self.get_location())
             return []
-        total = f"{len(tasks)} tasks, {points_text(sum(task.total for task in tasks.values()))}"
+        count = "1 task" if len(tasks) == 1 else f"{len(tasks)} tasks"
+        total = f"{count}, {points_text(sum(task.total for task in tasks.values()))}"
         title = nodes.paragraph("", f"{_title(sheet)} ", nodes.inline("", total), classes=["sheet-title"])
         items = nodes.enumerated_list("", *(self._item(sheet, name, task) for name, task in tasks.items()))
         links = self._links(parts_of(self.env.app).sheets[sheet])
@@ -77,7 +78,7 @@ class SheetBlock(SphinxDirective):
         self.state.document.note_explicit_target(item)
         return item
 
-    def _links(self, sheet: Sheet) -> nodes.paragraph:
+    def _links(self, sheet: PublishedSheet) -> nodes.paragraph:
         offers = {}
         for name in sheet.notebooks if parts_of(self.env.app).lab else []:
             which = f" {name}" if len(sheet.notebooks) > 1 else ""

@@ -11,7 +11,7 @@ from mdit_py_plugins.dollarmath import dollarmath_plugin
 from nbformat import NotebookNode
 
 from mclib.files.labels import role_of
-from mclib.site.sheets import BOOK_URL, Sheet
+from mclib.site.sheets import BOOK_URL, PublishedSheet
 from mclib.site.typeset import BadTeX
 
 _LONGEST_BLANK = 3  # lines of an answer cell that holds only a place for a proof or a letter
@@ -31,7 +31,7 @@ def _is_blank(answer: str) -> bool:
     return "NotImplementedError" in answer or len(answer.splitlines()) <= _LONGEST_BLANK
 
 
-def sheet_html(sheet: Sheet, root: str, typeset: Callable[[str, bool], str]) -> str:
+def sheet_html(sheet: PublishedSheet, root: str, typeset: Callable[[str, bool], str]) -> str:
     """`root` leads from the page to the site's root. A class's sheet may hold any TeX, and fails no build."""
 
     def formula(tex: str, options: dict[str, bool]) -> str:

@@ -30,7 +30,7 @@ BOOK_URL = "https://book.invalid/"
 
 
 @dataclass(frozen=True)
-class Sheet:
+class PublishedSheet:
     """One assignment as students get it. Notebooks and other files are keyed by their paths inside it."""
 
     name: str
@@ -43,10 +43,10 @@ class Sheet:
         return {task.name: task for notebook in self.notebooks.values() for task in tasks_of(notebook)}
 
 
-def book_sheets(book_url: str | None) -> dict[str, Sheet]:
+def book_sheets(book_url: str | None) -> dict[str, PublishedSheet]:
     """Return the sheets in `solutions/` by name, with links to the book at `book_url`."""
     return {
-        name: Sheet(
+        name: PublishedSheet(
             name,
             {f"{name}.ipynb": student_notebook(name, book_url)},
             {},
@@ -56,7 +56,7 @@ def book_sheets(book_url: str | None) -> dict[str, Sheet]:
     }
 
 
-def class_sheets(folder: Path) -> dict[str, Sheet]:
+def class_sheets(folder: Path) -> dict[str, PublishedSheet]:
     """Return the sheets that the class in `folder` has released, by name."""
     course = open_classroom(folder)
     released = [name for name in course.sheets() if any(course.release(name).glob("*.ipynb"))]
@@ -99,7 +99,7 @@ def _terms(notebook: NotebookNode) -> dict[str, object]:
     }
 
 
-def _released(course: Classroom, name: str) -> Sheet:
+def _released(course: Classroom, name: str) -> PublishedSheet:
     folder = course.release(name)
     paths = list_files(folder, follow_links=True)
     notebooks = {key: read_notebook(paths[key]) for key in paths if key.endswith(".ipynb") and "/" not in key}
@@ -115,7 +115,7 @@ def _released(course: Classroom, name: str) -> Sheet:
         examiner_for(course, read_sources(course, name)).examine(notebooks, files)
     except CourseError as error:
         raise CourseError(f"Nothing was published, because of the sheet {name}.\n{error}") from error
-    return Sheet(name, notebooks, files, max(path.stat().st_mtime for path in paths.values()))
+    return PublishedSheet(name, notebooks, files, max(path.stat().st_mtime for path in paths.values()))
 
 
 def title_of(notebook: NotebookNode, otherwise: str) -> str:

@@ -23,7 +23,7 @@ from yaml import YAMLError
 
 from mclib._errors import CourseError
 from mclib.files.trees import list_files
-from mclib.site.sheets import Sheet
+from mclib.site.sheets import PublishedSheet
 
 _MYST = create_md_parser(MdParserConfig(enable_extensions={"colon_fence", "dollarmath"}), RendererHTML)
 _DIRECTIVE = re.compile(r"\{(?P<name>[\w:-]+)\}\s*(?P<argument>\S*)")
@@ -56,7 +56,7 @@ class Unlisted:
         text = reference.astext() if has_own_text else f"“{self.titles[page]}”"
         return nodes.inline("", f"{text} (not part of this course)")
 
-    def unlinked(self, sheet: Sheet, book_url: str | None) -> Sheet:
+    def unlinked(self, sheet: PublishedSheet, book_url: str | None) -> PublishedSheet:
         """Return a sheet in which the links to unlisted pages of the book at `book_url` are plain words."""
 
         def unlink(link: re.Match[str]) -> str:

@@ -119,6 +119,7 @@ def test_a_task_in_the_wrong_cell_or_with_bare_blocks_is_refused(course, make):
         ("### START HIDDEN TESTS", "### END HIDDEN TESTS", 2),
         ("### BEGIN HIDDEN TEST", "### END HIDDEN TEST", 2),
         ("# begin hidden tests", "# end hidden tests", 2),
+        ("y = 1  # begin hidden tests", "y = 2  # end hidden tests", 2),
         ("### BEGIN  HIDDEN_TESTS ###", "### END  HIDDEN_TESTS ###", 2),
         ("### BEGIN HIDEN TESTS", "### END HIDEN TESTS", 2),
         ("### HIDDEN TESTS BEGIN", "### HIDDEN TESTS END", 2),

@@ -26,6 +26,7 @@ def test_text_is_read_and_can_be_written_back_byte_for_byte(encoding):
             (name, "cp1252")
             for name in ("Iñigo Pérez", "Anna Schäfer", "Niccolò Rossi", "Inês Araújo", "Émile")
         ),
+        *((name, "cp1250") for name in ("Tomáš Dvořák", "Petr Růžička", "Ivana Kovačić")),
         *((name, page) for name in ("Иван Петров", "Юлия") for page in ("cp1251", "koi8-r", "utf-16-le")),
     ],
 )

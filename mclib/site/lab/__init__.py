@@ -20,7 +20,7 @@ from mclib.files.trees import copy_files, digest, digest_files, list_files
 from mclib.files.writing import write_whole
 from mclib.site import cache, pyodide, tools
 from mclib.site.lab.contents import write_contents
-from mclib.site.sheets import Sheet
+from mclib.site.sheets import PublishedSheet
 
 _STATIC = Path(__file__).parent / "static"
 _WORKER = Path(__file__).parent / "service-worker.js"  # it can serve only the folder that it lies in
@@ -151,7 +151,7 @@ def compiled_wheel(node_modules: Path, empty: Path, wheel: Path) -> Path:
     return cache.entry("wheel", digest(digest_files({wheel.name: wheel}), empty.name), make) / wheel.name
 
 
-def write_lab(folder: Path, empty: Path, wheel: Path, sheets: Iterable[Sheet]) -> None:
+def write_lab(folder: Path, empty: Path, wheel: Path, sheets: Iterable[PublishedSheet]) -> None:
     """Write the whole lab into `folder`."""
     shutil.copytree(empty, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
     shutil.copyfile(_WORKER, folder / _WORKER.name)

@@ -18,17 +18,17 @@ from mclib._errors import CourseError
 from mclib.authoring.task import Task, tasks_of
 from mclib.files.labels import grade_id
 from mclib.files.trees import digest, digest_files
-from mclib.site.sheets import Sheet
+from mclib.site.sheets import PublishedSheet
 
 _STAMP = "mclib_lab"  # the key in a notebook's metadata; theme/static/work/notebook.js reads it
 
 
-def lab_path(sheet: Sheet, name: str) -> str:
+def lab_path(sheet: PublishedSheet, name: str) -> str:
     """Return where a sheet's file stands in the lab. Only a notebook of another name needs a folder."""
     return name if list(sheet.notebooks) == [f"{sheet.name}.ipynb"] else f"{sheet.name}/{name}"
 
 
-def write_contents(lab: Path, sheets: Iterable[Sheet]) -> None:
+def write_contents(lab: Path, sheets: Iterable[PublishedSheet]) -> None:
     """Write `files/`, Jupyter's listing of each folder in it, and `sheets.json`."""
     files: dict[str, tuple[bytes, float]] = {}
     stamps = []
@@ -57,7 +57,7 @@ def write_contents(lab: Path, sheets: Iterable[Sheet]) -> None:
     _write(lab / "sheets.json", json.dumps(stamps).encode())
 
 
-def _stamp(path: str, notebook: NotebookNode, sheet: Sheet) -> dict[str, Any]:
+def _stamp(path: str, notebook: NotebookNode, sheet: PublishedSheet) -> dict[str, Any]:
     cells = [[cell.cell_type, cell.source, cell.metadata] for cell in notebook.cells]
     return {
         "sheet": path,
