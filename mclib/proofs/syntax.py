@@ -24,10 +24,6 @@ def is_function(word: str) -> TypeGuard[Function]:
     return word in ARITY
 
 
-def is_binder(word: str) -> TypeGuard[Binder]:
-    return word in BINDERS
-
-
 class Range(NamedTuple):
     """The integers from `low` to `high`, which is a number or the name of a size. Never empty."""
 
