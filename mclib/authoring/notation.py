@@ -12,8 +12,8 @@ from nbformat import NotebookNode
 
 from mclib._errors import CourseError
 from mclib.authoring.blocks import Block, Role, blocks, contents
-from mclib.authoring.markers import SECRET_ROLES, is_like_notation
-from mclib.authoring.task import Example, Kind, Public, Secret, Task, test_id
+from mclib.authoring.near_misses import LIKE_AN_IDEA, SECRET_ROLES, is_like_notation
+from mclib.authoring.task import Kind, Public, SampleAnswer, Secret, Task, test_id
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 NOTES = re.compile(r"^_notes = r'''\n(.*?)\n'''$", re.MULTILINE | re.DOTALL)
@@ -23,7 +23,6 @@ _TITLE = re.compile(
     r"\((?:optional|(?P<points>\d+(?:\.\d+)?(?: \+ \d+(?:\.\d+)?)*) points?)\) *"
 )
 _LABEL = re.compile(r"(Hint|Idea|Try): +")
-_NEARLY_A_LABEL = re.compile(r"(?i)[\W_]*(idea|solution)[*_ ]*(:|[-–—] )")
 _ENTRY = re.compile(r"^## +(?P<name>.+?)(?:: +(?P<advice>.*(?:\n#  .*)*))?$", re.MULTILINE)
 _OPTION = re.compile(r"^([-+]) +(.+?)\s+=>\s+(.+?)(?=\n[-+] |\Z)", re.MULTILINE | re.DOTALL)
 _MARKER = re.compile(rf"^ *(?:{BEGIN}|{END})\n?", re.MULTILINE)
@@ -50,7 +49,10 @@ def read_task(text: str, advice: dict[str, str] | None = None) -> Task[str]:
         # Wrong proofs all go by the checker's few verdicts, so their sentences do not carry over.
         task = _with_advice(task, advice if advice is not None and task.kind is Kind.CODE else {})
         return replace(task, secret=replace(task.secret, notes=_notes(task, body)))
-    except (ValueError, SyntaxError) as error:
+    except SyntaxError as error:
+        line = (error.text or "").strip()
+        raise CourseError(f"In the task “{title['title']}”, “{line}” is not Python: {error.msg}.") from None
+    except ValueError as error:
         raise CourseError(f"The task “{title['title']}” cannot be read: {error}") from None
 
 
@@ -109,7 +111,7 @@ def _refuse_near_misses(body: Sequence[Block]) -> None:
                     f"language and one of the words {', '.join(SECRET_ROLES)}. Code for them to read has "
                     "only a language, and stands above the solution."
                 )
-            elif _NEARLY_A_LABEL.match(line) and not (number == block.line and _LABEL.match(line)):
+            elif LIKE_AN_IDEA.match(line) and not (number == block.line and _LABEL.match(line)):
                 advice = "To keep it back, start a paragraph with `Idea: `."
             else:
                 continue
@@ -120,7 +122,8 @@ def _begun(title: str, points: list[float], body: Sequence[Block]) -> Task[str]:
     answers = [(block, _KINDS[block.role]) for block in body if block.role in _KINDS]
     if len(answers) != 1:
         raise ValueError(
-            "it needs one block marked `solution`, `proof` or `options`. Give each task its own cell."
+            "it needs one block marked `solution`, `proof` or `options`. Give each task its own cell. "
+            "To add to a task that was released, edit `_notes` in its test cell."
         )
     ((block, kind),) = answers
     name = _defined_name(block.content) if kind is Kind.CODE else block.name
@@ -170,7 +173,7 @@ def _with_blocks(task: Task[str], text: str) -> Task[str]:
     """Add the parts from which the checks are made. `text` is the whole task, or its notes."""
     if task.kind is Kind.QUESTION:
         options = _options(contents(text, Role.OPTIONS)[0])
-        wrong = [Example(f"option {k}", why, k) for k, (sign, _, why) in options.items() if sign == "-"]
+        wrong = [SampleAnswer(f"option {k}", why, k) for k, (sign, _, why) in options.items() if sign == "-"]
         ((letter, why),) = [(k, why) for k, (sign, _, why) in options.items() if sign == "+"]
         secret = replace(task.secret, solution=letter, idea=why, wrong=wrong)
         return replace(task, public=replace(task.public, start="?"), secret=secret)
@@ -197,7 +200,7 @@ def _options(content: str) -> dict[str, tuple[str, ...]]:
     return {letter: tuple(" ".join(part.split()) for part in parts) for letter, parts in found.items()}
 
 
-def _examples(task: Task[str], texts: Sequence[str]) -> list[Example]:
+def _examples(task: Task[str], texts: Sequence[str]) -> list[SampleAnswer]:
     """Read the entries of `right` or `wrong` blocks."""
     examples = []
     for text in texts:
@@ -209,7 +212,7 @@ def _examples(task: Task[str], texts: Sequence[str]) -> list[Example]:
                 raise ValueError(f"`## {label}` has no answer below it.")
             if task.kind is Kind.CODE:
                 chunks = [code for chunk in chunks for code in _whole_cells(chunk, task)]
-            examples += [Example(label, (advice or "").replace("\n#  ", " "), code) for code in chunks]
+            examples += [SampleAnswer(label, (advice or "").replace("\n#  ", " "), code) for code in chunks]
     return examples
 
 
@@ -247,7 +250,7 @@ def _notes(task: Task[str], body: Sequence[Block]) -> str:
     return notes
 
 
-def _in_full(role: Role, answers: Sequence[Example], task: Task[str]) -> str:
+def _in_full(role: Role, answers: Sequence[SampleAnswer], task: Task[str]) -> str:
     """Write answers without `old => new`, so that they still hold when the solution is changed."""
     head = split_function(without_markers(task.secret.solution), task.name)[0]
     lines, last = [], None

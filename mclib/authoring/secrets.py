@@ -10,20 +10,23 @@ from urllib.parse import unquote
 from nbformat import NotebookNode
 
 from mclib._errors import CourseError
-from mclib.authoring.markers import HIDDEN_TEST, SOLUTION, Line, Marker, marked_cells
+from mclib.authoring.markers import HIDDEN_TEST, SOLUTION, Line, MarkerPair, marked_cells
 from mclib.authoring.notation import read_edited
 from mclib.authoring.task import infer_tasks
 from mclib.files.labels import grade_id, role_of
 
 _DISTINCTIVE = 40  # characters. Less, such as `return 2 * x`, counts only with the name that it defines.
 _MOST = 0.8  # a text holds a passage if it has this share of it
-_LAYOUT = dict.fromkeys(map(ord, " \t\r\n\xa0\\'\""))
-_NO_SECRET = re.compile(r"\s*(import |from \S+ import |pass$|raise NotImplementedError|\"{3}.*\"{3}$)")
+_LAYOUT = str.maketrans("–−", "--", " \t\r\n\xa0\\'\"‘’“”,")
+_NO_SECRET = re.compile(
+    r"\s*(import |from \S+ import |pass$|super\(|raise NotImplementedError|\"{3}.*\"{3}$)"
+)
+_LINK = re.compile(r"""(?:\]\(|<img [^>]*src=["'])(?:\./)?([^)"' ]+)""")
 _ONE_CASE = re.compile(r"assert|\b(hidden|Case|unpack)\(")
 
 
 @dataclass(frozen=True)
-class Passage:
+class SecretLines:
     """Some secret lines, each squeezed, and the start of the function that they are in."""
 
     what: str  # names them for the author
@@ -40,11 +43,11 @@ class Passage:
 
 
 def squeeze(text: str) -> str:
-    """Drop white space, quotes and backslashes, which differ from one kind of file to the next."""
-    return text.translate(_LAYOUT)
+    """Drop white space, quotes, commas and backslashes, which differ from one copy to the next."""
+    return text.translate(_LAYOUT).replace("**", "")
 
 
-def secrets_of(name: str, source: NotebookNode, markers: list[Marker]) -> Iterator[Passage]:
+def secrets_of(name: str, source: NotebookNode, markers: list[MarkerPair]) -> Iterator[SecretLines]:
     """Yield the solutions, other right answers, hidden tests and mark schemes of the notebook `name`.
 
     Raises CourseError, and names the line, if a marker or a block of a task is not quite right.
@@ -61,7 +64,8 @@ def secrets_of(name: str, source: NotebookNode, markers: list[Marker]) -> Iterat
                 yield from _of_code(of, lines, given)
             if what == HIDDEN_TEST:
                 yield from (_passage(of, [line], given) for line in filter(_ONE_CASE.search, text))
-            if (whole := _passage(of, text, given)).size >= _DISTINCTIVE:
+            is_proof = what == SOLUTION and 'r"""' in _part(lines, "")
+            if (whole := _passage(of, text, given)).size >= _DISTINCTIVE or is_proof:
                 yield whole
         for picture in secret_pictures(cell, _part(lines, "")):
             data = map("".join, cell.attachments[picture].values())
@@ -74,6 +78,13 @@ def secrets_of(name: str, source: NotebookNode, markers: list[Marker]) -> Iterat
                 yield from _of_code(f"a right answer to `{task.name}`", lines, starts)
 
 
+def secret_files(name: str, source: NotebookNode, markers: list[MarkerPair]) -> set[str]:
+    """Return the names of the files that only secret text links to, such as the picture of a solution."""
+    lines = [line for cell in marked_cells(name, source.cells, markers) for line in cell]
+    linked = (unquote(file) for line in lines if line.what for file in _LINK.findall(line.text))
+    return {file for file in linked if file not in unquote(_part(lines, ""))}
+
+
 def secret_pictures(cell: NotebookNode, shown: str) -> list[str]:
     """Return the attachments of an answer that the text which is `shown` to students does not use."""
     names = cell.get("attachments", {}) if role_of(cell) == "answer" else {}
@@ -84,7 +95,7 @@ def _part(lines: list[Line], what: str) -> str:
     return "\n".join(line.text for line in lines if line.what == what)
 
 
-def _of_code(what: str, lines: list[Line], given: str) -> Iterator[Passage]:
+def _of_code(what: str, lines: list[Line], given: str) -> Iterator[SecretLines]:
     """Yield a passage for each function of an answer, and for what stands above the first."""
     bodies, function = defaultdict[str, list[str]](list), ""
     for line in lines:
@@ -96,14 +107,14 @@ def _of_code(what: str, lines: list[Line], given: str) -> Iterator[Passage]:
             bodies[function].append(line.text)
     for function, body in bodies.items():
         passage = _passage(what, body, given)
-        assigns = any(re.match(r"[\w,]+=[^=]", line) for line in passage.lines)
-        if passage.size >= _DISTINCTIVE:
-            yield passage
+        assigns = any(re.match(r"\w+=[^=]", line) for line in passage.lines)
+        if passage.size >= _DISTINCTIVE:  # a copy in a scratch cell may lack its `return`
+            yield _passage(what, (line.replace("return ", "") for line in body), given)
         elif function or assigns:
             yield replace(passage, function=function)
 
 
-def _passage(what: str, lines: Iterable[str], given: str) -> Passage:
+def _passage(what: str, lines: Iterable[str], given: str) -> SecretLines:
     """Make a passage of some lines, without their comments, and without those that are `given`."""
     squeezed = (squeeze(re.sub(r"(^|\s)#.*", "", line)) for line in lines if not _NO_SECRET.match(line))
-    return Passage(what, frozenset(line for line in squeezed if line not in given))
+    return SecretLines(what, frozenset(line for line in squeezed if line not in given))

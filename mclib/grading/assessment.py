@@ -1,8 +1,8 @@
 """From what a submission's cells did to its scores, its notes and the reasons for a review."""
 
 import re
-import textwrap
 import sys
+import textwrap
 from dataclasses import dataclass, field, replace
 from typing import Any
 

@@ -1,53 +1,35 @@
 """The Sphinx extension: what to prepare before the pages are read, and what to add once they are written."""
 
-from __future__ import annotations
-
+import inspect
 import os
-import shutil
 from importlib.metadata import version
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+from sphinx.addnodes import pending_xref
 from sphinx.application import Sphinx
 from sphinx.config import Config
+from sphinx.transforms.post_transforms import SphinxPostTransform
 from sphinx.util import logging
 
 from mclib.authoring.wheel import build_student_wheel
-from mclib.site import (
-    assets,
-    cache,
-    downloads,
-    figure_files,
-    lab,
-    markup,
-    maths,
-    narrow,
-    pdf,
-    progress,
-    proof_blocks,
-    publish,
-    running,
-    search,
-    sheet_blocks,
-    sheets,
-    solutions,
-    tools,
-)
+from mclib.files.trees import digest
+from mclib.files.writing import write_whole
+from mclib.site import assets, cache, downloads, lab, markup, narrow, pdf, publish, running, sheets, tools
 from mclib.site.figures import TwinFigures
 from mclib.site.parts import parts_of
 from mclib.site.typeset import KaTeX
+from mclib.site.unlisted import find_unlisted
 
 logger = logging.getLogger(__name__)
 
 # The theme styles these extensions' markup itself, in both colour modes.
 _REPLACED_STYLES = ("pygments", "basic", "mystnb", "proof", "exercise")
-_KERNEL_SETTINGS = """\
-import os, sys
-sys.path.append(os.path.join(os.environ["IPYTHONDIR"], "extension"))
-c.IPKernelApp.extensions = ["_mclib_narrow"]
-c.IPKernelApp.log_level = "ERROR"
-"""
+_EXTENSIONS = (
+    *("maths", "proof_blocks", "sheet_blocks", "progress", "search"),
+    *("solutions", "figure_files", "explore", "problems"),
+)
 
 
 def _configure(app: Sphinx, config: Config) -> None:
@@ -56,27 +38,23 @@ def _configure(app: Sphinx, config: Config) -> None:
     config.html_additional_pages["index"] = "redirect.html"
     # The cache of executed pages knows only their cells, so each version of the library gets its own.
     versions = map(version, ("numpy", "sympy", "matplotlib", "scikit-learn"))
-    key = cache.digest([cache.library_digest(), Path(narrow.__file__), *versions])
+    key = digest(cache.library_digest(), inspect.getsource(narrow), *versions)
     config.nb_execution_cache_path = str(cache.entry("executed", key, lambda folder: None))
 
 
 def _isolate_kernels(app: Sphinx) -> None:
-    """Give the kernels a profile of our own: quiet, and with the extension that draws figures for phones."""
-
-    def make_profile(folder: Path) -> None:
-        (folder / "profile_default").mkdir()
-        settings = folder / "profile_default" / "ipython_kernel_config.py"
-        settings.write_text(_KERNEL_SETTINGS, encoding="utf-8")
-        (folder / "extension").mkdir()
-        shutil.copyfile(narrow.__file__, folder / "extension" / "_mclib_narrow.py")
+    """Give the kernels a profile of our own: quiet, and drawing figures for phones too."""
+    start = f"__import__('runpy').run_path({narrow.__file__!r})['install'](get_ipython())"
+    settings = f"c.IPKernelApp.exec_lines = {[start]!r}\nc.IPKernelApp.log_level = 'ERROR'\n"
+    file = "profile_default/ipython_kernel_config.py"
+    profile = cache.entry("ipython", digest(settings), lambda folder: write_whole(folder / file, settings))
+    before = {name: value for name, value in os.environ.items() if name == "IPYTHONDIR"}
+    os.environ["IPYTHONDIR"] = str(profile)
 
     def restore(app: Sphinx, error: Exception | None) -> None:
         del os.environ["IPYTHONDIR"]
         os.environ.update(before)
 
-    key = cache.digest([_KERNEL_SETTINGS, Path(narrow.__file__)])
-    before = {name: value for name, value in os.environ.items() if name == "IPYTHONDIR"}
-    os.environ["IPYTHONDIR"] = str(cache.entry("ipython", key, make_profile))
     app.connect("build-finished", restore)
 
 
@@ -91,13 +69,28 @@ def _keep_manifest(app: Sphinx) -> None:
     )
 
 
-def _sheets(app: Sphinx, book_url: str | None) -> dict[str, sheets.Sheet]:
-    course = app.config.mclib_course
-    return sheets.class_sheets(Path(course)) if course else sheets.book_sheets(book_url)
+def _sheets(app: Sphinx, book_url: str | None) -> dict[str, sheets.PublishedSheet]:
+    """Return the sheets to publish: all that a class has released, or else those of the listed chapters."""
+    if app.config.mclib_course:
+        return sheets.class_sheets(Path(app.config.mclib_course))
+    unlisted, own = parts_of(app).unlisted, sheets.book_sheets(book_url)
+    return {name: unlisted.unlinked(own[name], book_url) for name in own if name not in unlisted.sheets}
+
+
+class _ReferencesInWords(SphinxPostTransform):
+    default_priority = 5  # before MyST and Sphinx report them as leading nowhere
+
+    def run(self, **kwargs: Any) -> None:
+        unlisted = parts_of(self.app).unlisted
+        for reference in list(self.document.findall(pending_xref)):
+            page = unlisted.page_of(reference)
+            if page and page not in self.env.found_docs:  # a page of solutions is built without being listed
+                reference.replace_self(unlisted.in_words(reference, page))
 
 
 def _prepare(app: Sphinx) -> None:
     parts = parts_of(app)
+    parts.unlisted = find_unlisted(Path(app.srcdir))
     parts.sheets = _sheets(app, sheets.BOOK_URL)
     if app.builder.format != "html":
         return
@@ -160,15 +153,9 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_config_value("mclib_pdf", False, "html")
     app.add_html_theme("course", str(Path(__file__).parent / "theme"))
     app.add_transform(TwinFigures)
-    maths.setup(app)
-    proof_blocks.setup(app)
-    sheet_blocks.setup(app)
-    progress.setup(app)
-    search.setup(app)
-    solutions.setup(app)
-    figure_files.setup(app)
-    app.setup_extension("mclib.site.explore")
-    app.setup_extension("mclib.site.problems")
+    app.add_post_transform(_ReferencesInWords)
+    for name in _EXTENSIONS:
+        app.setup_extension(f"mclib.site.{name}")
     app.connect("config-inited", _configure)
     app.connect("builder-inited", _keep_manifest, priority=1)
     app.connect("builder-inited", _isolate_kernels)

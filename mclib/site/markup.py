@@ -1,7 +1,5 @@
 """Changes to the HTML of Sphinx and its extensions, for phones, keyboards and screen readers."""
 
-from __future__ import annotations
-
 import re
 
 from docutils import nodes
@@ -30,18 +28,22 @@ def repair(body: str) -> str:
     return body
 
 
+def page_number(app: Sphinx, page: str) -> str:
+    """Return a page's number, such as 3.2, or nothing if it has none."""
+    return ".".join(map(str, app.env.toc_secnumbers.get(page, {}).get("", ())))
+
+
 def page_title(app: Sphinx, page: str) -> str:
     """Return a page's title as plain text, with its number."""
-    number = ".".join(map(str, app.env.toc_secnumbers.get(page, {}).get("", ())))
-    return f"{number} {app.env.titles[page].astext()}".strip()
+    return f"{page_number(app, page)} {app.env.titles[page].astext()}".strip()
 
 
 def fold_dropdowns(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     """Turn each admonition of class `dropdown` into a `<details>`, which folds with no script."""
     if app.builder.format != "html":
         return
-    for box in list(doctree.findall(_is_dropdown)):
-        assert isinstance(box, nodes.Element)
+    folded = [node for node in doctree.findall(nodes.Element) if "dropdown" in node["classes"]]
+    for box in (node for node in folded if isinstance(node, nodes.Admonition)):
         if box.tagname in admonitionlabels:  # Sphinx would add this title later, outside the summary
             title = nodes.title("", str(admonitionlabels[box.tagname]))
             plain = nodes.admonition("", title, *box.children, classes=[box.tagname])
@@ -54,14 +56,6 @@ def fold_dropdowns(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         else:
             box.insert(0, _raw('<details><summary><p class="admonition-title">Proof</p></summary>'))
         box.append(_raw("</details>"))
-
-
-def _is_dropdown(node: nodes.Node) -> bool:
-    return (
-        isinstance(node, nodes.Admonition)
-        and isinstance(node, nodes.Element)
-        and "dropdown" in node["classes"]
-    )
 
 
 def _raw(markup: str) -> nodes.raw:

@@ -1,7 +1,5 @@
 """Which optional parts a build has. Pages ask before they link, so a part left out leaves no dead link."""
 
-from __future__ import annotations
-
 import contextlib
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
@@ -11,9 +9,10 @@ from weakref import WeakKeyDictionary
 
 from sphinx.application import Sphinx
 
-from mclib.site.sheets import Sheet
+from mclib.site.sheets import PublishedSheet
 from mclib.site.tools import Unavailable
 from mclib.site.typeset import mathml
+from mclib.site.unlisted import Unlisted
 
 
 @dataclass
@@ -24,7 +23,10 @@ class Parts:
     node_modules: Path | None = None
     lab: Path | None = None
     lab_wheel: Path | None = None
-    sheets: dict[str, Sheet] = field(default_factory=dict)
+    sheets: dict[str, PublishedSheet] = field(default_factory=dict)
+    families: dict[str, Path] = field(default_factory=dict)  # the script of each
+    figures: dict[str, Path] = field(default_factory=dict)
+    unlisted: Unlisted = field(default_factory=Unlisted)
     passages: dict[str, list[dict[str, Any]]] = field(default_factory=dict)
     left_out: list[str] = field(default_factory=list)
 
