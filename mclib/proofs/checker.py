@@ -89,6 +89,8 @@ def _line_text(text: str, line: int | None) -> str | None:
 
 def _read(text: str, lines: Lines | None, posed: Lines, problem: Problem) -> Proof:
     try:
+        if lines is None and not token_lines(text) and not set(text).isdisjoint("=<>≤≥"):
+            raise Invalid("What follows `#` is a remark, and is not checked. Write the formulas without it.")
         lines = without_pasted(token_lines(text), posed) if lines is None else lines
         reasons = [remark for line, remark in remarks(text).items() if lines and line >= lines[0][0].line]
         proof = read_proof(lines, problem, reasons)

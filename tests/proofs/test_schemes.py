@@ -51,6 +51,7 @@ SLOPE_MODEL = "s'(x) = e^(-x)/(1 + e^(-x))^2  # [1] the derivative\n = s(x)(1 - 
         ("Obvious, so we are done.", 0, False),
         ("log q_k <= q_k - 1 by log_bound. Hence R(q) >= R(p).", 0, False),
         ("log(q_k/p_k) <= q_k/p_k - 1 by log_bound. Hence the claim.", 0, True),
+        (f"# {BOUNDED} = 0 by log_bound", 0, True),
         (f"If {BOUNDED} = 0 by log_bound", 0, True),
     ],
 )

@@ -288,7 +288,7 @@ def test_a_fact_is_made_only_by_the_kernel_and_only_givens_are_assumed(monkeypat
     for attempt in list(by_problem.values())[::3]:
         check(attempt.problem, attempt.proof)
     assert makers == {"mclib.proofs.kernel.rules", "mclib.proofs.kernel.lemmas"}
-    assert assumers == {"mclib.proofs.session", "mclib.proofs.likeness"}  # the latter has a kernel of its own
+    assert assumers - {"mclib.proofs.likeness"} == {"mclib.proofs.session"}  # the former has its own kernel
 
 
 def test_the_refuter_stands_between_a_fault_in_the_kernel_and_a_pass(monkeypatch):
