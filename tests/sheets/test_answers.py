@@ -63,7 +63,7 @@ def test_each_mistake_is_named_in_view(sheet, task):
         failure = next(f for f in findings(sheet, task.name, task.cell(answer.code)) if not f.passed)
         assert "hidden case" not in failure.message, name
         if name == "undecided":
-            assert failure.mistake is None, answer.code
+            assert failure.needs_review, answer.code
         elif name != "unnamed":
             assert failure.mistake == name, failure.message
 
