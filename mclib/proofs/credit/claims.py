@@ -170,8 +170,10 @@ class Posed:
             pieces -= {prints.of(step.right)}
         pattern = Pattern(claim.kind, *map(sorted, (values, termwise, subjects, new, pieces)))
         for form in between:
-            if pattern.matches(Claim(replace(step, right=form), prints)):
-                pattern = replace(pattern, new=sorted(set(pattern.new) - prints.parts(form)))
+            # A line that only drops terms has one part of its own, its sum, so it keeps the earlier ones.
+            newer = sorted(set(pattern.new) - prints.parts(form))
+            if len(newer) > 1 or pattern.matches(Claim(replace(step, right=form), prints)):
+                pattern = replace(pattern, new=newer)
         return pattern if pattern.values or pattern.new else None
 
     def _new_values(self, nodes: Iterable[Node]) -> set[str]:
