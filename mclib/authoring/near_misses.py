@@ -27,8 +27,10 @@ def is_like_a_marker(line: str) -> bool:
     text = re.sub(r"\(.*\)", "", line[-200:].strip("# \t\r").rpartition("#")[2])
     words = [word for word in re.findall(r"[^\W_]+", text.lower()) if word not in ("of", "the", "here")]
     is_loud = text.isupper()
-    is_set_off = line.lstrip().startswith(("=", "<", "%", "\\", "**")) or "#" in line
-    if not (is_loud or is_set_off) or not 0 < len(words) <= 4:
+    is_set_off = line.lstrip().startswith(("#", "=", "<", "%", "\\", "**")) or "##" in line
+    # After code, `# start solution` may be a remark on that code. `# begin hidden tests` is not.
+    is_secret_remark = "#" in line and not _SECRET_WORDS.isdisjoint(words)
+    if not (is_loud or is_set_off or is_secret_remark) or not 0 < len(words) <= 4:
         return False
     has_a_verb = any(word.removesuffix("s") in _VERBS for word in (words[0], words[-1]))
     if has_a_verb and (not _SECRET_WORDS.isdisjoint(words) or (is_loud and words[1:] == ["tests"])):

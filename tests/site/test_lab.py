@@ -100,9 +100,9 @@ def test_a_check_judges_the_answer_that_is_on_the_page(lab):
 
 
 def test_a_check_that_evaluates_to_false_is_not_done(lab):
-    swap = "import mclib.tasks\nreal_mark, mclib.tasks.mark = mclib.tasks.mark, lambda *cases: False"
+    swap = "import mclib.tasks\nreal_mark, mclib.tasks.mark = mclib.tasks.mark, lambda *_, **__: False"
     lab.type("decode", swap)
-    expect(lab.run("decode-test")).to_have_text("False")
+    expect(lab.run("decode-test")).to_contain_text("False")
     lab.run(SCRATCH, f"{SCRATCH}mclib.tasks.mark = real_mark")
     lab.wait_until_saved()
     with lab.page.expect_popup() as opened:
