@@ -32,7 +32,7 @@ def prove(
                 "line": report.line,
                 "message": report.message,
                 "credit": report.credit,
-                "advice": "" if report.credit else report.message,
+                "advice": report.advice,
             }
             typer.echo(json.dumps(fields))
         else:

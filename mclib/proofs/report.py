@@ -58,6 +58,11 @@ class Report:
     points: float | None = None
 
     @property
+    def advice(self) -> str:
+        """What is wrong or missing. It is empty at full credit."""
+        return "" if self.credit == 1 else self.message
+
+    @property
     def _heading(self) -> str:
         """The verdict in words that agree with the mark."""
         is_in_spite = self.credit == 1 and self.verdict != "proved"

@@ -121,6 +121,11 @@ def test_without_its_wheel_a_sheet_exports_and_is_graded_once_the_wheel_is_back(
     wheel.rename(stored / "class/source/03-losses" / wheel.name)
     assert_exports_as_before(stored, "03-losses")
     assert "Ran 2;" in mclib(stored, "grade", "03-losses")
+    # Two right proofs use Jensen's inequality, which the model proofs do not. So a person confirms them.
+    assert results(stored, "03-losses")["marked"].status == "review"
+    for task, points in (("log_loss_constant", 8), ("entropy_bound", 4)):
+        mclib(stored, "review", "03-losses", "marked", "--task", task, "--points", str(points))
+    mclib(stored, "review", "03-losses", "late", "--accept")
     assert_exports_as_before(stored, "03-losses")
 
 
@@ -163,3 +168,14 @@ def test_a_stored_proof_gets_an_even_scheme_and_can_be_released_again(tmp_path):
     assert 0 < results(stored, "03-losses")["half"].score < 8
     assert tree(stored / "class/source/03-losses") == source
     mclib(stored, "release", "03-losses")
+
+
+@pytest.mark.slow
+def test_a_proof_of_the_first_release_that_skips_its_key_step_does_not_pass(tmp_path):
+    stored = unpacked("1.0", tmp_path)
+    lazy = 'log_loss_constant = "show: R(theta) - R(p) = sum_k(p[k]*log(p[k]/theta[k])) >= 0 by log_bound"'
+    stock.submit(stored / "class", "03-losses", "lazy", {"log_loss_constant": lazy})
+    mclib(stored, "grade", "03-losses")
+    after = results(stored, "03-losses")
+    assert (after["lazy"].status, after["lazy"].score) == ("review", 0)
+    assert after["solved"].status == "graded"

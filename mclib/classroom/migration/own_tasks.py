@@ -3,17 +3,23 @@
 They come from the student wheel that was stored with the sheet. `release/` stays as students got it.
 """
 
+import re
 import zipfile
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
 
 from mclib.classroom.folder import STUDENT_WHEEL, Classroom
 from mclib.classroom.inputs import SheetInputs
 from mclib.classroom.records import Grading
+from mclib.files.labels import grade_id
+from mclib.files.notebooks import read_notebook
 from mclib.files.writing import write_whole
 
 _BEFORE, _NOW = b"from mclib.tasks.sheets import", b"from sheet_tasks import"
 _IN_THE_WHEEL = "mclib/tasks/sheets/"
+_PROBLEM = re.compile(r"```text\n(.*?)```", re.DOTALL)
+_MODEL = re.compile(r"### BEGIN SOLUTION\n(.*?)### END SOLUTION", re.DOTALL)
 _MOVING = "moving"  # stands for the sheet's digest while its files change
 
 
@@ -25,7 +31,7 @@ def adopt_tasks(classroom: Classroom) -> None:
             with classroom.lock():
                 _restamp(classroom, sheet, SheetInputs(classroom, sheet).sheet, _MOVING)
                 for name, code in modules.items():
-                    write_whole(folder / name, code)
+                    write_whole(folder / name, _with_schemes(code, _importing(classroom, sheet)))
                 for path in _importing(classroom, sheet):
                     write_whole(path, path.read_bytes().replace(_BEFORE, _NOW))
         if folder.is_dir() and _stamped(classroom, sheet, _MOVING):
@@ -48,6 +54,23 @@ def _modules(classroom: Classroom, sheet: str) -> dict[str, bytes]:
             if found := [name for name in wheel.namelist() if name.startswith(_IN_THE_WHEEL)]:
                 return {Path(name).name: wheel.read(name) for name in found}
     return {}
+
+
+def _with_schemes(module: bytes, notebooks: list[Path]) -> bytes:
+    """Give each proof task in a module the even marking scheme of the sheet's model proof."""
+    from mclib.proofs import make_scheme  # slow to load, and every command opens a class
+
+    cells = {grade_id(cell): cell.source for path in notebooks for cell in read_notebook(path).cells}
+    for name in re.findall(r"(?m)^(\w+) = ProofTask\(", module.decode()):
+        problem, model = (
+            _PROBLEM.search(cells.get(f"{name}-statement", "")),
+            _MODEL.search(cells.get(name, "")),
+        )
+        if problem and model:
+            with suppress(ValueError):  # an edited statement need not hold a problem
+                scheme = make_scheme(problem[1], [model[1]]).to_json()
+                module += f"\n{name} = ProofTask({name!r}, {name}.problem, {scheme!r})\n".encode()
+    return module
 
 
 def _stamped(classroom: Classroom, sheet: str, stamp: str) -> dict[str, Grading]:
