@@ -24,6 +24,7 @@ from mclib.grading.submission import Submission
 
 _PYTHON = "{}.{}".format(*sys.version_info)
 _QUOTED = 120  # characters of a proof's line
+_NO_FALSE_STEP = " It found no false step. If this is a new route, you can add it to the task's model proofs."
 _NOT_PYTHON = ("SyntaxError", "IndentationError", "TabError")
 _BELOW_THE_STUB = re.compile(
     r"^([ \t]*)raise NotImplementedError\(\)[ \t]*\n(?:[ \t]*(?:#.*)?\n)*\1[^\s#]", re.MULTILINE
@@ -103,7 +104,7 @@ def _score_tests(plan: Plan, runs: Runs, whole: Assessment) -> list[SheetCell]:
                 whole.findings.append(finding := msgspec.convert(fields | place, CellFinding))
                 if finding.needs_review and test.points:
                     line = textwrap.shorten((finding.proof_line or "").replace("`", ""), _QUOTED)
-                    where = f" It stopped at `{line}`." if line else ""
+                    where = f" It stopped at `{line}`." if line else _NO_FALSE_STEP
                     text = f"The checker is not sure of its mark for the proof `{task.name}`.{where}"
                     plan.doubt(Doubt.UNDECIDED, text, [test])
         if any(test in lost for test in task.tests):

@@ -110,6 +110,7 @@ def test_a_solution_that_fails_is_refused_by_name_and_nothing_changes(course):
 def test_a_proof_by_a_new_route_waits_until_the_route_is_added(course):
     route = "1/4 - p*(1 - p) = p^2 - p + 1/4 >= 0"
     stock.submit(course.root, SHEET, "novel", {"variance_bound": f'variance_bound = "{route}"'})
+    stock.submit(course.root, SHEET, "half", {"variance_bound": 'variance_bound = "p(1 - p) = p - p^2"'})
     assert results(course, SHEET)["novel"].status == "review"
     notebook, cells = read(course, "source")
     test = cells["variance_bound-test"]
@@ -117,6 +118,8 @@ def test_a_proof_by_a_new_route_waits_until_the_route_is_added(course):
     save(course, notebook)
     novel = results(course, SHEET)["novel"]
     assert (novel.status, novel.score) == ("graded", 3)
+    release(course, SHEET)
+    assert {results(course, SHEET)[name].status for name in ("novel", "half")} == {"graded"}
 
 
 def test_a_mark_by_hand_replaces_a_proof_s_credit(course):

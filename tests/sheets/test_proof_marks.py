@@ -14,8 +14,15 @@ DESERVED = {
     "little": lambda share: share <= 1 / 4,
     "less": lambda share: share < 1,
 }
-TEXT = Path(__file__).with_name("proofs.txt").read_text(encoding="utf-8")
-ENTRIES = [entry.split("\n", 1) for entry in TEXT.split("\n@")[1:]]
+
+
+def entries(name):
+    text = Path(__file__).with_name(name).read_text(encoding="utf-8")
+    return [entry.split("\n", 1) for entry in text.split("\n@")[1:]]
+
+
+ENTRIES = entries("proofs.txt")
+WITH_TRICKS = ENTRIES + entries("tricks.txt")
 
 
 def finding(heading, proof):
@@ -24,7 +31,7 @@ def finding(heading, proof):
     return found
 
 
-@pytest.mark.parametrize(("heading", "proof"), ENTRIES, ids=[heading for heading, _ in ENTRIES])
+@pytest.mark.parametrize(("heading", "proof"), WITH_TRICKS, ids=[heading for heading, _ in WITH_TRICKS])
 def test_a_proof_earns_what_it_deserves(heading, proof):
     found = finding(heading, proof)
     assert DESERVED[heading.split()[2]](1 if found.passed else found.credit), found.message

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field, replace
 
 from mclib.authoring.cells import VERSION_CELL, version_in
 from mclib.authoring.release_steps import with_points
+from mclib.authoring.task import Kind
 from mclib.classroom.records import Concern, Doubt
 from mclib.files.labels import grade_id
 from mclib.files.notebooks import Document, NotebookCell
@@ -244,13 +245,14 @@ def _describe(
     plan.note(retyped, "The cell type of {} had been changed, so we changed it back.")
     moved = (c.id for c in found if c.fixed and c not in anchors)
     plan.note(moved, "We found {} out of place, and put it back in the sheet's order.")
-    # Code that still has its checksum, and is not the sheet's, is as an earlier release had it.
-    older = {
-        c
-        for c in changed
-        if c.type == "code" and found[c].intact and with_points(found[c].source, c.points or 0) != c.released
+    # A cell that still has its checksum, and is not the sheet's, is as an earlier release had it.
+    outdated = {
+        c for c in changed if found[c].intact and with_points(found[c].source, c.points or 0) != c.released
     }
+    older = {cell for cell in outdated if cell.type == "code"}
     for task in plan.notebook.tasks:
+        if task.kind is Kind.PROOF and outdated.isdisjoint(plan.notebook.statement_of(task)):
+            older -= {*task.tests}  # the problem is the same, and only its routes differ
         deleted = [cell for cell in task.answers if cell in absent and cell.role == "answer"]
         setup = [
             cell for cell in older if cell.role == "locked" and cell.index < task.answers_and_tests[-1].index

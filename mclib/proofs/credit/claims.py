@@ -54,7 +54,14 @@ class Claim:
 
 
 def _derivatives(node: Node) -> set[str]:
-    return {part.op for part in node.walk() if part.op in ("grad", "hess")}
+    """Find the kinds of derivative in a formula, also behind the student's own names."""
+    found: set[str] = {part.op for part in node.walk() if part.op in ("grad", "hess")}
+    own = {part.symbol for part in node.walk() if part.symbol and part.symbol.own}
+    return found.union(*(_derivatives(symbol.body) for symbol in own if symbol.body))
+
+
+def _defined_names(nodes: Iterable[Node]) -> set[str]:
+    return {part.symbol.name for node in nodes for part in node.walk() if part.symbol and part.symbol.body}
 
 
 @dataclass(frozen=True)
@@ -116,7 +123,9 @@ class Posed:
     @cached_property
     def _parts(self) -> set[str]:
         given = (side for claim in self._givens for side in claim.sides)
-        return self.prints.parts(*self._quantities, *given, unfold=True)
+        # One side of the goal is the other side plus their difference, whatever name that is given.
+        with_gap = (self.prints.of_sum(side, gap(*goal.sides)) for goal in self._goals for side in goal.sides)
+        return {*self.prints.parts(*self._quantities, *given, unfold=True), *with_gap}
 
     @cached_property
     def _subjects(self) -> set[str]:
@@ -141,6 +150,16 @@ class Posed:
         claims = self.claims(chains)
         return bool(self._goals) and all(any(self._states(c, goal) for c in claims) for goal in self._goals)
 
+    def is_by_chance(self, claim: Claim, claims: Iterable[Claim]) -> bool:
+        """Whether an inequality has the goal's value, though no equation ties it to the goal's names.
+
+        One among many uses of a lemma will be the goal in other words, without the student seeing it.
+        """
+        if claim.kind != "inequality" or not self.has_goal_value(claim):
+            return False
+        ties = [claim, *(other for other in claims if other.kind != "inequality")]
+        return not _defined_names(self._sides) <= _defined_names(side for tie in ties for side in tie.sides)
+
     def _states(self, claim: Claim, goal: Claim) -> bool:
         """Whether a claim has the goal's value, and ends as the goal is written or on a number."""
         if claim.kind != goal.kind or claim.value != goal.value:
@@ -153,12 +172,15 @@ class Posed:
     def pattern(self, step: Step, between: Sequence[Node]) -> Pattern | None:
         """Make the pattern of a model's line. There is none if the line only repeats the problem.
 
-        `between` are the forms through which an equation went on its way. They must not match.
+        `between` are the earlier forms of a quantity. An inequality may start from any of them. An equation
+        went through them on its way, so they must not match it.
         """
         prints, claim = self.prints, Claim(step, self.prints)
         if claim.is_derivative:
             return Pattern(claim.kind, [claim.value]) if claim.value != NO_VALUE else None
-        values = set() if claim.value in self._values else self._new_values([gap(*claim.sides), _total(step)])
+        starts, between = (between, ()) if claim.kind == "inequality" else ((), between)
+        gaps = [_total(step), *(gap(left, step.right) for left in (step.left, *starts))]
+        values = set() if claim.value in self._values else self._new_values(gaps)
         termwise = self._new_values(_termwise(*claim.sides)) if claim.kind == "inequality" else set()
         subjects = claim.subjects - {ZERO} or claim.subjects
         if claim.kind == "equation" and subjects & self._subjects:  # terms may move across

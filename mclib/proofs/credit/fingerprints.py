@@ -64,6 +64,10 @@ class Fingerprints:
                 self._known[key] = _digest([_values(world, node) for world in self._worlds], with_zeros)
         return self._known[key]
 
+    def of_sum(self, *summands: Node) -> str:
+        """Fingerprint the adding up of some expressions, as `parts` does."""
+        return _hash("add", sorted(map(self.of, summands)))
+
     def parts(self, *nodes: Node, unfold: bool = False) -> set[str]:
         """Fingerprint all that is written in some expressions: each value, and each way in which one is made.
 

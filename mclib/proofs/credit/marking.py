@@ -31,9 +31,8 @@ class Marking:
         self._judge, self._posed, self.concluded = judge, Posed(judge.problem), concluded
         self._is_find = judge.problem.target.expression is not None
         self._false = judge.steps("refuted")
-        self._claims = [
-            claim for claim in self._posed.claims(self._proved(_ASSERTED)) if not self._is_guess(claim)
-        ]
+        asserted = self._posed.claims(self._proved(_ASSERTED))
+        self._claims = [claim for claim in asserted if not self._is_guess(claim, asserted)]
         self._routes = [(route, self._reached(route)) for route in scheme.routes]
         self.has_key = any(self._key(route) in reached for route, reached in self._routes)
         complete = [pair for pair in self._routes if self._is_complete(*pair)]
@@ -61,8 +60,9 @@ class Marking:
         false_chains = [chain for chain in self._judge.chains if set(chain.steps) & set(self._false)]
         return self._is_find and len(false_chains) > 1
 
-    def _is_guess(self, claim: Claim) -> bool:
-        return self._has_rival_results and is_result(self._judge.session, claim.step.right)
+    def _is_guess(self, claim: Claim, claims: list[Claim]) -> bool:
+        is_one_of_several = self._has_rival_results and is_result(self._judge.session, claim.step.right)
+        return is_one_of_several or self._posed.is_by_chance(claim, claims)
 
     def _reached(self, route: Route) -> Reached:
         reached: Reached = {}

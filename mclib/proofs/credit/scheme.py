@@ -94,6 +94,8 @@ def _marked(
 def _pattern(posed: Posed, chain: Statement, start: int, stop: int) -> Pattern | None:
     """Make the pattern of some steps. Equations speak of the term with which their run of equations began."""
     first = start
-    while first and chain.span(first - 1, stop).relation == "=":
+    while first and chain.steps[first - 1].relation == "=":
         first -= 1
+    if chain.span(start, stop).relation != "=":
+        return posed.pattern(chain.span(start, stop), chain.terms[first:start])
     return posed.pattern(chain.span(first, stop), chain.terms[first + 1 : start + 1])

@@ -107,9 +107,7 @@ class MathRun:
     @property
     def is_given_as_result(self) -> bool:
         words = [word for word in self.lead if word.isalpha()]
-        return not self.is_aside and (
-            words[-1] in _GIVING if words else self.opens_sentence or bool(self.lead)
-        )
+        return not self.is_aside and (not words or words[-1] in _GIVING)
 
     @property
     def states_log_bound(self) -> bool:
