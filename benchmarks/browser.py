@@ -23,6 +23,7 @@ from pathlib import Path
 from measuring import ROOT, measure
 from playwright.sync_api import Page, Playwright, expect, sync_playwright
 
+from mclib.proofs import make_scheme
 from mclib.site import chromium
 
 PATIENCE = 60_000  # milliseconds
@@ -135,7 +136,8 @@ def bare_pyodide(page: Page, host: Host) -> dict[str, tuple[float, float]]:
 def first_proof(page: Page, host: Host) -> dict[str, tuple[float, float]]:
     page.goto(f"{host.url}chapters/writing-proofs.html")
     box = page.locator("try-proof").first
-    box.evaluate("(box, problem) => box.dataset.problem = problem", PROBLEM)
+    task = {"problem": PROBLEM, "scheme": make_scheme(PROBLEM, [PROOF]).to_json()}
+    box.evaluate("(box, task) => void Object.assign(box.dataset, task)", task)
     box.scroll_into_view_if_needed()
 
     def check() -> None:

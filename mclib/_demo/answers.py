@@ -2,6 +2,7 @@
 
 import copy
 import random
+import re
 from typing import Any
 
 from mclib.authoring.notation import without_markers
@@ -10,6 +11,7 @@ from mclib.files.labels import grade_id
 
 Notebook = dict[str, Any]
 Bank = dict[str, list[dict[str, str]]]
+_POINTS = re.compile(r" *# \[[\d.]+\] .*")  # of a marking scheme, which no student would write
 
 
 def load_bank(sheet: str) -> Bank:
@@ -18,7 +20,7 @@ def load_bank(sheet: str) -> Bank:
     return {
         task.name: [
             *(
-                {"answer": task.cell(code), "verdict": "right"}
+                {"answer": task.cell(_POINTS.sub("", code)), "verdict": "right"}
                 for code in (without_markers(task.secret.solution), *(a.code for a in task.secret.right))
             ),
             *(
