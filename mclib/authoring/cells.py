@@ -8,7 +8,7 @@ from typing import Any
 from nbformat import NotebookNode, from_dict
 
 from mclib.authoring.notation import BEGIN, END, split_function, without_markers
-from mclib.authoring.task import Kind, Task
+from mclib.authoring.task import Kind, Task, statement_id
 from mclib.classroom.inputs import JUDGED
 
 VERSION_CELL = "sheet-version"
@@ -51,7 +51,7 @@ def preamble() -> list[NotebookNode]:
 def task_cells(task: Task[str]) -> list[NotebookNode]:
     """Write a task as cells. Its number and its packed checks follow once it has its place in a sheet."""
     answer = code_cell(task.name, _solution(task), solution=True, locked=False)
-    cells = [text_cell(f"{task.name}-statement", _statement(task)), answer]
+    cells = [text_cell(statement_id(task.name), _statement(task)), answer]
     for number, (name, points) in enumerate(zip(task.tests, task.points, strict=True)):
         source = task.secret.checks[number] if task.secret.checks else _test(task, number)
         cells.append(code_cell(name, source, judged=True, grade=True, points=points))

@@ -15,7 +15,7 @@ from mclib.authoring.blocks import Role, contents
 from mclib.authoring.cells import PACKED, own
 from mclib.authoring.notation import read_edited, without_markers
 from mclib.authoring.proof_checks import models_of, proof_task, with_typeset_problem
-from mclib.authoring.task import Kind, Task, infer_tasks
+from mclib.authoring.task import Kind, Task, infer_tasks, statement_id
 from mclib.files.labels import grade_id, points_of
 from mclib.files.trees import digest
 from mclib.tasks._packing import FORMAT, pack, tools_of
@@ -63,7 +63,7 @@ def refresh_schemes(cells: Sequence[NotebookNode]) -> None:
     """
     by_id = {grade_id(cell): cell for cell in cells}
     for outline in infer_tasks(cells):
-        statement = by_id.get(f"{outline.name}-statement")
+        statement = by_id.get(statement_id(outline.name))
         if not (statement and contents(statement.source, Role.PROBLEM) and outline.answers and outline.tests):
             continue
         task, test = read_edited(outline, by_id), by_id[outline.tests[0]]
@@ -86,6 +86,10 @@ def _defines(cell: NotebookNode) -> bool:
     return cell.cell_type == "code" and not (is_scored or name == "install" or name.endswith("-try"))
 
 
+def _statement_of(task: Task[NotebookNode]) -> NotebookNode | None:
+    return next((cell for cell in task.cells if grade_id(cell) == statement_id(task.name)), None)
+
+
 def _scheme_key(task: Task) -> str:
     return digest(FORMAT, task.name, task.public.problem, task.public.start, models_of(task))
 
@@ -100,7 +104,7 @@ def _write_scheme(task: Task[NotebookNode], earlier: Sequence[Task], stored: Sto
             stored[key] = [[pack(proof_task(task, [] if is_out else before))]]
         _fill(test, *stored[key][0])
         own(test)["made_from"] = key
-    for statement in (cell for cell in task.cells if grade_id(cell) == f"{task.name}-statement"):
+    if statement := _statement_of(task):
         statement.source = with_typeset_problem(statement.source, task.public.problem)
 
 
@@ -126,7 +130,7 @@ def _write_cases(task: Task[NotebookNode], above: Sequence[NotebookNode], stored
     for test, packed in zip(tests, stored[key], strict=True):
         _fill(test, *packed)
     own(tests[0])["made_from"] = key
-    for statement in (cell for cell in task.cells if grade_id(cell) == f"{task.name}-statement"):
+    if statement := _statement_of(task):
         statement.source = _with_tools(statement.source, *tools_of(stored[key][0][0]))
     return notices
 

@@ -13,7 +13,7 @@ from nbformat import NotebookNode
 from mclib._errors import CourseError
 from mclib.authoring.blocks import Block, Role, blocks, contents
 from mclib.authoring.near_misses import LIKE_AN_IDEA, SECRET_ROLES, is_like_notation
-from mclib.authoring.task import Kind, Public, SampleAnswer, Secret, Task, test_id
+from mclib.authoring.task import Kind, Public, SampleAnswer, Secret, Task, statement_id, test_id
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 NOTES = re.compile(r"^_notes = r'''\n(.*?)\n'''$", re.MULTILINE | re.DOTALL)
@@ -58,7 +58,7 @@ def read_task(text: str, advice: dict[str, str] | None = None) -> Task[str]:
 
 def read_edited(task: Task[str], cells: Mapping[str, NotebookNode]) -> Task[str]:
     """Parse a task that is in its cells already, where its author may have edited it. `cells` are by id."""
-    statement = "".join(cells[name].source for name in task.cells if name == f"{task.name}-statement")
+    statement = "".join(cells[name].source for name in task.cells if name == statement_id(task.name))
     problem = "\n".join(contents(statement, Role.PROBLEM)[:1])
     notes = "\n".join(NOTES.findall(cells[task.tests[0]].source))
     kind = Kind.QUESTION if contents(notes, Role.OPTIONS) else Kind.PROOF if problem else Kind.CODE

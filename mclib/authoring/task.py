@@ -103,6 +103,10 @@ class Task(Generic[Part]):
         return f'{self.name} = "{code}"' if self.kind is Kind.QUESTION else code
 
 
+def statement_id(task: str) -> str:
+    return f"{task}-statement"
+
+
 def test_id(task: str, number: int) -> str:
     return f"{task}-test" if number == 0 else f"{task}-test-{number + 1}"
 
@@ -165,7 +169,7 @@ def statement_places(cells: Sequence[Cell], place: int) -> list[int]:
     """Return the positions of the text cells that pose the task whose first answer or test is at `place`."""
     name, above = grade_id(cells[place]), []
     for earlier in reversed(range(place)):
-        if grade_id(cells[earlier]) == f"{name}-statement":
+        if grade_id(cells[earlier]) == statement_id(name):
             return [earlier]
         if role_of(cells[earlier]) not in ("locked", "plain"):
             break

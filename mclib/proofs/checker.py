@@ -59,8 +59,7 @@ def _check(problem: str, proof: str | None, scheme: Scheme | None) -> Report:
         judge = _judge(read, parsed, goal_holds=scheme is not None)
     except Invalid as error:
         if proof is not None:
-            place = f"Line {error.line} of the problem" if error.line else "In the problem"
-            return Report("invalid", None, f"{place}: {error.message}", None, header)
+            return Report("invalid", None, in_the_problem(error), None, header)
         return Report("invalid", error.line, _located(error), _line_text(text, error.line), header)
     return _report(judge, text, header, scheme)
 
@@ -77,6 +76,12 @@ def typeset_problem(problem: str) -> TypesetProblem:
 def _header(problem: Problem, text: str, lines: Lines) -> tuple[Row, ...]:
     end = lines[-1][-1].line
     return problem_rows(problem, {line: remark for line, remark in remarks(text).items() if line <= end})
+
+
+def in_the_problem(fault: Invalid) -> str:
+    """Word a fault that is the problem's, and not the proof's."""
+    place = f"Line {fault.line} of the problem" if fault.line else "In the problem"
+    return f"{place}: {fault.message}"
 
 
 def _located(error: Invalid) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from mclib.proofs.checker import check
+from mclib.proofs.checker import check, in_the_problem
 from mclib.proofs.credit.scheme import Scheme, route_of
 from mclib.proofs.limits import Invalid, TooLong
 from mclib.proofs.printing import step_text, text
@@ -59,8 +59,7 @@ def _parsed(problem: str) -> Problem:
     try:
         return parser.parse_problem(parser.split(problem)[0])
     except Invalid as error:
-        place = f"Line {error.line} of the problem" if error.line else "In the problem"
-        raise ValueError(f"{place}: {error.message}") from None
+        raise ValueError(in_the_problem(error)) from None
 
 
 def _bare_goal(problem: Problem) -> str:

@@ -9,7 +9,7 @@ from typing import Any
 import numpy as np
 
 from ._case import MISFITS, Attempt, Mistake
-from ._formula import Formula, Variable
+from ._formula import Variable, parts_of
 
 ONE_PASS = Mistake(
     "only the first pass of a loop",
@@ -23,8 +23,9 @@ def _slip(name: str, advice: str, result: Callable[[Any], Any]) -> Mistake:
 
 
 def _symbols(value: Any) -> set[str]:
-    parts = value.args if isinstance(value, Formula) else value if isinstance(value, list | tuple) else ()
-    return {value.name} if isinstance(value, Variable) else set().union(*map(_symbols, parts))
+    if isinstance(value, list | tuple):
+        return set().union(*map(_symbols, value))
+    return {part.name for part in parts_of(value) if isinstance(part, Variable)}
 
 
 def _only_first(expected: np.ndarray, place: int) -> np.ndarray:

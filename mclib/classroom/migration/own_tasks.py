@@ -30,9 +30,11 @@ def adopt_tasks(classroom: Classroom) -> None:
         if _importing(classroom, sheet) and (modules := _modules(classroom, sheet)):
             with classroom.lock():
                 _restamp(classroom, sheet, SheetInputs(classroom, sheet).sheet, _MOVING)
+                notebooks = _importing(classroom, sheet)
+                cells = {grade_id(c): c.source for path in notebooks for c in read_notebook(path).cells}
                 for name, code in modules.items():
-                    write_whole(folder / name, _with_schemes(code, _importing(classroom, sheet)))
-                for path in _importing(classroom, sheet):
+                    write_whole(folder / name, _with_schemes(code, cells))
+                for path in notebooks:
                     write_whole(path, path.read_bytes().replace(_BEFORE, _NOW))
         if folder.is_dir() and _stamped(classroom, sheet, _MOVING):
             with classroom.lock():
@@ -56,16 +58,13 @@ def _modules(classroom: Classroom, sheet: str) -> dict[str, bytes]:
     return {}
 
 
-def _with_schemes(module: bytes, notebooks: list[Path]) -> bytes:
+def _with_schemes(module: bytes, cells: dict[str, str]) -> bytes:
     """Give each proof task in a module the even marking scheme of the sheet's model proof."""
     from mclib.proofs import make_scheme  # slow to load, and every command opens a class
 
-    cells = {grade_id(cell): cell.source for path in notebooks for cell in read_notebook(path).cells}
     for name in re.findall(r"(?m)^(\w+) = ProofTask\(", module.decode()):
-        problem, model = (
-            _PROBLEM.search(cells.get(f"{name}-statement", "")),
-            _MODEL.search(cells.get(name, "")),
-        )
+        problem = _PROBLEM.search(cells.get(f"{name}-statement", ""))
+        model = _MODEL.search(cells.get(name, ""))
         if problem and model:
             with suppress(ValueError):  # an edited statement need not hold a problem
                 scheme = make_scheme(problem[1], [model[1]]).to_json()

@@ -22,8 +22,9 @@ _UNSEEN = {"landlock", "pyseccomp", "tzdata"}  # never imported by name, or not 
 
 def write_autograder(classroom: Classroom, sheet: str, out: Path) -> None:
     classroom.check_output(out, ".zip")
-    examiner = examiner_for(classroom, read_sources(classroom, sheet))
-    loaded = load_sheet(classroom, sheet)
+    notebooks = read_sources(classroom, sheet)
+    examiner = examiner_for(classroom, notebooks)
+    loaded = load_sheet(classroom, sheet, notebooks)
     # Gradescope shows students what their tests say, and their code can read the sheet's files.
     examiner.examine(handouts(loaded), {**loaded.support, **loaded.editable})
     require_runnable(loaded)
