@@ -19,6 +19,7 @@ class SolutionRun:
     failures: dict[str, str] = field(default_factory=dict)
     machine_failed: bool = False
     wildcards: frozenset[SheetCell] = frozenset()  # the tests that use one themselves, such as `mock.ANY`
+    quiet: frozenset[SheetCell] = frozenset()  # the cells that ran to their end, and drew nothing
 
 
 def solution_submission(sheet: Sheet) -> Submission:
@@ -45,7 +46,10 @@ def check_solution(execution: Execution) -> SolutionRun:
                 raised = run.errors and f"fails with {run.errors[0]['ename']}"
                 failures[plan.notebook.key(test)] = raised or f"gets {score.points:g} of {test.points:g}"
     causes = {kind.cause for run in execution.cells.values() for kind in run.incidents}
-    return SolutionRun(failures, Cause.MACHINE in causes, frozenset(wildcards))
+    quiet = {
+        item.cell for item, run in execution.cells.items() if item.cell and not (run.draws or run.errors)
+    }
+    return SolutionRun(failures, Cause.MACHINE in causes, frozenset(wildcards), frozenset(quiet))
 
 
 def worked_for_its_author(plan: Plan, runs: Runs, test: SheetCell) -> bool:

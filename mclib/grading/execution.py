@@ -48,29 +48,46 @@ def scored_tests(plan: Plan, runs: Runs) -> dict[SheetCell, tuple[CellRun, Score
     return {test: (run, score_test(run.outputs, test.points or 0.0)) for test, run in tests.items()}
 
 
-def execute_twice(submission: Submission, sheet: Sheet, launcher: Launcher, options: Options) -> Execution:
-    """Run a student's work, and give each cell's run its `public` one. It keeps that run's files."""
+def execute_twice(
+    submission: Submission, sheet: Sheet, launcher: Launcher, options: Options, quiet: Collection[SheetCell]
+) -> Execution:
+    """Run a student's work, and give each cell's run its `public` one. It keeps that run's files.
+
+    What cannot score runs only the second time, or never if it is a `quiet` trial: one that draws nothing.
+    """
     run_once = partial(execute, submission, sheet, launcher, options)
     cells = (cell for notebook in sheet.notebooks for cell in notebook.cells)
     if not submission.plans or not any(cell.has_hidden_part for cell in cells):
         return run_once()
     last = submission.plans[-1]
-    closing = _closing_cells(last)
-    execution = run_once(lambda order: _in_full(order, closing if order is last.items else ()))
+    idle, closing = {item for plan in submission.plans for item in _idle_trials(plan)}, _closing_cells(last)
+    execution = run_once(lambda order: _in_full(order, idle | closing if order is last.items else idle))
+    unscored = {item for item in idle | closing if not (item in idle and item.cell in quiet)}
     wanted = {item for item, run in execution.cells.items() if execution.made or _has_more_to_show(item, run)}
-    public = run_once(partial(_as_released, {*wanted, *closing})) if wanted or closing else Execution()
+    public = run_once(partial(_as_released, wanted | unscored, idle)) if wanted or unscored else Execution()
     public_runs = public.cells
     for item, run in execution.cells.items():
         run.public = public_runs.get(item, CellRun())
-    execution.runs[last] |= {item: public_runs[item] for item in closing if item in public_runs}
-    return replace(execution, made=public.made)
+    both = {item: run for item, run in public_runs.items() if item in unscored} | execution.cells
+    runs = {plan: {item: both[item] for item in plan.items if item in both} for plan in submission.plans}
+    return replace(execution, runs=runs, made=public.made)
 
 
-def _closing_cells(plan: Plan) -> list[PlannedCell]:
-    """Return the code below the last test, if the student has any. It cannot score, so it runs only once."""
+def _idle_trials(plan: Plan) -> set[PlannedCell]:
+    """Return the trial cells that define nothing which another cell uses."""
+    trials = {item: bound_names(item.source) for item in plan.items if item.cell and item.cell.is_trial}
+    used: set[str] = set()
+    for item in plan.items:
+        for statement in statements(item.source) if item.is_code else ():
+            used |= statement.uses.difference(trials.get(item, ()))
+    return {item for item, names in trials.items() if item.fixed and used.isdisjoint(names)}
+
+
+def _closing_cells(plan: Plan) -> set[PlannedCell]:
+    """Return the code below the last test, if the student has any."""
     tests = [place for place, item in enumerate(plan.items, 1) if item.cell and item.cell.role == "test"]
-    below = [item for item in plan.items[max(tests, default=0) :] if item.is_code and item.source.strip()]
-    return below if any(not item.fixed for item in below) else []
+    below = {item for item in plan.items[max(tests, default=0) :] if item.is_code and item.source.strip()}
+    return below if any(not item.fixed for item in below) else set()
 
 
 def _has_more_to_show(item: PlannedCell, run: CellRun) -> bool:
@@ -78,23 +95,22 @@ def _has_more_to_show(item: PlannedCell, run: CellRun) -> bool:
     if not (item.cell and item.fixed):
         return bool(run.outputs or run.incidents)
     if item.cell.role != "test":
-        return item.cell.is_trial and any(each["output_type"] == "display_data" for each in run.outputs)
+        return item.cell.is_trial and run.draws
     return bool(item.cell.released.strip()) and (
         _lost_points({item: run}) or (bool(run.outputs) and not run.quotes_nothing)
     )
 
 
-def _as_released(wanted: set[PlannedCell], order: list[PlannedCell]) -> dict[PlannedCell, str]:
+def _as_released(
+    wanted: set[PlannedCell], idle: set[PlannedCell], order: list[PlannedCell]
+) -> dict[PlannedCell, str]:
     """Return the cells as far as the last that is `wanted`, but no check or trial that serves no other."""
     code: dict[PlannedCell, str] = {}
-    used: set[str] = set()
     for item in reversed(order):
         cell = item.cell if item.fixed else None
         is_check = cell and cell.judged and cell.role == "test"
-        is_idle = cell and cell.is_trial and used.isdisjoint(bound_names(cell.released))
-        if item in wanted or (code and not is_check and not is_idle):
+        if item in wanted or (code and not is_check and item not in idle):
             code[item] = cell.released if cell else item.source
-            used.update(*(each.uses for each in statements(code[item]) if item.is_code))
     return dict(reversed(code.items()))
 
 

@@ -12,7 +12,6 @@ import re
 from collections.abc import Callable, Iterator
 from concurrent.futures import FIRST_COMPLETED, Future, ThreadPoolExecutor, wait
 from dataclasses import dataclass, field, replace
-from functools import cache, partial
 from itertools import islice
 from pathlib import Path
 
@@ -122,21 +121,18 @@ class _Grader:
     def grade(self, launcher: Launcher, jobs: int, progress: Callable[[int, int], object]) -> None:
         done, total = 0, len(self.run.graded)
         progress(done, total)
+        setting = self.sheet, launcher, self.options
+        self.run.solution = solution = check_solution(execute(solution_submission(self.sheet), *setting))
+        if solution.failures and not launcher.is_native:
+            raise walls.refusal_of_sheet(solution.failures)
         waiting = self._jobs()
         running: dict[Future[Execution], _Job] = {}
         with ThreadPoolExecutor(jobs) as pool:
             try:
-                solved = solution_submission(self.sheet)
-                control = pool.submit(execute, solved, self.sheet, launcher, self.options)
-                solution = cache(lambda: check_solution(control.result()))
-                run = partial(execute_twice, sheet=self.sheet, launcher=launcher, options=self.options)
                 while done < total:
                     # Only a few are prepared ahead, so memory does not grow with the class.
                     for job in islice(waiting, 2 * jobs - len(running)):
-                        running[pool.submit(run, job.submission)] = job
-                    self.run.solution = solution()
-                    if self.run.solution.failures and not launcher.is_native:
-                        raise walls.refusal_of_sheet(self.run.solution.failures)
+                        running[pool.submit(execute_twice, job.submission, *setting, solution.quiet)] = job
                     for future in wait(running, return_when=FIRST_COMPLETED).done:
                         self._record(running.pop(future), future)
                         done += 1

@@ -1,7 +1,9 @@
 """Code that has seen a hidden case has no way to show it, and a wildcard gains nothing in silence."""
 
+import nbformat
 import pytest
 
+from mclib.files.labels import grade_id
 from tests.grading.classes import Copy, answer, check, function, hidden, locked, make_course, page, results
 from tests.lms.samples import run
 
@@ -70,6 +72,24 @@ def test_a_trial_cell_runs_a_second_time_only_if_it_draws_or_is_needed(tmp_path)
     Copy(course, "hw", answers={"double": KEEPS}).submit("a")
     assert results(course, "hw")["a"].score == 2
     assert "drew [2, 20]" in page(course, "hw", "a")
+
+
+def test_a_trial_cell_is_left_out_unless_it_draws_or_defines_what_any_cell_uses(tmp_path):
+    trials = {"idle": "print(double(5))", "needed": "two = 2", "double": "display(double(7))"}
+    cells = [
+        answer("double", function("double(x)", "return 2 * x")),
+        *(locked(f"{name}-try", source) for name, source in trials.items()),
+        check("double-test", "assert double(2) == 4" + hidden("assert double(3) == 6"), 2),
+    ]
+    course = make_course(tmp_path, {"hw": cells})
+    refuses_five = "def double(x):\n    while x == 5: pass\n    return two * x"
+    Copy(course, "hw", answers={"double": refuses_five}).submit("a")
+    result = results(course, "hw")["a"]
+    assert (result.score, result.notes) == (2, ())
+    graded = nbformat.read(course.autograded("a", "hw") / "hw.ipynb", 4)
+    ran = {grade_id(cell): cell.outputs for cell in graded.cells if cell.get("execution_count")}
+    assert [*ran] == ["double", "needed-try", "double-try", "double-test"]
+    assert ran["double-try"][0].data["text/plain"] == "14"
 
 
 def test_code_below_the_last_test_runs_only_without_the_hidden_cases_and_reaches_the_marker(tmp_path):

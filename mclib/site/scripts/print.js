@@ -154,6 +154,7 @@ async function joinPages({ first, url }) {
   document.body.prepend(...frontMatter(book));
   await settle();
   for (const chapter of main.children) pageBreaks.improve(chapter);
+  document.body.style.visibility = "hidden"; // the first print only finds the pages, and blank ones take half the time
   return book;
 }
 
@@ -162,6 +163,7 @@ function numberPages(places) {
   const page = (id) => places[id] - places.page0 + 1;
   for (const blank of all("[data-page-of]")) blank.textContent = page(blank.dataset.pageOf);
   document.querySelector(".printed-index")?.replaceWith(backMatter.index(indexEntries, page));
+  document.body.style.visibility = "";
 }
 
 // One version of an exam, as its paper or as its key.

@@ -40,6 +40,10 @@ class CellRun:
         self.outputs.append(error_output(name, text))
 
     @property
+    def draws(self) -> bool:
+        return any(output["output_type"] == "display_data" for output in self.outputs)
+
+    @property
     def errors(self) -> list[Output]:
         return [output for output in self.outputs if output["output_type"] == "error"]
 

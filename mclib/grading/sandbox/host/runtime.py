@@ -14,6 +14,8 @@ from mclib.files.trees import copy_files, digest, digest_files, list_files
 _SCRIPT = Path(__file__).parents[1] / "child" / "in_deno.mjs"
 _OURS = (*STUDENT_SIDE, "files", "grading")  # the parts of mclib that a submission can import
 _NOTHING_ELSE = ("--no-prompt", "--no-config", "--no-lock", "--no-remote", "--no-npm", "--no-code-cache")
+# A submission mostly runs for seconds, and optimising all its warm code would cost a quarter of them.
+_OPTIMISE_LATE = "--v8-flags=--wasm-tiering-budget=1000000000"
 # Compiling is most of the time that an import takes, so these run once with leave to save their bytecode.
 _COMPILING = """
 import compileall, sys
@@ -37,7 +39,17 @@ def deno() -> str:
 def command(runtime: Path, ours: Path, code: str, *permissions: str) -> list[str]:
     """Return the command that runs Python `code`. Deno lets it read the two folders, and do nothing else."""
     options = [*_NOTHING_ELSE, f"--import-map={runtime / 'imports.json'}", _allow("read", runtime, ours)]
-    return [deno(), "run", *options, *permissions, str(_SCRIPT), str(runtime), str(ours), code]
+    return [
+        deno(),
+        "run",
+        _OPTIMISE_LATE,
+        *options,
+        *permissions,
+        str(_SCRIPT),
+        str(runtime),
+        str(ours),
+        code,
+    ]
 
 
 def _allow(action: str, *folders: Path) -> str:
