@@ -172,8 +172,6 @@ def _report_incidents(
     plan: Plan, runs: Runs, lost: list[SheetCell], whole: Assessment, options: Options, is_native: bool
 ) -> None:
     """One sentence for each kind, however many cells it happened in."""
-    # WebAssembly is slower and keeps files in memory, so there even a limit may not be the student's doing.
-    doubtful = (Cause.ENVIRONMENT, Cause.MACHINE, *([] if is_native else [Cause.LIMIT]))
     notebook = plan.notebook
     cells: dict[Incident, list[PlannedCell]] = {}
     for item, run in runs.items():
@@ -194,8 +192,9 @@ def _report_incidents(
         ]
         if kind in (Incident.JUDGE, Incident.WILDCARD):
             plan.doubt(Doubt.TEST, text, [item.cell for item in items if item.cell])
-        elif attempted and kind.cause in doubtful:
+        elif attempted and kind.may_be_ours(is_native):
             plan.doubt(Doubt.ENVIRONMENT, text, attempted)
+            whole.causes.add(Cause.ENVIRONMENT)
         elif kind is not Incident.VERSION:
             cost = "This may have cost points." if attempted and kind is not Incident.OUTPUT else NO_COST
             plan.notes.append(f"{text} {cost}")

@@ -53,6 +53,11 @@ class Incident(Enum):
     def __init__(self, cause: Cause, wording: str, error: str = "") -> None:
         self.cause, self.wording, self.error = cause, wording, error
 
+    def may_be_ours(self, is_native: bool) -> bool:
+        """Whether the same code might have run elsewhere. WebAssembly is slow, and has a small stack."""
+        is_cramped = not is_native and (self.cause is Cause.LIMIT or self is Incident.ENDED)
+        return is_cramped or self.cause in (Cause.ENVIRONMENT, Cause.MACHINE)
+
     @property
     def stopped(self) -> str:
         """What the cell's error says. It names no limit, since a check may pass it on."""

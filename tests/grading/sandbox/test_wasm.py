@@ -24,6 +24,9 @@ from tests.grading.classes import RIGHT, SQUARE, Copy, make_course, ps1, results
 pytestmark = pytest.mark.slow
 
 NONE = Protection(0, False)
+RECURSING = """import functools, sys
+sys.setrecursionlimit(10**6)
+depth = functools.cache(lambda n: n and depth(n - 1) + 1)"""
 SCRIPTS = {
     "read": "Deno.readTextFileSync(canary)",
     "read-as-node": "process.getBuiltinModule('node:fs').readFileSync(canary)",
@@ -201,16 +204,18 @@ def test_a_class_is_graded_and_what_only_this_python_refuses_goes_to_review(cour
         "plots": {"square": f"import matplotlib.pyplot as plt\nplt.plot([1])\n{SQUARE}"},
         "wrong": {"square": "def square(x):\n    return x"},
         "long-integers": {"largest": "largest = max(DATA) + int(np.array([2**40], dtype=int)[0]) - 2**40"},
+        "overflow": {"largest": "largest = max(DATA) if np.int_(50_000) * np.int_(50_000) > 0 else 0"},
+        "deep": {"largest": f"{RECURSING}\nlargest = max(DATA) + depth(10_000) - 10_000"},
         "threads": {"largest": "import threading\nthreading.Thread().start()\nlargest = max(DATA)"},
     }
     for student, answers in others.items():
         Copy(course, "ps1", answers=RIGHT | answers).submit(student)
     graded = results(course, "ps1")
     held = {student for student, result in graded.items() if result.status == "review"}
-    assert held == {"long-integers", "threads"}
+    assert held == {"long-integers", "overflow", "deep", "threads"}
     assert graded["right"].score == graded["plots"].score == 10 > graded["wrong"].score
     trusted = results(course, "ps1", unconfined=True)
-    assert [trusted[student].score for student in held] == [10, 10]
+    assert {trusted[student].score for student in held} == {10}
 
 
 @pytest.mark.exhaustive

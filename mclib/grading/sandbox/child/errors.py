@@ -16,7 +16,7 @@ _FAULTS = {errno.ENOSPC, errno.EDQUOT, errno.EXDEV, errno.EIO, errno.EROFS, errn
 _GRADER = ("IPython", "ipykernel", "mclib.grading")
 # There an integer has 32 bits, and there are no threads, processes or sockets.
 _ONLY_IN_WASM = re.compile(
-    r"int32|Overflow|too (big|large)|thread|emscripten|^(pyodide|socket|multiprocessing)"
+    r"int32|[Oo]verflow|too (big|large)|thread|emscripten|^(pyodide|socket|multiprocessing)"
 )
 _MAX_CHAIN = 10
 

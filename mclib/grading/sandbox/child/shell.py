@@ -247,6 +247,7 @@ class ZMQInteractiveShell(_KernelShell):
     def _show_warning(self, message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
         """On stderr, a warning would cost the points of a test that passes."""
         self.outputs.write("stdout", f"{category.__name__}: {message}\n")
+        self.notice(RuntimeWarning(message))
 
     def _record(self, error: BaseException) -> None:
         name, text = type(error).__name__, message(error)

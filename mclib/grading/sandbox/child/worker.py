@@ -100,6 +100,8 @@ def _perform(call: str, shell: Shell) -> Message:
     except BaseException as error:
         shell.notice(error)
         outcome = Outcome(error=f"{type(error).__name__}: ")
+    for text in outcome.warnings:
+        shell.notice(RuntimeWarning(text))
     return {"outcome": outcome.to_json(), "incidents": shell.incidents}
 
 
