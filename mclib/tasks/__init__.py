@@ -10,9 +10,8 @@ A grader connects through `mclib.tasks.seam`.
 """
 
 from ._case import Attempt, Case, Mistake
-from ._check import check
+from ._check import check, mark, standing, trying
 from ._proof import ProofTask
-from ._standing import mark, standing, trying
 from .code import CodeTask
 from .packing import unpack
 

@@ -1,11 +1,14 @@
 """Cases, attempts at them, and the mistakes that an attempt can show."""
 
+import contextlib
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from ._compare import as_argument, as_array, matches
-from ._plain import Opaque, plain
+import numpy as np
+
+from ._compare import matches
+from ._plain import Opaque, map_leaves, plain
 
 # What a function of the attempt raises when the result is not of the kind that it looks for.
 MISFITS = (TypeError, ValueError, LookupError, ArithmeticError, AttributeError)
@@ -71,15 +74,11 @@ class Case:
     wrong: Mapping[Mistake, Any]
 
     def __init__(
-        self,
-        *arguments: Any,
-        expect: Any,
-        also: Sequence[Any] = (),
-        wrong: Mapping[Mistake, Any] | None = None,
+        self, *arguments: Any, expect: Any, also: Sequence = (), wrong: Mapping[Mistake, Any] | None = None
     ) -> None:
         is_rule = callable(expect) and not hasattr(expect, "free_symbols")  # a SymPy symbol can be callable
         vars(self).update(
-            arguments=tuple(as_argument(_data(argument)) for argument in arguments),
+            arguments=tuple(_as_array(_data(argument), words_too=True) for argument in arguments),
             expect=expect if is_rule else result(_data(expect)),
             also=tuple(map(_data, also)),
             wrong={mistake: _data(value) for mistake, value in (wrong or {}).items()},
@@ -87,22 +86,32 @@ class Case:
 
 
 def result(value: Any) -> Any:
-    """A result in the form that is easiest to compute with: arrays, or a tuple of them."""
-    return tuple(map(as_array, value)) if isinstance(value, tuple) else as_array(value)
+    """Return a result in the form that is easiest to compute with: arrays, or a tuple of them."""
+    return tuple(map(_as_array, value)) if isinstance(value, tuple) else _as_array(value)
+
+
+def _as_array(value: Any, words_too: bool = False) -> Any:
+    """Make an array of nested lists of numbers, and perhaps of a list of strings. Leave anything else."""
+    if isinstance(value, list) and (_is_numeric(value) or (words_too and {*map(type, value)} == {str})):
+        with contextlib.suppress(ValueError):  # rows of different lengths
+            return np.array(value)
+    return value
+
+
+def _is_numeric(value: Any) -> bool:
+    if isinstance(value, list | tuple):
+        return all(map(_is_numeric, value))
+    return value.dtype.kind in "bif" if isinstance(value, np.ndarray) else isinstance(value, int | float)
 
 
 def _data(value: Any) -> Any:
-    copy = plain(value)
-    _refuse_opaque(copy)
-    return copy
+    return map_leaves(_unless_opaque, plain(value))
 
 
-def _refuse_opaque(value: Any) -> None:
-    if isinstance(value, Opaque):
+def _unless_opaque(leaf: Any) -> Any:
+    if isinstance(leaf, Opaque):
         raise TypeError(
-            f"A case cannot hold a {value.kind}: only numbers, strings, arrays, SymPy expressions, "
+            f"A case cannot hold a {leaf.kind}: only numbers, strings, arrays, SymPy expressions, "
             "and lists, tuples and dicts of those."
         )
-    if isinstance(value, list | tuple | dict):
-        for item in value.items() if isinstance(value, dict) else value:
-            _refuse_opaque(item)
+    return leaf

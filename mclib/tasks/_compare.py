@@ -14,7 +14,7 @@ _NEAR_POINTS, _FAR_POINTS = 4, 24  # at which two formulas must agree
 
 def matches(got: Any, expected: Any, tolerance: float) -> bool:
     """Lists, tuples and arrays are alike, as are True, 1 and 1.0, and any two forms of a formula."""
-    got, expected = _unwrapped(got), _unwrapped(expected)
+    got, expected = unwrapped(got), unwrapped(expected)
     if isinstance(expected, list):
         return (
             isinstance(got, list)
@@ -29,17 +29,14 @@ def matches(got: Any, expected: Any, tolerance: float) -> bool:
         )
     if isinstance(got, int | float) and isinstance(expected, int | float):
         return _close(got, expected, tolerance)
-    if isinstance(got, int | float | Formula | Variable) and isinstance(
-        expected, int | float | Formula | Variable
-    ):
+    if isinstance(got, Term) and isinstance(expected, Term):
         return _same_formula(got, expected, tolerance)
     return type(got) is type(expected) and got == expected
 
 
 def number_for(value: Any) -> float | None:
     """A number as it is, and a formula's value at one fixed point."""
-    is_term = isinstance(value, int | float | Formula | Variable)
-    return evaluate(value, partial(_near_one, 0)) if is_term else None
+    return evaluate(value, partial(_near_one, 0)) if isinstance(value, Term) else None
 
 
 def identical(after: Any, before: Any) -> bool:
@@ -49,32 +46,8 @@ def identical(after: Any, before: Any) -> bool:
     return matches(after, before, tolerance=1e-12)
 
 
-def as_array(value: Any) -> Any:
-    """Nested lists of numbers as an array; anything else as it is."""
-    if isinstance(value, list) and _holds_only(value, int | float | np.number | np.bool_):
-        try:
-            return np.array(value)
-        except ValueError:  # rows of different lengths
-            return value
-    return value
-
-
-def as_argument(value: Any) -> Any:
-    """As `as_array`, and a list of strings becomes an array too."""
-    if isinstance(value, list) and value and all(isinstance(item, str) for item in value):
-        return np.array(value)
-    return as_array(value)
-
-
-def _holds_only(value: Any, kinds: Any) -> bool:
-    if isinstance(value, np.ndarray):
-        return value.dtype.kind in "bif"
-    if isinstance(value, list | tuple):
-        return all(_holds_only(item, kinds) for item in value)
-    return isinstance(value, kinds)
-
-
-def _unwrapped(value: Any) -> Any:
+def unwrapped(value: Any) -> Any:
+    """Return an array or a tuple as a list, and a number of NumPy's as one of Python's."""
     if isinstance(value, np.ndarray | np.generic):
         return value.tolist()
     return list(value) if isinstance(value, tuple) else value

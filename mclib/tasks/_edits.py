@@ -51,8 +51,10 @@ def why_not_current(name: str, namespace: dict[str, Any]) -> str | None:
         return None
     if not run.readable:
         return "Its cell stopped with a syntax error, so Python knows only the version from before."
-    saved = _saved_answer(name, namespace, since=run.time)
-    if saved is not None and name in _names(saved) and saved.split() != run.source.split():
+    cell = _saved_cell(name, namespace, since=run.time)
+    saved = "".join(cell["source"]) if cell else ""
+    # If this very text has run, the student went on to define the name in another cell.
+    if name in _names(saved) and saved.split() not in map(str.split, [run.source, *namespace.get("In", ())]):
         return "You have edited its cell since you last ran it."
     return None
 
@@ -76,17 +78,8 @@ def _names(source: str) -> set[str]:
     return {function or variable for function, variable in _DEFINED.findall(_LONG_STRING.sub("", source))}
 
 
-def _saved_answer(name: str, namespace: dict[str, Any], since: float) -> str | None:
-    """The answer's cell in the notebook's file, if that was saved later and the cell had run before."""
-    if (cell := _saved_cell(name, namespace, since)) is None:
-        return None
-    source = "".join(cell["source"])
-    # If this very text has run, the student went on to define the name in another cell.
-    return None if any(source.split() == ran.split() for ran in namespace.get("In", ())) else source
-
-
 def _saved_cell(name: str, namespace: dict[str, Any], since: float) -> dict[str, Any] | None:
-    # VS Code and Jupyter's server name the file.
+    """Return a cell of the notebook, if that was saved `since`. VS Code or Jupyter names its file."""
     path = Path(namespace.get("__vsc_ipynb_file__") or os.environ.get("JPY_SESSION_NAME", ""))
     with contextlib.suppress(OSError, ValueError, LookupError, TypeError, AttributeError):
         if path.suffix == ".ipynb" and path.stat().st_mtime > since:

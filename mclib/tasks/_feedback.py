@@ -2,7 +2,7 @@
 
 import re
 import sys
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
@@ -38,44 +38,36 @@ def show(text: str, **richer: str) -> None:
 
 
 def feedback(
-    task: str,
-    headline: str,
-    *,
-    evidence: str = "",
-    advice: str = "",
-    passed: bool = False,
-    mistake: str | None = None,
-    sign: str = "✗",
+    task: str, headline: str, evidence: str = "", advice: str = "", *, attempted: bool = True, **found: Any
 ) -> Feedback:
-    """`headline` and `advice` are Markdown of ours. All that a student wrote goes in `evidence`."""
-    mark = "✓" if passed else sign
+    """Write feedback, and a `Finding` with the fields in `found`.
+
+    `headline` and `advice` are Markdown of ours. All that a student wrote goes in `evidence`.
+    """
+    sign = "✓" if found.get("passed") else "✎" if found.get("recorded") else "✗"
     evidence = "".join(c if c.isprintable() or c == "\n" else " " for c in evidence)
-    markdown = [f"**{mark} {headline}**", evidence and _fenced(evidence), advice]
-    text = [f"{mark} {headline}", evidence, advice.replace("**", "")]
-    message = "\n\n".join(filter(None, text))
-    finding = Finding(task, passed, mistake, message, quotes=bool(evidence))
-    return Feedback(finding, "\n\n".join(filter(None, markdown)))
+    markdown = [f"**{sign} {headline}**", evidence and _fenced(evidence), advice]
+    text = [f"{sign} {headline}", evidence, advice.replace("**", "")]
+    found.setdefault("quotes", bool(evidence))
+    finding = Finding(task, message="\n\n".join(filter(None, text)), **found)
+    return Feedback(finding, "\n\n".join(filter(None, markdown)), attempted)
 
 
 def recorded(name: str, evidence: str) -> Feedback:
     advice = "This check cannot tell whether it is right. It is marked after you hand in."
-    said = feedback(name, f"Your answer to `{name}` is recorded.", evidence=evidence, advice=advice, sign="✎")
-    return replace(said, finding=replace(said.finding, recorded=True))
+    return feedback(name, f"Your answer to `{name}` is recorded.", evidence, advice, recorded=True)
 
 
 def not_defined(name: str) -> Feedback:
-    return feedback(
-        name,
-        f"`{name}` is not defined.",
-        advice="Run the cell with your answer first, and keep the name that the task gives it.",
-    )
+    advice = "Run the cell with your answer first, and keep the name that the task gives it."
+    return feedback(name, f"`{name}` is not defined.", advice=advice)
 
 
 def not_attempted(name: str, stub: str, helper: str | None = None) -> Feedback:
-    subject = f"`{name}`" if helper in (None, name) else f"`{name}` calls `{helper}`, which"
+    names_helper = helper not in (None, name)
+    subject = f"`{name}` calls `{helper}`, which" if names_helper else f"`{name}`"
     advice = f"Replace `{stub}` with your answer and run its cell again."
-    said = feedback(name, f"{subject} is not written yet.", advice=advice)
-    return Feedback(replace(said.finding, quotes=helper not in (None, name)), said.markdown, attempted=False)
+    return feedback(name, f"{subject} is not written yet.", "", advice, attempted=False, quotes=names_helper)
 
 
 def labelled(label: str, value: Any) -> str:

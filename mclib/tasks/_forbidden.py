@@ -11,7 +11,7 @@ import inspect
 import sys
 import threading
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from types import CodeType, FrameType, FunctionType, MethodType, ModuleType, SimpleNamespace
 from typing import Any
 
@@ -24,17 +24,8 @@ _IMPORT_MACHINERY = ("<module>", "__getattr__")
 
 # Code that imports, shows, logs or times. Neither it nor what it calls does an answer's work.
 _BYSTANDERS = (
-    *(
-        "importlib",
-        "IPython",
-        "ipykernel",
-        "pyodide_kernel",
-        "logging",
-        "tqdm",
-        "mclib.grading",
-        "mclib.plots",
-        "mclib.draw",
-    ),
+    *("importlib", "IPython", "ipykernel", "pyodide_kernel", "logging", "tqdm"),
+    *("mclib.grading", "mclib.plots", "mclib.draw"),
     *("matplotlib", "matplotlib_inline", "mpl_toolkits", "seaborn", "pandas.io.formats", "pandas.plotting"),
 )
 
@@ -129,18 +120,14 @@ def _called_by_answer(frame: FrameType, namespace: dict[str, Any], packages: set
     return True
 
 
-def _reachable_ufuncs(function: Any, namespace: dict[str, Any]) -> Iterator[np.ufunc]:
+def _reachable_ufuncs(function: Any, namespace: dict[str, Any]) -> list[np.ufunc]:
     seen: dict[int, Any] = {}
     waiting = [function]
     while waiting and len(seen) < MAX_OBJECTS:
-        item = waiting.pop()
-        if id(item) in seen:
-            continue
-        seen[id(item)] = item
-        if isinstance(item, np.ufunc):
-            yield item
-        else:
-            waiting.extend(_references(item, namespace))
+        if id(item := waiting.pop()) not in seen:
+            seen[id(item)] = item
+            waiting += [] if isinstance(item, np.ufunc) else _references(item, namespace)
+    return [item for item in seen.values() if isinstance(item, np.ufunc)]
 
 
 def _references(item: Any, namespace: dict[str, Any]) -> list[Any]:
@@ -149,10 +136,8 @@ def _references(item: Any, namespace: dict[str, Any]) -> list[Any]:
             return [getattr(item, "__wrapped__", None)]
         captured = {}
         for name, cell in zip(item.__code__.co_freevars, item.__closure__ or (), strict=True):
-            try:
+            with suppress(ValueError):  # not assigned yet
                 captured[name] = cell.cell_contents
-            except ValueError:  # not assigned yet
-                continue
         named = _named_objects(item.__code__, namespace | captured)
         return [item.__defaults__, item.__kwdefaults__, vars(item), *named]
     if isinstance(item, MethodType):
@@ -180,12 +165,10 @@ def _named_objects(code: CodeType, scope: dict[str, Any]) -> list[Any]:
     for opname, name in _names_in(code):
         if opname in ("LOAD_GLOBAL", "LOAD_NAME", "LOAD_DEREF"):
             found.append(scope.get(name))
-        elif opname == "IMPORT_NAME":
+        if opname in ("IMPORT_NAME", "LOAD_CONST"):  # a constant as in import_module("scipy.special")
             found.append(sys.modules.get(name))
-        elif opname in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM", "LOAD_CONST"):
+        if opname in ("LOAD_ATTR", "LOAD_METHOD", "IMPORT_FROM", "LOAD_CONST"):
             words.add(name)
-            if opname == "LOAD_CONST":  # as in import_module("scipy.special")
-                found.append(sys.modules.get(name))
     modules = [item for item in found if isinstance(item, ModuleType)]
     for module in modules:  # grows as submodules turn up
         for attribute in (vars(module).get(word) for word in words):
@@ -199,8 +182,6 @@ def _named_objects(code: CodeType, scope: dict[str, Any]) -> list[Any]:
 @functools.lru_cache(maxsize=64)
 def _names_in(code: CodeType) -> list[tuple[str, str]]:
     """Each instruction that has a name or a string, with it. Inner functions count too."""
-    found = [
-        (step.opname, step.argval) for step in dis.get_instructions(code) if isinstance(step.argval, str)
-    ]
+    found = [(s.opname, s.argval) for s in dis.get_instructions(code) if isinstance(s.argval, str)]
     inner = (constant for constant in code.co_consts if isinstance(constant, CodeType))
     return [*found, *(pair for each in inner for pair in _names_in(each))]

@@ -85,6 +85,13 @@ def parts_of(term: Term) -> Iterator[Term]:
         yield from parts_of(arg)
 
 
+def variable_names(value: Any) -> set[str]:
+    """Return the names in a formula, or in nested lists of formulas."""
+    if isinstance(value, list | tuple):
+        return set().union(*map(variable_names, value))
+    return {part.name for part in parts_of(value) if isinstance(part, Variable)}
+
+
 def write(term: Term) -> str:
     """The formula as one would type it."""
     if isinstance(term, Variable):

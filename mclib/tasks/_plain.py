@@ -9,7 +9,7 @@ import base64
 import math
 import numbers
 import sys
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from decimal import Decimal
 from typing import Any
@@ -34,8 +34,7 @@ class Opaque:
 
 
 class _Budget:
-    def __init__(self) -> None:
-        self.left = MAX_ITEMS
+    left = MAX_ITEMS
 
     def spend(self, items: int, depth: int) -> None:
         self.left -= items
@@ -50,13 +49,16 @@ def plain(value: Any) -> Any:
 
 def live(value: Any) -> Any:
     """Plain data as an answer expects it: formulas become SymPy expressions."""
-    if isinstance(value, Formula | Variable):
-        return to_sympy(value)
+    return map_leaves(lambda leaf: to_sympy(leaf) if isinstance(leaf, Formula | Variable) else leaf, value)
+
+
+def map_leaves(change: Callable[[Any], Any], value: Any) -> Any:
+    """Apply `change` to all that stands in nested lists, tuples and dicts."""
     if isinstance(value, list | tuple):
-        return type(value)(map(live, value))
+        return type(value)(map_leaves(change, item) for item in value)
     if isinstance(value, dict):
-        return {live(key): live(item) for key, item in value.items()}
-    return value
+        return dict(map_leaves(change, [*value.items()]))
+    return change(value)
 
 
 def encode(value: Any) -> Any:

@@ -4,11 +4,11 @@ import json
 from dataclasses import asdict, astuple, dataclass, replace
 
 from ._feedback import Feedback, feedback, labelled, not_attempted, not_defined
-from .seam import Call, Finding, Send, worked_out
+from .seam import Call, Finding, Once, Send
 
 # An undecided proof may be right, so it is no mistake.
 _MISTAKES = {"refuted": "false step", "incomplete": "goal not reached", "invalid": "proof not well formed"}
-_STUB = "# YOUR PROOF HERE"
+PROOF_STUB = "# YOUR PROOF HERE"
 
 
 @dataclass(frozen=True)
@@ -29,25 +29,24 @@ class ProofTask:
             raise ValueError(f"A proof task is named after a Python variable, not {self.name!r}.")
 
 
-def judge_proof(task: ProofTask, send: Send, points: float | None = None) -> Feedback:
+def judge_proof(task: ProofTask, send: Send, points: float | None, once: Once | None) -> Feedback:
     outcome = send(Call(task.name))
     if outcome.missing:
         return not_defined(task.name)
     if outcome.error is not None:
         return feedback(task.name, f"`{task.name}` could not be read.", evidence=outcome.error)
     if not isinstance(outcome.value, str):
-        return feedback(
-            task.name,
-            f"`{task.name}` should be a string.",
-            evidence=labelled(f"{task.name} =", outcome.value),
-            advice="Write the proof between the triple quotes.",
-        )
-    if outcome.value.split() in ([], _STUB.split(), task.start.split()):
-        return not_attempted(task.name, "???" if "???" in outcome.value else _STUB)
+        evidence = labelled(f"{task.name} =", outcome.value)
+        advice = "Write the proof between the triple quotes."
+        return feedback(task.name, f"`{task.name}` should be a string.", evidence, advice)
+    if outcome.value.split() in ([], PROOF_STUB.split(), task.start.split()):
+        return not_attempted(task.name, "???" if "???" in outcome.value else PROOF_STUB)
     lines = outcome.value.replace("\r\n", "\n").split("\n")
     text = "\n".join(lines if lines[0].strip() else lines[1:])  # line 1 is the first below the quotes
+    if once is None:
+        return _checked(task, text, points)
     question = [*astuple(task), text, points]
-    said = json.loads(worked_out(question, lambda: json.dumps(asdict(_checked(task, text, points)))))
+    said = json.loads(once(question, lambda: json.dumps(asdict(_checked(task, text, points)))))
     return Feedback(Finding(**said["finding"]), said["markdown"])
 
 

@@ -4,12 +4,13 @@ import math
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import numpy as np
 
 from ._case import MISFITS, Attempt, Mistake
-from ._formula import Variable, parts_of
+from ._formula import variable_names
 
 ONE_PASS = Mistake(
     "only the first pass of a loop",
@@ -22,26 +23,23 @@ def _slip(name: str, advice: str, result: Callable[[Any], Any]) -> Mistake:
     return Mistake(name, advice, lambda a: a.gives(result(np.asarray(a.expected, dtype=float))))
 
 
-def _symbols(value: Any) -> set[str]:
-    if isinstance(value, list | tuple):
-        return set().union(*map(_symbols, value))
-    return {part.name for part in parts_of(value) if isinstance(part, Variable)}
-
-
-def _only_first(expected: np.ndarray, place: int) -> np.ndarray:
+def _only_row(expected: np.ndarray, place: int) -> np.ndarray:
     kept = np.zeros_like(expected)
     kept[place] = expected[place]
     return kept
 
 
+_SWAPPED = "Your result is the transpose of the right one. Read again what a row stands for."
 _REDUCED = "You add or average over an axis that the result should keep."
+_REDUCTIONS = [partial(over, axis=axis) for over in (np.sum, np.mean) for axis in (None, 0, 1)]
+_LAST_PASS = (
+    "only the last pass of a loop",
+    "Only the last row counts. Does each pass overwrite the one before, or is a line not indented?",
+)
+_ROUNDED = "You round the result. Return all its digits."
 _SLIPS = [
     _slip("wrong sign", "Your result is the negative of the right one.", np.negative),
-    _slip(
-        "rows and columns swapped",
-        "Your result is the transpose of the right one. Read again what a row stands for.",
-        np.transpose,
-    ),
+    _slip("rows and columns swapped", _SWAPPED, np.transpose),
     Mistake(
         "an axis too many",
         "The numbers are right, but the result has an extra axis of length 1. Look for `keepdims` or `None`.",
@@ -52,11 +50,7 @@ _SLIPS = [
         "The numbers are right, but an axis is gone. It should stay, even where its length is 1.",
         lambda a: np.ndim(a.got) < np.ndim(a.expected) and a.gives(np.reshape(a.expected, np.shape(a.got))),
     ),
-    *(
-        _slip("reduced too far", _REDUCED, lambda e, over=over, axis=axis: over(e, axis=axis))  # type: ignore[misc]
-        for over in (np.sum, np.mean)
-        for axis in (None, 0, 1)
-    ),
+    *(_slip("reduced too far", _REDUCED, reduction) for reduction in _REDUCTIONS),
     Mistake(
         "sum left out",
         "Your result still holds the separate terms. They have to be added up or averaged.",
@@ -68,15 +62,8 @@ _SLIPS = [
     ),
     _slip(ONE_PASS.name, "You return only the result for the first row.", lambda e: e[0]),
     _slip(ONE_PASS.name, "You return only the result for the first row.", lambda e: e[:1]),
-    _slip(ONE_PASS.name, "Only the first row of your result is filled in.", lambda e: _only_first(e, 0)),
-    *(
-        _slip(
-            "only the last pass of a loop",
-            "Only the last row counts. Does each pass overwrite the one before, or is a line not indented?",
-            last,
-        )
-        for last in (lambda e: e[-1], lambda e: e[-1:], lambda e: _only_first(e, -1))
-    ),
+    _slip(ONE_PASS.name, "Only the first row of your result is filled in.", lambda e: _only_row(e, 0)),
+    *(_slip(*_LAST_PASS, last) for last in (lambda e: e[-1], lambda e: e[-1:], lambda e: _only_row(e, -1))),
     _slip("first entry missing", "The result lacks its first row or entry.", lambda e: e[1:]),
     _slip("last entry missing", "The result lacks its last row or entry. Check the range.", lambda e: e[:-1]),
     _slip("first column missing", "The result lacks its first column.", lambda e: e[:, 1:]),
@@ -92,10 +79,7 @@ _SLIPS = [
         "`np.zeros_like` keep the type of their argument. Start from floats, and divide with `/`.",
         np.trunc,
     ),
-    *(
-        _slip("rounded", "You round the result. Return all its digits.", lambda e, n=n: e.round(n))  # type: ignore[misc]
-        for n in range(6)
-    ),
+    *(_slip("rounded", _ROUNDED, partial(np.round, decimals=digits)) for digits in range(6)),
     Mistake(
         "text cut short",
         "An array of strings has a fixed width, and `dtype=str` makes that one letter. Use a list.",
@@ -107,7 +91,7 @@ _SLIPS = [
     Mistake(
         "unknown left in the result",
         "Your result holds a symbol of your own. Is there an unknown that you do not solve for?",
-        lambda a: _symbols(a.got) - _symbols([*a.arguments.values()]),
+        lambda a: variable_names(a.got) - variable_names([*a.arguments.values()]),
     ),
     _slip("reversed order", "The entries are right, but in reverse order.", lambda e: e[::-1]),
     Mistake(
@@ -233,9 +217,8 @@ def _slip_in_a_part(attempts: Sequence[Attempt], first: Attempt) -> Mistake | No
         parts = [replace(a, got=a.got[place], expected=a.expected[place]) for a in whole]
         part = parts[whole.index(first)]
         if not part.gives(part.expected) and (slip := general_slip(parts, part)):
-            return Mistake(
-                slip.name, f"Look at value {place + 1} of the {size} that you return. {slip.advice}"
-            )
+            where = f"Look at value {place + 1} of the {size} that you return."
+            return Mistake(slip.name, f"{where} {slip.advice}")
     return None
 
 
@@ -252,34 +235,25 @@ def _sizes(attempt: Attempt) -> dict[str, float]:
     return sizes
 
 
+def _scaled_by(size: str, power: int) -> Callable[[Attempt], bool]:
+    return lambda a: a.gives(a.expected * _sizes(a)[size] ** power)
+
+
 def _scalings(first: Attempt) -> Iterator[Mistake]:
     for factor, (name, advice) in _FACTORS.items():
-        yield _slip(name, advice, lambda e, factor=factor: e * factor)  # type: ignore[misc]
+        yield _slip(name, advice, partial(np.multiply, factor))
     for size in _sizes(first):
-        for power, advice in (
-            (
-                1,
-                f"Your result is too large by the factor {size}. Is it a sum where a mean belongs?",
-            ),
-            (
-                -1,
-                f"Your result is too small by the factor {size}. Do you divide once too often?",
-            ),
-        ):
-            yield Mistake(
-                "wrong factor",
-                advice,
-                lambda a, size=size, power=power: a.gives(a.expected * _sizes(a)[size] ** power),  # type: ignore[misc]
-            )
-    if (factor := _typical(first, np.divide)) and abs(factor - 1) > 0.01:
+        too_large = f"Your result is too large by the factor {size}. Is it a sum where a mean belongs?"
+        too_small = f"Your result is too small by the factor {size}. Do you divide once too often?"
+        yield Mistake("wrong factor", too_large, _scaled_by(size, 1))
+        yield Mistake("wrong factor", too_small, _scaled_by(size, -1))
+    if (factor := _typical(first)) and abs(factor - 1) > 0.01:
         yield _slip("wrong factor", f"Your result is {factor:.4g} times the right one.", lambda e: e * factor)
     yield Mistake(
         "wrong factor",
         "All entries of your result are off by one factor, which differs from case to case. What do you "
         "divide by?",
-        lambda a: (
-            np.count_nonzero(a.expected) > 1 and (c := _typical(a, np.divide)) and a.gives(a.expected * c)
-        ),
+        lambda a: np.count_nonzero(a.expected) > 1 and (c := _typical(a)) and a.gives(a.expected * c),
     )
 
 
@@ -296,7 +270,7 @@ def _shifts(first: Attempt) -> Iterator[Mistake]:
     )
 
 
-def _typical(attempt: Attempt, compare: np.ufunc) -> float:
+def _typical(attempt: Attempt, compare: np.ufunc = np.divide) -> float:
     """The ratio or the difference at the largest expected entry; 0 if there is none."""
     try:
         got, expected = np.asarray(attempt.got, dtype=float), np.asarray(attempt.expected, dtype=float)

@@ -5,7 +5,8 @@ import re
 import warnings
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from dataclasses import KW_ONLY, dataclass, replace
+from dataclasses import KW_ONLY, dataclass
+from typing import NamedTuple
 
 import numpy as np
 
@@ -78,8 +79,7 @@ class CodeTask:
         return re.findall(r"\w+", self.signature)[1:]
 
 
-@dataclass(frozen=True)
-class _Failure:
+class _Failure(NamedTuple):
     """`evidence` and `remark` may quote the case. `mistake` never does."""
 
     evidence: list[str]
@@ -87,8 +87,7 @@ class _Failure:
     remark: str = ""
 
 
-@dataclass(frozen=True)
-class Trial:
+class Trial(NamedTuple):
     """An answer on one case."""
 
     outcome: Outcome
@@ -104,51 +103,32 @@ def try_case(task: CodeTask, case: Case, send: Send) -> Trial:
     given = case.arguments if "(" in task.signature else None
     outcome = send(Call(task.name, given, tuple(task.forbidden), tuple(task.allowed)))
     arguments = dict(zip(task.parameters, case.arguments, strict=True))
-    warned = "\n".join(outcome.warnings)
-    attempt = Attempt(
-        arguments, case.expect, result(outcome.value), outcome.error or "", warned, task.tolerance
-    )
+    got, warned = result(outcome.value), "\n".join(outcome.warnings)
+    attempt = Attempt(arguments, case.expect, got, outcome.error or "", warned, task.tolerance)
     return Trial(outcome, attempt, _examine(task, case, outcome, attempt))
 
 
 def judge_code(task: CodeTask, hidden: Sequence[Case], send: Send) -> Feedback:
+    """Run the cases in order, and explain the first that fails."""
     _validate(task, hidden)
-    if not task.cases and not hidden:
-        return _record_value(task, send)
-    warned: list[str] = []
-    trials: list[Trial] = []
-    for number, case in enumerate([*task.cases, *hidden]):
-        visible = number < len(task.cases)
-        trials.append(try_case(task, case, send))
-        outcome, failure = trials[-1].outcome, trials[-1].failure
-        if outcome.missing:
-            return not_defined(task.name)
-        if number == 0 and visible and (stub := _STUB.match(outcome.error or "")):
-            return not_attempted(task.name, "raise NotImplementedError()", helper=stub["function"])
-        if failure and not visible:
-            return _explain_hidden(task, outcome, failure)
-        if failure:
-            mistake = failure.mistake or _diagnose(task, trials, send)
-            return _explain(task, case, outcome, replace(failure, mistake=mistake))
-        if visible:
-            warned += outcome.warnings
-    return feedback(
-        task.name,
-        f"`{task.name}` passes {_counted(len(task.cases), len(hidden))}.",
-        evidence=f"warned   {warned[0]}" if warned else "",
-        advice="A warning costs no points." if warned else "",
-        passed=True,
-    )
-
-
-def _record_value(task: CodeTask, send: Send) -> Feedback:
-    """Show a variable whose only cases are hidden ones."""
-    if task.parameters:
-        raise ValueError(f"The task {task.name} has no case to check.")
-    outcome = send(Call(task.name))
-    return (
-        not_defined(task.name) if outcome.missing else recorded(task.name, labelled("read as", outcome.value))
-    )
+    name, visible, trials = task.name, len(task.cases), []
+    if not task.cases and not hidden:  # a variable whose only cases are hidden ones, in the student's copy
+        if task.parameters:
+            raise ValueError(f"The task {name} has no case to check.")
+        outcome = send(Call(name))
+        return not_defined(name) if outcome.missing else recorded(name, labelled("read as", outcome.value))
+    for case in [*task.cases, *hidden]:
+        trials.append(trial := try_case(task, case, send))
+        if trial.outcome.missing:
+            return not_defined(name)
+        if trial.failure and len(trials) > visible:
+            return _explain_hidden(task, trial.attempt.error, trial.failure.mistake)
+        if trial.failure:
+            return _explain(task, trials, trial.failure, send)
+    headline = f"`{name}` passes {_counted(visible, len(hidden))}."
+    if warned := [warning for trial in trials[:visible] for warning in trial.outcome.warnings]:
+        return feedback(name, headline, f"warned   {warned[0]}", "A warning costs no points.", passed=True)
+    return feedback(name, headline, passed=True)
 
 
 def _validate(task: CodeTask, cases: Sequence[Case]) -> None:
@@ -171,9 +151,8 @@ def _examine(task: CodeTask, case: Case, outcome: Outcome, attempt: Attempt) -> 
     if outcome.forbidden:
         return _Failure([f"called   {', '.join(outcome.forbidden)}"], FORBIDDEN)
     is_rule = callable(case.expect)
-    wanted = (
-        [] if is_rule else [labelled("expected", case.expect), *(labelled("      or", v) for v in case.also)]
-    )
+    alternatives = [labelled("      or", value) for value in case.also]
+    wanted = [] if is_rule else [labelled("expected", case.expect), *alternatives]
     if outcome.error is not None:
         # With no line of the answer below it, the error comes from the call itself.
         if re.fullmatch(r"TypeError: '[\w.]+' object is not callable", outcome.error):
@@ -201,9 +180,8 @@ def _diagnose(task: CodeTask, trials: list[Trial], send: Send) -> Mistake | None
     if task.known:
         trials = trials + [try_case(task, case, send) for case in task.cases[len(trials) :]]
     attempts = [trial.attempt for trial in trials]
-    unread = [
-        name for place, name in enumerate(task.parameters) if place in outcome.unread and not first.error
-    ]
+    unread = [name for place, name in enumerate(task.parameters) if place in outcome.unread]
+    ignored = [name for name in unread if name in task.needed and not first.error]
     with _quietly():
         seen = [trial.symptom for trial in trials]
         return (
@@ -211,7 +189,7 @@ def _diagnose(task: CodeTask, trials: list[Trial], send: Send) -> Mistake | None
             or general_slip(attempts, first)
             or same_places(task.known, seen, attempts)
             or plain_cause(first)
-            or next((unread_argument(name) for name in unread if name in task.needed), None)
+            or next((unread_argument(name) for name in ignored), None)
         )
 
 
@@ -252,50 +230,40 @@ def _recognise(task: CodeTask, case: Case, attempt: Attempt) -> Mistake | None:
     return next(by_result, None) or next((each for each in task.mistakes if each.shows_in(attempt)), None)
 
 
-def _explain(task: CodeTask, case: Case, outcome: Outcome, failure: _Failure) -> Feedback:
-    given = [labelled(f"    {name} =", v) for name, v in zip(task.parameters, case.arguments, strict=True)]
+def _explain(task: CodeTask, trials: list[Trial], failure: _Failure, send: Send) -> Feedback:
+    """Show how the last of the `trials` failed, and name the likely cause."""
+    name, (outcome, attempt, _) = task.name, trials[-1]
+    if len(trials) == 1 and (stub := _STUB.match(attempt.error)):
+        return not_attempted(name, "raise NotImplementedError()", helper=stub["function"])
+    given = [labelled(f"    {parameter} =", value) for parameter, value in attempt.arguments.items()]
     lines = [task.signature + " with" * bool(given), *given, *failure.evidence]
     lines += [f"warned   {warning}" for warning in outcome.warnings[:1]]
     if outcome.printed.strip():
         lines.append("printed  " + outcome.printed.strip()[:400].replace("\n", "\n         "))
-    mistake = failure.mistake
+    evidence, mistake = "\n".join(lines), failure.mistake or _diagnose(task, trials, send)
     if mistake == UNMENDED:
-        said = feedback(
-            task.name, f"`{task.name}` has a bug.", evidence="\n".join(lines), advice=UNMENDED.advice
-        )
-        return replace(said, attempted=False)
-    cause = _cause(mistake) if mistake else ""
+        return feedback(name, f"`{name}` has a bug.", evidence, UNMENDED.advice, attempted=False)
     next_step = "see where the error arises" if outcome.error else "look at each intermediate value"
-    return feedback(
-        task.name,
-        f"`{task.name}` is not right yet.",
-        evidence="\n".join(lines),
-        advice="\n\n".join(filter(None, [failure.remark, cause]))
-        or f"Try this case in a cell of your own, and {next_step}.",
-        mistake=mistake.name if mistake else None,
-    )
+    advice = "\n\n".join(filter(None, [failure.remark, _cause(mistake) if mistake else ""]))
+    advice = advice or f"Try this case in a cell of your own, and {next_step}."
+    return feedback(name, f"`{name}` is not right yet.", evidence, advice, mistake=mistake and mistake.name)
 
 
-def _explain_hidden(task: CodeTask, outcome: Outcome, failure: _Failure) -> Feedback:
+def _explain_hidden(task: CodeTask, error: str, mistake: Mistake | None) -> Feedback:
     """Nothing that the answer returned, printed or raised is repeated: it could carry the case out."""
-    kind = (outcome.error or "").partition(":")[0]
-    raised = f" with {kind}" if isinstance(vars(builtins).get(kind), type) else ""
-    if mistake := failure.mistake:
-        advice = _cause(mistake)
-    elif not task.parameters and not task.cases:
+    if not (mistake or task.parameters or task.cases):
         return feedback(task.name, f"`{task.name}` is not right.")
-    else:
-        advice = (
-            "Hidden cases follow the same statement, with other sizes and values. "
-            "Look for something in your answer that fits only the visible ones."
-        )
+    kind = error.partition(":")[0]
+    raised = f" with {kind}" if isinstance(vars(builtins).get(kind), type) else ""
     passes = "passes the visible cases, but " if task.cases else ""
-    return feedback(
-        task.name,
-        f"`{task.name}` {passes}fails a hidden case{raised}.",
-        advice=advice,
-        mistake=mistake.name if mistake else None,
+    headline = f"`{task.name}` {passes}fails a hidden case{raised}."
+    if mistake:
+        return feedback(task.name, headline, advice=_cause(mistake), mistake=mistake.name)
+    advice = (
+        "Hidden cases follow the same statement, with other sizes and values. "
+        "Look for something in your answer that fits only the visible ones."
     )
+    return feedback(task.name, headline, advice=advice)
 
 
 def _cause(mistake: Mistake) -> str:

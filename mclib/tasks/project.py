@@ -3,13 +3,15 @@
 The outcomes of the held-back strikes are not in this package. The hidden cases bring them.
 """
 
+from collections.abc import Callable
+from functools import partial
+
 import numpy as np
 
 import mclib
 from mclib._inputs import Floats, Labels
 from mclib.tasks import Attempt, Case, CodeTask, Mistake
 
-_LIBRARIES = ("scipy", "sklearn")
 COSTS = np.array([[0, 1, 3], [8, 2, 4], [40, 16, 5]])
 
 _TABLE = mclib.load_bird_strikes()
@@ -21,15 +23,11 @@ _Y = (_DAMAGE != "None").astype(np.intp) + (_DAMAGE == "Substantial")  # meant f
 # Honest models of many kinds gain up to 22% in log-loss and 31% in cost.
 _TOO_GOOD = 0.45
 
+# Training rows in which only small birds do damage. What learns from them alone must believe that.
+_REST = _GRADED[2500:]
+_CONTRARY_ROWS = np.union1d(_REST[(_Y[_REST] > 0) & (_SIZE[_REST] == "Small")], _REST[_Y[_REST] == 0][:400])
 
-def _split(part: int) -> tuple[Labels, Labels, Labels]:
-    """Known rows to train on, 2,500 others, and the classes of those."""
-    new = _GRADED[2500 * part : 2500 * (part + 1)]
-    return np.setdiff1d(_KNOWN, new), new, _Y[new]
-
-
-def _held_back(outcomes: str) -> tuple[Labels, Labels, Labels]:
-    return _KNOWN, _HELD_BACK, np.array([int(digit) for digit in "".join(outcomes.split())])
+_Form = Callable[[Attempt], np.ndarray]  # reads a result as probabilities or as decisions
 
 
 def _constant(a: Attempt) -> Floats:
@@ -88,25 +86,6 @@ def _reads_the_bill(a: Attempt) -> bool:
     return bool(excess > (0.15 if np.ndim(a.got) == 2 else 0.65))
 
 
-def _scored(rows: tuple[Labels, Labels, Labels], target: float, decisions: bool) -> Case:
-    train, new, y = rows
-
-    def reaches_target(a: Attempt) -> str | None:
-        try:
-            prediction = _decisions(a) if decisions else _probabilities(a)
-        except ValueError as error:
-            return str(error)
-        gain = _gain(a, y, prediction)
-        risk = "mean cost" if decisions else "log-loss"
-        change = f"{abs(gain):.1%} {'below' if gain >= 0 else 'above'} the best constant's"
-        result = f"Your {risk} on the new strikes is {change if np.isfinite(gain) else 'infinite'}."
-        if _reads_outcomes(a) or _reads_the_bill(a):
-            return f"{result} But it rests on more than the crew could know."
-        return None if gain >= target else f"{result} The target is {target:.0%} below."
-
-    return Case(train, new, expect=reaches_target)
-
-
 def _ignores_the_training_rows(a: Attempt) -> bool:
     """In the contrary case, large birds still look more dangerous than small ones."""
     if a.train.shape != _CONTRARY_ROWS.shape:
@@ -115,37 +94,49 @@ def _ignores_the_training_rows(a: Attempt) -> bool:
     return bool(excess > (0.1 if np.ndim(a.got) == 2 else 0.4))
 
 
-def _contrary(decisions: bool) -> Case:
-    """Training rows in which only small birds do damage. What learns from them alone must believe that."""
+def _case(train: Labels, new: Labels, form: _Form, objection: Callable[[Attempt], str | None]) -> Case:
+    """Make a case that a result passes if it has the `form`, and there is no `objection` to it."""
 
-    def follows_them(a: Attempt) -> str | None:
+    def rule(a: Attempt) -> str | None:
         try:
-            _decisions(a) if decisions else _probabilities(a)
+            form(a)
         except ValueError as error:
             return str(error)
-        if _ignores_the_training_rows(a):
-            return "In these training rows only small birds do damage, yet you still fear the large ones."
-        return None
+        return objection(a)
 
-    return Case(_CONTRARY_ROWS, np.r_[_split(0)[1], _HELD_BACK[:20]], expect=follows_them)
+    return Case(train, new, expect=rule)
 
 
-def _contrary_rows() -> Labels:
-    rows = _GRADED[2500:]
-    return np.union1d(rows[(_Y[rows] > 0) & (_SIZE[rows] == "Small")], rows[_Y[rows] == 0][:400])
+def _scored(form: _Form, target: float, part: int, outcomes: str) -> Case:
+    new = _HELD_BACK if outcomes else _GRADED[2500 * part : 2500 * (part + 1)]
+    y = np.array([int(digit) for digit in "".join(outcomes.split())]) if outcomes else _Y[new]
+
+    def misses_target(a: Attempt) -> str | None:
+        gain = _gain(a, y, form(a))
+        risk = "mean cost" if form is _decisions else "log-loss"
+        change = f"{abs(gain):.1%} {'below' if gain >= 0 else 'above'} the best constant's"
+        result = f"Your {risk} on the new strikes is {change if np.isfinite(gain) else 'infinite'}."
+        if _reads_outcomes(a) or _reads_the_bill(a):
+            return f"{result} But it rests on more than the crew could know."
+        return None if gain >= target else f"{result} The target is {target:.0%} below."
+
+    return _case(np.setdiff1d(_KNOWN, new), new, form, misses_target)
 
 
-_CONTRARY_ROWS = _contrary_rows()
+def _contrary(form: _Form) -> Case:
+    why = "In these training rows only small birds do damage, yet you still fear the large ones."
+    new = np.r_[_GRADED[:2500], _HELD_BACK[:20]]
+    return _case(_CONTRARY_ROWS, new, form, lambda a: why if _ignores_the_training_rows(a) else None)
 
 
 def forecast_case(target: float, *, part: int = 0, outcomes: str = "") -> Case:
     """A forecast for a `part` of the known strikes or, given their `outcomes`, for the held-back ones."""
-    return _scored(_held_back(outcomes) if outcomes else _split(part), target, decisions=False)
+    return _scored(_probabilities, target, part, outcomes)
 
 
 def decision_case(target: float, *, outcomes: str = "") -> Case:
     """As `forecast_case`, for decisions."""
-    return _scored(_held_back(outcomes) if outcomes else _split(0), target, decisions=True)
+    return _scored(_decisions, target, 0, outcomes)
 
 
 def _best_stretch(a: Attempt) -> float:
@@ -160,7 +151,7 @@ def _varies(a: Attempt) -> bool:
     return _is_ordinary(a) and _alarm(a).std() > 0.002
 
 
-_LEAKS = [
+_COMMON_MISTAKES = [
     Mistake(
         "test set leaked",
         "Your result draws on outcomes outside `train`. Fit inside the function, to the rows `train` "
@@ -179,8 +170,6 @@ _LEAKS = [
         "held-back strikes, as for any real one, that column is still blank.",
         _reads_the_bill,
     ),
-]
-_PREPARATION = [
     Mistake(
         "missing value read as a number",
         "A missing value is the empty text, which is no number. Your `encode_number` shows what to do.",
@@ -198,9 +187,8 @@ _PREPARATION = [
         lambda a: np.shape(a.got) == (len(a.new), 4) or "(size 3 is different from 4)" in a.error,
     ),
 ]
-_FORECAST_MISTAKES = [
-    *_LEAKS,
-    *_PREPARATION,
+_OF_FORECASTS = [
+    *_COMMON_MISTAKES,
     Mistake(
         "labels for probabilities",
         "The task asks how probable each class is, and not which one is the most probable.",
@@ -237,42 +225,32 @@ _FORECAST_MISTAKES = [
         lambda a: _is_ordinary(a) and _gain(a, _Y[a.new], _probabilities(a)) > -0.01,
     ),
 ]
+_OF_DECISIONS = [
+    *_COMMON_MISTAKES,
+    Mistake(
+        "costs ignored",
+        "Almost every aircraft flies on. That is what the most probable class says, or a cost matrix "
+        "read with its rows as the decisions. Compare the expected cost of each **column**.",
+        lambda a: _is_ordinary(a) and np.mean(_decisions(a) == 0) > 0.9,
+    ),
+    Mistake(
+        "too many aircraft stopped",
+        "Hardly any aircraft flies on. Check that you take the **least** expected cost, and that your "
+        "probabilities are not inflated by rebalancing the classes. A forecast that knows very little "
+        "also ends here.",
+        lambda a: _is_ordinary(a) and np.mean(_decisions(a) == 0) < 0.25,
+    ),
+    Mistake(
+        "forecast too weak",
+        "Your decisions do beat the constant. If each has the least expected cost, then only a better "
+        "forecast can lower the cost further.",
+        lambda a: _is_ordinary(a) and _gain(a, _Y[a.new], _decisions(a)) > 0.05,
+    ),
+]
 
+_task = partial(CodeTask, forbidden=("scipy", "sklearn"))
 forecast, forecast_well = (
-    CodeTask(
-        "forecast(train, new)",
-        [forecast_case(target), _contrary(decisions=False)],
-        mistakes=_FORECAST_MISTAKES,
-        forbidden=_LIBRARIES,
-    )
+    _task("forecast(train, new)", [forecast_case(target), _contrary(_probabilities)], mistakes=_OF_FORECASTS)
     for target in (0.05, 0.15)
 )
-
-decide = CodeTask(
-    "decide(train, new)",
-    [decision_case(0.2), _contrary(decisions=True)],
-    mistakes=[
-        *_LEAKS,
-        *_PREPARATION,
-        Mistake(
-            "costs ignored",
-            "Almost every aircraft flies on. That is what the most probable class says, or a cost matrix "
-            "read with its rows as the decisions. Compare the expected cost of each **column**.",
-            lambda a: _is_ordinary(a) and np.mean(_decisions(a) == 0) > 0.9,
-        ),
-        Mistake(
-            "too many aircraft stopped",
-            "Hardly any aircraft flies on. Check that you take the **least** expected cost, and that your "
-            "probabilities are not inflated by rebalancing the classes. A forecast that knows very little "
-            "also ends here.",
-            lambda a: _is_ordinary(a) and np.mean(_decisions(a) == 0) < 0.25,
-        ),
-        Mistake(
-            "forecast too weak",
-            "Your decisions do beat the constant. If each has the least expected cost, then only a better "
-            "forecast can lower the cost further.",
-            lambda a: _is_ordinary(a) and _gain(a, _Y[a.new], _decisions(a)) > 0.05,
-        ),
-    ],
-    forbidden=_LIBRARIES,
-)
+decide = _task("decide(train, new)", [decision_case(0.2), _contrary(_decisions)], mistakes=_OF_DECISIONS)

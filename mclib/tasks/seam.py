@@ -5,6 +5,7 @@ notebook the call is performed on the spot. Inside `judging` it goes to another 
 nothing a submission does can reach the code that judges it.
 """
 
+import dis
 import io
 import json
 import traceback
@@ -12,15 +13,14 @@ import warnings
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, redirect_stderr, redirect_stdout
 from contextvars import ContextVar
-from dataclasses import dataclass, replace
-from types import FunctionType
-from typing import Any
+from dataclasses import dataclass, fields
+from functools import lru_cache
+from itertools import pairwise
+from types import CodeType, FunctionType
+from typing import Any, Self, get_args, get_origin
 
 from ._forbidden import watching
 from ._plain import decode, encode, live, plain
-from ._reading import has_loop_of_one_pass, unread_parameters
-
-__all__ = ["MAX_MESSAGE", "Call", "Finding", "Outcome", "judging", "perform"]
 
 MAX_MESSAGE = 8_000_000  # characters of JSON
 _MAX_TEXT = 2_000  # characters kept of printed text, and of an error's message
@@ -28,37 +28,47 @@ _MAX_NOTES = 10  # warnings, and forbidden functions
 
 
 @dataclass(frozen=True, eq=False)
-class Call:
+class _Crossing:
+    """What crosses the seam. Each of its fields is plain data."""
+
+    def to_json(self) -> str:
+        return json.dumps({name: encode(value) for name, value in vars(self).items()})
+
+    @classmethod
+    def from_json(cls, text: str | bytes) -> Self:
+        """Read what `to_json` wrote, or raise ValueError. Safe for text that a submission wrote."""
+        if len(text) > MAX_MESSAGE:
+            raise ValueError(f"a message may have {MAX_MESSAGE:,} characters")
+        try:
+            data = json.loads(text)
+        except RecursionError:
+            raise ValueError("a message is nested too deeply") from None
+        values = {name: decode(value) for name, value in data.items()} if isinstance(data, dict) else {}
+        kinds = {field.name: field.type for field in fields(cls)}
+        if values.keys() != kinds.keys() or not all(_is_of(kinds[name], values[name]) for name in kinds):
+            raise ValueError(f"not a whole {cls.__name__.lower()}")
+        return cls(**values)
+
+
+@dataclass(frozen=True, eq=False)
+class Call(_Crossing):
     """Call the variable `name` with `arguments`; when they are None, only read it.
 
     `forbidden` and `allowed` hold packages (`"scipy"`) or their functions (`"mclib.softmax"`).
     """
 
     name: str
-    arguments: tuple[Any, ...] | None = None
+    arguments: tuple | None = None
     forbidden: tuple[str, ...] = ()
     allowed: tuple[str, ...] = ()
 
-    def to_json(self) -> str:
-        return json.dumps(vars(self) | {"arguments": encode(self.arguments)})
-
-    @classmethod
-    def from_json(cls, text: str | bytes) -> "Call":
-        """Raises ValueError for anything that `to_json` would not write."""
-        match _load(text):
-            case {"name": str(name), "arguments": None | ["tuple", *_] as arguments, **rest}:
-                return cls(
-                    name, decode(arguments), _words(rest.get("forbidden")), _words(rest.get("allowed"))
-                )
-        raise ValueError("not a call")
-
 
 @dataclass(frozen=True, eq=False)
-class Outcome:
+class Outcome(_Crossing):
     """What a call did. `error` reads `"TypeName: message"`; `missing` says the name is not defined."""
 
     value: Any = None
-    arguments: tuple[Any, ...] = ()  # as they were afterwards
+    arguments: tuple = ()  # as they were afterwards
     printed: str = ""
     warnings: tuple[str, ...] = ()
     error: str | None = None
@@ -67,36 +77,11 @@ class Outcome:
     unread: tuple[int, ...] = ()  # the positions of the arguments that the function never mentions
     one_pass: bool = False  # it has a loop that cannot come round a second time
 
-    def to_json(self) -> str:
-        return json.dumps(vars(self) | {"value": encode(self.value), "arguments": encode(self.arguments)})
-
-    @classmethod
-    def from_json(cls, text: str | bytes) -> "Outcome":
-        """Safe for text that a submission wrote. Raises ValueError unless it is an outcome."""
-        match _load(text):
-            case {
-                "value": value,
-                "arguments": ["tuple", *_] as arguments,
-                "printed": str(printed),
-                "warnings": warned,
-                "error": None | str() as error,
-                "forbidden": used,
-                "missing": bool(missing),
-                "unread": list(unread),
-                "one_pass": bool(one_pass),
-            } if all(type(place) is int for place in unread):
-                return cls(
-                    decode(value),
-                    decode(arguments),
-                    printed[:_MAX_TEXT],
-                    _words(warned)[:_MAX_NOTES],
-                    error and error[:_MAX_TEXT],
-                    _words(used)[:_MAX_NOTES],
-                    missing,
-                    tuple(unread[:_MAX_NOTES]),
-                    one_pass,
-                )
-        raise ValueError("not an outcome")
+    def __post_init__(self) -> None:
+        """Keep only the start of whatever feedback may quote."""
+        vars(self).update(printed=self.printed[:_MAX_TEXT], error=self.error and self.error[:_MAX_TEXT])
+        for name in ("warnings", "forbidden"):
+            vars(self)[name] = tuple(note[:_MAX_TEXT] for note in getattr(self, name)[:_MAX_NOTES])
 
 
 @dataclass(frozen=True)
@@ -104,7 +89,7 @@ class Finding:
     """What one check concluded. Nothing in it gives a hidden case away."""
 
     task: str
-    passed: bool
+    passed: bool = False
     mistake: str | None = None  # a short, stable phrase, for counting over a class
     message: str = ""  # plain text
     proof_line: str | None = None
@@ -124,6 +109,7 @@ def perform(
         return Outcome(error=f"NameError: name {call.name!r} is not defined", missing=True)
     answer = namespace[call.name]
     arguments = live(plain(call.arguments or ()))
+    found: dict[str, Any]
     printed, warned, used = _ShortText(), dict[str, None](), set[str]()
 
     def keep(message: Warning | str, category: type[Warning], *_: Any, **__: Any) -> None:
@@ -137,24 +123,20 @@ def perform(
             if call.arguments is not None:
                 with watching(answer, namespace, call.forbidden, call.allowed) as used:
                     answer = answer(*arguments)
-            outcome = Outcome(plain(answer), plain(arguments))
+            found = {"value": plain(answer), "arguments": plain(arguments)}
         except (Exception, SystemExit) as error:
             on_error(error)
-            outcome = Outcome(error=_describe(error, namespace))
+            found = {"error": _describe(error, namespace)}
     if isinstance(function := namespace.get(call.name), FunctionType):
-        code = function.__code__
-        outcome = replace(outcome, unread=unread_parameters(code), one_pass=has_loop_of_one_pass(code))
-    return replace(
-        outcome, printed=printed.text, warnings=tuple(warned), forbidden=tuple(sorted(used))[:_MAX_NOTES]
-    )
+        found |= _faults_in(function.__code__)
+    return Outcome(printed=printed.text, warnings=tuple(warned), forbidden=tuple(sorted(used)), **found)
 
 
 Send = Callable[[Call], Outcome]
 Record = Callable[[Finding], object]
 Once = Callable[[object, Callable[[], str]], str]  # takes a question as JSON data, and the way to its answer
 
-_judge: ContextVar[tuple[Send, Record] | None] = ContextVar("judge", default=None)
-_once: ContextVar[Once | None] = ContextVar("once", default=None)
+_judge: ContextVar[tuple[Send, Record, Once | None] | None] = ContextVar("judge", default=None)
 
 
 @contextmanager
@@ -163,26 +145,20 @@ def judging(send: Send, record: Record, once: Once | None = None) -> Iterator[No
 
     `once` may remember slow work that depends on nothing but its question.
     """
-    tokens = _judge.set((send, record)), _once.set(once)
+    token = _judge.set((send, record, once))
     try:
         yield
     finally:
-        _judge.reset(tokens[0])
-        _once.reset(tokens[1])
-
-
-def worked_out(question: object, work: Callable[[], str]) -> str:
-    once = _once.get()
-    return once(question, work) if once else work()
+        _judge.reset(token)
 
 
 def is_judging() -> bool:
     return _judge.get() is not None
 
 
-def channel(namespace: dict[str, Any]) -> tuple[Send, Record]:
-    """Where a check sends its calls and its finding: to the judge's hooks, or else to `namespace`."""
-    return _judge.get() or (lambda call: perform(call, namespace), lambda finding: None)
+def channel(namespace: dict[str, Any]) -> tuple[Send, Record, Once | None]:
+    """Return what `judging` was given. Outside it, calls go to `namespace`, and findings nowhere."""
+    return _judge.get() or (lambda call: perform(call, namespace), lambda finding: None, None)
 
 
 class _ShortText(io.TextIOBase):
@@ -204,19 +180,26 @@ def _describe(error: BaseException, namespace: dict[str, Any]) -> str:
     own = [step for step in traceback.walk_tb(error.__traceback__) if step[0].f_globals is namespace]
     for place in traceback.StackSummary.extract(iter(own[-1:])):
         text += f"\n  in {place.name}: {place.line or f'line {place.lineno}'}"
-    return text[:_MAX_TEXT]
+    return text
 
 
-def _load(text: str | bytes) -> Any:
-    if len(text) > MAX_MESSAGE:
-        raise ValueError(f"a message may have {MAX_MESSAGE:,} characters")
-    try:
-        return json.loads(text)
-    except RecursionError:
-        raise ValueError("a message is nested too deeply") from None
+@lru_cache(maxsize=64)
+def _faults_in(code: CodeType) -> dict[str, Any]:
+    """Return the two fields of an `Outcome` that show in a function's compiled code, whatever it is asked."""
+    steps, mentioned = [*dis.get_instructions(code)], {*code.co_cellvars}
+    for step in steps:
+        if "FAST" in step.opname:
+            mentioned.update(step.argval if isinstance(step.argval, tuple) else [step.argval])
+    parameters = code.co_varnames[: code.co_argcount]
+    after_prefix = {a.offset: b.offset for a, b in pairwise(steps) if a.opname == "EXTENDED_ARG"}
+    returns_to = {after_prefix.get(s.argval, s.argval) for s in steps if "JUMP_BACKWARD" in s.opname}
+    return {
+        "unread": tuple(place for place, name in enumerate(parameters) if name not in mentioned),
+        "one_pass": any(step.opname == "FOR_ITER" and step.offset not in returns_to for step in steps),
+    }
 
 
-def _words(items: Any) -> tuple[str, ...]:
-    if not isinstance(items, list) or not all(isinstance(item, str) for item in items):
-        raise ValueError("not a list of strings")
-    return tuple(item[:_MAX_TEXT] for item in items)
+def _is_of(kind: Any, value: Any) -> bool:
+    if get_origin(kind) is tuple:
+        return isinstance(value, tuple) and all(isinstance(item, get_args(kind)[0]) for item in value)
+    return kind is Any or isinstance(value, kind)

@@ -8,13 +8,10 @@ import math
 import random
 import zlib
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-import numpy as np
-
 from ._case import Attempt, Mistake
-from ._compare import matches, number_for
+from ._compare import matches, number_for, unwrapped
 
 _EXACT = 1e-4  # up to this tolerance, one result with many digits identifies its cause
 
@@ -30,8 +27,7 @@ class Symptom(NamedTuple):
 Symptoms = Sequence[Symptom | None]  # one for each case, and None where it passes
 
 
-@dataclass(frozen=True)
-class KnownAnswer:
+class KnownAnswer(NamedTuple):
     mistake: Mistake
     symptoms: Symptoms
 
@@ -111,22 +107,17 @@ def _side(got: float, wanted: float, tolerance: float) -> int:
 
 
 def _entries(value: Any) -> Iterator[float]:
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    if isinstance(value, list | tuple):
+    if isinstance(value := unwrapped(value), list):
         for item in value:
             yield from _entries(item)
+    elif (number := number_for(value)) is not None:
+        yield number
     else:
-        number = number_for(value)
-        yield (
-            _checksum(value if isinstance(value, str) else type(value).__name__) if number is None else number
-        )
+        yield _checksum(value if isinstance(value, str) else type(value).__name__)
 
 
 def _shape(value: Any) -> object:
-    if isinstance(value, np.ndarray):
-        value = value.tolist()
-    return [*map(_shape, value)] if isinstance(value, list | tuple) else 0
+    return [*map(_shape, value)] if isinstance(value := unwrapped(value), list) else 0
 
 
 def _checksum(value: object) -> int:

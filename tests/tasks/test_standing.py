@@ -9,7 +9,7 @@ from IPython.core.interactiveshell import InteractiveShell
 from IPython.utils.capture import capture_output
 from traitlets.config import Config
 
-from mclib.tasks import _edits, _standing
+from mclib.tasks import _check, _edits
 
 SETUP = """
 from mclib.tasks import Case, CodeTask, ProofTask, mark, standing, trying
@@ -25,7 +25,7 @@ STANDING = 'standing(("One", "double", {"double-test": 2}), ("Two", "square", {"
 def run(monkeypatch):
     """Runs cells. Returns the last one's result and what it showed."""
     monkeypatch.setattr(_edits, "_runs", {})
-    monkeypatch.setattr(_standing, "_checked", {})
+    monkeypatch.setattr(_check, "_checked", {})
     shell = InteractiveShell.instance(config=Config(HistoryManager={"enabled": False}))
     _edits.follow_runs()
 

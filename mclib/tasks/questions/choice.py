@@ -9,6 +9,7 @@ from .._case import Mistake
 from .question import KeyLine, NoReading, Question
 
 _LETTERS = "abcdefgh"
+_INCOMPLETE = Mistake("right option left out", "Each option that you chose is right, but there are more.")
 
 
 class ChoiceOfSeveral(Question):
@@ -49,16 +50,13 @@ class ChoiceOfSeveral(Question):
 
     @property
     def wrong(self) -> dict[str, Mistake]:
-        return {
-            each: self.foreseen(each, f"option {each}") for each in self.reasons if each not in self.right
-        }
+        others = (letter for letter in self.reasons if letter not in self.right)
+        return {letter: self.foreseen(letter, f"option {letter}") for letter in others}
 
     def mistake(self, reading: Any) -> Mistake:
         wrong = {letter: mistake for letter, mistake in self.wrong.items() if letter in reading}
         if not wrong:
-            return Mistake(
-                "right option left out", "Each option that you chose is right, but there are more."
-            )
+            return _INCOMPLETE
         advice = (f"Not ({letter}). {mistake.advice}" for letter, mistake in wrong.items())
         return Mistake(next(iter(wrong.values())).name, "\n\n".join(advice))
 
@@ -68,10 +66,9 @@ class ChoiceOfOne(ChoiceOfSeveral):
 
     @classmethod
     def from_entries(cls, name: str, entries: Sequence[KeyLine]) -> Self:
-        for entry in [entry for entry in entries if entry.sign == "+"][1:]:
-            raise entry.fault(
-                "only one option may have a `+`. For more, write `several` in place of `options`."
-            )
+        if more := [entry for entry in entries if entry.sign == "+"][1:]:
+            advice = "For more, write `several` in place of `options`."
+            raise more[0].fault(f"only one option may have a `+`. {advice}")
         return super().from_entries(name, entries)
 
     def readings(self, value: Any) -> dict[str, Any]:

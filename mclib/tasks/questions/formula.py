@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any, Self
 
 from .._compare import matches
-from .._formula import Term, Variable, parts_of, write
+from .._formula import Term, Variable, variable_names, write
 from .question import KeyLine, NoReading, Question
 from .spelling import read_typed
 
@@ -42,9 +42,7 @@ class FormulaQuestion(Question):
             return {write(term): term for term in terms}
         if not isinstance(value, Term):
             raise NoReading("Put the formula between quotes.")
-        if strange := {part.name for part in parts_of(value) if isinstance(part, Variable)} - {
-            *self.variables
-        }:
+        if strange := variable_names(value) - {*self.variables}:
             raise NoReading(f"“{min(strange)}” has no meaning here.")
         return {write(value): value}
 

@@ -12,6 +12,7 @@ from .question import Doubtful, KeyLine, NoReading, Question
 from .spelling import read_typed
 
 _PLUS_MINUS = re.compile(r"±|\+/-|\+-|\\pm")
+_NO_VALUE = "That has no value. Look for a division by zero, or the logarithm of a negative number."
 _ROUNDED = Mistake("rounded too far", "**Likely cause: rounded too far.** Keep more digits.")
 _PERCENT = Doubtful("factor of 100", "**Likely cause: a factor of 100.** Is a sign % missing, or too many?")
 
@@ -55,9 +56,7 @@ class NumberQuestion(Question):
                 raise NoReading("That is not one number.")
         numbers = [*filter(math.isfinite, (evaluate(term, lambda name: math.nan) for term in terms))]
         if not numbers:
-            raise NoReading(
-                "That has no value. Look for a division by zero, or the logarithm of a negative number."
-            )
+            raise NoReading(_NO_VALUE)
         return {f"{number:z.10g}": number for number in numbers}
 
     def fits(self, reading: Any, answer: str) -> bool:
@@ -71,6 +70,5 @@ class NumberQuestion(Question):
             return foreseen
         if reading and any(math.isclose(reading, round(exact, digits)) for digits in range(10)):
             return _ROUNDED
-        return (
-            _PERCENT if self.fits(reading * 100, self.right) or self.fits(reading / 100, self.right) else None
-        )
+        is_off_by_100 = self.fits(reading * 100, self.right) or self.fits(reading / 100, self.right)
+        return _PERCENT if is_off_by_100 else None

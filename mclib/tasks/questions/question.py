@@ -94,11 +94,8 @@ class Question(ABC):
 
     @property
     def wrong(self) -> dict[str, Mistake]:
-        return {
-            answer: self.foreseen(answer, f"answered {answer}")
-            for answer in self.reasons
-            if answer != self.right
-        }
+        others = (answer for answer in self.reasons if answer != self.right)
+        return {answer: self.foreseen(answer, f"answered {answer}") for answer in others}
 
     def mistake(self, reading: Any) -> Mistake | None:
         return next((mistake for answer, mistake in self.wrong.items() if self.fits(reading, answer)), None)
@@ -139,7 +136,5 @@ def judge_question(task: Question, send: Send, *, is_final: bool) -> Feedback:
     if any(task.fits(reading, task.right) for reading in readings.values()):
         return feedback(name, f"Yes, {task.label(task.right)}.", advice=task.explanation, passed=True)
     mistake = next(filter(None, map(task.mistake, readings.values())), Mistake("", ""))
-    said = feedback(
-        name, f"`{name}` is not right.", evidence=read_as, advice=mistake.advice, mistake=mistake.name or None
-    )
+    said = feedback(name, f"`{name}` is not right.", read_as, mistake.advice, mistake=mistake.name or None)
     return refused(said, in_doubt=isinstance(mistake, Doubtful))
