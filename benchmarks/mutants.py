@@ -14,7 +14,7 @@ from collections import Counter
 from collections.abc import Iterator
 from dataclasses import replace
 
-from mclib.authoring.cases import Fault, Scope, answering, read_plan, time_limit
+from mclib.authoring.cases import Fault, Scope, answering, read_cases, time_limit
 from mclib.authoring.cells import PACKED
 from mclib.authoring.checks import scope_after
 from mclib.authoring.draws import drawn
@@ -101,7 +101,7 @@ def fails(code: str, checks: list[tuple[CodeTask, list[Case]]], scope: Scope) ->
 def further_cases(task: Task[str], scope: Scope) -> list[Case]:
     send, cases = answering(task.secret.solution, scope), []
     for source in task.secret.cases:
-        settings = read_plan(source, scope, "").settings
+        *_, settings = read_cases(source, scope, "")
         for arguments in (
             drawn(settings["draw"], "further", 100 if settings["draws"] > 3 else 8)
             if settings["draw"]

@@ -1,43 +1,26 @@
 """Split Markdown into its headings, its fenced blocks and the text between them."""
 
 import re
-from collections.abc import Iterator
 from dataclasses import dataclass
-from enum import Enum
 from functools import lru_cache
 
 from markdown_it import MarkdownIt
+from rapidfuzz.distance import OSA
 
 from mclib.files.labels import Cell, role_of
 
+# A block's role is the word after its language.
+PUBLIC_ROLES = ("setup", "problem")
+SECRET_ROLES = (
+    *("solution", "start", "proof", "number", "formula", "options", "several", "written"),
+    *("rubric", "cases", "rule", "check", "right", "wrong", "try"),
+)
+LIKE_AN_IDEA = re.compile(r"(?i)[\W_]*(idea|solution|answer)[*_ ]*(:|[-–—] )")
+
 _MARKDOWN = MarkdownIt().disable("inline")  # only the blocks are wanted
-
-
-class Role(Enum):
-    """What a fenced block holds, by the word after its language."""
-
-    SETUP = "setup"
-    SOLUTION = "solution"
-    START = "start"
-    PROBLEM = "problem"
-    PROOF = "proof"
-    NUMBER = "number"
-    FORMULA = "formula"
-    OPTIONS = "options"
-    SEVERAL = "several"
-    WRITTEN = "written"
-    RUBRIC = "rubric"
-    CASES = "cases"
-    RULE = "rule"
-    CHECK = "check"
-    RIGHT = "right"
-    WRONG = "wrong"
-    TRY = "try"
-
-    @property
-    def is_public(self) -> bool:
-        """Whether students may see such a block as it is written."""
-        return self in (Role.SETUP, Role.PROBLEM)
+# Also a fence with too few signs or the wrong ones, or inside a list or a quotation.
+_FENCE = re.compile(r"[\s>*+#-]*(?:(?P<ticks>[`´]{2,}|~{3,})|['‘’\"]{3}|`)\s*(?P<words>[\w{][\w{}., :=-]*)")
+_CASE_OR_OPTION = re.compile(r"\s*(?:case|hidden)\(.*\bexpect=|\+ .+ => ")
 
 
 @dataclass(frozen=True)
@@ -56,12 +39,13 @@ class Block:
         return "".join((self.info or [])[2:3])
 
     @property
-    def role(self) -> Role | None:
-        return next((role for role in Role if self.info and self.info[1:2] == [role.value]), None)
+    def role(self) -> str:
+        word = "".join((self.info or [])[1:2])
+        return word if word in PUBLIC_ROLES + SECRET_ROLES else ""
 
     @property
     def is_secret(self) -> bool:
-        return bool(self.role and not self.role.is_public)
+        return self.role in SECRET_ROLES
 
     @property
     def lines(self) -> list[tuple[int, str]]:
@@ -78,16 +62,18 @@ class Block:
 
 @lru_cache(maxsize=512)
 def blocks(text: str) -> tuple[Block, ...]:
-    return tuple(_blocks(text))
+    lines, found = re.split(r"\r\n?|\n", text), []
+    for token in _MARKDOWN.parse(text):
+        if token.level == 0 and token.map:
+            source, line = "\n".join(lines[slice(*token.map)]).strip("\n"), token.map[0] + 1
+            level = int(token.tag[1]) if token.type == "heading_open" else 0
+            fence = (token.info.split(), token.content.strip("\n")) if token.type == "fence" else (None, "")
+            found.append(Block(source, line, level, *fence))
+    return tuple(found)
 
 
-def contents(text: str, role: Role) -> list[str]:
-    return [block.content for block in blocks(text) if block.role is role]
-
-
-def folded(label: str, text: str) -> str:
-    """Return Markdown that shows only `label` until it is clicked."""
-    return f"<details><summary>{label}</summary>\n\n{text}\n\n</details>"
+def contents(text: str, role: str) -> list[str]:
+    return [block.content for block in blocks(text) if block.role == role]
 
 
 def holds_a_task(cell: Cell) -> bool:
@@ -96,12 +82,11 @@ def holds_a_task(cell: Cell) -> bool:
     return is_text and any(block.is_secret for block in blocks(cell["source"]))
 
 
-def _blocks(text: str) -> Iterator[Block]:
-    lines = re.split(r"\r\n?|\n", text)
-    for token in _MARKDOWN.parse(text):
-        if token.level == 0 and token.map:
-            source, line = "\n".join(lines[slice(*token.map)]).strip("\n"), token.map[0] + 1
-            if token.type == "fence":
-                yield Block(source, line, info=token.info.split(), content=token.content.strip("\n"))
-            else:
-                yield Block(source, line, level=int(token.tag[1]) if token.type == "heading_open" else 0)
+def is_like_notation(line: str) -> bool:
+    """Whether a line opens a block such as `python solution`, exactly or nearly, or is from inside one."""
+    if not (fence := _FENCE.fullmatch(line.rstrip())):
+        return bool(_CASE_OR_OPTION.match(line))
+    words = re.findall(r"[^\W_]+", fence["words"].lower())
+    if not (fence["ticks"] or words[:1] in (["python"], ["text"])):
+        return False  # a docstring
+    return any(OSA.distance(word, role) <= len(role) // 4 for word in words for role in SECRET_ROLES)

@@ -1,26 +1,27 @@
 """Make a code task's checks by running its answers on the written and the drawn cases."""
 
 import _thread
-import ast
 import contextlib
 import io
 import threading
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from typing import Any
+from dataclasses import replace
+from typing import Any, NamedTuple
 
 import numpy as np
 
 import mclib
 from mclib.authoring.draws import drawn
+from mclib.authoring.notation import function_in
 from mclib.authoring.task import SampleAnswer, Task
 from mclib.tasks import Case, CodeTask, Mistake
-from mclib.tasks.code import UNMENDED, Trial, judge_code, try_case
+from mclib.tasks.code import UNMENDED, judge_code, try_case
 from mclib.tasks.packing import pack, read_rule
 from mclib.tasks.seam import Call, Send, perform
 from mclib.tasks.symptoms import KnownAnswer
 
 Scope = dict[str, Any]
+Check = tuple[CodeTask, list[Case]]  # of one test cell, with its hidden cases
 
 _SECONDS = 60  # for one answer on all its cases
 _UNSTATED = object()
@@ -34,19 +35,12 @@ class Fault(Exception):
         self.test = test
 
 
-@dataclass
-class CasePlan:
-    """What a `cases` block asks for. A case is its arguments, a stated result, and other right ones."""
+class _Asked(NamedTuple):
+    """A case as its author wrote or drew it."""
 
-    visible: list[tuple[tuple[Any, ...], Any, Sequence[Any]]] = field(default_factory=list)
-    hidden: list[tuple[tuple[Any, ...], Any, Sequence[Any]]] = field(default_factory=list)
-    settings: Scope = field(default_factory=dict)
-
-
-@dataclass(frozen=True)
-class Check:
-    task: CodeTask
-    hidden: list[Case]
+    arguments: tuple[Any, ...]
+    expect: Any = _UNSTATED
+    also: Sequence[Any] = ()
 
 
 def build(task: Task[Any], solution: str, scope: Scope) -> tuple[list[tuple[str, str]], list[str]]:
@@ -58,39 +52,30 @@ def build(task: Task[Any], solution: str, scope: Scope) -> tuple[list[tuple[str,
     for test, source in enumerate(task.secret.cases):
         try:
             with time_limit(_SECONDS):
-                check = _check(
-                    task.name, solution, read_plan(source, scope, f"{task.name} {test}"), rule, scope
-                )
-                checks.append(_confirmed(check, [SampleAnswer("", "", solution), *task.secret.right], scope))
-        except Fault as fault:
-            raise Fault(str(fault), test) from fault
+                checks.append(_check(task, solution, source, f"{task.name} {test}", scope))
         except Exception as error:
-            raise Fault(f"its cases raise {type(error).__name__}: {error}", test) from error
+            why = error if isinstance(error, Fault) else f"its cases raise {type(error).__name__}: {error}"
+            raise Fault(str(why), test) from error
     unmended = [SampleAnswer(UNMENDED.name, UNMENDED.advice, start)] if start else []
-    notices = _learn(checks, [*task.secret.wrong, *unmended], scope)
-    return [(pack(each.task, rule), pack(each.hidden, rule)) for each in checks], notices
+    notices = [each for answer in [*task.secret.wrong, *unmended] for each in _learn(checks, answer, scope)]
+    return [(pack(visible, rule), pack(hidden, rule)) for visible, hidden in checks], notices
 
 
-def read_plan(source: str, scope: Scope, seed: str) -> CasePlan:
-    plan = CasePlan()
-    given = {
-        "np": np,
-        "mclib": mclib,
-        "case": lambda *arguments, expect=_UNSTATED, also=(): plan.visible.append((arguments, expect, also)),
-        "hidden": lambda *arguments, expect=_UNSTATED, also=(): plan.hidden.append((arguments, expect, also)),
-    }
-    defaults: Scope = {"draw": None, "draws": 10, "tolerance": 1e-6, "forbidden": ["scipy", "sklearn"]}
-    plan.settings = scope | given | defaults | {"only": None, "without": []}
-    exec(source, plan.settings)
-    draw: Any = plan.settings["draw"]
-    number: Any = plan.settings["draws"]
-    if draw:
-        for cases, kind in ((plan.visible, "visible"), (plan.hidden, "hidden")):
-            cases += [(each, _UNSTATED, ()) for each in drawn(draw, f"{seed} {kind}", number)]
-    is_secret_value = plan.hidden and not any(arguments for arguments, _, _ in plan.hidden)
-    if not (plan.visible or is_secret_value):
+def read_cases(source: str, scope: Scope, seed: str) -> tuple[list[_Asked], list[_Asked], Scope]:
+    """Run a `cases` block. Return its visible cases, its hidden ones, and its settings."""
+    visible, hidden = list[_Asked](), list[_Asked]()
+    settings: Scope = scope | {"np": np, "mclib": mclib, "only": None, "without": []}
+    settings |= {"draw": None, "draws": 10, "tolerance": 1e-6, "forbidden": ["scipy", "sklearn"]}
+    settings["case"] = lambda *given, expect=_UNSTATED, also=(): visible.append(_Asked(given, expect, also))
+    settings["hidden"] = lambda *given, expect=_UNSTATED, also=(): hidden.append(_Asked(given, expect, also))
+    exec(source, settings)
+    if draw := settings["draw"]:
+        visible += map(_Asked, drawn(draw, f"{seed} visible", settings["draws"]))
+        hidden += map(_Asked, drawn(draw, f"{seed} hidden", settings["draws"]))
+    is_secret_value = hidden and not any(case.arguments for case in hidden)
+    if not (visible or is_secret_value):
         raise Fault("it has no visible case. Add `case(...)`, or a function `draw(r)`")
-    return plan
+    return visible, hidden, settings
 
 
 def answering(code: str, scope: Scope) -> Send:
@@ -122,89 +107,74 @@ def time_limit(seconds: float) -> Iterator[None]:
         timer.cancel()
 
 
-def _check(name: str, solution: str, plan: CasePlan, rule: str, scope: Scope) -> Check:
-    function = next((s for s in ast.parse(solution).body if getattr(s, "name", "") == name), None)
-    is_function = isinstance(function, ast.FunctionDef)
-    parameters = [each.arg for each in function.args.args] if isinstance(function, ast.FunctionDef) else []
-    signature = f"{name}({', '.join(parameters)})" if is_function else name
-    send, settings = answering(solution, scope), plan.settings
+def _check(task: Task[Any], solution: str, source: str, seed: str, scope: Scope) -> Check:
+    """Make one test cell's check from its `cases` block. The solution gives the results."""
+    shown, kept_back, settings = read_cases(source, scope, seed)
+    function, rule, tolerance = function_in(solution, task.name), task.public.rule, settings["tolerance"]
+    signature = f"{task.name}({', '.join(a.arg for a in function.args.args)})" if function else task.name
+    send = answering(solution, scope)
 
-    def case(place: str, arguments: tuple[Any, ...], stated: Any, also: Sequence[Any]) -> Case:
-        given = Case(*arguments, expect=None).arguments
-        outcome = send(Call(name, given if is_function else None))
+    def case(place: str, asked: _Asked) -> Case:
+        given = Case(*asked.arguments, expect=None).arguments
+        outcome = send(Call(task.name, given if function else None))
         if outcome.error:
             raise Fault(f"on {place} the solution raises {outcome.error}")
-        if stated is not _UNSTATED:
-            as_stated = CodeTask(
-                signature, [Case(*given, expect=stated, also=also)], tolerance=settings["tolerance"]
-            )
-            if failure := try_case(as_stated, as_stated.cases[0], send).failure:
+        if asked.expect is not _UNSTATED:
+            stated = Case(*given, expect=asked.expect, also=asked.also)
+            if failure := try_case(CodeTask(signature, [stated], tolerance=tolerance), stated, send).failure:
                 raise Fault("\n".join([f"the solution fails {place}.", *failure.evidence]))
-        expect = read_rule(rule) if rule else stated if also else outcome.value
-        return Case(*given, expect=expect, also=also)
+        expect = read_rule(rule) if rule else asked.expect if asked.also else outcome.value
+        return Case(*given, expect=expect, also=asked.also)
 
-    visible = [case(f"visible case {n}", *each) for n, each in enumerate(plan.visible, 1)]
-    hidden = [case(f"hidden case {n}", *each) for n, each in enumerate(plan.hidden, 1)]
+    visible = [case(f"visible case {n}", each) for n, each in enumerate(shown, 1)]
+    hidden = [case(f"hidden case {n}", each) for n, each in enumerate(kept_back, 1)]
     if any(isinstance(settings[option], str) for option in ("forbidden", "only", "without")):
         raise Fault('`forbidden`, `only` and `without` are lists of names, such as ["one_hot"]')
     barred = ["mclib"] if settings["only"] is not None else [f"mclib.{each}" for each in settings["without"]]
-    task = CodeTask(
-        signature,
-        visible,
-        forbidden=[*barred, *settings["forbidden"]],
-        allowed=[f"mclib.{each}" for each in settings["only"] or ()],
-        tolerance=settings["tolerance"],
-    )
-    return Check(task, hidden)
+    forbidden, allowed = [*barred, *settings["forbidden"]], [f"mclib.{n}" for n in settings["only"] or ()]
+    whole = CodeTask(signature, visible + hidden, forbidden=forbidden, allowed=allowed, tolerance=tolerance)
+    needed = _needed(whole, [solution, *(answer.code for answer in task.secret.right)], scope)
+    return replace(whole, cases=visible, needed=needed), hidden
 
 
-def _confirmed(check: Check, right: list[SampleAnswer], scope: Scope) -> Check:
-    """Require that every right answer passes. That shows a slip in the solution, or a tie in a drawn case."""
-    task, unread = check.task, set[int]()
-    for number, answer in enumerate(right):
-        send = answering(answer.code, scope)
-        finding = judge_code(replace(task, cases=[*task.cases, *check.hidden]), [], send).finding
-        if not finding.passed:
+def _needed(check: CodeTask, right: list[str], scope: Scope) -> list[str]:
+    """Return the parameters that every `right` answer reads, and require that each of those answers passes.
+
+    That shows a slip in the solution, or a tie in a drawn case.
+    """
+    unread = set[int]()
+    for number, code in enumerate(right):
+        send = answering(code, scope)
+        if not (finding := judge_code(check, [], send).finding).passed:
             who = f"the solution and right answer {number} disagree" if number else "the solution fails"
             raise Fault(f"{who}:\n{finding.message}")
-        unread.update(try_case(task, [*task.cases, *check.hidden][0], send).outcome.unread)
-    needed = [name for place, name in enumerate(task.parameters) if place not in unread]
-    return replace(check, task=replace(task, needed=needed))
+        unread.update(try_case(check, check.cases[0], send).outcome.unread)
+    return [name for place, name in enumerate(check.parameters) if place not in unread]
 
 
-def _learn(checks: list[Check], wrong: list[SampleAnswer], scope: Scope) -> list[str]:
-    """Give each check the symptoms of the wrong answers. Returns what the author should know."""
-    known: list[list[KnownAnswer]] = [[] for _ in checks]
-    notices = []
-    for answer in wrong:
-        called = f"the wrong answer “{answer.name}”"
-        try:
-            with time_limit(_SECONDS):
-                send = answering(answer.code, scope)
-                trials = [[try_case(c.task, case, send) for case in c.task.cases] for c in checks]
-                in_view = any(trial.failure for some in trials for trial in some)
-                caught = in_view or any(try_case(c.task, h, send).failure for c in checks for h in c.hidden)
-        except Exception as error:
-            raise Fault(f"{called} cannot be run: {error}") from error
-        if not caught:
-            raise Fault(f"{called} passes every case. Add one that it fails:\n{answer.code}")
-        if not in_view:
-            notices.append(f"{called} fails only hidden cases, so students get no warning of it")
-        for answers, some in zip(known, trials, strict=True):
-            notices += _remember(answers, answer, some)
-    checks[:] = [replace(c, task=replace(c.task, known=k)) for c, k in zip(checks, known, strict=True)]
-    return notices
-
-
-def _remember(known: list[KnownAnswer], answer: SampleAnswer, trials: list[Trial]) -> list[str]:
-    first = next((trial.failure for trial in trials if trial.failure), None)
-    if first is None or first.mistake or not answer.advice:  # it passes here, or needs no recognising
-        return []
-    new = KnownAnswer(Mistake(answer.name, answer.advice), [trial.symptom for trial in trials])
-    twins = {other.mistake.name for other in known if other.symptoms == new.symptoms}
-    if answer.name not in twins:
-        known.append(new)
-    return [
-        f"no visible case tells “{twin}” from “{answer.name}”, so neither is named"
-        for twin in sorted(twins - {answer.name})
-    ]
+def _learn(checks: list[Check], answer: SampleAnswer, scope: Scope) -> Iterator[str]:
+    """Give each of the `checks` the symptoms of a wrong answer, and yield what the author should know."""
+    called = f"the wrong answer “{answer.name}”"
+    try:
+        with time_limit(_SECONDS):
+            send = answering(answer.code, scope)
+            trials = [[try_case(check, case, send) for case in check.cases] for check, _ in checks]
+            in_view = any(trial.failure for some in trials for trial in some)
+            unseen = (try_case(check, case, send) for check, hidden in checks for case in hidden)
+            caught = in_view or any(trial.failure for trial in unseen)
+    except Exception as error:
+        raise Fault(f"{called} cannot be run: {error}") from error
+    if not caught:
+        raise Fault(f"{called} passes every case. Add one that it fails:\n{answer.code}")
+    if not in_view:
+        yield f"{called} fails only hidden cases, so students get no warning of it"
+    for place, ((check, hidden), some) in enumerate(zip(checks, trials, strict=True)):
+        first = next((trial.failure for trial in some if trial.failure), None)
+        if first is None or first.mistake or not answer.advice:  # it passes here, or needs no recognising
+            continue
+        new = KnownAnswer(Mistake(answer.name, answer.advice), [trial.symptom for trial in some])
+        twins = {other.mistake.name for other in check.known if other.symptoms == new.symptoms}
+        if answer.name not in twins:
+            checks[place] = replace(check, known=[*check.known, new]), hidden
+        for twin in sorted(twins - {answer.name}):
+            yield f"no visible case tells “{twin}” from “{answer.name}”, so neither is named"

@@ -2,15 +2,16 @@
 
 import re
 import textwrap
+from collections.abc import Sequence
 from importlib.resources import files
 from typing import Any
 
 from nbformat import NotebookNode, from_dict
 
-from mclib.authoring.blocks import folded
-from mclib.authoring.notation import BEGIN, END, split_function, without_markers
+from mclib.authoring.notation import BEGIN, END, folded, split_function, without_markers
 from mclib.authoring.task import Kind, Task, statement_id
 from mclib.classroom.inputs import JUDGED
+from mclib.files.labels import grade_id
 
 VERSION_CELL = "sheet-version"
 HIDE, SHOW = "### BEGIN HIDDEN TESTS", "### END HIDDEN TESTS"
@@ -19,22 +20,29 @@ PACKED = re.compile(r'unpack\("([^"]*)"\)')
 
 def own(cell: NotebookNode) -> dict[str, Any]:
     """Return the part of a cell's metadata in which a release remembers things."""
-    if "mclib" not in cell.metadata:
-        cell.metadata["mclib"] = from_dict({})
-    return cell.metadata["mclib"]
+    return cell.metadata.setdefault("mclib", NotebookNode())
 
 
 def text_cell(name: str, text: str, **settings: object) -> NotebookNode:
-    return _labelled(from_dict({"cell_type": "markdown", "metadata": {}, "source": text}), name, **settings)
+    """Make a cell with nbgrader's `settings`. nbformat's own makers validate each cell, which is slow."""
+    flags = {"grade": False, "locked": True, "solution": False, "task": False}
+    label = {"grade_id": name, "schema_version": 3} | flags | settings
+    uid = re.sub(r"[^a-zA-Z0-9_-]", "_", name)[:64]
+    return from_dict({"cell_type": "markdown", "metadata": {"nbgrader": label}, "source": text, "id": uid})
 
 
 def code_cell(name: str, code: str, *, judged: bool = False, **settings: object) -> NotebookNode:
-    """Make a code cell. nbformat's own makers validate each cell, which is slow, and is done again later."""
-    unrun: dict = {"cell_type": "code", "metadata": {}, "execution_count": None, "outputs": []}
-    cell = _labelled(from_dict(unrun | {"source": code}), name, **settings)
+    cell = text_cell(name, code, **settings)
+    cell.update(cell_type="code", execution_count=None, outputs=[])
     if judged:
         cell.metadata["tags"] = [JUDGED]
     return cell
+
+
+def below_title(cells: Sequence[NotebookNode]) -> int:
+    """Return the position of the first cell that is not the sheet's title."""
+    has_title = cells and cells[0].cell_type == "markdown" and not grade_id(cells[0]).endswith("-statement")
+    return 1 if has_title else 0
 
 
 def preamble() -> list[NotebookNode]:
@@ -62,29 +70,16 @@ def task_cells(task: Task[str]) -> list[NotebookNode]:
     return cells
 
 
-def version_in(text: str) -> int | None:
-    found = re.search(r"Version (\d+)$", text.strip())
-    return int(found[1]) if found else None
-
-
 def points_text(points: float) -> str:
     return f"{points:g} point{'' if points == 1 else 's'}"
-
-
-def _labelled(cell: NotebookNode, name: str, **settings: object) -> NotebookNode:
-    flags = {"grade": False, "locked": True, "solution": False, "task": False}
-    cell.metadata["nbgrader"] = from_dict({"grade_id": name, "schema_version": 3} | flags | settings)
-    cell["id"] = re.sub(r"[^a-zA-Z0-9_-]", "_", name)[:64]
-    return cell
 
 
 def _statement(task: Task[str]) -> str:
     hints = task.public.hints
     labels = [f"Hint {n + 1}" for n in range(len(hints))] if hints[1:] else ["Hint"]
     worth = points_text(task.total) if task.total else "optional"
-    return "\n\n".join(
-        [f"### Task 0: {task.title} ({worth})", task.public.statement, *map(folded, labels, hints)]
-    )
+    heading = f"### Task 0: {task.title} ({worth})"
+    return "\n\n".join([heading, task.public.statement, *map(folded, labels, hints)])
 
 
 def _solution(task: Task[str]) -> str:

@@ -10,20 +10,28 @@ from unittest.mock import patch
 
 from nbformat import NotebookNode
 
+from mclib import proofs
 from mclib._errors import CourseError
 from mclib.authoring import cases
-from mclib.authoring.blocks import Block, Role, contents
+from mclib.authoring.blocks import Block, contents
 from mclib.authoring.cells import HIDE, PACKED, SHOW, own
-from mclib.authoring.notation import question_block, read_edited, without_markers
-from mclib.authoring.proof_checks import models_of, proof_task, with_typeset_problem
-from mclib.authoring.questions import option_lines, read_question, require_same_options
-from mclib.authoring.task import Kind, Task, infer_tasks, statement_id, with_numbers
+from mclib.authoring.keys import option_lines, question_block, read_question, require_same_options
+from mclib.authoring.notation import read_edited, without_markers
+from mclib.authoring.task import Kind, Task, statement_cell, tasks_in, with_numbers
 from mclib.files.labels import grade_id, points_of
 from mclib.files.trees import digest
+from mclib.tasks import ProofTask
 from mclib.tasks.packing import FORMAT, pack, unpack
 from mclib.tasks.questions.question import BLANK
 
 Stored = dict[str, Sequence[Sequence[str]]]  # the packed checks of a task, by the digest of their source
+
+_AS_TYPED = "<details><summary>The problem as typed, with the names to use</summary>"
+_PROBLEM = re.compile(
+    rf"^(?:(?:> .*\n)+\n{_AS_TYPED}\n\n)?(?P<block>(?P<fence>```+|~~~+) *\w+ +problem\b(?s:.*?)\n(?P=fence))"
+    r"(?:\n\n</details>)?",
+    re.MULTILINE,
+)
 
 
 def write_checks(
@@ -58,14 +66,22 @@ def refresh_schemes(cells: Sequence[NotebookNode]) -> None:
     So a route that is added to the source counts at the next grading, and so do the model proofs of a sheet
     that was released with no scheme.
     """
-    by_id = {grade_id(cell): cell for cell in cells}
-    for outline in infer_tasks(cells):
-        statement = by_id.get(statement_id(outline.name))
-        if not (statement and contents(statement.source, Role.PROBLEM) and outline.answers and outline.tests):
-            continue
-        task, test = read_edited(outline, by_id), by_id[outline.tests[0]]
-        if own(test).get("made_from") != _scheme_key(task):
-            _fill(test, pack(proof_task(task)))
+    for task in tasks_in(cells):
+        statement = statement_cell(task)
+        if statement and contents(statement.source, "problem") and task.answers and task.tests:
+            edited, test = read_edited(task), task.tests[0]
+            if own(test).get("made_from") != _scheme_key(edited):
+                _fill(test, _packed_proof(edited))
+
+
+def with_typeset_problem(statement: str, problem: str) -> str:
+    """Show a statement's problem as mathematics, and fold its source away."""
+    typeset = proofs.typeset_problem(problem).to_markdown()
+    return _PROBLEM.sub(lambda old: f"{typeset}\n\n{_AS_TYPED}\n\n{old['block']}\n\n</details>", statement, 1)
+
+
+def without_typeset_problem(statement: str) -> str:
+    return _PROBLEM.sub(r"\g<block>", statement)
 
 
 def scope_after(cells: Sequence[NotebookNode]) -> cases.Scope:
@@ -83,14 +99,10 @@ def _defines(cell: NotebookNode) -> bool:
     return cell.cell_type == "code" and not (is_scored or name == "install" or name.endswith("-try"))
 
 
-def _statement_of(task: Task[NotebookNode]) -> NotebookNode | None:
-    return next((cell for cell in task.cells if grade_id(cell) == statement_id(task.name)), None)
-
-
 def _write_question(task: Task[NotebookNode], block: Block) -> str:
     """Pack a question, and return its answer's start. With points, only the hidden part has its answer."""
     question, (answer,), test = read_question(block), task.answers, task.tests[0]
-    if statement := _statement_of(task):
+    if statement := statement_cell(task):
         require_same_options(statement.source, option_lines(block))
     packed = PACKED.findall(test.source)
     if packed[-1]:  # the solution follows the notes, unless its author has edited it too
@@ -103,7 +115,20 @@ def _write_question(task: Task[NotebookNode], block: Block) -> str:
 
 
 def _scheme_key(task: Task) -> str:
-    return digest(FORMAT, task.name, task.public.problem, task.public.start, models_of(task))
+    return digest(FORMAT, task.name, task.public.problem, task.public.start, task.secret.models)
+
+
+def _packed_proof(task: Task, before: Sequence[str] | None = None) -> str:
+    """Pack a proof's check with its scheme. Raises ValueError if that cannot be made, or marks unfairly.
+
+    With `before`, the model proof of the task before if there is one, the scheme is tested first.
+    """
+    problem, models, scheme = task.public.problem, task.secret.models, ""
+    if models and before is not None:
+        scheme = proofs.tested_scheme(problem, models, before).to_json()
+    elif models:
+        scheme = proofs.make_scheme(problem, models).to_json()
+    return pack(ProofTask(task.name, problem, scheme, task.public.start))
 
 
 def _write_scheme(task: Task[NotebookNode], earlier: Sequence[Task], stored: Stored) -> None:
@@ -113,10 +138,10 @@ def _write_scheme(task: Task[NotebookNode], earlier: Sequence[Task], stored: Sto
             before = [other.secret.solution for other in earlier if other.kind is Kind.PROOF][-1:]
             # A task that is out already with no scheme must not block a correction to the rest of its sheet.
             is_out = "made_from" not in own(test) and any(PACKED.findall(test.source))
-            stored[key] = [[pack(proof_task(task, [] if is_out else before))]]
+            stored[key] = [[_packed_proof(task, [] if is_out else before)]]
         _fill(test, *stored[key][0])
         own(test)["made_from"] = key
-    if statement := _statement_of(task):
+    if statement := statement_cell(task):
         statement.source = with_typeset_problem(statement.source, task.public.problem)
 
 
@@ -132,10 +157,8 @@ def _write_cases(task: Task[NotebookNode], above: Sequence[NotebookNode], stored
     key = digest(FORMAT, solution, task.secret.notes, used)
     if own(tests[0]).get("made_from") == key:
         return []
-    if len(task.secret.cases) != len(tests):
-        raise cases.Fault(
-            f"its notes have {len(task.secret.cases)} block(s) of cases for {len(tests)} test cell(s)"
-        )
+    if (count := len(task.secret.cases)) != len(tests):
+        raise cases.Fault(f"its notes have {count} block(s) of cases for {len(tests)} test cell(s)")
     notices: list[str] = []
     if key not in stored:
         stored[key], notices = cases.build(task, solution, scope_after(above))
@@ -144,7 +167,7 @@ def _write_cases(task: Task[NotebookNode], above: Sequence[NotebookNode], stored
     shown = [unpack(visible) for visible, _ in stored[key]]
     # Students get this digest. Guesses at a bare value could be tried against it.
     own(tests[0])["made_from"] = key if all(each.cases for each in shown) else ""
-    if statement := _statement_of(task):
+    if statement := statement_cell(task):
         statement.source = _with_tools(statement.source, shown[0].forbidden, shown[0].allowed)
     return notices
 

@@ -16,8 +16,8 @@ from nbformat import NotebookNode
 
 from mclib import _sources
 from mclib.authoring.cells import PACKED, VERSION_CELL, points_text
+from mclib.authoring.checks import without_typeset_problem
 from mclib.authoring.numbering import GONE, STANDING, total_points, write_points
-from mclib.authoring.proof_checks import without_typeset_problem
 from mclib.authoring.release_steps import ORIGIN, with_points
 from mclib.authoring.sheets import source_notebook
 from mclib.authoring.task import POINTS, tasks_of

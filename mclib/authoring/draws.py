@@ -1,8 +1,8 @@
 """Random arguments for a task's generated cases. An author's `draw(r)` gets a `Draw` as `r`."""
 
+import contextlib
 import zlib
-from collections.abc import Callable, Iterator, Sequence
-from itertools import count, islice
+from collections.abc import Callable, Sequence
 from typing import Any, TypeVar
 
 import numpy as np
@@ -55,10 +55,8 @@ class Draw:
         """Rows that sum to 1. Some are in steps of 0.1, with ties and, if `zeros` are wanted, zeros."""
         *rows, g = shape
         steps, least = self.choice(10, 100, 100) if g < 10 else 100, 0 if zeros else 1
-        counts = least + self.rng.multinomial(
-            steps - least * g, self.rng.dirichlet(np.full(g, 1.5), rows or None)
-        )
-        return counts / steps
+        shares = self.rng.dirichlet(np.full(g, 1.5), rows or None)
+        return (least + self.rng.multinomial(steps - least * g, shares)) / steps
 
     def require(self, condition: Any) -> None:
         """Start again unless the condition holds."""
@@ -73,18 +71,13 @@ class Draw:
 
 def drawn(draw: Callable[[Draw], Any], seed: str, number: int) -> list[tuple[Any, ...]]:
     """The arguments of `number` cases. The same `seed` gives the same ones."""
-    return [*islice(_arguments(draw, zlib.crc32(seed.encode())), number)]
+    return [_arguments(draw, zlib.crc32(seed.encode()), place) for place in range(number)]
 
 
-def _arguments(draw: Callable[[Draw], Any], seed: int) -> Iterator[tuple[Any, ...]]:
-    for place in count():
-        for attempt in range(_MAX_REJECTED):
-            sizes = _SIZES[place] if place < len(_SIZES) and attempt < 50 else None
-            try:
-                arguments = draw(Draw([seed, place, attempt], sizes))
-            except Unsuitable:
-                continue
-            yield arguments if isinstance(arguments, tuple) else (arguments,)
-            break
-        else:
-            raise ValueError(f"`draw` rejected {_MAX_REJECTED} tries in a row")
+def _arguments(draw: Callable[[Draw], Any], seed: int, place: int) -> tuple[Any, ...]:
+    for attempt in range(_MAX_REJECTED):
+        sizes = _SIZES[place] if place < len(_SIZES) and attempt < 50 else None
+        with contextlib.suppress(Unsuitable):
+            arguments = draw(Draw([seed, place, attempt], sizes))
+            return arguments if isinstance(arguments, tuple) else (arguments,)
+    raise ValueError(f"`draw` rejected {_MAX_REJECTED} tries in a row")

@@ -4,23 +4,30 @@ import ast
 import contextlib
 import re
 from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
 from typing import NamedTuple
 
 from nbformat import NotebookNode
 from nbgrader.preprocessors import ClearHiddenTests, ClearMarkScheme, ClearSolutions
+from rapidfuzz.distance import OSA
 from traitlets.config import Config
 
 from mclib._errors import CourseError
-from mclib.authoring.blocks import blocks, holds_a_task
-from mclib.authoring.near_misses import LIKE_AN_IDEA, is_like_a_marker, is_like_notation
+from mclib.authoring.blocks import LIKE_AN_IDEA, blocks, holds_a_task, is_like_notation
 from mclib.authoring.task import POINTS
 from mclib.files.labels import grade_id, points_of, role_of
 
 SOLUTION, HIDDEN_TEST, MARK_SCHEME = "solution", "hidden test", "mark scheme"
 PUBLIC = "mclib-public"  # the tag of a cell that only looks like a secret, or shows one on purpose
 
-_FITTING_ROLES = {SOLUTION: ["answer"], HIDDEN_TEST: ["test", "answer"], MARK_SCHEME: ["task"]}
+_PAIRS = {  # each secret's step in nbgrader, its word in the settings, and the roles that may hold it
+    SOLUTION: (ClearSolutions, "solution", ("answer",)),
+    HIDDEN_TEST: (ClearHiddenTests, "test", ("test", "answer")),
+    MARK_SCHEME: (ClearMarkScheme, "mark_scheme", ("task",)),
+}
+_VERBS = ("begin", "start", "end", "stop")
+_NOUNS = ("solution", "hidden", "hiddentest", "hiddentests", "markscheme")
+_SPELLINGS = [order for verb in _VERBS for noun in _NOUNS for order in (verb + noun, noun + verb)]
+_SECRET_WORDS = {"hidden", "secret", "private", "rubric", "scheme", "marking"}
 _NOT_A_TASK = (
     "looks like a part of a task, but was not read as one. A task stands in a Markdown cell of its own. "
     "Each of its blocks starts at the left margin with three backticks, a language and a word in small "
@@ -42,31 +49,39 @@ class _Misplaced(Exception):
     """The number of a line in its cell, and the end of a sentence that begins with that line."""
 
 
-@dataclass(frozen=True)
-class MarkerPair:
+class MarkerPair(NamedTuple):
     """One of nbgrader's pairs of markers, as the course has set it."""
 
     what: str
     begin: str
     end: str
-    needs_its_type: bool  # of cell
+    roles: tuple[str, ...]  # of the cells that may hold it; empty if any may
 
 
-def markers_of(config: Config) -> list[MarkerPair]:
-    code, tests = ClearSolutions(config=config), ClearHiddenTests(config=config)
-    marks = ClearMarkScheme(config=config)
-    return [
-        MarkerPair(
-            SOLUTION, code.begin_solution_delimeter, code.end_solution_delimeter, code.enforce_metadata
-        ),
-        MarkerPair(HIDDEN_TEST, tests.begin_test_delimeter, tests.end_test_delimeter, tests.enforce_metadata),
-        MarkerPair(
-            MARK_SCHEME,
-            marks.begin_mark_scheme_delimeter,
-            marks.end_mark_scheme_delimeter,
-            marks.enforce_metadata,
-        ),
-    ]
+def markers_of(config: Config) -> Iterator[MarkerPair]:
+    for what, (kind, word, roles) in _PAIRS.items():
+        step = kind(config=config)
+        begin, end = (getattr(step, f"{side}_{word}_delimeter") for side in ("begin", "end"))
+        yield MarkerPair(what, begin, end, roles if step.enforce_metadata else ())
+
+
+def is_like_a_marker(line: str) -> bool:
+    """Whether a line, or the comment that ends it, is one of nbgrader's markers but for a slip."""
+    text = re.sub(r"\(.*\)", "", line[-200:].strip("# \t\r").rpartition("#")[2])
+    words = [word for word in re.findall(r"[^\W_]+", text.lower()) if word not in ("of", "the", "here")]
+    is_loud = text.isupper()
+    is_set_off = line.lstrip().startswith(("#", "=", "<", "%", "\\", "**")) or "##" in line
+    # After code, `# start solution` may be a remark on that code. `# begin hidden tests` is not.
+    is_secret_remark = "#" in line and not _SECRET_WORDS.isdisjoint(words)
+    if not (is_loud or is_set_off or is_secret_remark) or not 0 < len(words) <= 4:
+        return False
+    has_a_verb = any(word.removesuffix("s") in _VERBS for word in (words[0], words[-1]))
+    if has_a_verb and (not _SECRET_WORDS.isdisjoint(words) or (is_loud and words[1:] == ["tests"])):
+        return True
+    # In capitals it is hardly anything else. In small letters it may be prose, such as `and solution`.
+    letters = "".join(words)
+    near = [known for known in _SPELLINGS if letters.isalpha() and (is_loud or known[0] == letters[0])]
+    return any(OSA.distance(letters, known) <= (2 if is_loud else 1) for known in near)
 
 
 def is_public(cell: NotebookNode) -> bool:
@@ -112,10 +127,8 @@ def _marked_lines(cell: NotebookNode, markers: list[MarkerPair]) -> Iterator[Lin
         elif marker.begin in line and marker in opened:
             raise _Misplaced(number, f"comes before the {marker.end} that belongs to line {opened[marker]}.")
         elif marker.begin in line:
-            if marker.needs_its_type and role not in _FITTING_ROLES[marker.what]:
-                raise _Misplaced(
-                    number, f"needs a cell of nbgrader's type “{_FITTING_ROLES[marker.what][0]}”."
-                )
+            if marker.roles and role not in marker.roles:
+                raise _Misplaced(number, f"needs a cell of nbgrader's type “{marker.roles[0]}”.")
             opened[marker] = number
         elif marker not in opened:
             raise _Misplaced(number, f"has no {marker.begin} above it, so nothing would be hidden.")
@@ -133,11 +146,9 @@ def _not_a_marker(markers: list[MarkerPair]) -> str:
 def _refuse_near_misses(cell: NotebookNode, shown: list[Line], markers: list[MarkerPair]) -> None:
     """Refuse a line that students would see, if it was probably meant to be secret or to hide something."""
     for line, below in zip(shown, [*shown[1:], Line("", "")], strict=False):
-        announces_hidden = role_of(cell) == "test" and re.fullmatch(
-            r"(?i)[#\s]+hidden( tests?)?\W*", line.text
-        )
+        announces_hidden = re.fullmatch(r"(?i)[#\s]+hidden( tests?)?\W*", line.text)
         code_follows = below.number == line.number + 1 and below.text.partition("#")[0].strip()
-        if announces_hidden and code_follows:
+        if role_of(cell) == "test" and announces_hidden and code_follows:
             raise _Misplaced(line.number, _not_a_marker(markers))
         if is_like_notation(line.text):
             raise _Misplaced(line.number, _NOT_A_TASK)
@@ -152,9 +163,9 @@ def _first_hidden_case(code: str) -> int | None:
     with contextlib.suppress(SyntaxError):
         for node in ast.walk(ast.parse(code)) if "mclib.tasks" in code else ():
             match node:
-                case ast.Call(ast.Name("check"), [_, case, *_]) | ast.Call(
-                    ast.Name("mark"), [_, _, case, *_]
-                ):
+                case ast.Call(ast.Name("check"), [_, case, *_]):
+                    return case.lineno
+                case ast.Call(ast.Name("mark"), [_, _, case, *_]):
                     return case.lineno
     return None
 

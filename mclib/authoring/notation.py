@@ -6,17 +6,16 @@ import keyword
 import re
 import textwrap
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from nbformat import NotebookNode
 
 from mclib._errors import CourseError
-from mclib.authoring.blocks import Block, Role, blocks, contents, folded
-from mclib.authoring.near_misses import LIKE_AN_IDEA, SECRET_ROLES, is_like_notation
-from mclib.authoring.questions import QUESTIONS, option_lines, read_question
-from mclib.authoring.task import Kind, Public, SampleAnswer, Secret, Task, statement_id, test_id
-from mclib.authoring.written import read_rubric
+from mclib.authoring.blocks import LIKE_AN_IDEA, SECRET_ROLES, Block, blocks, contents, is_like_notation
+from mclib.authoring.keys import QUESTIONS, option_lines, question_block, read_question, read_rubric
+from mclib.authoring.task import Kind, Part, Public, SampleAnswer, Secret, Task, statement_cell
+from mclib.files.labels import grade_id
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 NOTES = re.compile(r"^_notes = r'''\n(.*?)\n'''$", re.MULTILINE | re.DOTALL)
@@ -28,17 +27,13 @@ _TITLE = re.compile(
 _LABEL = re.compile(r"(Hint|Idea|Try|Try answer): +")
 _ENTRY = re.compile(r"^## +(?P<name>.+?)(?:: +(?P<advice>.*(?:\n#  .*)*))?$", re.MULTILINE)
 _MARKER = re.compile(rf"^ *(?:{BEGIN}|{END})\n?", re.MULTILINE)
-_KINDS: dict[Role | None, Kind] = {
-    Role.SOLUTION: Kind.CODE,
-    Role.PROOF: Kind.PROOF,
-    Role.WRITTEN: Kind.WRITTEN,
-}
+_KINDS = {"solution": Kind.CODE, "proof": Kind.PROOF, "written": Kind.WRITTEN}  # by the answer's block
 _KINDS |= dict.fromkeys(QUESTIONS, Kind.QUESTION)
 _FURTHER = {  # the secret blocks that may go with the answer's
-    Kind.CODE: {Role.START, Role.CASES, Role.RULE, Role.CHECK, Role.RIGHT, Role.WRONG, Role.TRY},
-    Kind.PROOF: {Role.START, Role.CHECK, Role.RIGHT, Role.WRONG, Role.TRY},
-    Kind.QUESTION: {Role.TRY},
-    Kind.WRITTEN: {Role.RUBRIC, Role.TRY},
+    Kind.CODE: {"start", "cases", "rule", "check", "right", "wrong", "try"},
+    Kind.PROOF: {"start", "check", "right", "wrong", "try"},
+    Kind.QUESTION: {"try"},
+    Kind.WRITTEN: {"rubric", "try"},
 }
 _TAKEN = ("mark", "unpack", "standing", "np")  # a sheet's own cells define these
 
@@ -56,14 +51,17 @@ def read_task(text: str, advice: dict[str, str] | None = None) -> Task[str]:
     points = [float(part) for part in (title["points"] or "0").split(" + ")]
     try:
         _refuse_near_misses(body)
-        task = _with_blocks(_with_prose(_begun(title["title"], points, body), body), text)
+        task = _with_blocks(_begun(title["title"], points, body), text)
         tests = len(task.secret.checks or task.secret.cases) if task.kind is Kind.CODE else 1
         if tests != len(points):
             needed = "one block marked `cases` for each" if task.kind is Kind.CODE else "just one"
             raise heading.fault(f"it needs {needed} number of points in its heading.")
         # Wrong proofs all go by the checker's few verdicts, so their sentences do not carry over.
-        task = _with_advice(task, advice if advice is not None and task.kind is Kind.CODE else {})
-        return replace(task, secret=replace(task.secret, notes=_notes(task, body)))
+        sentences, wrong = advice if advice is not None and task.kind is Kind.CODE else {}, []
+        for answer in task.secret.wrong:
+            sentences[answer.name] = answer.advice or sentences.get(answer.name, "")
+            wrong.append(replace(answer, advice=sentences[answer.name]))
+        return replace(task, secret=replace(task.secret, wrong=wrong, notes=_notes(task, body, wrong)))
     except SyntaxError as error:
         line = (error.text or "").strip()
         raise CourseError(f"In the task “{title['title']}”, “{line}” is not Python: {error.msg}.") from None
@@ -71,22 +69,18 @@ def read_task(text: str, advice: dict[str, str] | None = None) -> Task[str]:
         raise CourseError(f"The task “{title['title']}” cannot be read: {error}") from None
 
 
-def read_edited(task: Task[str], cells: Mapping[str, NotebookNode]) -> Task[str]:
-    """Parse a task that is in its cells already, where its author may have edited it. `cells` are by id."""
-    statement = "".join(cells[name].source for name in task.cells if name == statement_id(task.name))
-    problem = "\n".join(contents(statement, Role.PROBLEM)[:1])
-    notes = "\n".join(NOTES.findall(cells[task.tests[0]].source))
+def read_edited(task: Task[NotebookNode]) -> Task[NotebookNode]:
+    """Parse a task that is in its cells already, where its author may have edited it."""
+    statement = statement_cell(task)
+    problem = "\n".join(contents(statement.source, "problem")[:1]) if statement else ""
+    notes = "\n".join(NOTES.findall(task.tests[0].source))
     kind = Kind.QUESTION if question_block(notes) else Kind.PROOF if problem else Kind.CODE
-    solution = without_markers(cells[task.name].source)
+    solution = without_markers(task.answers[0].source)
     secret = Secret(_proof_in(solution) if kind is Kind.PROOF else solution, notes=notes)
     try:
         return _with_blocks(replace(task, kind=kind, public=Public(problem=problem), secret=secret), notes)
     except (ValueError, SyntaxError) as error:
-        raise CourseError(f"The notes in `{task.tests[0]}` cannot be read: {error}") from None
-
-
-def question_block(text: str) -> Block | None:
-    return next((block for block in blocks(text) if block.role in QUESTIONS), None)
+        raise CourseError(f"The notes in `{grade_id(task.tests[0])}` cannot be read: {error}") from None
 
 
 def _proof_in(cell: str) -> str:
@@ -98,14 +92,23 @@ def _proof_in(cell: str) -> str:
     return ""
 
 
+def folded(label: str, text: str) -> str:
+    """Return Markdown that shows only `label` until it is clicked."""
+    return f"<details><summary>{label}</summary>\n\n{text}\n\n</details>"
+
+
 def without_markers(code: str) -> str:
     return _MARKER.sub("", code).rstrip()
 
 
+def function_in(code: str, name: str) -> ast.FunctionDef | None:
+    found = next((each for each in ast.parse(code).body if getattr(each, "name", "") == name), None)
+    return found if isinstance(found, ast.FunctionDef) else None
+
+
 def split_function(code: str, name: str) -> tuple[str, str]:
     """Return a function's first lines, down to its docstring, and its body. A variable is all body."""
-    function = next((s for s in ast.parse(code).body if getattr(s, "name", "") == name), None)
-    if not isinstance(function, ast.FunctionDef):
+    if not (function := function_in(code, name)):
         return "", code
     first, lines = function.body[0], code.split("\n")
     if first.lineno == function.lineno:
@@ -138,10 +141,11 @@ def _refuse_near_misses(body: Sequence[Block]) -> None:
 
 
 def _begun(title: str, points: list[float], body: Sequence[Block]) -> Task[str]:
+    """Read what is written only once: the answer, statement, hints, idea, trial and hand-written checks."""
     secrets = [block for block in body if block.is_secret]
     answers = [block for block in secrets if block.role in _KINDS]
     if len(answers) != 1:
-        words = ", ".join(f"`{role.value}`" for role in _KINDS if role)
+        words = ", ".join(f"`{role}`" for role in _KINDS)
         raise (answers or secrets)[-1].fault(
             f"a task needs one block marked {words}. Give each task its own cell. "
             "To add to a task that was released, edit `_notes` in its test cell."
@@ -156,9 +160,20 @@ def _begun(title: str, points: list[float], body: Sequence[Block]) -> Task[str]:
     name = _defined_name(answer.content) if kind is Kind.CODE else answer.name
     if not name.isidentifier() or keyword.iskeyword(name) or (kind is not Kind.CODE and name in _TAKEN):
         raise answer.fault("end this line with a name for the answer that is free in Python, as `my_answer`.")
-    tests = [] if kind is Kind.WRITTEN else [test_id(name, number) for number in range(len(points))]
+    parts = _parts(body)
+    if kind is Kind.PROOF and not parts["problem"]:
+        raise ValueError("a proof needs a block marked `problem`.")
+    public = Public(
+        statement="\n\n".join(filter(None, parts[""])),
+        hints=parts["Hint"],
+        problem="\n".join(parts["problem"][:1]),
+        trial=("\n\n".join(parts["Try"]), "\n".join(parts["try"])) if parts["try"] else None,
+    )
+    secret = Secret(answer.content, idea="\n\n".join(parts["Idea"]), checks=parts["check"])
+    tests = [f"{name}-test-{n}" if n > 1 else f"{name}-test" for n in range(1, len(points) + 1)]
+    tests = [] if kind is Kind.WRITTEN else tests
     task = Task(name, kind, 0, title, answers=[name], tests=tests, scored=tests or [name], points=points)
-    return replace(task, secret=Secret(answer.content))
+    return replace(task, public=public, secret=secret)
 
 
 def _defined_name(code: str) -> str:
@@ -171,34 +186,24 @@ def _defined_name(code: str) -> str:
     raise ValueError("its solution defines no function and no variable.")
 
 
-def _with_prose(task: Task[str], body: Sequence[Block]) -> Task[str]:
-    """Add the parts that are written only once: statement, hints, idea, trial and hand-written checks."""
-    parts: dict[str | Role | None, list[str]] = defaultdict(list)
+def _parts(body: Sequence[Block]) -> dict[str, list[str]]:
+    """Sort the text of the blocks by their label or role. The statement's has neither."""
+    parts = defaultdict(list)
     for block in body:
         if label := _LABEL.match(block.source):
             parts[label[1]].append(block.source[label.end() :])
         elif block.role in QUESTIONS:
-            parts[None].append("\n".join(option_lines(block)))
-        elif block.role:
+            parts[""].append("\n".join(option_lines(block)))
+        elif block.role in ("", "problem"):
+            parts[""].append(block.source)
+        if block.role:
             parts[block.role].append(block.content)
-        if not label and block.role in (None, Role.PROBLEM):
-            parts[None].append(block.source)
-    if task.kind is Kind.PROOF and not parts[Role.PROBLEM]:
-        raise ValueError("a proof needs a block marked `problem`.")
-    parts["Try"] += [
-        folded("Answer, for after you have run the next cell", each) for each in parts["Try answer"]
-    ]
-    public = Public(
-        statement="\n\n".join(filter(None, parts[None])),
-        hints=parts["Hint"],
-        problem="\n".join(parts[Role.PROBLEM][:1]),
-        trial=("\n\n".join(parts["Try"]), "\n".join(parts[Role.TRY])) if parts[Role.TRY] else None,
-    )
-    secret = replace(task.secret, idea="\n\n".join(parts["Idea"]), checks=parts[Role.CHECK])
-    return replace(task, public=public, secret=secret)
+    summary = "Answer, for after you have run the next cell"
+    parts["Try"] += [folded(summary, each) for each in parts["Try answer"]]
+    return parts
 
 
-def _with_blocks(task: Task[str], text: str) -> Task[str]:
+def _with_blocks(task: Task[Part], text: str) -> Task[Part]:
     """Add the parts from which the checks are made. `text` is the whole task, or its notes."""
     if block := question_block(text):
         question = read_question(block)
@@ -207,21 +212,13 @@ def _with_blocks(task: Task[str], text: str) -> Task[str]:
         return replace(task, secret=secret)
     if task.kind is Kind.WRITTEN:
         read_rubric(text, task.total)
-    start, rule = "\n".join(contents(text, Role.START)[:1]), "\n".join(contents(text, Role.RULE))
-    right, wrong = (_examples(task, contents(text, role)) for role in (Role.RIGHT, Role.WRONG))
-    secret = replace(task.secret, right=right, wrong=wrong, cases=contents(text, Role.CASES))
+    start, rule = "\n".join(contents(text, "start")[:1]), "\n".join(contents(text, "rule"))
+    right, wrong = (_examples(task, contents(text, role)) for role in ("right", "wrong"))
+    secret = replace(task.secret, right=right, wrong=wrong, cases=contents(text, "cases"))
     return replace(task, public=replace(task.public, start=start, rule=rule), secret=secret)
 
 
-def _with_advice(task: Task[str], advice: dict[str, str]) -> Task[str]:
-    wrong = []
-    for answer in task.secret.wrong:
-        advice[answer.name] = answer.advice or advice.get(answer.name, "")
-        wrong.append(replace(answer, advice=advice[answer.name]))
-    return replace(task, secret=replace(task.secret, wrong=wrong))
-
-
-def _examples(task: Task[str], texts: Sequence[str]) -> list[SampleAnswer]:
+def _examples(task: Task, texts: Sequence[str]) -> list[SampleAnswer]:
     """Read the entries of `right` or `wrong` blocks."""
     examples = []
     for text in texts:
@@ -237,7 +234,7 @@ def _examples(task: Task[str], texts: Sequence[str]) -> list[SampleAnswer]:
     return examples
 
 
-def _whole_cells(chunk: str, task: Task[str]) -> list[str]:
+def _whole_cells(chunk: str, task: Task) -> list[str]:
     """Complete an answer, which is a whole cell, a function's body, or edits `old => new` of the solution."""
     name, solution, lines = task.name, without_markers(task.secret.solution), chunk.split("\n")
     head, body = split_function(solution, name)
@@ -258,21 +255,20 @@ def _edited(body: str, line: str) -> str:
     return body
 
 
-def _notes(task: Task[str], body: Sequence[Block]) -> str:
+def _notes(task: Task[str], body: Sequence[Block], wrong: Sequence[SampleAnswer]) -> str:
     """Return the blocks that stay in the test cell, or a written answer's, for the author to edit."""
-    roles = (Role.CASES, Role.RULE, Role.START, Role.RUBRIC, *QUESTIONS)
-    kept = [block.source for block in body if block.role in roles]
+    kept = [block.source for block in body if block.role in ("cases", "rule", "start", "rubric", *QUESTIONS)]
     if task.kind is Kind.PROOF:
-        kept += [block.source for block in body if block.role is Role.RIGHT] or ["```text right\n```"]
+        kept += [block.source for block in body if block.role == "right"] or ["```text right\n```"]
     if task.kind is Kind.CODE and not task.secret.checks:
-        kept += [_in_full(Role.RIGHT, task.secret.right, task), _in_full(Role.WRONG, task.secret.wrong, task)]
+        kept += [_in_full("right", task.secret.right, task), _in_full("wrong", wrong, task)]
     notes = "\n\n".join(filter(None, kept))
     if "'''" in notes:
         raise ValueError("its cases and answers may not hold three single quotes in a row.")
     return notes
 
 
-def _in_full(role: Role, answers: Sequence[SampleAnswer], task: Task[str]) -> str:
+def _in_full(role: str, answers: Sequence[SampleAnswer], task: Task[str]) -> str:
     """Write answers without `old => new`, so that they still hold when the solution is changed."""
     head = split_function(without_markers(task.secret.solution), task.name)[0]
     lines, last = [], None
@@ -282,4 +278,4 @@ def _in_full(role: Role, answers: Sequence[SampleAnswer], task: Task[str]) -> st
         lines.append("# or" if label == last else label)
         lines.append(textwrap.dedent(answer.code.removeprefix(head)) if is_body else answer.code)
         last = label
-    return "\n".join([f"```python {role.value}", *filter(None, lines), "```"]) if answers else ""
+    return "\n".join([f"```python {role}", *filter(None, lines), "```"]) if answers else ""

@@ -1,4 +1,4 @@
-"""Write what follows from a sheet's cells into its text: numbers, points, totals, and the last cell."""
+"""Write what follows from a sheet's cells into its text: numbers, points, version, and the last cell."""
 
 import json
 import re
@@ -9,17 +9,28 @@ from nbformat import NotebookNode
 
 from mclib._errors import CourseError
 from mclib.authoring.blocks import blocks
-from mclib.authoring.cells import code_cell, own, points_text
+from mclib.authoring.cells import VERSION_CELL, below_title, code_cell, own, points_text, text_cell
 from mclib.authoring.release_steps import with_points
-from mclib.authoring.task import NUMBERED, POINTS, Kind, Task, infer_tasks, statement_id
+from mclib.authoring.task import NUMBERED, POINTS, Kind, Task, statement_cell, tasks_in
 from mclib.files.labels import grade_id, points_of, role_of
+from mclib.files.notebooks import fit_ids
+from mclib.files.trees import digest
 
 STANDING = "standing"
 GONE = "a task not set here"  # in place of the mention of a task that was dropped
 
 _MENTION = re.compile(r"\b(Tasks?) (\d+\b(?:(?:, | and | to )\d+\b)*|\{\w+\})(?!\.\d| of [Ss]heet)")
 _TOTALS = re.compile(r"\b\d+ tasks for \d+(?:\.\d+)? points")
+_SECRET = re.compile(r"BEGIN (SOLUTION|HIDDEN TESTS|MARK SCHEME).*?END \1", re.DOTALL)
 _MARK = re.compile(r'^mark\(\s*"([^"]*)"', re.MULTILINE)
+
+
+@dataclass(frozen=True)
+class Imprint:
+    """What a sheet says of itself, beside its points and its version."""
+
+    instructor: str = ""
+    due: str = ""
 
 
 @dataclass(frozen=True)
@@ -28,7 +39,7 @@ class Section:
 
     heading: str
     cell: NotebookNode
-    tasks: list[Task[str]]
+    tasks: list[Task[NotebookNode]]
 
     @property
     def number(self) -> str | None:
@@ -45,16 +56,17 @@ def total_points(cells: Sequence[NotebookNode]) -> float:
     return round(sum(points for points in map(points_of, cells) if points is not None), 6)
 
 
-def numbered_sections(cells: Sequence[NotebookNode]) -> list[Section]:
-    return [section for section in _sections(cells) if section.number]
+def version_in(text: str) -> int | None:
+    found = re.search(r"Version (\d+)$", text.strip())
+    return int(found[1]) if found else None
 
 
 def write_points(cells: Sequence[NotebookNode]) -> list[str]:
     """Take points that were changed in a task's heading to its tests, and all others to the headings."""
-    notices, by_id = [], {grade_id(cell): cell for cell in cells}
-    for section in numbered_sections(cells):
+    notices = []
+    for section in _numbered(cells):
         if grade_id(section.cell).endswith("-statement"):
-            _take_points(section, [by_id[name] for task in section.tasks for name in task.scored])
+            _take_points(section, [cell for task in section.tasks for cell in task.scored])
     for test in (cell for cell in cells if role_of(cell) == "test"):
         test.source = with_points(test.source, total_points([test]))
     for section in _sections(cells):
@@ -73,7 +85,7 @@ def write_numbers(cells: Sequence[NotebookNode], before: int) -> list[str]:
 
     `before` is the number of tasks at the last release. A higher number in the text means some other task.
     """
-    sections, notices = numbered_sections(cells), []
+    sections, notices = _numbered(cells), []
     numbers: dict[str, int] = {}
     # A notebook that was not made by us may go on from the numbers of another.
     ours = not sections or any(grade_id(section.cell).endswith("-statement") for section in sections)
@@ -83,9 +95,8 @@ def write_numbers(cells: Sequence[NotebookNode], before: int) -> list[str]:
         numbers |= {f"{{{task.name}}}": number for task in section.tasks}
 
     def mention(found: re.Match[str]) -> str:
-        names = (
-            re.findall(r"\d+|\{\w+\}", found[2]) if found[1] == "Tasks" else [re.split(r"[, ]", found[2])[0]]
-        )
+        listed = re.findall(r"\d+|\{\w+\}", found[2])
+        names = listed if found[1] == "Tasks" else listed[:1]
         if gone := [name for name in names if name not in numbers]:
             if gone[0].startswith("{"):
                 raise CourseError(f"The text mentions {found[0]}, but no task has that name.")
@@ -95,9 +106,7 @@ def write_numbers(cells: Sequence[NotebookNode], before: int) -> list[str]:
             return GONE
         return re.sub(r"\{\w+\}|\d+", lambda name: str(numbers[name[0]]), found[0], count=len(names))
 
-    headings = {
-        (id(section.cell), section.heading): str(number) for number, section in enumerate(sections, first)
-    }
+    headings = {(id(each.cell), each.heading): str(number) for number, each in enumerate(sections, first)}
     totals = f"{len(sections)} tasks for {total_points(cells):g} points"
     for cell in filter(_is_prose, cells if sections else ()):
         lines = []
@@ -117,27 +126,58 @@ def write_standing(cells: list[NotebookNode], tasks: Sequence[Task[NotebookNode]
         tests = [cell for cell in task.tests if _MARK.search(cell.source)]
         for test in tests:
             test.source = test.source.replace(f'"{_MARK.findall(test.source)[0]}"', f'"{grade_id(test)}"', 1)
-        is_written = task.kind is Kind.WRITTEN and statement_id(task.name) in map(grade_id, task.cells)
+        is_written = task.kind is Kind.WRITTEN and statement_cell(task)
         if scored := task.scored if is_written else tests:
             row = [task.heading or task.name, task.name, {grade_id(cell): points_of(cell) for cell in scored}]
             rows.append(f"    ({json.dumps(row, ensure_ascii=False)[1:-1]}),")
     if rows:
-        lines = [
-            "# Run this cell to see where you stand.",
-            "from mclib.tasks import standing",
-            "",
-            "standing(",
-        ]
-        cells.append(code_cell(STANDING, "\n".join([*lines, *rows, ")"])))
+        head = "# Run this cell to see where you stand.\nfrom mclib.tasks import standing\n\nstanding("
+        cells.append(code_cell(STANDING, "\n".join([head, *rows, ")"])))
         cells[-1].metadata["jupyter"] = {"source_hidden": True}
+
+
+def stamp(notebooks: Sequence[NotebookNode], imprint: Imprint, files: str = "") -> int:
+    """Write the line below each title, and return the version: one more whenever students' copies change.
+
+    `files` is a digest of whatever else they get.
+    """
+    old = [cell for notebook in notebooks for cell in notebook.cells if grade_id(cell) == VERSION_CELL]
+    version = max((version_in(cell.source) or 0 for cell in old), default=0)
+    shown = [[_handed_out(c) for c in each.cells if grade_id(c) != VERSION_CELL] for each in notebooks]
+    content = digest(files, shown)
+    if not version or any(own(cell).get("of") != content for cell in old):
+        version += 1
+    instructor = re.sub(r"[\\`*_\[\]<>$&]", lambda sign: f"&#{ord(sign[0])};", imprint.instructor)
+    for notebook in notebooks:
+        cells = notebook.cells
+        tasks = len(_numbered(cells))
+        parts = [
+            f"{tasks} tasks for " * (tasks > 1) + points_text(total_points(cells)),
+            instructor and f"Set by {instructor}",
+            imprint.due and f"Due {imprint.due}",
+            f"Version {version}",
+        ]
+        line = text_cell(VERSION_CELL, " · ".join(filter(None, parts)))
+        own(line)["of"] = content
+        ids = [*map(grade_id, cells)]
+        place = ids.index(VERSION_CELL) if VERSION_CELL in ids else below_title(cells)
+        cells[place : place + (VERSION_CELL in ids)] = [line]
+        fit_ids(notebook)
+    return version
+
+
+def _handed_out(cell: NotebookNode) -> tuple[str, float, str | None]:
+    """Return what students get of a cell: its text, its points and its start."""
+    is_all_solution = role_of(cell) == "answer" and not _SECRET.search(cell.source)
+    text = "" if is_all_solution else _SECRET.sub("", cell.source)
+    return text, total_points([cell]), cell.metadata.get("mclib", {}).get("start")
 
 
 def _take_points(section: Section, tests: list[NotebookNode]) -> None:
     name = grade_id(section.cell)
     if not tests:
-        raise CourseError(
-            f"The statement `{name}` has no test below it. To drop a task, delete all its cells."
-        )
+        advice = "To drop a task, delete all its cells."
+        raise CourseError(f"The statement `{name}` has no test below it. {advice}")
     stated, before = POINTS.search(section.heading), own(section.cell).get("points")
     wanted = float(stated["points"] or 0) if stated else None
     if wanted is not None and before is not None and wanted not in (before, section.points):
@@ -158,17 +198,15 @@ def _is_prose(cell: NotebookNode) -> bool:
     return cell.cell_type == "markdown" and role_of(cell) != "answer"
 
 
+def _numbered(cells: Sequence[NotebookNode]) -> list[Section]:
+    return [section for section in _sections(cells) if section.number]
+
+
 def _sections(cells: Sequence[NotebookNode]) -> Iterator[Section]:
-    headings = [
-        (place, block)
-        for place, cell in enumerate(cells)
-        if _is_prose(cell)
-        for block in blocks(cell.source)
-        if block.level
-    ]
-    tasks = infer_tasks(cells)
+    texts = {place: cell.source for place, cell in enumerate(cells) if _is_prose(cell)}
+    headings = [(place, block) for place, text in texts.items() for block in blocks(text) if block.level]
+    tasks = [(task, {*map(grade_id, task.answers or task.tests)}) for task in tasks_in(cells)]
     for number, (place, block) in enumerate(headings):
         ends = (end for end, other in headings[number + 1 :] if other.level <= block.level)
         inside = {*map(grade_id, cells[place : next(ends, len(cells))])}
-        answered = [task for task in tasks if inside.issuperset(task.answers or task.tests)]
-        yield Section(block.source, cells[place], answered)
+        yield Section(block.source, cells[place], [task for task, ids in tasks if ids <= inside])

@@ -5,28 +5,17 @@ from pathlib import Path
 from typing import Any
 
 from nbformat import NotebookNode
+from nbgrader import preprocessors as stock
 from nbgrader.coursedir import CourseDirectory
-from nbgrader.preprocessors import (
-    CheckCellMetadata,
-    ClearHiddenTests,
-    ClearMarkScheme,
-    ClearOutput,
-    ClearSolutions,
-    ComputeChecksums,
-    IncludeHeaderFooter,
-    InstantiateTests,
-    LockCells,
-    NbGraderPreprocessor,
-    SaveCells,
-)
 
 from mclib.authoring.blocks import holds_a_task
-from mclib.authoring.examining import Examiner
-from mclib.authoring.secrets import secret_pictures
+from mclib.authoring.examining import Examiner, secret_pictures
 from mclib.classroom.folder import STUDENT_WHEEL
 from mclib.files.labels import points_of, role_of
 from mclib.files.notebooks import read_notebook
 from mclib.files.trees import list_files
+
+Processed = tuple[NotebookNode, Any]  # a notebook or a cell, and nbgrader's resources
 
 PROOF_STUB = "# YOUR PROOF HERE"
 ORIGIN = "mclib_origin"  # in a source notebook's metadata: see `corrections`
@@ -35,19 +24,17 @@ ORIGIN = "mclib_origin"  # in a source notebook's metadata: see `corrections`
 _COMMENT_OR_LONG_STRING = re.compile(r"""#[^\n]*|("{3}|'{3}).*?\1""", re.DOTALL)
 
 
-class ClearSolutionsAndProofs(ClearSolutions):
+class ClearSolutionsAndProofs(stock.ClearSolutions):
     """Clear solutions and their pictures, and give a proof a stub of its own, or a task its start.
 
     Inside a string, nbgrader's `raise NotImplementedError()` would be read as a line of the proof.
     """
 
-    def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Processed:
         nb.metadata.pop(ORIGIN, None)  # its digests cover the solutions
         return super().preprocess(nb, resources)
 
-    def preprocess_cell(
-        self, cell: NotebookNode, resources: Any, cell_index: int
-    ) -> tuple[NotebookNode, Any]:
+    def preprocess_cell(self, cell: NotebookNode, resources: Any, cell_index: int) -> Processed:
         cell, resources = super().preprocess_cell(cell, resources, cell_index)
         if cell.cell_type == "code":
             stub_lines = self.code_stub[resources["language"]].split("\n")
@@ -61,12 +48,10 @@ class ClearSolutionsAndProofs(ClearSolutions):
         return cell, resources
 
 
-class FollowEdits(NbGraderPreprocessor):
+class FollowEdits(stock.NbGraderPreprocessor):
     """Guard against two edits that `mclib release` has not seen yet."""
 
-    def preprocess_cell(
-        self, cell: NotebookNode, resources: Any, cell_index: int
-    ) -> tuple[NotebookNode, Any]:
+    def preprocess_cell(self, cell: NotebookNode, resources: Any, cell_index: int) -> Processed:
         if "```" in cell.source and holds_a_task(cell):
             start = cell.source.strip().partition("\n")[0]
             raise ValueError(
@@ -77,12 +62,12 @@ class FollowEdits(NbGraderPreprocessor):
         return cell, resources
 
 
-class ExamineHandout(NbGraderPreprocessor):
+class ExamineHandout(stock.NbGraderPreprocessor):
     """Stop `nbgrader generate_assignment` if a notebook, or a file that goes with it, holds a secret."""
 
     changes_scores = False  # see `classroom.inputs`
 
-    def preprocess(self, nb: NotebookNode, resources: Any) -> tuple[NotebookNode, Any]:
+    def preprocess(self, nb: NotebookNode, resources: Any) -> Processed:
         folder, name = Path(resources["metadata"]["path"]), resources["metadata"]["name"]
         sources = {path.name: read_notebook(path) for path in sorted(folder.glob("*.ipynb"))}
         ignored = [*CourseDirectory(config=self.config).ignore, "*.ipynb", STUDENT_WHEEL]
@@ -97,19 +82,19 @@ def with_points(test: str, points: float) -> str:
 
 
 RELEASE_STEPS = [
-    IncludeHeaderFooter,
-    InstantiateTests,
+    stock.IncludeHeaderFooter,
+    stock.InstantiateTests,
     FollowEdits,
-    LockCells,
+    stock.LockCells,
     ClearSolutionsAndProofs,
-    ClearOutput,
-    CheckCellMetadata,
-    ComputeChecksums,
-    SaveCells,
-    ClearHiddenTests,
-    ClearMarkScheme,
-    ComputeChecksums,
-    CheckCellMetadata,
+    stock.ClearOutput,
+    stock.CheckCellMetadata,
+    stock.ComputeChecksums,
+    stock.SaveCells,
+    stock.ClearHiddenTests,
+    stock.ClearMarkScheme,
+    stock.ComputeChecksums,
+    stock.CheckCellMetadata,
     ExamineHandout,
 ]
 

@@ -18,12 +18,13 @@ from traitlets.config import Config
 
 from mclib import _sources
 from mclib._errors import CourseError
-from mclib.authoring.blocks import Role, blocks, holds_a_task
+from mclib.authoring.blocks import blocks, holds_a_task
 from mclib.authoring.cells import code_cell, text_cell
 from mclib.authoring.checks import Stored
 from mclib.authoring.examining import Examiner
 from mclib.authoring.notation import read_task
-from mclib.authoring.preparing import Imprint, prepare, stamp
+from mclib.authoring.numbering import Imprint, stamp
+from mclib.authoring.preparing import prepare
 from mclib.authoring.release_steps import RELEASE_STEPS, ExamineHandout
 from mclib.authoring.task import Task, tasks_of, with_numbers
 
@@ -67,45 +68,38 @@ def student_notebook(name: str, book_url: str | None = None) -> NotebookNode:
 
 def sheet_tasks(name: str) -> list[Task[str]]:
     """Return the sheet's tasks in order, with their solutions and their other answers."""
-    numbers = {task.name: task.number for task in tasks_of(_read(name))}
-    advice: dict[str, str] = {}
-    texts = [with_numbers(cell.source, tasks_of(_read(name))) for cell in _cells(name) if holds_a_task(cell)]
-    tasks = [read_task(text, advice) for text in texts]
+    outlines, advice = tasks_of(_read(name)), dict[str, str]()
+    numbers = {task.name: task.number for task in outlines}
+    tasks = [read_task(with_numbers(c.source, outlines), advice) for c in _cells(name) if holds_a_task(c)]
     return [replace(task, number=numbers[task.name]) for task in tasks]
 
 
 def generated_files(name: str, *, afresh: bool = False) -> tuple[dict[Path, str], list[str]]:
     """Return what the repository should hold for a sheet, and notices. Links stay relative."""
-    stored = {} if afresh else _stored(name)
-    notebook, notices = _prepared(name, stored)
+    notebook, stored, notices = _prepared(name, afresh=afresh)
     used = [cell.metadata.get("mclib", {}).get("made_from") for cell in notebook.cells]
     stamp([notebook], Imprint())
-    return {
-        _cases_file(name): json.dumps({key: stored[key] for key in used if key}, indent=1) + "\n",
-        _sources.root() / "exercises" / name / f"{name}.ipynb": nbformat.writes(_release(name, notebook))
-        + "\n",
-    }, notices
+    cases = json.dumps({key: stored[key] for key in used if key}, indent=1)
+    exercise = _sources.root() / "exercises" / name / f"{name}.ipynb"
+    handout = nbformat.writes(_release(name, notebook))
+    return {_cases_file(name): f"{cases}\n", exercise: f"{handout}\n"}, notices
 
 
 @cache
 def _read(name: str) -> NotebookNode:
-    return _prepared(name, _stored(name))[0]
+    return _prepared(name, afresh=False)[0]
 
 
-def _prepared(name: str, stored: Stored) -> tuple[NotebookNode, list[str]]:
+def _prepared(name: str, *, afresh: bool) -> tuple[NotebookNode, Stored, list[str]]:
+    """Prepare with the kept cases. Making them takes seconds, and their last digits vary by machine."""
     notebook = nbformat.v4.new_notebook(metadata=nbformat.from_dict(IN_PYTHON))
-    notebook.cells = _cells(name)
-    return notebook, prepare(notebook, stored)
+    notebook.cells, path = _cells(name), _cases_file(name)
+    stored = json.loads(path.read_bytes()) if path.exists() and not afresh else {}
+    return notebook, stored, prepare(notebook, stored)
 
 
 def _cases_file(name: str) -> Path:
     return _sources.root() / "solutions" / "cases" / f"{name}.json"
-
-
-def _stored(name: str) -> Stored:
-    """Read the kept cases. Making them takes seconds, and their last digits differ between machines."""
-    path = _cases_file(name)
-    return json.loads(path.read_text(encoding="utf-8")) if path.exists() else {}
 
 
 def _cells(name: str) -> list[NotebookNode]:
@@ -114,7 +108,7 @@ def _cells(name: str) -> list[NotebookNode]:
         raise CourseError(f"There is no sheet {name!r}. The sheets are {', '.join(sheet_names())}.")
     cells: list[NotebookNode] = []
     for block in blocks((_sources.root() / "solutions" / f"{name}.md").read_text(encoding="utf-8")):
-        if block.role is Role.SETUP:
+        if block.role == "setup":
             cells.append(code_cell(block.name, block.content, judged=block.name == "imports"))
         elif block.level:
             words = re.findall(r"[a-z0-9]+", block.source.lower())

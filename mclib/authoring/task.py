@@ -8,7 +8,7 @@ part stands only inside nbgrader's hidden regions, which every way of releasing 
 import json
 import re
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, Generic, TypeVar
 
@@ -23,7 +23,6 @@ Other = TypeVar("Other")
 POINTS = re.compile(r"\((?:(?P<points>\d+(?:\.\d+)?) (?P<unit>points?|pts?|marks?)|optional)\)\s*$")
 NUMBERED = re.compile(r"Task (?P<number>\d+)(?:[:.] +|$| (?=\(\d))")
 _PARTS = ("cells", "answers", "tests", "scored")
-_STORED = ("name", "kind", "number", "title", "heading", *_PARTS, "points")
 
 
 class Kind(StrEnum):
@@ -65,6 +64,12 @@ class Secret:
     cases: Sequence[str] = ()  # Python, for each test cell
     checks: Sequence[str] = ()  # test cells that are written by hand, in place of `cases`
     notes: str = ""  # the blocks that the author can edit in the first test cell
+
+    @property
+    def models(self) -> list[str]:
+        """A proof task's solution and its other right answers: one for each route."""
+        texts = [self.solution, *(answer.code for answer in self.right)]
+        return [text.strip("\n") for text in texts if text.strip()]
 
 
 @dataclass(frozen=True, eq=False)
@@ -108,10 +113,6 @@ def statement_id(task: str) -> str:
     return f"{task}-statement"
 
 
-def test_id(task: str, number: int) -> str:
-    return f"{task}-test" if number == 0 else f"{task}-test-{number + 1}"
-
-
 def with_numbers(text: str, tasks: Sequence[Task]) -> str:
     """Replace each `Task {name}` by that task's number."""
     for task in tasks:
@@ -119,8 +120,13 @@ def with_numbers(text: str, tasks: Sequence[Task]) -> str:
     return text
 
 
-def store_tasks(notebook: Any, tasks: Sequence[Task[str]]) -> None:
-    outlines = [{name: getattr(task, name) for name in _STORED} for task in tasks]
+def store_tasks(notebook: Any, tasks: Sequence[Task[Any]]) -> None:
+    """Write the `tasks_in` a notebook into its metadata, without their public and secret parts."""
+    outlines = [
+        {name: getattr(task, name) for name in ("name", "kind", "number", "title", "heading", "points")}
+        | {name: [*map(grade_id, getattr(task, name))] for name in _PARTS}
+        for task in tasks
+    ]
     notebook["metadata"]["mclib"] = {"tasks": msgspec.to_builtins(outlines)}
 
 
@@ -132,9 +138,10 @@ def tasks_of(notebook: Cell) -> list[Task[str]]:
     except msgspec.ValidationError:
         stored = []
     points = {name: worth for task in stored for name, worth in zip(task.scored, task.points, strict=True)}
+    answers = {grade_id(cell) for cell in cells if role_of(cell) in ("answer", "task")}
     still_fit = (
         {name for task in stored for name in task.cells} <= {*map(grade_id, cells)}
-        and {name for task in stored for name in task.answers} == {*map(grade_id, filter(_is_answer, cells))}
+        and {name for task in stored for name in task.answers} == answers
         and points == {grade_id(cell): points_of(cell) for cell in cells if points_of(cell) is not None}
     )
     return stored if still_fit else infer_tasks(notebook["cells"])
@@ -170,7 +177,21 @@ def infer_tasks(cells: Sequence[Cell]) -> list[Task[str]]:
             task.scored.append(name)
             task.points.append(points)
     ids = [grade_id(cell) for cell in cells if role_of(cell) != "plain"]
-    return [replace(task, cells=[name for name in ids if _belongs(name, task)]) for task in tasks]
+    for task in tasks:
+        own = [*task.answers_and_tests, *(f"{task.name}-{part}" for part in ("statement", "look", "try"))]
+        task.cells.extend(name for name in ids if name in own)
+    return tasks
+
+
+def tasks_in(cells: Sequence[Any]) -> list[Task[Any]]:
+    """Infer the tasks of a source notebook, each with its cells in place of their ids."""
+    by_id = {grade_id(cell): cell for cell in cells}
+    return [task.with_parts(by_id) for task in infer_tasks(cells)]
+
+
+def statement_cell(task: Task[Any]) -> Any:
+    """Return the cell that a release wrote for one of the `tasks_in` a notebook, or else None."""
+    return next((cell for cell in task.cells if grade_id(cell) == statement_id(task.name)), None)
 
 
 def statement_places(cells: Sequence[Cell], place: int) -> list[int]:
@@ -214,14 +235,5 @@ def _begin(cells: Sequence[Cell], place: int, number: int) -> Task[str]:
     )
 
 
-def _is_answer(cell: Cell) -> bool:
-    return role_of(cell) in ("answer", "task")
-
-
 def _answer_named_by(test: str) -> str:
     return re.sub(r"^tests?[-_]|[-_]tests?([-_]?\d+)?$", "", test)
-
-
-def _belongs(name: str, task: Task[str]) -> bool:
-    beside = [f"{task.name}-{part}" for part in ("statement", "look", "try")]
-    return name in task.answers_and_tests or name in beside

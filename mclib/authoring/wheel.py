@@ -1,8 +1,8 @@
 """Wheels of parts of mclib, for students and for a grader elsewhere. Neither knows an answer."""
 
-import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
+from typing import Any
 
 from hatchling.builders.wheel import WheelBuilder
 
@@ -13,27 +13,15 @@ from mclib.files.writing import write_whole
 STUDENT_SIDE = ["data", "plots", "proofs", "tasks"]
 GRADER_SIDE = [*STUDENT_SIDE, "files", "classroom", "authoring", "grading", "reporting", "lms"]
 
-_STUDENT_PROJECT = """\
-[project]
-name = "multiclass-course-student"
-version = "{version}"
-description = "What a student needs to solve the sheets of the course on multiclass classification"
-license = "MIT"
-requires-python = ">=3.11"
-dependencies = ["numpy>=1.26", "sympy>=1.13", "mpmath"]
-
-[project.optional-dependencies]
-plots = ["matplotlib>=3.8"]
-"""
-_GRADER_PROJECT = """\
-[project]
-name = "multiclass-course"
-version = "{version}"
-"""
-_BUILD = """
-[tool.hatch.build.targets.wheel]
-packages = ["mclib"]
-"""
+_STUDENT_PROJECT = {
+    "name": "multiclass-course-student",
+    "description": "What a student needs to solve the sheets of the course on multiclass classification",
+    "license": "MIT",
+    "requires-python": ">=3.11",
+    "dependencies": ["numpy>=1.26", "sympy>=1.13", "mpmath"],
+    "optional-dependencies": {"plots": ["matplotlib>=3.8"]},
+}
+_TOOL = {"hatch": {"build": {"targets": {"wheel": {"packages": ["mclib"]}}}}}
 
 
 def build_student_wheel(folder: Path) -> Path:
@@ -43,34 +31,28 @@ def build_student_wheel(folder: Path) -> Path:
 
 def build_grader_wheel(folder: Path) -> Path:
     """It names no dependencies. Its copy of the course is empty, where a full install has the solutions."""
-    return _build(folder, GRADER_SIDE, _GRADER_PROJECT, "_course/empty")
+    return _build(folder, GRADER_SIDE, {"name": "multiclass-course"}, "_course/empty")
 
 
 def modules_of(parts: list[str]) -> list[Path]:
-    package = Path(mclib.__file__).parent
-    return [*package.glob("*.py"), *(path for part in parts for path in (package / part).rglob("*.py"))]
+    return [path for path in _files_of(parts).values() if path.suffix == ".py"]
 
 
-def _build(folder: Path, parts: list[str], description: str, *empty: str) -> Path:
-    package = Path(mclib.__file__).parent
+def _files_of(parts: list[str]) -> dict[str, Path]:
+    """List the package's own modules, and all in the folders `parts`."""
+    files = list_files(Path(mclib.__file__).parent, ignore=["_course"], follow_links=True)
+    tops = {*parts, *(name for name in files if "/" not in name and name.endswith(".py"))}
+    return {name: path for name, path in files.items() if name.partition("/")[0] in tops}
+
+
+def _build(folder: Path, parts: list[str], project: dict[str, Any], *empty: str) -> Path:
+    contents = {name: path.read_bytes() for name, path in _files_of(parts).items()}
     with TemporaryDirectory() as scratch:
-        project = Path(scratch)
-        for part in parts:
-            shutil.copytree(
-                package / part,
-                project / "mclib" / part,
-                ignore=shutil.ignore_patterns("__pycache__"),
-                copy_function=shutil.copyfile,
-            )
-        for module in package.glob("*.py"):
-            shutil.copyfile(module, project / "mclib" / module.name)
-        for name in empty:
-            write_whole(project / "mclib" / name, "")
+        for name, content in (contents | dict.fromkeys(empty, b"")).items():
+            write_whole(Path(scratch, "mclib", name), content)
         # pip does nothing if the version is the installed one, so a corrected wheel must have another.
-        version = f"{mclib.__version__}.{int(digest_files(list_files(project))[:6], 16)}"
-        (project / "pyproject.toml").write_text(
-            description.format(version=version) + _BUILD, encoding="utf-8"
-        )
+        version = f"{mclib.__version__}.{int(digest_files(list_files(Path(scratch)))[:6], 16)}"
         folder.mkdir(parents=True, exist_ok=True)
-        (wheel,) = WheelBuilder(scratch).build(directory=str(folder.resolve()), versions=["standard"])
+        builder = WheelBuilder(scratch, config={"project": project | {"version": version}, "tool": _TOOL})
+        (wheel,) = builder.build(directory=str(folder.resolve()), versions=["standard"])
     return Path(wheel)

@@ -1,14 +1,12 @@
 """What a marker is told of a task: its question, its model answers, and the items that earn its points."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from dataclasses import dataclass
 
-from mclib.authoring.cells import PACKED, points_text
+from mclib.authoring.cells import PACKED, points_text, text_cell
+from mclib.authoring.keys import Items, model_answer, rubric_of
 from mclib.authoring.notation import read_edited, without_markers
-from mclib.authoring.proof_checks import models_of
 from mclib.authoring.task import Kind
-from mclib.authoring.written import Items, model_answer, rubric_of
 from mclib.classroom.folder import Classroom
 from mclib.grading.answers import Answer
 from mclib.grading.sheet import SheetNotebook, SheetTask
@@ -42,9 +40,8 @@ def briefings(classroom: Classroom, sheet: str, answers: Sequence[Answer]) -> di
     """Return one for each task that has an answer, by its key."""
     keys = {answer.task.key for answer in answers}
     notebooks = load_sheet(classroom, sheet).notebooks if keys else ()
-    return {
-        key: _briefing(n, task) for n in notebooks for task in n.tasks if (key := n.task_key(task)) in keys
-    }
+    tasks = {notebook.task_key(task): (notebook, task) for notebook in notebooks for task in notebook.tasks}
+    return {key: _briefing(*tasks[key]) for key in tasks if key in keys}
 
 
 def _briefing(notebook: SheetNotebook, task: SheetTask) -> Briefing:
@@ -59,7 +56,6 @@ def _briefing(notebook: SheetNotebook, task: SheetTask) -> Briefing:
     if task.kind is Kind.WRITTEN and models and (rubric := rubric_of(task.name, models[0][1], task.total)):
         models, routes = [("markdown", model_answer(models[0][1]))], [rubric]
     if len(routes) > 1:
-        solved: Any = {cell.id: replace(cell, source=cell.solution or cell.source) for cell in task.cells}
-        outline = notebook.stored_tasks[notebook.tasks.index(task)]
-        models = [("code", task.cell(model)) for model in models_of(read_edited(outline, solved))]
+        solved = task.with_parts({c: text_cell(c.id, c.solution or c.source) for c in task.cells})
+        models = [("code", task.cell(model)) for model in read_edited(solved).secret.models]
     return Briefing(notebook, task, models, routes)

@@ -9,7 +9,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mclib._errors import CourseError
-from mclib.authoring.preparing import Imprint, prepare, stamp
+from mclib.authoring.numbering import Imprint, stamp
+from mclib.authoring.preparing import prepare
 from mclib.authoring.wheel import build_student_wheel
 from mclib.classroom.folder import STUDENT_WHEEL, Classroom
 from mclib.classroom.times import show_time

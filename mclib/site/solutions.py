@@ -12,9 +12,9 @@ from sphinx_external_toc.api import Document, FileItem
 
 from mclib import proofs
 from mclib._errors import CourseError
-from mclib.authoring.notation import question_block, without_markers
-from mclib.authoring.proof_checks import with_typeset_problem
-from mclib.authoring.questions import read_question
+from mclib.authoring.checks import with_typeset_problem
+from mclib.authoring.keys import question_block, read_question
+from mclib.authoring.notation import without_markers
 from mclib.authoring.sheets import sheet_names, sheet_tasks
 from mclib.authoring.task import Kind, Task
 from mclib.site.parts import parts_of

@@ -8,7 +8,7 @@ from .seam import Call, Finding, Once, Send
 
 # An undecided proof may be right, so it is no mistake.
 _MISTAKES = {"refuted": "false step", "incomplete": "goal not reached", "invalid": "proof not well formed"}
-PROOF_STUB = "# YOUR PROOF HERE"
+_STUB = "# YOUR PROOF HERE"
 
 
 @dataclass(frozen=True)
@@ -39,8 +39,8 @@ def judge_proof(task: ProofTask, send: Send, points: float | None, once: Once | 
         evidence = labelled(f"{task.name} =", outcome.value)
         advice = "Write the proof between the triple quotes."
         return feedback(task.name, f"`{task.name}` should be a string.", evidence, advice)
-    if outcome.value.split() in ([], PROOF_STUB.split(), task.start.split()):
-        return not_attempted(task.name, "???" if "???" in outcome.value else PROOF_STUB)
+    if outcome.value.split() in ([], _STUB.split(), task.start.split()):
+        return not_attempted(task.name, "???" if "???" in outcome.value else _STUB)
     lines = outcome.value.replace("\r\n", "\n").split("\n")
     text = "\n".join(lines if lines[0].strip() else lines[1:])  # line 1 is the first below the quotes
     if once is None:

@@ -9,7 +9,8 @@ from traitlets.config import Config
 from mclib._errors import CourseError
 from mclib.authoring.cells import PACKED
 from mclib.authoring.examining import Examiner
-from mclib.authoring.preparing import Imprint, prepare, stamp
+from mclib.authoring.numbering import Imprint, stamp
+from mclib.authoring.preparing import prepare
 from mclib.authoring.sheets import _release
 from mclib.files.labels import grade_id
 from mclib.tasks import unpack

@@ -5,7 +5,8 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
 
-from mclib.authoring.cells import VERSION_CELL, version_in
+from mclib.authoring.cells import VERSION_CELL
+from mclib.authoring.numbering import version_in
 from mclib.authoring.release_steps import with_points
 from mclib.authoring.task import Kind
 from mclib.classroom.records import Concern, Doubt
