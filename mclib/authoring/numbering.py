@@ -56,9 +56,9 @@ def total_points(cells: Sequence[NotebookNode]) -> float:
     return round(sum(points for points in map(points_of, cells) if points is not None), 6)
 
 
-def version_in(text: str) -> int | None:
+def version_in(text: str) -> int:
     found = re.search(r"Version (\d+)$", text.strip())
-    return int(found[1]) if found else None
+    return int(found[1]) if found else 0
 
 
 def write_points(cells: Sequence[NotebookNode]) -> list[str]:
@@ -142,7 +142,7 @@ def stamp(notebooks: Sequence[NotebookNode], imprint: Imprint, files: str = "") 
     `files` is a digest of whatever else they get.
     """
     old = [cell for notebook in notebooks for cell in notebook.cells if grade_id(cell) == VERSION_CELL]
-    version = max((version_in(cell.source) or 0 for cell in old), default=0)
+    version = max((version_in(cell.source) for cell in old), default=0)
     shown = [[_handed_out(c) for c in each.cells if grade_id(c) != VERSION_CELL] for each in notebooks]
     content = digest(files, shown)
     if not version or any(own(cell).get("of") != content for cell in old):

@@ -17,9 +17,9 @@ from mclib.authoring.release_steps import ORIGIN, RELEASE_STEPS
 from mclib.authoring.sheets import sheet_names, site_address, source_notebook
 from mclib.authoring.wheel import build_student_wheel
 from mclib.classroom.folder import Classroom
-from mclib.grading.handing_out import examiner_for, hand_out, handouts, write_notebook
+from mclib.grading.release import hand_out
 from mclib.grading.sheet_rows import register
-from mclib.grading.sheet_source import load_sheet
+from mclib.grading.sheet_source import examiner_for, load_sheet, write_notebook
 
 _CONFIG = '''\
 """Settings of this class, read by both nbgrader and mclib. Any nbgrader setting may go here."""
@@ -80,6 +80,6 @@ def _add_sheets(root: Path, course_id: str, sheets: dict[str, NotebookNode], whe
             write_notebook(path := classroom.source(name) / f"{name}.ipynb", notebook)
             shutil.copy(wheel, path.parent)
             sheet = load_sheet(classroom, name, {path: notebook})
-            examiner_for(classroom, {path: notebook}).examine(handouts(sheet), {})
+            examiner_for(classroom, {path: notebook}).examine(sheet.handouts, {})
             register(gradebook, sheet)
             hand_out(classroom, sheet, {wheel.name: wheel})

@@ -14,18 +14,23 @@ from mclib.authoring.preparing import prepare
 from mclib.authoring.wheel import build_student_wheel
 from mclib.classroom.folder import STUDENT_WHEEL, Classroom
 from mclib.classroom.times import show_time
-from mclib.files.trees import copy_files, digest_files, list_files
+from mclib.files.trees import Files, copy_files, digest_files, list_files, remove_tree
 from mclib.files.writing import write_whole
 from mclib.grading.controls import solution_submission
 from mclib.grading.execution import execute, scored_tests
 from mclib.grading.grader import sandbox_for
-from mclib.grading.handing_out import examiner_for, finish_handing_out, hand_out, handouts, write_notebook
 from mclib.grading.options import Options
 from mclib.grading.sandbox.host.launcher import Launcher
 from mclib.grading.sandbox.host.reports import CellRun
 from mclib.grading.sheet import Sheet
 from mclib.grading.sheet_rows import register
-from mclib.grading.sheet_source import load_sheet, read_sources, require_runnable
+from mclib.grading.sheet_source import (
+    examiner_for,
+    load_sheet,
+    read_sources,
+    require_runnable,
+    write_notebook,
+)
 
 
 @dataclass(frozen=True)
@@ -54,7 +59,7 @@ def release(
     """
     classroom.require_sheet(name)
     with classroom.lock(say), TemporaryDirectory() as scratch:
-        finish_handing_out(classroom, name)
+        _finish_handing_out(classroom, name)
         sources = read_sources(classroom, name)
         drafts, notices = copy.deepcopy(sources), []
         # These copies are examined and handed out, whatever happens to the originals meanwhile.
@@ -68,7 +73,7 @@ def release(
             examiner = examiner_for(classroom, drafts)
             version = stamp([*drafts.values()], imprint, digest_files(files) if files else "")
             sheet = load_sheet(classroom, name, drafts)
-            examiner.examine(handouts(sheet), files)
+            examiner.examine(sheet.handouts, files)
             require_runnable(sheet)
             say("Grading the solutions and the blank sheet")
             if faults := [*_faults(classroom, sheet, timeout)]:
@@ -89,7 +94,34 @@ def release(
         if instructor is not None:
             classroom.sidecar.instructor.put(imprint.instructor or None)
         hand_out(classroom, sheet, files)
-    return Release(sheet, version, imprint, notices, changes, [*handouts(sheet), *files])
+    return Release(sheet, version, imprint, notices, changes, [*sheet.handouts, *files])
+
+
+def hand_out(classroom: Classroom, sheet: Sheet, files: Files) -> None:
+    """Replace the sheet's folder in `release/` by its notebooks and `files`. It is never half made."""
+    folder = classroom.release(sheet.name)
+    draft = folder.with_name(f".{folder.name}.partial")
+    remove_tree(draft)
+    copy_files(files, draft)
+    for name, notebook in sheet.handouts.items():
+        write_notebook(draft / name, notebook)
+    if folder.exists():
+        folder.rename(_set_aside(folder))
+    draft.rename(folder)
+    classroom.share(folder)
+    _finish_handing_out(classroom, sheet.name)
+
+
+def _finish_handing_out(classroom: Classroom, sheet: str) -> None:
+    """Remove the folder that `hand_out` set aside, or put it back if that was killed too early."""
+    folder = classroom.release(sheet)
+    if _set_aside(folder).exists() and not folder.exists():
+        _set_aside(folder).rename(folder)
+    remove_tree(_set_aside(folder))
+
+
+def _set_aside(folder: Path) -> Path:
+    return folder.with_name(f".{folder.name}.earlier")
 
 
 def _keep_wheel(wheel: Path, source: Path) -> None:
@@ -124,10 +156,7 @@ def _faults(classroom: Classroom, sheet: Sheet, timeout: float | None) -> Iterat
 
 
 def _blank(sheet: Sheet) -> Sheet:
-    notebooks = [
-        replace(notebook, cells=tuple(replace(cell, solution="") for cell in notebook.cells))
-        for notebook in sheet.notebooks
-    ]
+    notebooks = (replace(n, cells=tuple(replace(c, solution="") for c in n.cells)) for n in sheet.notebooks)
     return replace(sheet, notebooks=tuple(notebooks))
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
+import nbformat
+
 from mclib.authoring.task import Task, statement_places, title_line
 from mclib.classroom.inputs import JUDGED
 from mclib.classroom.records import TaskOutline
@@ -33,9 +35,7 @@ class SheetCell:
 
     @property
     def versions(self) -> tuple[str, ...]:
-        return (
-            (self.released,) if self.earlier in (None, self.released) else (self.released, self.earlier or "")
-        )
+        return tuple(text for text in dict.fromkeys([self.released, self.earlier]) if text is not None)
 
     @property
     def fixed(self) -> bool:
@@ -132,3 +132,8 @@ class Sheet:
     notebooks: tuple[SheetNotebook, ...]
     support: Files
     editable: Files
+
+    @property
+    def handouts(self) -> dict[str, nbformat.NotebookNode]:
+        """The notebooks as students get them, by file name."""
+        return {f"{each.name}.ipynb": nbformat.from_dict(each.handout) for each in self.notebooks}

@@ -11,7 +11,7 @@ import re
 from pathlib import Path
 from typing import Any
 
-from nbformat import NotebookNode
+from nbformat import NotebookNode, writes
 from nbgrader.converters import GenerateAssignment
 from nbgrader.nbgraderformat import SchemaTooOldError
 from nbgrader.preprocessors import ClearSolutions, IncludeHeaderFooter, SaveCells
@@ -19,11 +19,13 @@ from traitlets.utils.importstring import import_item
 
 from mclib._errors import CourseError
 from mclib.authoring.checks import refresh_schemes
+from mclib.authoring.examining import Examiner
 from mclib.authoring.release_steps import ExamineHandout
 from mclib.authoring.task import tasks_of
 from mclib.classroom.folder import Classroom
 from mclib.files.labels import grade_id, points_of, role_of
 from mclib.files.notebooks import fit_ids, read_notebook
+from mclib.files.writing import write_whole
 from mclib.grading.repair.finding import Finder
 from mclib.grading.sheet import Sheet, SheetCell, SheetNotebook
 
@@ -33,11 +35,16 @@ _LOG.addHandler(logging.NullHandler())
 
 def read_sources(classroom: Classroom, name: str) -> dict[Path, NotebookNode]:
     files = classroom.files(classroom.source(name), follow_links=True)
-    return {
-        path: read_notebook(path)
-        for file, path in files.items()
-        if file.endswith(".ipynb") and "/" not in file
-    }
+    notebooks = (path for file, path in files.items() if file.endswith(".ipynb") and "/" not in file)
+    return {path: read_notebook(path) for path in notebooks}
+
+
+def write_notebook(path: Path, notebook: NotebookNode) -> None:
+    write_whole(path, writes(notebook) + "\n")
+
+
+def examiner_for(classroom: Classroom, sources: dict[Path, NotebookNode]) -> Examiner:
+    return Examiner({path.name: notebook for path, notebook in sources.items()}, classroom.config)
 
 
 def load_sheet(classroom: Classroom, name: str, drafts: dict[Path, NotebookNode] | None = None) -> Sheet:
@@ -48,9 +55,8 @@ def load_sheet(classroom: Classroom, name: str, drafts: dict[Path, NotebookNode]
     support = {file: path for file, path in files.items() if not file.endswith(".ipynb")}
     editable = {file: support.pop(file) for file in classroom.editable(name) if file in support}
     with contextlib.chdir(classroom.root):
-        return Sheet(
-            name, tuple(_notebook(classroom, name, *each) for each in sources.items()), support, editable
-        )
+        notebooks = tuple(_notebook(classroom, name, path, source) for path, source in sources.items())
+    return Sheet(name, notebooks, support, editable)
 
 
 def finder_for(classroom: Classroom, sheet: Sheet) -> Finder:
@@ -90,31 +96,26 @@ def _notebook(classroom: Classroom, sheet: str, path: Path, notebook: NotebookNo
         solutions, graded, released = _prepare(classroom, sheet, path, notebook, earlier)
     except Exception as error:
         advice = " Run `nbgrader update .` in the class folder." * isinstance(error, SchemaTooOldError)
-        raise CourseError(
-            f"nbgrader cannot prepare {path}: {error or type(error).__name__}{advice}"
-        ) from error
-    before = {_id(cell): cell for cell in earlier if _id(cell)}
-    after = {_id(cell): cell for cell in released.cells if _id(cell)}
-    cells = []
-    for index, cell in enumerate(graded.cells):
-        name = _id(cell)
-        cells.append(
-            SheetCell(
-                index,
-                name,
-                role_of(cell),
-                points_of(cell),
-                cell.cell_type,
-                cell.source,
-                after.get(name, cell).source,
-                solutions.get(name, ""),
-                before[name].source if name in before else None,
-                before.get(name, cell).get("id"),
-                cell.metadata,
-                cell.get("attachments", {}),
-            )
+        raise CourseError(f"nbgrader cannot prepare {path}: {error}{advice}") from error
+    before, after = ({_id(cell): cell for cell in cells if _id(cell)} for cells in (earlier, released.cells))
+    cells = tuple(
+        SheetCell(
+            index,
+            name := _id(cell),
+            role_of(cell),
+            points_of(cell),
+            cell.cell_type,
+            cell.source,
+            released=after.get(name, cell).source,
+            solution=solutions.get(name, ""),
+            earlier=before.get(name, {}).get("source"),
+            uid=before.get(name, cell).get("id"),
+            metadata=cell.metadata,
+            attachments=cell.get("attachments", {}),
         )
-    return SheetNotebook(path.stem, tuple(cells), graded.metadata, released, tasks_of(released))
+        for index, cell in enumerate(graded.cells)
+    )
+    return SheetNotebook(path.stem, cells, graded.metadata, released, tasks_of(released))
 
 
 def _prepare(

@@ -15,8 +15,7 @@ from mclib.authoring.preparing import prepare
 from mclib.authoring.sheets import sheet_names
 from mclib.classroom.folder import Classroom
 from mclib.files.writing import write_whole
-from mclib.grading.handing_out import write_notebook
-from mclib.grading.sheet_source import read_sources
+from mclib.grading.sheet_source import read_sources, write_notebook
 
 
 @dataclass(frozen=True)
@@ -60,9 +59,8 @@ def apply_update(classroom: Classroom, update: Update) -> list[str]:
         with contextlib.chdir(update.path.parent):
             notices = prepare(update.after)
         if update.before:
-            names = (
-                classroom.root / "before-update" / f"{update.sheet}-{n}.ipynb" for n in itertools.count(1)
-            )
+            folder = classroom.root / "before-update"
+            names = (folder / f"{update.sheet}-{number}.ipynb" for number in itertools.count(1))
             kept = next(name for name in names if not name.exists())
             write_whole(kept, update.path.read_bytes())
             notices.append(f"The version before is in {kept}.")

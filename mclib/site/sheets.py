@@ -26,8 +26,7 @@ from mclib.files.labels import grade_id, points_of, role_of
 from mclib.files.notebooks import read_notebook
 from mclib.files.trees import list_files
 from mclib.files.writing import write_zip
-from mclib.grading.handing_out import examiner_for
-from mclib.grading.sheet_source import read_sources
+from mclib.grading.sheet_source import examiner_for, read_sources
 
 # Stands for the site's address in the book's own sheets, until it is known where they are served from.
 BOOK_URL = "https://book.invalid/"

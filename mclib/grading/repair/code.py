@@ -2,30 +2,36 @@
 
 import ast
 import builtins
+import contextlib
 import re
 import warnings
-from dataclasses import dataclass
 from functools import lru_cache
+from typing import NamedTuple
 
 from mclib.grading.sheet import SheetCell, SheetNotebook
 
 _MAX_SOURCE = 200_000
+_UNPARSED = (SyntaxError, ValueError, RecursionError, MemoryError)
 _TIMED = re.compile(r"^([ \t]*)(?:%%(?:time|capture|prun)\b.*|%time[ \t]+)", re.MULTILINE)
 _MAGIC = re.compile(r"^([ \t]*(?:\w+ ?= ?)?)[%!]{1,2}[\w./].*", re.MULTILINE)
 _FENCE = re.compile(r"^```\w*[ \t]*\n(.*?)^```", re.MULTILINE | re.DOTALL)
+_EMPTY = re.compile(r"= (\[\]|\{\}|\w+\(\))$")
 _FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 _DEFINITIONS = (*_FUNCTIONS, ast.ClassDef)
 _SCOPES = (*_DEFINITIONS, ast.Lambda, ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
 _BUILTINS = frozenset(dir(builtins))
 
 
-@dataclass(frozen=True)
-class CodeStatement:
+class CodeStatement(NamedTuple):
     text: str  # laid out afresh, so that comments and spacing make no difference
     binds: frozenset[str]
     uses: frozenset[str]
     deferred: bool  # a function or class: it needs its names only when it is called
     empty: bool  # a function with nothing in it yet
+
+    @property
+    def is_import(self) -> bool:
+        return self.text.startswith(("import ", "from "))
 
 
 @lru_cache(maxsize=4096)
@@ -34,11 +40,8 @@ def statements(source: str) -> tuple[CodeStatement, ...]:
     if len(source) > _MAX_SOURCE:
         return ()
     for text in (source, _MAGIC.sub(r"\1None", _TIMED.sub(r"\1", source))):
-        try:
-            with warnings.catch_warnings(action="ignore"):
-                return tuple(map(_statement, ast.parse(text.lstrip()).body))
-        except (SyntaxError, ValueError, RecursionError, MemoryError):
-            continue
+        with contextlib.suppress(*_UNPARSED), warnings.catch_warnings(action="ignore"):
+            return tuple(map(_statement, ast.parse(text.lstrip()).body))
     return ()
 
 
@@ -62,8 +65,7 @@ def imported_modules(source: str) -> set[str]:
     return modules
 
 
-@dataclass(frozen=True)
-class Expected:
+class Expected(NamedTuple):
     """The names that each code answer has to define, and the statements that only hold their place."""
 
     names: dict[SheetCell, frozenset[str]]
@@ -86,23 +88,15 @@ def expected(notebook: SheetNotebook) -> Expected:
         given = {statement.text for version in cell.versions for statement in statements(version)}
         stubs |= given - {statement.text for statement in solution}
         written = [statement for statement in solution if statement.text not in given]
-        bound = {name for statement in written for name in statement.binds if not _is_import(statement)}
-        bound |= {name for s in written if not s.deferred for name in s.uses} & _given_values(cell)
+        bound = {name for statement in written for name in statement.binds if not statement.is_import}
+        # A stub may set up an empty list for the answer to fill.
+        to_fill = {name for s in statements(cell.released) if _EMPTY.search(s.text) for name in s.binds}
+        bound |= {name for s in written if not s.deferred for name in s.uses} & to_fill
         checks = " ".join(test.source for test in notebook.task_of[cell].tests)
         asked = bound & set(re.findall(r"\w+", f"{cell.released} {checks}"))
         last = [statement.binds for statement in written if statement.binds][-1:]
         names[cell] = frozenset(asked or (last[0] if last else ()))
     return Expected(names, frozenset(stubs))
-
-
-def _given_values(cell: SheetCell) -> set[str]:
-    """A stub may set up an empty list for the answer to fill."""
-    given = statements(cell.released)
-    return {name for s in given if re.search(r"= (\[\]|\{\}|\w+\(\))$", s.text) for name in s.binds}
-
-
-def _is_import(statement: CodeStatement) -> bool:
-    return statement.text.startswith(("import ", "from "))
 
 
 def _statement(node: ast.stmt) -> CodeStatement:
@@ -125,13 +119,10 @@ def _statement(node: ast.stmt) -> CodeStatement:
             local.add(part.name)
         inside = nested or isinstance(part, _SCOPES)
         pending += [(child, inside) for child in ast.iter_child_nodes(part)]
-    return CodeStatement(
-        ast.unparse(node),
-        frozenset(binds),
-        frozenset(uses - local - binds - _BUILTINS),
-        isinstance(node, _DEFINITIONS),
-        isinstance(node, _FUNCTIONS) and all(map(_does_nothing, node.body)),
-    )
+    uses -= local | binds | _BUILTINS
+    deferred = isinstance(node, _DEFINITIONS)
+    empty = isinstance(node, _FUNCTIONS) and all(map(_does_nothing, node.body))
+    return CodeStatement(ast.unparse(node), frozenset(binds), frozenset(uses), deferred, empty)
 
 
 def _does_nothing(node: ast.stmt) -> bool:

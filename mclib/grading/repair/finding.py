@@ -6,7 +6,7 @@ from pathlib import Path, PurePosixPath
 
 from mclib.classroom.folder import SECRET, TIMESTAMP
 from mclib.files.archives import Unreadable
-from mclib.files.notebooks import Damaged, Document, read_cells, read_documents
+from mclib.files.notebooks import Damaged, Document, NotebookCell, read_cells, read_documents
 from mclib.files.trees import Files
 from mclib.grading.repair.code import expected, statements
 from mclib.grading.repair.plan import NO_COST
@@ -36,25 +36,22 @@ def lines_of(sources: Iterable[str]) -> Lines:
     return frozenset(line for line in squeezed if len(line) > 3) - _BOILERPLATE
 
 
+def _lines_in(cells: Iterable[NotebookCell]) -> Lines:
+    return lines_of(cell.source for cell in cells)
+
+
 class Finder:
-    def __init__(
-        self, notebooks: Sequence[SheetNotebook], other_sheets: Mapping[str, Sequence[Path]]
-    ) -> None:
+    def __init__(self, notebooks: Sequence[SheetNotebook], others: Mapping[str, Sequence[Path]]) -> None:
+        """`others` are the notebooks of the class's other sheets, by sheet."""
         self._notebooks = notebooks
-        self._lines = {t: lines_of(text for cell in t.cells for text in cell.versions) for t in notebooks}
-        self._others = [
-            (sheet, lines_of(cell.source for cell in read_cells(path)))
-            for sheet, paths in other_sheets.items()
-            for path in paths
-        ]
+        self._lines = {notebook: lines_of(notebook.texts) for notebook in notebooks}
+        self._others = [(sheet, _lines_in(read_cells(path))) for sheet in others for path in others[sheet]]
 
     def find(self, files: Files) -> Identified:
         found = Identified()
         candidates: dict[SheetNotebook, list[Document]] = {notebook: [] for notebook in self._notebooks}
         rejected: dict[str, str] = {}
-        names = sorted(
-            set(files) - {TIMESTAMP, SECRET}, key=lambda name: (".ipynb" not in name.lower(), name)
-        )
+        names = sorted(files.keys() - {TIMESTAMP, SECRET}, key=lambda n: (".ipynb" not in n.lower(), n))
         for name in names[:_MAX_FILES]:
             try:
                 for document in read_documents(name, files[name]):
@@ -79,17 +76,16 @@ class Finder:
         for host in self._notebooks:
             document = found.documents.get(host.name)
             distinct = self._lines[notebook] - self._lines[host]
-            if document and _share(distinct, lines_of(cell.source for cell in document.cells)) >= _CLOSELY:
+            if document and _share(distinct, _lines_in(document.cells)) >= _CLOSELY:
                 found.documents[host.name] = _without(document, notebook, host)
                 found.documents[notebook.name] = _without(document, host, notebook)
-                found.doubts.append(
-                    f"`{document.name}` holds {notebook.name}.ipynb too, and was graded as both."
-                )
+                both = f"`{document.name}` holds {notebook.name}.ipynb too, and was graded as both."
+                found.doubts.append(both)
                 return True
         return False
 
     def _identify(self, document: Document) -> SheetNotebook | str:
-        lines = lines_of(cell.source for cell in document.cells)
+        lines = _lines_in(document.cells)
         if not document.cells:
             return "is a notebook with no cells"
 
@@ -100,7 +96,8 @@ class Finder:
         notebook = max(self._notebooks, key=fit)
         ours = self._lines[notebook]
         for sheet, theirs in self._others:
-            if _share(theirs - ours, lines) >= 0.5 > 2 * _share(ours - theirs, lines) and ours - theirs:
+            looks_ours = not ours - theirs or _share(ours - theirs, lines) >= 0.25
+            if _share(theirs - ours, lines) >= 0.5 and not looks_ours:
                 return f"is the notebook of another sheet, {sheet}"
         if _answered(notebook, document) >= (0.01 if _named(notebook, document) else 0.5):
             return notebook
@@ -116,7 +113,8 @@ class Finder:
     ) -> None:
         proper = f"{notebook.name}.ipynb"
         work = {document: _work(document, notebook) for document in documents}
-        best = max(documents, key=lambda d: (_progress(notebook, d), d.name == proper, len(work[d]), d.name))
+        progress = {each: (_answered(notebook, each), bool(work[each])) for each in documents}
+        best = max(documents, key=lambda d: (progress[d], d.name == proper, len(work[d]), d.name))
         found.documents[notebook.name] = best
         if best.name != proper:
             found.notes.append(f"We recognised `{best.name}` as {proper} by its content. {NO_COST}")
@@ -124,15 +122,14 @@ class Finder:
             found.notes.append(f"`{best.name}` {best.mended}, but we could read it. {NO_COST}")
         for other in documents:
             if not work[other] <= work[best]:
-                found.doubts.append(
-                    f"`{best.name}` was graded, but `{other.name}` is another version, with different work."
-                )
+                why = f"`{other.name}` is another version, with different work"
+                found.doubts.append(f"`{best.name}` was graded, but {why}.")
             elif other is not best:
                 found.notes.append(f"`{other.name}` was left aside: it adds nothing to `{best.name}`.")
         for name, reason in rejected.items():
             if ".ipynb" in name.lower() and notebook.name.lower() in name.lower() and name in found.damaged:
                 found.doubts.append(f"`{best.name}` was graded, because `{name}` {reason}.")
-        likeness = _share(self._lines[notebook], lines_of(cell.source for cell in best.cells))
+        likeness = _share(self._lines[notebook], _lines_in(best.cells))
         if self._lines[notebook] and likeness < (_RESEMBLES / 2 if _answered(notebook, best) else _CLOSELY):
             found.doubts.append(f"`{best.name}` has little of the sheet in it, and may be another notebook.")
 
@@ -153,16 +150,11 @@ def _answered(notebook: SheetNotebook, document: Document) -> float:
     return _share(names, {name for source in code for name in wanted.defined_by(source)})
 
 
-def _progress(notebook: SheetNotebook, document: Document) -> tuple[float, bool]:
-    return _answered(notebook, document), bool(_work(document, notebook))
-
-
 def _work(document: Document, notebook: SheetNotebook) -> frozenset[str]:
     """Whatever is not the sheet's own text."""
-    given = {text.strip() for cell in notebook.cells for text in cell.versions}
     work = set[str]()
     for cell in document.cells:
-        if not cell.intact and cell.source.strip() not in given:
+        if not cell.intact and cell.source.strip() not in notebook.texts:
             parsed = statements(cell.source) if cell.type == "code" else ()
             work |= {statement.text for statement in parsed} or lines_of([cell.source])
     return frozenset(work)

@@ -2,6 +2,8 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from functools import partial
+from itertools import count, takewhile
 
 from rapidfuzz.fuzz import ratio
 
@@ -39,16 +41,10 @@ class _Matcher:
 
     def by_id(self) -> None:
         """Of several copies, an answer is the first with work in it, and any other cell the least changed."""
-        copies: dict[str | None, list[int]] = {}
-        for position, cell in enumerate(self.cells):
-            copies.setdefault(cell.grade_id, []).append(position)
         for wanted in self.notebook.by_id.values():
-            positions = copies.get(wanted.id, [])
-            if len(positions) > 1:
-                merit = self._work if wanted.role == "answer" else self._likeness
-                positions = [max(positions, key=lambda position: merit(wanted, position))]
-            if positions:
-                self._assign(wanted, positions[0])
+            copies = [position for position, cell in enumerate(self.cells) if cell.grade_id == wanted.id]
+            merit = self._work if wanted.role == "answer" else self._likeness
+            self._assign(wanted, [max(copies, key=partial(merit, wanted))] if copies[1:] else copies)
 
     def by_text(self) -> None:
         counts = Counter(squeeze(cell.released) for cell in self.notebook.cells)
@@ -57,92 +53,71 @@ class _Matcher:
             same = [position for position in self.free if self.texts[position] in texts]
             if counts[squeeze(wanted.released)] > 1:  # every written answer starts as the same stub
                 same = [] if wanted.role == "answer" else [p for p in same if p in self._gap(wanted)]
-            if same:
-                self._assign(wanted, same[0])
+            self._assign(wanted, same)
 
     def by_definition(self) -> None:
         owners = Counter(name for names in self.expected.names.values() for name in names)
         for wanted in self._missing():
             names = {name for name in self.expected.names.get(wanted, ()) if owners[name] == 1}
-            defining = [
-                p for p in self.free if self._is_code(p) and names & bound_names(self.cells[p].source)
-            ]
+            defining = [p for p in self.free if names & self._names_in(p)]
             if near := [position for position in defining if position in self._gap(wanted)] or defining:
-                self._assign(wanted, max(near, key=lambda position: self._work(wanted, position)))
+                self._assign(wanted, [max(near, key=partial(self._work, wanted))])
 
     def by_likeness(self) -> None:
         """Edited or retyped cells of the sheet. A cell that defines an answer is the student's own."""
         answers = frozenset().union(*self.expected.names.values())
-        scored = []
-        for wanted in self._missing():
-            for position in self.free if wanted.role != "answer" else ():
-                cell = self.cells[position]
-                if cell.type == "code" and (bound_names(cell.source) - bound_names(wanted.source)) & answers:
-                    continue
-                if cell.type == wanted.type and (likeness := self._likeness(wanted, position)) >= _SIMILAR:
-                    scored.append((-likeness, wanted.index, position))
+        scored = [
+            (-likeness, wanted.index, position)
+            for wanted in self._missing()
+            for position in (self.free if wanted.role != "answer" else ())
+            if self.cells[position].type == wanted.type
+            and not (self._names_in(position) - bound_names(wanted.source)) & answers
+            and (likeness := self._likeness(wanted, position)) >= _SIMILAR
+        ]
         for _, index, position in sorted(scored):
             if position in self.free and self.notebook.cells[index] not in self.positions:
-                self._assign(self.notebook.cells[index], position)
+                self._assign(self.notebook.cells[index], [position])
 
     def by_gap(self) -> None:
         """An answer that defines nothing to know it by is what stands where it stood."""
-        for wanted in self._missing():
-            if wanted.role != "answer":
-                continue
+        for wanted in (cell for cell in self._missing() if cell.role == "answer"):
             gap = [p for p in self._gap(wanted) if self.cells[p].type == wanted.type and self.texts[p]]
             same_uid = [p for p in self.free if wanted.uid and self.cells[p].uid == wanted.uid]
-            defining = [p for p in gap if self._work(wanted, p)[0]]
-            alone = self._next_is_found(wanted)
-            if found := same_uid or (defining if alone else []) or gap:
-                self._assign(wanted, found[0])
+            # If the next cell is missing too, the gap may hold its answer, and order is the better guide.
+            is_alone = all(cell in self.positions for cell in self.notebook.cells[wanted.index + 1 :][:1])
+            defining = [p for p in gap if is_alone and self._work(wanted, p)[0]]
+            self._assign(wanted, same_uid or defining or gap)
 
     def _missing(self) -> Iterator[SheetCell]:
         return (cell for cell in self.notebook.cells if cell not in self.positions)
 
-    def _assign(self, wanted: SheetCell, position: int) -> None:
-        self.positions[wanted] = position
-        del self.free[position]
+    def _assign(self, wanted: SheetCell, candidates: list[int]) -> None:
+        """Give a cell of the sheet the first of the `candidates`, if there are any."""
+        if candidates:
+            self.positions[wanted] = candidates[0]
+            del self.free[candidates[0]]
 
     def _gap(self, wanted: SheetCell) -> list[int]:
         """The free positions that follow the nearest earlier cell of the sheet."""
-        earlier = (
-            self.positions[c] for c in reversed(self.notebook.cells[: wanted.index]) if c in self.positions
-        )
-        position = next(earlier, -1) + 1
-        gap = []
-        while position in self.free:
-            gap.append(position)
-            position += 1
-        return gap
+        earlier = [self.positions[c] for c in self.notebook.cells[: wanted.index] if c in self.positions]
+        start = earlier[-1] + 1 if earlier else 0
+        return [*takewhile(lambda position: position in self.free, count(start))]
 
-    def _next_is_found(self, wanted: SheetCell) -> bool:
-        """Otherwise the gap holds the next answer too, and order is the better guide."""
-        following = self.notebook.cells[wanted.index + 1 : wanted.index + 2]
-        return all(cell in self.positions for cell in following)
-
-    def _is_code(self, position: int) -> bool:
-        return self.cells[position].type == "code"
+    def _names_in(self, position: int) -> frozenset[str]:
+        cell = self.cells[position]
+        return bound_names(cell.source if cell.type == "code" else "")
 
     def _work(self, wanted: SheetCell, position: int) -> tuple[bool, bool]:
-        source = self.cells[position].source
-        defined = self.expected.defined_by(source if self._is_code(position) else unfenced(source))
-        defines = bool(defined & self.expected.names.get(wanted, frozenset()))
-        return defines, bool(self.texts[position]) and not is_untouched(source, wanted)
+        cell = self.cells[position]
+        defined = self.expected.defined_by(cell.source if cell.type == "code" else unfenced(cell.source))
+        defines = not defined.isdisjoint(self.expected.names.get(wanted, ()))
+        return defines, bool(self.texts[position]) and not is_untouched(cell.source, wanted)
 
     def _likeness(self, wanted: SheetCell, position: int) -> float:
         text, cell = self.texts[position], self.cells[position]
         best = max(ratio(squeeze(version)[:_COMPARED], text[:_COMPARED]) for version in wanted.versions)
-        if (
-            wanted.type == "markdown"
-            and len(wanted.released) > 20
-            and text.startswith(squeeze(wanted.released))
-        ):
-            return max(best, _SIMILAR)  # the answer was typed under the question
-        if (
-            cell.type == "code"
-            and statements(cell.source)
-            and statements(cell.source) == statements(wanted.released)
-        ):
-            return max(best, 99)
-        return best
+        is_a_question = wanted.type == "markdown" and len(wanted.released) > 20
+        if is_a_question and text.startswith(squeeze(wanted.released)):
+            return max(best, _SIMILAR)  # the answer was typed under it
+        code = statements(cell.source) if cell.type == "code" else ()
+        return max(best, 99) if code and code == statements(wanted.released) else best

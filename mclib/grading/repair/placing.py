@@ -21,6 +21,7 @@ class PlannedCell:
     attachments: dict[str, Any] = field(default_factory=dict)
     answered: bool = False
     saved: SavedRun | None = None  # how this very text last ran for the student
+    absent: bool = False  # a cell of the sheet that the student's notebook lacks
     borrowed: bool = False  # a copy of code that stands elsewhere
     answers: set[SheetCell] = field(default_factory=set)  # the first cells of the tasks it is part of
 
@@ -47,28 +48,22 @@ def in_order(items: Sequence[PlannedCell]) -> set[SheetCell]:
 
 
 def arrange(
-    notebook: SheetNotebook,
-    items: Sequence[PlannedCell],
-    absent: Sequence[PlannedCell],
-    anchors: set[SheetCell],
-    *,
-    late: bool,
+    notebook: SheetNotebook, items: Sequence[PlannedCell], anchors: set[SheetCell], *, late: bool
 ) -> list[PlannedCell]:
     """Leave the `anchors` and the student's work where they are, and put the rest after their forerunners.
 
     A `late` test waits until the next anchor, so that it follows any further parts of its answer.
     """
-    arranged = [item for item in items if not item.fixed or item.cell in anchors]
+    arranged = [item for item in items if item.cell in anchors or not (item.fixed or item.absent)]
     placed = {item.cell: item for item in arranged if item.cell in anchors}
-    loose = {item.cell: item for item in (*items, *absent) if item not in arranged}
+    loose = {item.cell: item for item in items if item not in arranged}
     previous: PlannedCell | None = None
     for cell in notebook.cells:
         if cell in loose:
             position = arranged.index(previous) + 1 if previous else 0
-            while late and cell.role == "test" and position < len(arranged):
-                if arranged[position].cell in placed:
-                    break
-                position += 1
+            if late and cell.role == "test":
+                anchored = (p for p in range(position, len(arranged)) if arranged[p].cell in placed)
+                position = next(anchored, len(arranged))
             arranged.insert(position, loose[cell])
             placed[cell] = loose[cell]
         previous = placed.get(cell, previous)

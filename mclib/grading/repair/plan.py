@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field, replace
+from itertools import takewhile
 
 from mclib.authoring.cells import VERSION_CELL
 from mclib.authoring.numbering import version_in
@@ -11,9 +12,9 @@ from mclib.authoring.release_steps import with_points
 from mclib.authoring.task import Kind
 from mclib.classroom.records import Concern, Doubt
 from mclib.files.labels import grade_id
-from mclib.files.notebooks import Document, NotebookCell
+from mclib.files.notebooks import Document, NotebookCell, SavedRun
 from mclib.grading.repair.code import expected, statements, unfenced
-from mclib.grading.repair.definitions import Spare, supply_definitions
+from mclib.grading.repair.definitions import Spare, Supplier
 from mclib.grading.repair.matching import is_untouched, match_cells, squeeze
 from mclib.grading.repair.placing import PlannedCell, arrange, in_order
 from mclib.grading.sheet import SKIPPED, SheetCell, SheetNotebook, SheetTask
@@ -59,9 +60,7 @@ class Plan:
         wanted = expected(self.notebook)
         names = {name for cell in task.answers for name in wanted.names.get(cell, ())}
         last = max(position for position, item in enumerate(self.items) if item.cell in task.tests)
-        later = [
-            item for item in self.items[last:] if item.cell is None and item.is_code and not item.borrowed
-        ]
+        later = [each for each in self.items[last:] if each.is_code and not (each.cell or each.borrowed)]
         return min((name for item in later for name in wanted.defined_by(item.source) & names), default=None)
 
     def doubt(self, kind: Doubt, text: str, cells: Iterable[SheetCell]) -> None:
@@ -80,22 +79,22 @@ def repair(notebook: SheetNotebook, document: Document) -> Plan:
     plan.note(rejoined, "A cell was split in the middle of a statement, at {}, so we joined it again.")
     positions = match_cells(notebook, cells)
     items, spares = _items(notebook, cells, positions)
-    absent = [_from_sheet(cell) for cell in notebook.by_id.values() if cell not in positions]
-    spares += [
-        Spare(cell.source, "a cell of the sheet that had been deleted")
-        for cell in notebook.cells
-        if cell not in positions and cell.type == "code" and not cell.fixed and cell.role != "answer"
-    ]
-    spares += [Spare(_given_code(item.cell), "the sheet") for item in absent if item.cell and not item.fixed]
+    missing = [cell for cell in notebook.cells if cell not in positions]
+    deleted = [cell for cell in missing if cell.type == "code" and cell.role == "plain"]
+    spares += [Spare(cell.source, "a cell of the sheet that had been deleted") for cell in deleted]
+    spares += [Spare(_given_code(cell), "the sheet") for cell in missing if cell.id and not cell.fixed]
     anchors = in_order(items)
     _describe(plan, cells, positions, anchors)
-    plan.items = arrange(notebook, items, absent, anchors, late=True)
-    others = [arrange(notebook, items, absent, kept, late=False) for kept in (set(positions), anchors)]
-    for move in supply_definitions(notebook, plan.items, spares):
-        if move.guess:
-            plan.doubt(Doubt.REPAIR, move.text, move.task.scored)
-        elif (note := f"{move.text} {NO_COST}") not in plan.notes:
-            plan.notes.append(note)
+    items += [_from_sheet(cell, absent=True) for cell in notebook.by_id.values() if cell not in positions]
+    plan.items = arrange(notebook, items, anchors, late=True)
+    others = [arrange(notebook, items, kept, late=False) for kept in (set(positions), anchors)]
+    supplier = Supplier(notebook, plan.items, spares)
+    for task in notebook.tasks:
+        for text, is_guess in supplier.serve(task):
+            if is_guess:
+                plan.doubt(Doubt.REPAIR, text, task.scored)
+            elif (note := f"{text} {NO_COST}") not in plan.notes:
+                plan.notes.append(note)
     orders = dict.fromkeys(tuple(item for item in order if item.is_code) for order in (plan.items, *others))
     plan.alternatives = [list(order) for order in orders][1:]
     _gather_manual_answers(plan)
@@ -133,46 +132,33 @@ def _items(
     sheet_cells = {position: cell for cell, position in positions.items()}
     items, spares, guesses = [], [], []
     for position, cell in enumerate(cells):
-        known, original = sheet_cells.get(position), notebook.by_id.get(cell.grade_id or "")
+        known = sheet_cells.get(position)
+        copy_of = None if known else notebook.by_id.get(cell.grade_id or "")
+        is_edited = known and not (cell.intact or cell.source in known.versions)
         if known and known.fixed:
-            items.append(_from_sheet(known))
-            items[-1].saved = cell.saved if is_untouched(cell.source, known) else None
-            if known.type == "code" and (code := _added_code(cell, known)):
+            items.append(_from_sheet(known, saved=cell.saved if is_untouched(cell.source, known) else None))
+            if is_edited and known.type == "code" and (code := _added_code(cell, known)):
                 spares.append(Spare(code, f"the read-only cell `{known.id}`", guess=known.role == "test"))
         elif known and known.role == "answer":
             items.append(_answer(cell, known))
-        elif known is None and original and original.role == "test" and _repeats(cell, original):
             continue
-        else:
-            items.append(
-                PlannedCell(
-                    cell.type,
-                    cell.source,
-                    known,
-                    SKIPPED not in cell.tags,
-                    cell.attachments,
-                    saved=cell.saved,
-                )
-            )
-            if known is None and original and original.role == "answer":
-                items[-1].answers.add(notebook.task_of[original].answers[0])
+        elif not (copy_of and _repeats(cell, copy_of)):
+            runs = SKIPPED not in cell.tags
+            items.append(PlannedCell(cell.type, cell.source, known, runs, cell.attachments, saved=cell.saved))
+            if copy_of and copy_of.role == "answer":
+                items[-1].answers.add(notebook.task_of[copy_of].answers[0])
             if cell.type != "code" and (known is None or known.type == "code"):
                 guesses.append(Spare(unfenced(cell.source), "a text cell", guess=True))
-        if (
-            known
-            and known.type == "markdown"
-            and known.role != "answer"
-            and (text := _added_text(cell, known))
-        ):
-            items.append(
-                PlannedCell("markdown", text, attachments=cell.attachments, borrowed=not known.fixed)
-            )
+        if known and is_edited and known.type == "markdown" and (text := _added_text(cell, known)):
+            added = PlannedCell("markdown", text, attachments=cell.attachments, borrowed=not known.fixed)
+            items.append(added)
     return items, spares + guesses
 
 
-def _from_sheet(cell: SheetCell) -> PlannedCell:
+def _from_sheet(cell: SheetCell, saved: SavedRun | None = None, absent: bool = False) -> PlannedCell:
     """A deleted answer comes back as its stub, to be marked, but must not run over the student's work."""
-    return PlannedCell(cell.type, cell.source, cell, cell.fixed and cell.runs, cell.attachments)
+    runs = cell.fixed and cell.runs
+    return PlannedCell(cell.type, cell.source, cell, runs, cell.attachments, saved=saved, absent=absent)
 
 
 def _answer(cell: NotebookCell, known: SheetCell) -> PlannedCell:
@@ -189,15 +175,11 @@ def _given_code(cell: SheetCell) -> str:
 
 
 def _added_code(cell: NotebookCell, known: SheetCell) -> str:
-    if cell.intact or cell.source in known.versions:
-        return ""
     given = {statement for version in known.versions for statement in statements(version)}
     return "\n".join(statement.text for statement in statements(cell.source) if statement not in given)
 
 
 def _added_text(cell: NotebookCell, known: SheetCell) -> str:
-    if cell.intact or cell.source in known.versions:
-        return ""
     given = {squeeze(line) for version in known.versions for line in version.splitlines()}
     lines = cell.source.splitlines()
     if given - {""} - set(map(squeeze, lines)) and not known.fixed:
@@ -205,9 +187,9 @@ def _added_text(cell: NotebookCell, known: SheetCell) -> str:
     return "\n".join(line for line in lines if not line.strip() or squeeze(line) not in given).strip()
 
 
-def _repeats(cell: NotebookCell, test: SheetCell) -> bool:
+def _repeats(cell: NotebookCell, original: SheetCell) -> bool:
     """A copy or a piece of a test adds nothing to the whole test, which runs anyway."""
-    return any(squeeze(cell.source) in squeeze(version) for version in test.versions)
+    return original.role == "test" and any(squeeze(cell.source) in squeeze(v) for v in original.versions)
 
 
 def _describe(
@@ -222,24 +204,17 @@ def _describe(
     else:
         unlabelled = [cell.id for cell, theirs in found.items() if theirs.grade_id != cell.id]
         plan.note(unlabelled, "We found {} in a new cell, and recognised it by its content.")
-    plan.note(
-        (name for name in known if counts[name] > 1), "We found {} copied or split, and kept every part."
-    )
+    copied = (name for name in known if counts[name] > 1)
+    plan.note(copied, "We found {} copied or split, and kept every part.")
     ours = {*map(grade_id, plan.notebook.handout["cells"])}
-    plan.note(
-        (name for name in counts if name not in ours),
-        "The sheet has no {}, so we ran it as an ordinary cell.",
-    )
-    absent = [cell for cell in known.values() if cell not in found and cell.id != VERSION_CELL]
+    strange = (name for name in counts if name not in ours)
+    plan.note(strange, "The sheet has no {}, so we ran it as an ordinary cell.")
     if (imprint := known.get(VERSION_CELL)) in found:
-        own, present = version_in(found[imprint].source), version_in(imprint.released)
-        if own and present and own < present:
-            plan.notes.append(
-                f"This is work on version {own} of the sheet. It was graded by version {present}."
-            )
-    plan.note(
-        (cell.id for cell in absent if cell.fixed), "The notebook lacks {}, so we took it from the sheet."
-    )
+        own, now = version_in(found[imprint].source), version_in(imprint.released)
+        if 0 < own < now:
+            plan.notes.append(f"This is work on version {own} of the sheet. It was graded by version {now}.")
+    lacking = (c.id for c in known.values() if c.fixed and c not in found and c.id != VERSION_CELL)
+    plan.note(lacking, "The notebook lacks {}, so we took it from the sheet.")
     changed = [c for c, theirs in found.items() if not is_untouched(theirs.source, c)]
     edited = (c.id for c in changed if c.fixed and not found[c].intact)
     plan.note(edited, "The read-only {} had been edited, so we restored it from the sheet.")
@@ -248,22 +223,16 @@ def _describe(
     moved = (c.id for c in found if c.fixed and c not in anchors)
     plan.note(moved, "We found {} out of place, and put it back in the sheet's order.")
     # A cell that still has its checksum, and is not the sheet's, is as an earlier release had it.
-    outdated = {
-        c for c in changed if found[c].intact and with_points(found[c].source, c.points or 0) != c.released
-    }
+    intact = (c for c in changed if found[c].intact)
+    outdated = {c for c in intact if with_points(found[c].source, c.points or 0) != c.released}
     older = {cell for cell in outdated if cell.type == "code"}
     for task in plan.notebook.tasks:
         if task.kind is Kind.PROOF and outdated.isdisjoint(plan.notebook.statement_of(task)):
             older -= {*task.tests}  # the problem is the same, and only its routes differ
-        deleted = [cell for cell in task.answers if cell in absent and cell.role == "answer"]
-        setup = [
-            cell for cell in older if cell.role == "locked" and cell.index < task.answers_and_tests[-1].index
-        ]
-        if (
-            setup
-            or older.intersection(task.answers_and_tests)
-            or (deleted and all(test in absent for test in task.tests))
-        ):
+        deleted = [cell for cell in task.answers if cell not in found and cell.role == "answer"]
+        is_new = deleted and found.keys().isdisjoint(task.tests)
+        older_setup = any(c.role == "locked" and c.index < task.answers_and_tests[-1].index for c in older)
+        if is_new or older_setup or older.intersection(task.answers_and_tests):
             plan.from_older_sheet.add(task)
         elif deleted:
             plan.notes.append(f"The cell for the answer `{deleted[0].id}` had been deleted.")
@@ -310,9 +279,7 @@ def _gather_text(plan: Plan, item: PlannedCell, cell: SheetCell) -> None:
             plan.notes.append(f"We found the answer to `{cell.id}` in another cell. {NO_COST}")
         item.source, item.answered = "\n\n".join(texts), True
         item.attachments = {name: data for own in written for name, data in own.attachments.items()}
-    for own in parts:
-        if own.type == "markdown":
-            plan.items.remove(own)
+    plan.items = [own for own in plan.items if own not in parts or own.type != "markdown"]
     for own in _beside(plan.items, item, 1):
         if item.answered and own.type == "markdown":
             own.answers.add(cell)
@@ -333,11 +300,8 @@ def _gather_code(plan: Plan, item: PlannedCell, cell: SheetCell) -> None:
 
 def _beside(items: list[PlannedCell], item: PlannedCell, direction: int) -> list[PlannedCell]:
     """The student's own cells next to `item`, as far as the next cell of the sheet."""
-    found = []
-    position = items.index(item) + direction
-    while 0 <= position < len(items) and items[position].cell is None:
-        found.append(items[position])
-        position += direction
+    onwards = items[items.index(item) :: direction][1:]
+    found = [*takewhile(lambda other: other.cell is None, onwards)]
     return [own for own in found[::direction] if _has_work(own)]
 
 

@@ -9,10 +9,9 @@ from mclib.authoring.wheel import GRADER_SIDE, build_grader_wheel, modules_of
 from mclib.classroom.folder import Classroom
 from mclib.files.trees import list_files
 from mclib.files.writing import write_zip
-from mclib.grading.handing_out import examiner_for, handouts
 from mclib.grading.repair.code import imported_modules
 from mclib.grading.sandbox.libraries import LIBRARIES
-from mclib.grading.sheet_source import load_sheet, read_sources, require_runnable
+from mclib.grading.sheet_source import examiner_for, load_sheet, read_sources, require_runnable
 from mclib.lms.alone import copy_sheet
 
 _SCRIPTS = ("setup.sh", "run_autograder")
@@ -25,7 +24,7 @@ def write_autograder(classroom: Classroom, sheet: str, out: Path) -> None:
     examiner = examiner_for(classroom, notebooks)
     loaded = load_sheet(classroom, sheet, notebooks)
     # Gradescope shows students what their tests say, and their code can read the sheet's files.
-    examiner.examine(handouts(loaded), {**loaded.support, **loaded.editable})
+    examiner.examine(loaded.handouts, {**loaded.support, **loaded.editable})
     require_runnable(loaded)
     code = [cell for notebook in loaded.notebooks for cell in notebook.cells if cell.type == "code"]
     own = [path for name, path in loaded.support.items() if name.endswith(".py")]
