@@ -53,15 +53,16 @@ def preamble() -> list[NotebookNode]:
 
 def task_cells(task: Task[str]) -> list[NotebookNode]:
     """Write a task as cells. Its number and its packed checks follow once it has its place in a sheet."""
+    cells = [text_cell(statement_id(task.name), _statement(task))]
     if task.kind is Kind.WRITTEN:  # with no markers in it, nbgrader clears the whole cell
         text = f"{task.secret.solution}\n\n{task.secret.notes}".strip()
-        answer = text_cell(task.name, text, solution=True, locked=False, grade=True, points=task.total)
+        cells.append(text_cell(task.name, text, solution=True, locked=False, grade=True, points=task.total))
     else:
-        answer = code_cell(task.name, _solution(task), solution=True, locked=False)
-    cells = [text_cell(statement_id(task.name), _statement(task)), answer]
-    for number, (name, points) in enumerate(zip(task.tests, task.points, strict=False)):
-        source = task.secret.checks[number] if task.secret.checks else _test(task, number)
-        cells.append(code_cell(name, source, judged=True, grade=True, points=points))
+        cells.append(code_cell(task.name, _solution(task), solution=True, locked=False))
+        for number, points in enumerate(task.points):
+            name = f"{task.name}-test-{number + 1}" if number else f"{task.name}-test"
+            source = task.secret.checks[number] if task.secret.checks else _test(task, name, number == 0)
+            cells.append(code_cell(name, source, judged=True, grade=True, points=points))
     if task.public.trial:
         text, code = task.public.trial
         code = f"from mclib.tasks import trying\n\nwith trying():\n{textwrap.indent(code, '    ')}"
@@ -98,10 +99,10 @@ def _solution(task: Task[str]) -> str:
     return f"{head}{indent}{BEGIN}\n{body}\n{indent}{END}"
 
 
-def _test(task: Task[str], number: int) -> str:
-    has_notes = task.secret.notes and number == 0
+def _test(task: Task[str], name: str, is_first: bool) -> str:
+    has_notes = is_first and task.secret.notes
     notes = f"{HIDE}\n_notes = r'''\n{task.secret.notes}\n'''\n{SHOW}\n" if has_notes else ""
-    arguments = [f'"{task.tests[number]}",', 'unpack(""),']
+    arguments = [f'"{name}",', 'unpack(""),']
     if task.kind is Kind.CODE:
         arguments += [HIDE, '*unpack(""),', SHOW]
     if task.kind is Kind.PROOF:

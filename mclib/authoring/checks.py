@@ -5,7 +5,6 @@ import io
 import os
 import re
 from collections.abc import Sequence
-from itertools import takewhile
 from unittest.mock import patch
 
 from nbformat import NotebookNode
@@ -26,6 +25,7 @@ from mclib.tasks.questions.question import BLANK
 
 Stored = dict[str, Sequence[Sequence[str]]]  # the packed checks of a task, by the digest of their source
 
+_NAME = re.compile(r"(?m)^(?:def |class )?(\w+)(?:\(| =|,|:)")  # that a line defines
 _AS_TYPED = "<details><summary>The problem as typed, with the names to use</summary>"
 _PROBLEM = re.compile(
     rf"^(?:(?:> .*\n)+\n{_AS_TYPED}\n\n)?(?P<block>(?P<fence>```+|~~~+) *\w+ +problem\b(?s:.*?)\n(?P=fence))"
@@ -47,7 +47,7 @@ def write_checks(
         if block := question_block(with_numbers(task.secret.notes, tasks)):
             start = _write_question(task, block)
         elif task.kind is Kind.PROOF:
-            _write_scheme(task, [*takewhile(lambda other: other.name != task.name, tasks)], stored)
+            _write_scheme(task, tasks[: tasks.index(task)], stored)
         elif task.secret.cases:
             notices = _write_cases(task, above, stored)
     except (cases.Fault, ValueError) as error:
@@ -149,11 +149,7 @@ def _write_cases(task: Task[NotebookNode], above: Sequence[NotebookNode], stored
     solution, tests = without_markers(task.answers[0].source), task.tests
     # Of the cells above, those count that define a name which this task mentions.
     words = set(re.findall(r"\w+", solution + task.secret.notes))
-    used = [
-        cell.source
-        for cell in filter(_defines, above)
-        if words.intersection(re.findall(r"(?m)^(?:def |class )?(\w+)(?:\(| =|,|:)", cell.source))
-    ]
+    used = [cell.source for cell in filter(_defines, above) if words.intersection(_NAME.findall(cell.source))]
     key = digest(FORMAT, solution, task.secret.notes, used)
     if own(tests[0]).get("made_from") == key:
         return []

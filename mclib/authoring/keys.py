@@ -8,19 +8,11 @@ import re
 
 from mclib._errors import CourseError
 from mclib.authoring.blocks import Block, blocks
-from mclib.tasks.questions.choice import ChoiceOfOne, ChoiceOfSeveral
-from mclib.tasks.questions.formula import FormulaQuestion
-from mclib.tasks.questions.number import NumberQuestion
+from mclib.tasks.packing import QUESTIONS
 from mclib.tasks.questions.question import KeyLine, Question
 
 Items = list[tuple[str, float]]  # of a rubric: each a phrase and its points
 
-QUESTIONS: dict[str, type[Question]] = {
-    "number": NumberQuestion,
-    "formula": FormulaQuestion,
-    "options": ChoiceOfOne,
-    "several": ChoiceOfSeveral,
-}
 _ITEM = re.compile(r"(?:[-*] +)?\[(\d+(?:[.,]\d+)?)\]\s+(\S.*)")
 _ARROW = re.compile(r"(?:^|\s)=>(?:\s|$)")
 _ITEM_FORM = "write `[1.5] what earns these points`. Indent a line that goes on."
@@ -41,7 +33,7 @@ def read_question(block: Block) -> Question:
 
 def option_lines(block: Block) -> list[str]:
     """Return the options as a Markdown list; nothing for a question that has none."""
-    entries = _entries(block) if issubclass(QUESTIONS[block.role], ChoiceOfSeveral) else []
+    entries = _entries(block) if block.role in ("options", "several") else []
     return [f"- **({chr(ord('a') + place)})** {entry.text}" for place, entry in enumerate(entries)]
 
 

@@ -163,10 +163,9 @@ def _first_hidden_case(code: str) -> int | None:
     with contextlib.suppress(SyntaxError):
         for node in ast.walk(ast.parse(code)) if "mclib.tasks" in code else ():
             match node:
-                case ast.Call(ast.Name("check"), [_, case, *_]):
-                    return case.lineno
-                case ast.Call(ast.Name("mark"), [_, _, case, *_]):
-                    return case.lineno
+                case ast.Call(ast.Name("check" | "mark" as called), arguments):
+                    if hidden := arguments[1 if called == "check" else 2 :]:
+                        return hidden[0].lineno
     return None
 
 

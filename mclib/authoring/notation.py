@@ -13,9 +13,10 @@ from nbformat import NotebookNode
 
 from mclib._errors import CourseError
 from mclib.authoring.blocks import LIKE_AN_IDEA, SECRET_ROLES, Block, blocks, contents, is_like_notation
-from mclib.authoring.keys import QUESTIONS, option_lines, question_block, read_question, read_rubric
+from mclib.authoring.keys import option_lines, question_block, read_question, read_rubric
 from mclib.authoring.task import Kind, Part, Public, SampleAnswer, Secret, Task, statement_cell
 from mclib.files.labels import grade_id
+from mclib.tasks.packing import QUESTIONS
 
 BEGIN, END = "### BEGIN SOLUTION", "### END SOLUTION"
 NOTES = re.compile(r"^_notes = r'''\n(.*?)\n'''$", re.MULTILINE | re.DOTALL)
@@ -42,12 +43,9 @@ def read_task(text: str, advice: dict[str, str] | None = None) -> Task[str]:
     """Parse one task. A wrong answer without a sentence takes that of its name in `advice`, which grows."""
     text = "\n".join(line.rstrip() for line in text.splitlines())
     heading, *body = blocks(text)
-    title = _TITLE.fullmatch(heading.source)
-    if not title:
-        raise CourseError(
-            f"A task starts with a heading such as `### Margins (2 points)`, "
-            f"and not with `{heading.source[:60]}`."
-        )
+    if not (title := _TITLE.fullmatch(heading.source)):
+        form = "a heading such as `### Margins (2 points)`"
+        raise CourseError(f"A task starts with {form}, and not with `{heading.source[:60]}`.")
     points = [float(part) for part in (title["points"] or "0").split(" + ")]
     try:
         _refuse_near_misses(body)
@@ -170,10 +168,7 @@ def _begun(title: str, points: list[float], body: Sequence[Block]) -> Task[str]:
         trial=("\n\n".join(parts["Try"]), "\n".join(parts["try"])) if parts["try"] else None,
     )
     secret = Secret(answer.content, idea="\n\n".join(parts["Idea"]), checks=parts["check"])
-    tests = [f"{name}-test-{n}" if n > 1 else f"{name}-test" for n in range(1, len(points) + 1)]
-    tests = [] if kind is Kind.WRITTEN else tests
-    task = Task(name, kind, 0, title, answers=[name], tests=tests, scored=tests or [name], points=points)
-    return replace(task, public=public, secret=secret)
+    return Task(name, kind, 0, title, points=points, public=public, secret=secret)
 
 
 def _defined_name(code: str) -> str:

@@ -26,30 +26,14 @@ _MARK = re.compile(r'^mark\(\s*"([^"]*)"', re.MULTILINE)
 
 
 @dataclass(frozen=True)
-class Imprint:
-    """What a sheet says of itself, beside its points and its version."""
-
-    instructor: str = ""
-    due: str = ""
-
-
-@dataclass(frozen=True)
 class Section:
     """A heading, the cell that holds it, and the tasks that are answered before the next of its rank."""
 
     heading: str
     cell: NotebookNode
     tasks: list[Task[NotebookNode]]
-
-    @property
-    def number(self) -> str | None:
-        """The number in a heading such as `## Task 2`."""
-        found = NUMBERED.match(self.heading.lstrip("# "))
-        return found["number"] if found else None
-
-    @property
-    def points(self) -> float:
-        return round(sum(task.total for task in self.tasks), 6)
+    number: str  # in a heading such as `## Task 2`; otherwise empty
+    points: float
 
 
 def total_points(cells: Sequence[NotebookNode]) -> float:
@@ -88,10 +72,10 @@ def write_numbers(cells: Sequence[NotebookNode], before: int) -> list[str]:
     sections, notices = _numbered(cells), []
     numbers: dict[str, int] = {}
     # A notebook that was not made by us may go on from the numbers of another.
-    ours = not sections or any(grade_id(section.cell).endswith("-statement") for section in sections)
-    first = 1 if ours else min(int(section.number or 1) for section in sections)
+    ours = any(grade_id(section.cell).endswith("-statement") for section in sections)
+    first = 1 if ours else min((int(section.number) for section in sections), default=1)
     for number, section in enumerate(sections, first):
-        numbers.setdefault(section.number or "", number)
+        numbers.setdefault(section.number, number)
         numbers |= {f"{{{task.name}}}": number for task in section.tasks}
 
     def mention(found: re.Match[str]) -> str:
@@ -136,7 +120,7 @@ def write_standing(cells: list[NotebookNode], tasks: Sequence[Task[NotebookNode]
         cells[-1].metadata["jupyter"] = {"source_hidden": True}
 
 
-def stamp(notebooks: Sequence[NotebookNode], imprint: Imprint, files: str = "") -> int:
+def stamp(notebooks: Sequence[NotebookNode], instructor: str = "", due: str = "", files: str = "") -> int:
     """Write the line below each title, and return the version: one more whenever students' copies change.
 
     `files` is a digest of whatever else they get.
@@ -147,14 +131,14 @@ def stamp(notebooks: Sequence[NotebookNode], imprint: Imprint, files: str = "") 
     content = digest(files, shown)
     if not version or any(own(cell).get("of") != content for cell in old):
         version += 1
-    instructor = re.sub(r"[\\`*_\[\]<>$&]", lambda sign: f"&#{ord(sign[0])};", imprint.instructor)
+    instructor = re.sub(r"[\\`*_\[\]<>$&]", lambda sign: f"&#{ord(sign[0])};", instructor)
     for notebook in notebooks:
         cells = notebook.cells
         tasks = len(_numbered(cells))
         parts = [
             f"{tasks} tasks for " * (tasks > 1) + points_text(total_points(cells)),
             instructor and f"Set by {instructor}",
-            imprint.due and f"Due {imprint.due}",
+            due and f"Due {due}",
             f"Version {version}",
         ]
         line = text_cell(VERSION_CELL, " · ".join(filter(None, parts)))
@@ -179,13 +163,11 @@ def _take_points(section: Section, tests: list[NotebookNode]) -> None:
         advice = "To drop a task, delete all its cells."
         raise CourseError(f"The statement `{name}` has no test below it. {advice}")
     stated, before = POINTS.search(section.heading), own(section.cell).get("points")
-    wanted = float(stated["points"] or 0) if stated else None
-    if wanted is not None and before is not None and wanted not in (before, section.points):
+    wanted = float(stated["points"] or 0) if stated else section.points
+    if before is not None and wanted not in (before, section.points):
         if section.points != before:
-            raise CourseError(
-                f"The heading of `{name}` was changed to {points_text(wanted)}, and its tests to "
-                f"{section.points:g}. Make the two agree."
-            )
+            both = f"was changed to {points_text(wanted)}, and its tests to {section.points:g}"
+            raise CourseError(f"The heading of `{name}` {both}. Make the two agree.")
         *some, last = tests
         for test in some:
             share = total_points([test]) / before if before else 1 / len(tests)
@@ -209,4 +191,7 @@ def _sections(cells: Sequence[NotebookNode]) -> Iterator[Section]:
     for number, (place, block) in enumerate(headings):
         ends = (end for end, other in headings[number + 1 :] if other.level <= block.level)
         inside = {*map(grade_id, cells[place : next(ends, len(cells))])}
-        yield Section(block.source, cells[place], [task for task, ids in tasks if ids <= inside])
+        answered = [task for task, ids in tasks if ids <= inside]
+        numbered = NUMBERED.match(block.source.lstrip("# "))
+        points = round(sum(task.total for task in answered), 6)
+        yield Section(block.source, cells[place], answered, numbered["number"] if numbered else "", points)

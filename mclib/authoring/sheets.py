@@ -23,7 +23,7 @@ from mclib.authoring.cells import code_cell, text_cell
 from mclib.authoring.checks import Stored
 from mclib.authoring.examining import Examiner
 from mclib.authoring.notation import read_task
-from mclib.authoring.numbering import Imprint, stamp
+from mclib.authoring.numbering import stamp
 from mclib.authoring.preparing import prepare
 from mclib.authoring.release_steps import RELEASE_STEPS, ExamineHandout
 from mclib.authoring.task import Task, tasks_of, with_numbers
@@ -57,7 +57,7 @@ def source_notebook(name: str, book_url: str | None = None) -> NotebookNode:
     for cell in notebook.cells:
         if cell.cell_type == "markdown":
             cell.source = _BOOK_LINK.sub(relink, cell.source)
-    stamp([notebook], Imprint())
+    stamp([notebook])
     return notebook
 
 
@@ -78,7 +78,7 @@ def generated_files(name: str, *, afresh: bool = False) -> tuple[dict[Path, str]
     """Return what the repository should hold for a sheet, and notices. Links stay relative."""
     notebook, stored, notices = _prepared(name, afresh=afresh)
     used = [cell.metadata.get("mclib", {}).get("made_from") for cell in notebook.cells]
-    stamp([notebook], Imprint())
+    stamp([notebook])
     cases = json.dumps({key: stored[key] for key in used if key}, indent=1)
     exercise = _sources.root() / "exercises" / name / f"{name}.ipynb"
     handout = nbformat.writes(_release(name, notebook))

@@ -7,7 +7,7 @@ part stands only inside nbgrader's hidden regions, which every way of releasing 
 
 import json
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, Generic, TypeVar
@@ -22,6 +22,7 @@ Other = TypeVar("Other")
 
 POINTS = re.compile(r"\((?:(?P<points>\d+(?:\.\d+)?) (?P<unit>points?|pts?|marks?)|optional)\)\s*$")
 NUMBERED = re.compile(r"Task (?P<number>\d+)(?:[:.] +|$| (?=\(\d))")
+_LABELLED = re.compile(r"(?i)(task|question|problem|exercise|part|q)? ?\d")
 _PARTS = ("cells", "answers", "tests", "scored")
 
 
@@ -97,9 +98,9 @@ class Task(Generic[Part]):
     def answers_and_tests(self) -> list[Part]:
         return self.answers + self.tests
 
-    def with_parts(self, by_id: Mapping[Part, Other]) -> "Task[Other]":
-        """Return the same task, with a cell in the place of each id."""
-        fields: dict[str, Any] = {name: [by_id[id] for id in getattr(self, name)] for name in _PARTS}
+    def with_parts(self, part: Callable[[Part], Other]) -> "Task[Other]":
+        """Return the same task with other parts: a cell in the place of each id, or the other way round."""
+        fields: dict[str, Any] = {name: [*map(part, getattr(self, name))] for name in _PARTS}
         return Task(**vars(self) | fields)
 
     def cell(self, code: str) -> str:
@@ -122,11 +123,8 @@ def with_numbers(text: str, tasks: Sequence[Task]) -> str:
 
 def store_tasks(notebook: Any, tasks: Sequence[Task[Any]]) -> None:
     """Write the `tasks_in` a notebook into its metadata, without their public and secret parts."""
-    outlines = [
-        {name: getattr(task, name) for name in ("name", "kind", "number", "title", "heading", "points")}
-        | {name: [*map(grade_id, getattr(task, name))] for name in _PARTS}
-        for task in tasks
-    ]
+    whole = [vars(task.with_parts(grade_id)) for task in tasks]
+    outlines = [{name: each[name] for name in each if name not in ("public", "secret")} for each in whole]
     notebook["metadata"]["mclib"] = {"tasks": msgspec.to_builtins(outlines)}
 
 
@@ -153,8 +151,7 @@ def infer_tasks(cells: Sequence[Cell]) -> list[Task[str]]:
     A test whose id names an answer, as `mean-test` or `test_mean` does, belongs to that answer. Any other
     belongs to the code answers since the last test. What is marked by hand stands alone.
     """
-    test_ids = [grade_id(cell) for cell in cells if role_of(cell) == "test"]
-    named = {_answer_named_by(test) for test in test_ids}
+    named = {_answer_named_by(grade_id(cell)) for cell in cells if role_of(cell) == "test"}
     tasks: list[Task[str]] = []
     by_answer: dict[str, Task[str]] = {}
     coding: Task[str] | None = None  # the last task with a code answer
@@ -186,7 +183,7 @@ def infer_tasks(cells: Sequence[Cell]) -> list[Task[str]]:
 def tasks_in(cells: Sequence[Any]) -> list[Task[Any]]:
     """Infer the tasks of a source notebook, each with its cells in place of their ids."""
     by_id = {grade_id(cell): cell for cell in cells}
-    return [task.with_parts(by_id) for task in infer_tasks(cells)]
+    return [task.with_parts(by_id.__getitem__) for task in infer_tasks(cells)]
 
 
 def statement_cell(task: Task[Any]) -> Any:
@@ -208,14 +205,12 @@ def statement_places(cells: Sequence[Cell], place: int) -> list[int]:
 
 def title_line(text: str) -> str:
     """Return the last heading in some Markdown that could be a task's. A notice to the class could not."""
-    headings = [block.source for block in blocks(text) if block.level > 1 and block.source.startswith("#")]
-    return next(filter(_is_title, reversed(headings)), "")
-
-
-def _is_title(line: str) -> bool:
-    text = line.strip("#* ")
-    is_labelled = POINTS.search(text) or re.match(r"(?i)(task|question|problem|exercise|part|q)? ?\d", text)
-    return bool(is_labelled) or not text.endswith((".", "!"))
+    for block in reversed(blocks(text)):
+        words = block.source.strip("#* ")
+        is_title = POINTS.search(words) or _LABELLED.match(words) or not words.endswith((".", "!"))
+        if block.level > 1 and block.source.startswith("#") and is_title:
+            return block.source
+    return ""
 
 
 def _begin(cells: Sequence[Cell], place: int, number: int) -> Task[str]:
@@ -223,16 +218,11 @@ def _begin(cells: Sequence[Cell], place: int, number: int) -> Task[str]:
     if texts[1:] and any(block.level == 1 for block in blocks(texts[0])) and not POINTS.search(texts[0]):
         del texts[0]  # the notebook's title cell speaks of the whole sheet
     line = next(filter(None, map(title_line, reversed(texts))), "")
-    heading = POINTS.sub("", line).strip("# ")
-    numbered = NUMBERED.match(heading)
+    title = heading = POINTS.sub("", line).strip("# ")
+    if numbered := NUMBERED.match(heading):
+        number, title = int(numbered["number"]), heading[numbered.end() :]
     by_hand = role_of(cells[place]) != "test" and points_of(cells[place]) is not None
-    return Task(
-        name=grade_id(cells[place]),
-        kind=Kind.WRITTEN if by_hand else Kind.CODE,
-        number=int(numbered["number"]) if numbered else number,
-        title=heading[numbered.end() :] if numbered else heading,
-        heading=heading,
-    )
+    return Task(grade_id(cells[place]), Kind.WRITTEN if by_hand else Kind.CODE, number, title, heading)
 
 
 def _answer_named_by(test: str) -> str:

@@ -35,7 +35,7 @@ def release(
     points = sum(task.max_score for task in tasks)
     say(f"Version {done.version} of {sheet}, for {points:g} points, is in {classroom.release(sheet)}.")
     say("Its tests give the solutions all their points, and the blank sheet none.")
-    if not done.imprint.due:
+    if not done.due:
         say(f"It names no deadline. Set one with `mclib deadline {sheet} TIME`, and release it again.")
     if done.changes:
         section("Changed since students handed in", [[change] for change in done.changes])

@@ -56,6 +56,6 @@ def _briefing(notebook: SheetNotebook, task: SheetTask) -> Briefing:
     if task.kind is Kind.WRITTEN and models and (rubric := rubric_of(task.name, models[0][1], task.total)):
         models, routes = [("markdown", model_answer(models[0][1]))], [rubric]
     if len(routes) > 1:
-        solved = task.with_parts({c: text_cell(c.id, c.solution or c.source) for c in task.cells})
+        solved = task.with_parts(lambda cell: text_cell(cell.id, cell.solution or cell.source))
         models = [("code", task.cell(model)) for model in read_edited(solved).secret.models]
     return Briefing(notebook, task, models, routes)

@@ -9,13 +9,14 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mclib._errors import CourseError
-from mclib.authoring.numbering import Imprint, stamp
+from mclib.authoring.numbering import stamp
 from mclib.authoring.preparing import prepare
 from mclib.authoring.wheel import build_student_wheel
 from mclib.classroom.folder import STUDENT_WHEEL, Classroom
 from mclib.classroom.times import show_time
 from mclib.files.trees import Files, copy_files, digest_files, list_files, remove_tree
 from mclib.files.writing import write_whole
+from mclib.grading import sheet_source
 from mclib.grading.controls import solution_submission
 from mclib.grading.execution import execute, scored_tests
 from mclib.grading.grader import sandbox_for
@@ -24,13 +25,6 @@ from mclib.grading.sandbox.host.launcher import Launcher
 from mclib.grading.sandbox.host.reports import CellRun
 from mclib.grading.sheet import Sheet
 from mclib.grading.sheet_rows import register
-from mclib.grading.sheet_source import (
-    examiner_for,
-    load_sheet,
-    read_sources,
-    require_runnable,
-    write_notebook,
-)
 
 
 @dataclass(frozen=True)
@@ -39,7 +33,7 @@ class Release:
 
     sheet: Sheet
     version: int
-    imprint: Imprint
+    due: str  # as the sheet says it; empty if there is no deadline
     notices: list[str]
     changes: list[str]
     files: list[str]  # all that students get
@@ -60,41 +54,45 @@ def release(
     classroom.require_sheet(name)
     with classroom.lock(say), TemporaryDirectory() as scratch:
         _finish_handing_out(classroom, name)
-        sources = read_sources(classroom, name)
+        sources = sheet_source.read_sources(classroom, name)
         drafts, notices = copy.deepcopy(sources), []
         # These copies are examined and handed out, whatever happens to the originals meanwhile.
         beside = classroom.files(classroom.source(name), follow_links=True)
         copy_files({file: beside[file] for file in beside if not file.endswith(".ipynb")}, Path(scratch))
-        files, imprint = list_files(Path(scratch)), _imprint(classroom, name, instructor)
+        files = list_files(Path(scratch))
+        with classroom.book(name) as book:
+            due = show_time(book.due, classroom.zone()) if book.due else ""
+        named = classroom.sidecar.instructor.get() if instructor is None else instructor
+        set_by = " ".join((named or "").split())
         try:
             for path, notebook in drafts.items():
                 with contextlib.chdir(path.parent):
                     notices += prepare(notebook)
-            examiner = examiner_for(classroom, drafts)
-            version = stamp([*drafts.values()], imprint, digest_files(files) if files else "")
-            sheet = load_sheet(classroom, name, drafts)
+            examiner = sheet_source.examiner_for(classroom, drafts)
+            version = stamp([*drafts.values()], set_by, due, digest_files(files) if files else "")
+            sheet = sheet_source.load_sheet(classroom, name, drafts)
             examiner.examine(sheet.handouts, files)
-            require_runnable(sheet)
+            sheet_source.require_runnable(sheet)
             say("Grading the solutions and the blank sheet")
             if faults := [*_faults(classroom, sheet, timeout)]:
                 raise CourseError("\n".join(faults))
         except CourseError as error:
             raise CourseError(f"{name} was not released, and nothing was changed.\n{error}") from error
-        if read_sources(classroom, name) != sources:
+        if sheet_source.read_sources(classroom, name) != sources:
             raise CourseError(f"{name} was saved again while it was being tested. Release it once more.")
         wheel = build_student_wheel(Path(scratch)) if _uses_mclib(sheet) else None
         with classroom.gradebook() as gradebook:
             changes = register(gradebook, sheet)
         for path, notebook in drafts.items():
             if notebook != sources[path]:
-                write_notebook(path, notebook)
+                sheet_source.write_notebook(path, notebook)
         if wheel:
             files[wheel.name] = wheel
             _keep_wheel(wheel, classroom.source(name))
         if instructor is not None:
-            classroom.sidecar.instructor.put(imprint.instructor or None)
+            classroom.sidecar.instructor.put(set_by or None)
         hand_out(classroom, sheet, files)
-    return Release(sheet, version, imprint, notices, changes, [*sheet.handouts, *files])
+    return Release(sheet, version, due, notices, changes, [*sheet.handouts, *files])
 
 
 def hand_out(classroom: Classroom, sheet: Sheet, files: Files) -> None:
@@ -104,7 +102,7 @@ def hand_out(classroom: Classroom, sheet: Sheet, files: Files) -> None:
     remove_tree(draft)
     copy_files(files, draft)
     for name, notebook in sheet.handouts.items():
-        write_notebook(draft / name, notebook)
+        sheet_source.write_notebook(draft / name, notebook)
     if folder.exists():
         folder.rename(_set_aside(folder))
     draft.rename(folder)
@@ -130,13 +128,6 @@ def _keep_wheel(wheel: Path, source: Path) -> None:
     for other in source.glob(STUDENT_WHEEL):
         if other.name != wheel.name:
             other.unlink()
-
-
-def _imprint(classroom: Classroom, name: str, instructor: str | None) -> Imprint:
-    with classroom.book(name) as book:
-        due = book.due
-    instructor = classroom.sidecar.instructor.get() if instructor is None else instructor
-    return Imprint(" ".join((instructor or "").split()), show_time(due, classroom.zone()) if due else "")
 
 
 def _faults(classroom: Classroom, sheet: Sheet, timeout: float | None) -> Iterator[str]:

@@ -1,13 +1,12 @@
 """A sheet as the grader sees it: its notebooks, each cell's role, and the tasks that the cells form."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
 
 import nbformat
 
-from mclib.authoring.task import Task, statement_places, title_line
+from mclib.authoring.task import Task, statement_places, tasks_of, title_line
 from mclib.classroom.inputs import JUDGED
 from mclib.classroom.records import TaskOutline
 from mclib.files.labels import CellRole
@@ -27,13 +26,13 @@ class SheetCell:
     type: str
     source: str
     released: str
-    solution: str = ""
-    earlier: str | None = None  # its text in the release folder, which may be older than the source
-    uid: str | None = None  # the notebook format's own id
-    metadata: dict[str, Any] = field(default_factory=dict)
-    attachments: dict[str, Any] = field(default_factory=dict)
+    solution: str
+    earlier: str | None  # its text in the release folder, which may be older than the source
+    uid: str | None  # the notebook format's own id
+    metadata: dict[str, Any]
+    attachments: dict[str, Any]
 
-    @property
+    @cached_property
     def versions(self) -> tuple[str, ...]:
         return tuple(text for text in dict.fromkeys([self.released, self.earlier]) if text is not None)
 
@@ -71,9 +70,8 @@ SheetTask = Task[SheetCell]
 class SheetNotebook:
     name: str
     cells: tuple[SheetCell, ...]
-    metadata: dict[str, Any] = field(default_factory=dict)
-    handout: dict[str, Any] = field(default_factory=dict)  # the whole notebook as students get it
-    stored_tasks: Sequence[Task[str]] = ()
+    metadata: dict[str, Any]
+    handout: dict[str, Any]  # the whole notebook as students get it
 
     def key(self, cell: SheetCell) -> str:
         return f"{self.name}/{cell.id}"
@@ -92,7 +90,7 @@ class SheetNotebook:
 
     @cached_property
     def tasks(self) -> list[SheetTask]:
-        return [task.with_parts(self.by_id) for task in self.stored_tasks]
+        return [task.with_parts(self.by_id.__getitem__) for task in tasks_of(self.handout)]
 
     def statement_of(self, task: SheetTask) -> list[SheetCell]:
         places = statement_places(self.handout["cells"], task.answers_and_tests[0].index)
@@ -115,13 +113,10 @@ class SheetNotebook:
     def points(self) -> dict[str, float]:
         return {self.key(cell): cell.points or 0.0 for task in self.tasks for cell in task.scored}
 
-    @property
+    @cached_property
     def outlines(self) -> list[TaskOutline]:
-        return [
-            TaskOutline(task.name, task.heading or task.name, self.name, tuple(task.scored), task.total)
-            for task in self.stored_tasks
-            if task.scored
-        ]
+        scored = (task for task in tasks_of(self.handout) if task.scored)
+        return [TaskOutline(t.name, t.heading or t.name, self.name, tuple(t.scored), t.total) for t in scored]
 
 
 @dataclass(frozen=True, eq=False)

@@ -11,7 +11,7 @@ from nbgrader import api
 from sqlalchemy import func, or_, select
 
 from mclib._errors import CourseError
-from mclib.grading.sheet import Sheet, SheetCell, SheetNotebook
+from mclib.grading.sheet import Sheet, SheetCell
 
 
 def register(gradebook: api.Gradebook, sheet: Sheet) -> list[str]:
@@ -28,20 +28,20 @@ def register(gradebook: api.Gradebook, sheet: Sheet) -> list[str]:
         notebook = known.pop(source.name, None) or api.Notebook(name=source.name, assignment_id=row.id)
         notebook.kernelspec = notebook.kernelspec or json.dumps(source.metadata.get("kernelspec", {}))
         db.add(notebook)
-        changes += _register_cells(db, notebook, source)
+        changes += _register_cells(db, notebook, source.by_id)
     for notebook in known.values():
-        changes += _register_cells(db, notebook, SheetNotebook(notebook.name, ()))
+        changes += _register_cells(db, notebook, {})
         for gone in (*notebook.submissions, notebook):
             db.delete(gone)
     db.commit()
     return changes if row.num_submissions else []
 
 
-def _register_cells(db: Any, notebook: api.Notebook, source: SheetNotebook) -> list[str]:
+def _register_cells(db: Any, notebook: api.Notebook, cells: dict[str, SheetCell]) -> list[str]:
     rows = [*notebook.source_cells, *notebook.grade_cells, *notebook.solution_cells, *notebook.task_cells]
     existing = {(type(row), row.name): row for row in rows}
     changes = {}
-    for cell in source.by_id.values():
+    for cell in cells.values():
         for kind, values in _rows_for(cell).items():
             row = existing.pop((kind, cell.id), None)
             if row is None:
@@ -57,7 +57,7 @@ def _register_cells(db: Any, notebook: api.Notebook, source: SheetNotebook) -> l
         if kind is not api.SourceCell:
             _forget_marks(db, row, f"`{name}` of {notebook.name}")
         db.delete(row)
-        changes[name] = "was changed" if name in source.by_id else "was removed"
+        changes[name] = "was changed" if name in cells else "was removed"
     db.flush()
     return [f"`{name}` of {notebook.name} {what}." for name, what in changes.items()]
 

@@ -21,7 +21,6 @@ from mclib._errors import CourseError
 from mclib.authoring.checks import refresh_schemes
 from mclib.authoring.examining import Examiner
 from mclib.authoring.release_steps import ExamineHandout
-from mclib.authoring.task import tasks_of
 from mclib.classroom.folder import Classroom
 from mclib.files.labels import grade_id, points_of, role_of
 from mclib.files.notebooks import fit_ids, read_notebook
@@ -115,7 +114,7 @@ def _notebook(classroom: Classroom, sheet: str, path: Path, notebook: NotebookNo
         )
         for index, cell in enumerate(graded.cells)
     )
-    return SheetNotebook(path.stem, cells, graded.metadata, released, tasks_of(released))
+    return SheetNotebook(path.stem, cells, graded.metadata, released)
 
 
 def _prepare(

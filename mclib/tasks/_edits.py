@@ -46,8 +46,7 @@ def last_run(name: str) -> DefiningRun | None:
 
 def why_not_current(name: str, namespace: dict[str, Any]) -> str | None:
     """What to tell a student whose answer `name` has changed on the page, but not in Python."""
-    run = _runs.get(name)
-    if run is None:
+    if not (run := last_run(name)):
         return None
     if not run.readable:
         return "Its cell stopped with a syntax error, so Python knows only the version from before."

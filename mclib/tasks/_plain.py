@@ -9,9 +9,10 @@ import base64
 import math
 import numbers
 import sys
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from decimal import Decimal
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -76,10 +77,7 @@ def decode(data: Any) -> Any:
 
 def _encode(value: Any, budget: _Budget, depth: int) -> Any:
     budget.spend(1, depth)
-
-    def each(items: Any) -> Iterator[Any]:
-        return (_encode(item, budget, depth + 1) for item in items)
-
+    inner = partial(_encode, budget=budget, depth=depth + 1)
     value = _without_sympy(value)
     if value is None:
         return None
@@ -94,13 +92,13 @@ def _encode(value: Any, budget: _Budget, depth: int) -> Any:
         budget.spend(len(value), depth)
         return "".join(value)
     if isinstance(value, list | tuple | range):
-        return ["tuple" if isinstance(value, tuple) else "list", *each(value)]
+        return ["tuple" if isinstance(value, tuple) else "list", *map(inner, value)]
     if isinstance(value, dict):
-        return ["dict", list(each(value.keys())), list(each(value.values()))]
+        return ["dict", list(map(inner, value.keys())), list(map(inner, value.values()))]
     if isinstance(value, Variable):
         return ["symbol", value.name[:100], value.positive]
     if isinstance(value, Formula):
-        return ["formula", value.head, *each(value.args)]
+        return ["formula", value.head, *map(inner, value.args)]
     if isinstance(value, Opaque):
         return ["opaque", value.kind[:100]]
     if hasattr(type(value), "__array__"):
@@ -143,10 +141,7 @@ def _encode_array(array: np.ndarray, budget: _Budget, depth: int) -> Any:
 
 def _decode(data: Any, budget: _Budget, depth: int) -> Any:
     budget.spend(1, depth)
-
-    def each(items: list[Any]) -> list[Any]:
-        return [_decode(item, budget, depth + 1) for item in items]
-
+    inner = partial(_decode, budget=budget, depth=depth + 1)
     match data:
         case None | bool() | float():
             return data
@@ -158,15 +153,15 @@ def _decode(data: Any, budget: _Budget, depth: int) -> Any:
         case ["float", "nan" | "inf" | "-inf" as word]:
             return float(word)
         case ["list", *items]:
-            return each(items)
+            return [*map(inner, items)]
         case ["tuple", *items]:
-            return tuple(each(items))
+            return tuple(map(inner, items))
         case ["dict", list(keys), list(items)]:
-            return dict(zip(each(keys), each(items), strict=True))
+            return dict(zip(map(inner, keys), map(inner, items), strict=True))
         case ["symbol", str(name), bool(positive)]:
             return Variable(name[:100], positive)
         case ["formula", str(head), *args]:
-            return Formula(head, tuple(each(args)))
+            return Formula(head, tuple(map(inner, args)))
         case ["opaque", str(kind)]:
             return Opaque(kind[:100])
         case ["strings", list(shape), list(words)] if all(isinstance(word, str) for word in words):

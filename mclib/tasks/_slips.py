@@ -1,5 +1,6 @@
 """Diagnoses that serve every task. They compare an answer's results with the expected ones."""
 
+import contextlib
 import math
 import re
 from collections.abc import Callable, Iterator, Sequence
@@ -106,12 +107,13 @@ _SLIPS = [
     ),
 ]
 
-_FACTORS = {
-    0.5: ("halved", "Your result is half the right one."),
-    2.0: ("doubled", "Your result is twice the right one."),
-    1 / math.log(2): ("log base 2", "Your result is in bits. The natural logarithm is `np.log`."),
-    1 / math.log(10): ("log base 10", "The natural logarithm is `np.log`."),
-}
+_NATURAL = "The natural logarithm is `np.log`."
+_FIXED_FACTORS = [
+    _slip("halved", "Your result is half the right one.", lambda e: e / 2),
+    _slip("doubled", "Your result is twice the right one.", lambda e: e * 2),
+    _slip("log base 2", f"Your result is in bits. {_NATURAL}", lambda e: e / math.log(2)),
+    _slip("log base 10", _NATURAL, lambda e: e / math.log(10)),
+]
 
 _OVERFLOW = Mistake("overflow", "`exp` overflows beyond about 709. Rewrite the formula to avoid that.")
 _DIVERGED = Mistake(
@@ -164,6 +166,13 @@ _ERRORS = {
         "wrong number of arguments", "A function is called with more or fewer arguments than it takes."
     ),
 }
+_ZERO = "a number that is 0, or has rounded to 0"
+# These count only if the result is not finite where it should be.
+_WARNINGS = {
+    "overflow encountered in exp": _OVERFLOW,
+    "divide by zero encountered in log": Mistake("log of zero", f"You take the logarithm of {_ZERO}."),
+    "encountered in (scalar )?divide": Mistake("division by zero", f"You divide by {_ZERO}."),
+}
 
 
 def general_slip(attempts: Sequence[Attempt], first: Attempt) -> Mistake | None:
@@ -173,7 +182,7 @@ def general_slip(attempts: Sequence[Attempt], first: Attempt) -> Mistake | None:
     attempts = [a for a in attempts if not a.error and not callable(a.expected)]
     if isinstance(first.expected, tuple):
         return _slip_in_a_part(attempts, first)
-    for mistake in (*_SLIPS, *_scalings(first), *_shifts(first)):
+    for mistake in (*_SLIPS, *_FIXED_FACTORS, *_scalings(first), *_shifts(first)):
         if mistake.shows_in(first):
             fitting = [a for a in attempts if mistake.shows_in(a)]
             # Any one number is some multiple of any other.
@@ -185,25 +194,13 @@ def general_slip(attempts: Sequence[Attempt], first: Attempt) -> Mistake | None:
 
 def plain_cause(attempt: Attempt) -> Mistake | None:
     """What an error message or a warning gives away."""
-    for pattern, mistake in _ERRORS.items():
-        if re.search(pattern, attempt.error):
-            return mistake
+    causes = [mistake for pattern, mistake in _ERRORS.items() if re.search(pattern, attempt.error)]
     if _DIVERGED.shows_in(attempt):
-        return _DIVERGED
-    not_finite = Mistake("", "", lambda a: np.any(~np.isfinite(a.got) & np.isfinite(a.expected)))
-    if not not_finite.shows_in(attempt):
-        return None
-    if "overflow encountered in exp" in attempt.warnings:
-        return _OVERFLOW
-    if "divide by zero encountered in log" in attempt.warnings:
-        return Mistake("log of zero", "You take the logarithm of a number that is 0, or has rounded to 0.")
-    if re.search("encountered in (scalar )?divide", attempt.warnings):
-        return Mistake("division by zero", "You divide by a number that is 0, or has rounded to 0.")
-    return None
-
-
-def unread_argument(name: str) -> Mistake:
-    return Mistake("argument ignored", f"Your function never uses `{name}`, but the result depends on it.")
+        causes.append(_DIVERGED)
+    with contextlib.suppress(*MISFITS):
+        if np.any(~np.isfinite(attempt.got) & np.isfinite(attempt.expected)):
+            causes += [each for pattern, each in _WARNINGS.items() if re.search(pattern, attempt.warnings)]
+    return causes[0] if causes else None
 
 
 def _slip_in_a_part(attempts: Sequence[Attempt], first: Attempt) -> Mistake | None:
@@ -240,8 +237,6 @@ def _scaled_by(size: str, power: int) -> Callable[[Attempt], bool]:
 
 
 def _scalings(first: Attempt) -> Iterator[Mistake]:
-    for factor, (name, advice) in _FACTORS.items():
-        yield _slip(name, advice, partial(np.multiply, factor))
     for size in _sizes(first):
         too_large = f"Your result is too large by the factor {size}. Is it a sum where a mean belongs?"
         too_small = f"Your result is too small by the factor {size}. Do you divide once too often?"

@@ -13,11 +13,11 @@ import numpy as np
 from ._case import MISFITS, Attempt, Case, Mistake, result
 from ._compare import identical, matches
 from ._feedback import Feedback, feedback, labelled, not_attempted, not_defined, recorded
-from ._slips import ONE_PASS, general_slip, plain_cause, unread_argument
+from ._slips import ONE_PASS, general_slip, plain_cause
 from .seam import Call, Outcome, Send
 from .symptoms import KnownAnswer, Symptom, same_places, same_results, symptom_of
 
-_SIGNATURE = re.compile(r"(?P<name>[^\W\d]\w*)(?:\((?P<parameters>[\w, ]*)\))?")
+_SIGNATURE = re.compile(r"[^\W\d]\w*(\([\w, ]*\))?")
 _STUB = re.compile(r"NotImplementedError: (?:\n  in (?P<function>\w{1,60}):)?")
 _NEARLY = 1e-3
 
@@ -180,17 +180,15 @@ def _diagnose(task: CodeTask, trials: list[Trial], send: Send) -> Mistake | None
     if task.known:
         trials = trials + [try_case(task, case, send) for case in task.cases[len(trials) :]]
     attempts = [trial.attempt for trial in trials]
-    unread = [name for place, name in enumerate(task.parameters) if place in outcome.unread]
-    ignored = [name for name in unread if name in task.needed and not first.error]
     with _quietly():
         seen = [trial.symptom for trial in trials]
-        return (
-            same_results(task.known, seen, first)
-            or general_slip(attempts, first)
-            or same_places(task.known, seen, attempts)
-            or plain_cause(first)
-            or next((unread_argument(name) for name in ignored), None)
-        )
+        found = same_results(task.known, seen, first) or general_slip(attempts, first)
+        found = found or same_places(task.known, seen, attempts) or plain_cause(first)
+    unread = (name for place, name in enumerate(task.parameters) if place in outcome.unread)
+    if not (found or first.error) and (name := next((n for n in unread if n in task.needed), None)):
+        advice = f"Your function never uses `{name}`, but the result depends on it."
+        return Mistake("argument ignored", advice)
+    return found
 
 
 def _compare(case: Case, attempt: Attempt) -> str | None:

@@ -25,13 +25,14 @@ from .symptoms import KnownAnswer, Symptom
 
 FORMAT = 1
 Checkable = CodeTask | ProofTask | Question
-_PLAIN_TASKS: dict[str, type] = {  # those that are packed field by field
-    "proof": ProofTask,
-    "question": ChoiceOfOne,
-    "several": ChoiceOfSeveral,
+QUESTIONS: dict[str, type[Question]] = {  # by the word that marks an author's block
     "number": NumberQuestion,
     "formula": FormulaQuestion,
+    "options": ChoiceOfOne,
+    "several": ChoiceOfSeveral,
 }
+# These are packed field by field. A choice of one goes by the first of its two words.
+_PLAIN_TASKS: dict[str, type] = {"proof": ProofTask, "question": ChoiceOfOne, **QUESTIONS}
 
 
 def pack(value: Checkable | Sequence[Case], rule: str = "") -> str:
@@ -42,7 +43,7 @@ def pack(value: Checkable | Sequence[Case], rule: str = "") -> str:
         options = {name: getattr(value, name) for name in ("forbidden", "allowed", "tolerance", "needed")}
         body = ["code", value.signature, _cases(value.cases), rule, known, options]
     elif isinstance(value, ProofTask | Question):
-        body = [*(word for word, kind in _PLAIN_TASKS.items() if kind is type(value)), *astuple(value)]
+        body = [next(word for word, kind in _PLAIN_TASKS.items() if kind is type(value)), *astuple(value)]
     else:
         body = ["cases", _cases(value), rule]
     text = json.dumps([FORMAT, *body], separators=(",", ":"))
@@ -75,10 +76,9 @@ def tells_its_answer(text: str) -> bool:
 
 def unpacked_text(text: str) -> str:
     """Return all that a student can read in a packed text; nothing if it is none."""
-    try:
+    with contextlib.suppress(ValueError):
         return json.dumps(_body(text), ensure_ascii=False)
-    except ValueError:
-        return ""
+    return ""
 
 
 def _body(text: str) -> list[Any]:

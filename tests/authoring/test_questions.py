@@ -9,7 +9,7 @@ from traitlets.config import Config
 from mclib._errors import CourseError
 from mclib.authoring.cells import PACKED
 from mclib.authoring.examining import Examiner
-from mclib.authoring.numbering import Imprint, stamp
+from mclib.authoring.numbering import stamp
 from mclib.authoring.preparing import prepare
 from mclib.authoring.sheets import _release
 from mclib.files.labels import grade_id
@@ -33,7 +33,7 @@ def checks(text):
 
 
 def handout(notebook):
-    stamp([notebook := copy.deepcopy(notebook)], Imprint())
+    stamp([notebook := copy.deepcopy(notebook)])
     return _release("quiz", notebook)
 
 

@@ -125,7 +125,7 @@ class Supplier:
         return True
 
     def _offers(self, item: PlannedCell, name: str) -> bool:
-        """Whether a cell defines `name`. No test counts, nor a cell where the sheet has its own use for it."""
+        """Whether a cell defines `name`. No test counts, nor one where the sheet has its own use for it."""
         if cell := item.cell:
             is_elsewhere = self.owners.get(name, cell) is not cell
             if cell.role == "test" or (is_elsewhere and name in bound_names(cell.solution or cell.source)):
