@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
+from unicodedata import normalize
 from urllib.parse import unquote
 
 from nbformat import NotebookNode
@@ -64,13 +65,13 @@ class Examiner:
         """Read the secrets. Raises CourseError, naming the line, at a marker or a task with a slip in it."""
         self._markers = [*markers.markers_of(config)]
         self._secrets: list[SecretLines] = []
-        self._files: set[str] = set()  # those that only secret text links to, such as a solution's picture
+        self._links: list[tuple[set[str], str]] = []  # by source: its secrets' links, and its public text
         for name, source in sources.items():
             marked = [*markers.marked_cells(name, source.cells, self._markers)]
             self._secrets += _secrets_of(source.cells, marked)
             lines = [line for cell in marked for line in cell]
-            linked = (unquote(file) for line in lines if line.what for file in _LINK.findall(line.text))
-            self._files |= {file for file in linked if file not in unquote(_part(lines, ""))}
+            linked = {_loosely(unquote(f)) for line in lines if line.what for f in _LINK.findall(line.text)}
+            self._links.append((linked, normalize("NFC", unquote(_part(lines, "")))))
 
     def examine(self, notebooks: Mapping[str, NotebookNode], files: Files) -> None:
         """Raise CourseError, and name each place, if the students' `notebooks` or `files` hold a secret."""
@@ -94,7 +95,8 @@ class Examiner:
             yield f"{name}, in its metadata: {found}"
 
     def _in_file(self, name: str, path: Path) -> str | None:
-        if name in self._files:
+        loose, exact = _loosely(name), normalize("NFC", name)
+        if any(loose in linked and exact not in shown for linked, shown in self._links):
             return f"{name}: only a solution or a mark scheme shows this file"
         try:
             for place, text in texts_in(name, path.read_bytes()):
@@ -123,6 +125,11 @@ def secret_pictures(cell: NotebookNode, shown: str) -> list[str]:
     """Return the attachments of an answer that the text which is `shown` to students does not use."""
     names = cell.get("attachments", {}) if role_of(cell) == "answer" else {}
     return [name for name in names if name not in unquote(shown)]
+
+
+def _loosely(file: str) -> str:
+    """Spell a file's name in one way. On Windows and macOS, a link finds it under any of the others."""
+    return normalize("NFC", file).casefold().replace("\\", "/")
 
 
 def _squeeze(text: str) -> str:

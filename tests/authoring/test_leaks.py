@@ -228,6 +228,15 @@ def test_a_release_step_that_is_switched_off_is_noticed(course):
     assert "in the cell `t`: the start" in refusal(course)
 
 
+@pytest.mark.parametrize(
+    ("link", "file"),
+    [("Answer.PNG", "answer.png"), ("l\xf6sung.png", "lo\u0308sung.png"), ("figs\\a.png", "figs/a.png")],
+)
+def test_a_linked_picture_is_found_as_windows_and_macos_find_it(course, link, file):
+    essay = answer("essay", f"![]({link})", 1, kind="markdown")
+    assert ".png: only a solution" in refusal(course, [*sheet(), essay], {file: "a picture"})
+
+
 def test_the_picture_of_a_solution_stays_behind(course):
     essay = answer(
         "essay", "=== BEGIN SOLUTION ===\n![](attachment:a.png)\n=== END SOLUTION ===", 1, kind="markdown"
