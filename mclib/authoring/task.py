@@ -7,8 +7,8 @@ part stands only inside nbgrader's hidden regions, which every way of releasing 
 
 import json
 import re
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from enum import StrEnum, auto
 from typing import Any, Generic, TypeVar
 
@@ -22,8 +22,8 @@ Other = TypeVar("Other")
 
 POINTS = re.compile(r"\((?:(?P<points>\d+(?:\.\d+)?) (?P<unit>points?|pts?|marks?)|optional)\)\s*$")
 NUMBERED = re.compile(r"Task (?P<number>\d+)(?:[:.] +|$| (?=\(\d))")
+_LABELLED = re.compile(r"(?i)(task|question|problem|exercise|part|q)? ?\d")
 _PARTS = ("cells", "answers", "tests", "scored")
-_STORED = ("name", "kind", "number", "title", "heading", *_PARTS, "points")
 
 
 class Kind(StrEnum):
@@ -66,6 +66,12 @@ class Secret:
     checks: Sequence[str] = ()  # test cells that are written by hand, in place of `cases`
     notes: str = ""  # the blocks that the author can edit in the first test cell
 
+    @property
+    def models(self) -> list[str]:
+        """A proof task's solution and its other right answers: one for each route."""
+        texts = [self.solution, *(answer.code for answer in self.right)]
+        return [text.strip("\n") for text in texts if text.strip()]
+
 
 @dataclass(frozen=True, eq=False)
 class Task(Generic[Part]):
@@ -92,9 +98,9 @@ class Task(Generic[Part]):
     def answers_and_tests(self) -> list[Part]:
         return self.answers + self.tests
 
-    def with_parts(self, by_id: Mapping[Part, Other]) -> "Task[Other]":
-        """Return the same task, with a cell in the place of each id."""
-        fields: dict[str, Any] = {name: [by_id[id] for id in getattr(self, name)] for name in _PARTS}
+    def with_parts(self, part: Callable[[Part], Other]) -> "Task[Other]":
+        """Return the same task with other parts: a cell in the place of each id, or the other way round."""
+        fields: dict[str, Any] = {name: [*map(part, getattr(self, name))] for name in _PARTS}
         return Task(**vars(self) | fields)
 
     def cell(self, code: str) -> str:
@@ -108,10 +114,6 @@ def statement_id(task: str) -> str:
     return f"{task}-statement"
 
 
-def test_id(task: str, number: int) -> str:
-    return f"{task}-test" if number == 0 else f"{task}-test-{number + 1}"
-
-
 def with_numbers(text: str, tasks: Sequence[Task]) -> str:
     """Replace each `Task {name}` by that task's number."""
     for task in tasks:
@@ -119,8 +121,10 @@ def with_numbers(text: str, tasks: Sequence[Task]) -> str:
     return text
 
 
-def store_tasks(notebook: Any, tasks: Sequence[Task[str]]) -> None:
-    outlines = [{name: getattr(task, name) for name in _STORED} for task in tasks]
+def store_tasks(notebook: Any, tasks: Sequence[Task[Any]]) -> None:
+    """Write the `tasks_in` a notebook into its metadata, without their public and secret parts."""
+    whole = [vars(task.with_parts(grade_id)) for task in tasks]
+    outlines = [{name: each[name] for name in each if name not in ("public", "secret")} for each in whole]
     notebook["metadata"]["mclib"] = {"tasks": msgspec.to_builtins(outlines)}
 
 
@@ -132,9 +136,10 @@ def tasks_of(notebook: Cell) -> list[Task[str]]:
     except msgspec.ValidationError:
         stored = []
     points = {name: worth for task in stored for name, worth in zip(task.scored, task.points, strict=True)}
+    answers = {grade_id(cell) for cell in cells if role_of(cell) in ("answer", "task")}
     still_fit = (
         {name for task in stored for name in task.cells} <= {*map(grade_id, cells)}
-        and {name for task in stored for name in task.answers} == {*map(grade_id, filter(_is_answer, cells))}
+        and {name for task in stored for name in task.answers} == answers
         and points == {grade_id(cell): points_of(cell) for cell in cells if points_of(cell) is not None}
     )
     return stored if still_fit else infer_tasks(notebook["cells"])
@@ -146,8 +151,7 @@ def infer_tasks(cells: Sequence[Cell]) -> list[Task[str]]:
     A test whose id names an answer, as `mean-test` or `test_mean` does, belongs to that answer. Any other
     belongs to the code answers since the last test. What is marked by hand stands alone.
     """
-    test_ids = [grade_id(cell) for cell in cells if role_of(cell) == "test"]
-    named = {_answer_named_by(test) for test in test_ids}
+    named = {_answer_named_by(grade_id(cell)) for cell in cells if role_of(cell) == "test"}
     tasks: list[Task[str]] = []
     by_answer: dict[str, Task[str]] = {}
     coding: Task[str] | None = None  # the last task with a code answer
@@ -170,7 +174,21 @@ def infer_tasks(cells: Sequence[Cell]) -> list[Task[str]]:
             task.scored.append(name)
             task.points.append(points)
     ids = [grade_id(cell) for cell in cells if role_of(cell) != "plain"]
-    return [replace(task, cells=[name for name in ids if _belongs(name, task)]) for task in tasks]
+    for task in tasks:
+        own = [*task.answers_and_tests, *(f"{task.name}-{part}" for part in ("statement", "look", "try"))]
+        task.cells.extend(name for name in ids if name in own)
+    return tasks
+
+
+def tasks_in(cells: Sequence[Any]) -> list[Task[Any]]:
+    """Infer the tasks of a source notebook, each with its cells in place of their ids."""
+    by_id = {grade_id(cell): cell for cell in cells}
+    return [task.with_parts(by_id.__getitem__) for task in infer_tasks(cells)]
+
+
+def statement_cell(task: Task[Any]) -> Any:
+    """Return the cell that a release wrote for one of the `tasks_in` a notebook, or else None."""
+    return next((cell for cell in task.cells if grade_id(cell) == statement_id(task.name)), None)
 
 
 def statement_places(cells: Sequence[Cell], place: int) -> list[int]:
@@ -187,14 +205,12 @@ def statement_places(cells: Sequence[Cell], place: int) -> list[int]:
 
 def title_line(text: str) -> str:
     """Return the last heading in some Markdown that could be a task's. A notice to the class could not."""
-    headings = [block.source for block in blocks(text) if block.level > 1 and block.source.startswith("#")]
-    return next(filter(_is_title, reversed(headings)), "")
-
-
-def _is_title(line: str) -> bool:
-    text = line.strip("#* ")
-    is_labelled = POINTS.search(text) or re.match(r"(?i)(task|question|problem|exercise|part|q)? ?\d", text)
-    return bool(is_labelled) or not text.endswith((".", "!"))
+    for block in reversed(blocks(text)):
+        words = block.source.strip("#* ")
+        is_title = POINTS.search(words) or _LABELLED.match(words) or not words.endswith((".", "!"))
+        if block.level > 1 and block.source.startswith("#") and is_title:
+            return block.source
+    return ""
 
 
 def _begin(cells: Sequence[Cell], place: int, number: int) -> Task[str]:
@@ -202,26 +218,12 @@ def _begin(cells: Sequence[Cell], place: int, number: int) -> Task[str]:
     if texts[1:] and any(block.level == 1 for block in blocks(texts[0])) and not POINTS.search(texts[0]):
         del texts[0]  # the notebook's title cell speaks of the whole sheet
     line = next(filter(None, map(title_line, reversed(texts))), "")
-    heading = POINTS.sub("", line).strip("# ")
-    numbered = NUMBERED.match(heading)
+    title = heading = POINTS.sub("", line).strip("# ")
+    if numbered := NUMBERED.match(heading):
+        number, title = int(numbered["number"]), heading[numbered.end() :]
     by_hand = role_of(cells[place]) != "test" and points_of(cells[place]) is not None
-    return Task(
-        name=grade_id(cells[place]),
-        kind=Kind.WRITTEN if by_hand else Kind.CODE,
-        number=int(numbered["number"]) if numbered else number,
-        title=heading[numbered.end() :] if numbered else heading,
-        heading=heading,
-    )
-
-
-def _is_answer(cell: Cell) -> bool:
-    return role_of(cell) in ("answer", "task")
+    return Task(grade_id(cells[place]), Kind.WRITTEN if by_hand else Kind.CODE, number, title, heading)
 
 
 def _answer_named_by(test: str) -> str:
     return re.sub(r"^tests?[-_]|[-_]tests?([-_]?\d+)?$", "", test)
-
-
-def _belongs(name: str, task: Task[str]) -> bool:
-    beside = [f"{task.name}-{part}" for part in ("statement", "look", "try")]
-    return name in task.answers_and_tests or name in beside
