@@ -14,17 +14,16 @@ GREEK = {*_LOWER.split(), "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigm
 ACCENTS = ("hat", "bar", "tilde", "star")
 RELATION_TEX = {"=": "=", "<=": r"\le", "<": r"\lt", ">=": r"\ge", ">": r"\gt", "!=": r"\ne"}
 
-
-# What a notation looks like as text and as TeX.
+# What a notation looks like as text and as TeX. The fields are the operands of the operation inside it.
 _NOTATIONS = {
     "abs": ("|{0}|", r"\lvert {0} \rvert"),
     "norm": ("‖{0}‖", r"\lVert {0} \rVert"),
     "squared norm": ("‖{0}‖^2", r"\lVert {0} \rVert^2"),
-    "diag": ("diag({0})", r"\operatorname{{diag}}({0})"),
-    "tr": ("tr({0})", r"\operatorname{{tr}}({0})"),
+    "diag": ("diag({1})", r"\operatorname{{diag}}({1})"),
+    "tr": ("tr({1})", r"\operatorname{{tr}}({1})"),
     "E": ("E_{0}[{1}]", r"\mathbb{{E}}_{{{0}}}\left[{1}\right]"),
-    "max": ("max({all})", r"\max({all})"),
-    "min": ("min({all})", r"\min({all})"),
+    "max": ("max({0})", r"\max({0})"),
+    "min": ("min({0})", r"\min({0})"),
     "identity": ("I", "I"),
     "ones": ("𝟙", r"\mathbf{{1}}"),
     "unit": ("e_{0}", "e_{{{0}}}"),
@@ -40,37 +39,28 @@ def _written(node: Node) -> list[Node]:
     return [arg for arg in node.args if node.op not in ("name", "call", "grad", "hess") or not _is_axis(arg)]
 
 
-def _notation(node: Node) -> str:
-    """Name the notation in which a node was written, if it is not that of its operation."""
+def _in_notation(node: Node, write: Callable[[Node], str]) -> str:
+    """Write a node in the notation in which it was written. If that is its operation's own, return ""."""
     if node.op == "eq" and _is_axis(node.args[0]):
         first, second = node.args
-        return "unit" if not _is_axis(second) else "ones" if first.symbol is second.symbol else "identity"
-    if node.text == "list":
-        return node.op
-    return (
-        "squared norm"
-        if (node.op, node.text) == ("sum", "norm")
-        else node.text
-        if node.text in _NOTATIONS
-        else ""
-    )
+        name = "unit" if not _is_axis(second) else "ones" if first.symbol is second.symbol else "identity"
+        parts = [write(second)]
+    elif node.text == "list":
+        name, parts = node.op, [", ".join(write(term.args[1].bare()) for term in node.args[0].args)]
+    elif node.text in _NOTATIONS:
+        inner = node.args[0]
+        while node.text in ("norm", "tr") and inner.text == node.text and inner.op == "sum":
+            inner = inner.args[0]
+        name = "squared norm" if (node.op, node.text) == ("sum", "norm") else node.text
+        parts = [write(part.bare()) for part in inner.args]
+    else:
+        return ""
+    as_text, as_tex = _NOTATIONS[name]
+    return (as_tex if write is tex else as_text).format(*parts)
 
 
-def _operands(node: Node) -> list[Node]:
-    """What was written inside such a notation."""
-    inner = node.args[0]
-    while node.text in ("norm", "tr") and inner.text == node.text and inner.op == "sum":
-        inner = inner.args[0]
-    match node.text:
-        case "abs" | "norm":
-            return [inner.args[0].bare()]
-        case "diag" | "tr":
-            return [inner.args[1].bare()]
-        case "E":
-            return [part.bare() for part in inner.args]
-        case "list":
-            return [term.args[1].bare() for term in inner.args]
-    return [node.args[1]]
+def added(terms: list[str]) -> str:
+    return terms[0] + "".join(f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in terms[1:])
 
 
 def _is_entrywise(factors: tuple[Node, ...]) -> bool:
@@ -78,11 +68,9 @@ def _is_entrywise(factors: tuple[Node, ...]) -> bool:
 
 
 def text(node: Node) -> str:
+    if written := _in_notation(node, text):
+        return written
     args = [text(arg) for arg in _written(node)]
-    if notation := _notation(node):
-        return _NOTATIONS[notation][0].format(
-            *map(text, _operands(node)), all=", ".join(map(text, _operands(node)))
-        )
     match node.op:
         case "num":
             return node.text
@@ -107,11 +95,10 @@ def text(node: Node) -> str:
         case "sum" | "prod" | "max" | "min":
             return f"{node.op}{'' if node.sym.is_axis else '_' + node.sym.name}({args[0]})"
         case "add":
-            return args[0] + "".join(f" - {a[1:]}" if a[0] == "-" else f" + {a}" for a in args[1:])
+            return added(args)
         case "mul" | "div" | "pow":
-            return {"mul": "⊙" if _is_entrywise(node.args) else "*", "div": "/", "pow": "^"}[node.op].join(
-                args
-            )
+            signs = {"mul": "⊙" if _is_entrywise(node.args) else "*", "div": "/", "pow": "^"}
+            return signs[node.op].join(args)
         case "eq" | "ne" | "le" | "lt" | "ge" | "gt":
             return f"[{args[0]} {INDICATORS[node.op]} {args[1]}]"
         case "neg":
@@ -181,20 +168,15 @@ def _parenthesised(inner: str) -> str:
 
 def _open_ended(node: Node) -> bool:
     """Whether a factor written after this would seem to be inside its sum."""
-    return (node.op in BINDERS and not node.text) or (
-        node.op in ("neg", "mul") and _open_ended(node.args[-1])
-    )
-
-
-def _bound_in(node: Node) -> set[Symbol]:
-    return {part.sym for part in node.walk() if part.op in BINDERS}
+    if node.op in ("neg", "mul"):
+        return _open_ended(node.args[-1])
+    return node.op in BINDERS and not node.text
 
 
 def tex(node: Node) -> str:
+    if written := _in_notation(node, tex):
+        return written
     args = tuple(_written(node))
-    if notation := _notation(node):
-        parts = [*map(tex, _operands(node))]
-        return _NOTATIONS[notation][1].format(*parts, all=", ".join(parts))
     match node.op:
         case "num":
             mantissa, _, exponent = node.text.lower().partition("e")
@@ -204,7 +186,7 @@ def tex(node: Node) -> str:
         case "name" | "array":
             return _subscripted(name_tex(node.sym.name), [tex(arg) for arg in args])
         case "matmul":
-            return _product_tex(args, r"\,")
+            return _product_tex(args)
         case "transpose":
             return tex(args[0]) if node.text else rf"{{{tex(args[0])}}}^{{\top}}"
         case "entry":
@@ -220,9 +202,10 @@ def tex(node: Node) -> str:
         case "add":
             terms = [tex(arg) for arg in args]
             for n, arg in enumerate(args[:-1]):  # so that no later term seems to be inside a sum
-                if _open_ended(arg) and set(free_indices(*args[n + 1 :])) & _bound_in(arg):
+                bound = (part.sym for part in arg.walk() if part.op in BINDERS)
+                if _open_ended(arg) and set(free_indices(*args[n + 1 :])).intersection(bound):
                     terms[n] = _parenthesised(terms[n])
-            return terms[0] + "".join(f" - {t[1:]}" if t[0] == "-" else f" + {t}" for t in terms[1:])
+            return added(terms)
         case "mul":
             return _product_tex(args, r" \odot " if _is_entrywise(args) else r"\,")
         case "div":
@@ -248,11 +231,8 @@ def tex(node: Node) -> str:
         case "log" | "exp":
             return f"\\{node.op}" + _parenthesised(tex(args[0]))
         case "group":
-            return (
-                tex(args[0])
-                if args[0].op == "div" and args[0].args[0].op != "neg"
-                else _parenthesised(tex(args[0]))
-            )
+            is_fraction = args[0].op == "div" and args[0].args[0].op != "neg"
+            return tex(args[0]) if is_fraction else _parenthesised(tex(args[0]))
         case _:
             assert_never(node.op)
 
@@ -265,9 +245,8 @@ def _product_tex(factors: tuple[Node, ...], sign: str = r"\,") -> str:
         part = tex(factor)
         if (position and part[0] == "-") or (position < len(factors) - 1 and _open_ended(factor)):
             part = _parenthesised(part)
-        needs_dot = part.lstrip("{")[0] in "0123456789." or (
-            part.startswith(r"\frac") and result[-1:].isdigit()
-        )
+        is_mixed_number = part.startswith(r"\frac") and result[-1:].isdigit()
+        needs_dot = is_mixed_number or part.lstrip("{")[0] in "0123456789."
         result += ("" if not position else r" \cdot " if needs_dot else sign) + part
     return result
 
@@ -289,7 +268,5 @@ def _derivative_tex(node: Node) -> str:
         return f"{{{name}}}" + ("'" if node.op == "grad" else "''") + point
     parts = [tex(subscript) for subscript in subscripts]
     rank = len(call.sym.params[0].shape)
-    partials = [
-        _subscripted(r"\partial", parts[start : start + rank]) for start in range(0, len(parts), rank)
-    ]
+    partials = (_subscripted(r"\partial", parts[n : n + rank]) for n in range(0, len(parts), rank))
     return f"{''.join(partials)} {name}{point}"

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from fractions import Fraction
 from itertools import islice
 
 from mclib.proofs.refuter.counterexamples import Refuter
-from mclib.proofs.syntax import Node, Problem, Step
+from mclib.proofs.syntax import Node, Problem, Step, named, numeral
 
 _MAX_TRIED = 40
 
@@ -21,17 +20,14 @@ def likely_cause(step: Step, problem: Problem, refuter: Refuter) -> str | None:
 
 
 def _changes(right: Node, problem: Problem) -> Iterator[tuple[Node, str]]:
-    two = Node("num", value=Fraction(2), text="2")
-    scalars = (s for s in problem.names.values() if s.kind == "size" or (s.kind == "var" and not s.shape))
-    factors = [
-        Node("name", symbol=symbol) for symbol in scalars if symbol.kind == "size" or not symbol.values
-    ]
+    scalars = (symbol for symbol in problem.names.values() if not symbol.shape)
+    factors = [named(s) for s in scalars if s.kind == "size" or (s.kind == "var" and not s.values)]
 
     def rescaled(node: Node) -> Iterator[tuple[Node, str]]:
         grouped = Node("group", (node,))
         yield Node("neg", (grouped,)), "has the wrong sign"
-        yield Node("mul", (two, grouped)), "is half what it should be"
-        yield Node("div", (grouped, two)), "is twice what it should be"
+        yield Node("mul", (numeral(2), grouped)), "is half what it should be"
+        yield Node("div", (grouped, numeral(2))), "is twice what it should be"
         for factor in factors:
             yield Node("mul", (factor, grouped)), f"lacks a factor `{factor.sym.name}`"
             yield Node("div", (grouped, factor)), f"is `{factor.sym.name}` times what it should be"

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, assert_never
 from mclib.proofs.kernel.terms import Index
 from mclib.proofs.kernel.unfolding import Term, Unfolder
 from mclib.proofs.limits import STEP_WORK, Budget, Invalid, OutOfWork
+from mclib.proofs.printing import added
 from mclib.proofs.reading import parser
 from mclib.proofs.reading.cursor import RESERVED
 from mclib.proofs.syntax import Problem, Range, free_indices
@@ -164,8 +165,7 @@ def _text(expr: sympy.Basic) -> str:
     if isinstance(expr, sympy.Abs):
         return f"sqrt({_operand(expr.args[0], tight=True)}^2)"
     if expr.is_Add:
-        terms = [_text(term) for term in expr.as_ordered_terms()]
-        return terms[0] + "".join(f" - {term[1:]}" if term[0] == "-" else f" + {term}" for term in terms[1:])
+        return added([_text(term) for term in expr.as_ordered_terms()])
     if expr.is_Mul or (expr.is_Pow and expr.exp.is_Rational and expr.exp < 0):
         return _fraction(expr)
     if expr.is_Pow:

@@ -79,8 +79,9 @@ def ranges_of(indices: Iterable[Symbol]) -> tuple[Range, ...]:
     return tuple(index.values for index in indices if index.values)
 
 
-def axes_for(shape: tuple[Range, ...]) -> tuple[Symbol, ...]:
-    return tuple(map(axis, (ROW, COLUMN), shape))
+def axes_for(*shape: Range) -> tuple[Node, ...]:
+    """The subscripts that a vector or matrix of this shape leaves unwritten."""
+    return tuple(map(named, map(axis, (ROW, COLUMN), shape)))
 
 
 def turned(index: Symbol) -> Symbol:
@@ -146,6 +147,10 @@ class Node:
         """Its free axes, the row first. A number has none."""
         return tuple(sorted((s for s in self.free if s.is_axis), key=lambda s: s.name != ROW))
 
+    @property
+    def shape(self) -> tuple[Range, ...]:
+        return ranges_of(self.axes)
+
     def along(self, side: str) -> Symbol | None:
         return next((index for index in self.axes if index.name == side), None)
 
@@ -154,6 +159,11 @@ class Node:
         """Whether it may stand as a subscript."""
         is_whole = self.op == "num" and self.value.denominator == 1
         return is_whole or (self.op == "name" and self.sym.values is not None)
+
+    def fits(self, allowed: Range) -> bool:
+        """Whether this integer surely lies in a range."""
+        values = self.sym.values if self.symbol else Range(int(self.value), int(self.value))
+        return values is not None and values.within(allowed)
 
     @cached_property
     def lowered(self) -> Node:
@@ -168,9 +178,8 @@ class Node:
             return Node("mul", self.args)
         index = replace(left, name="l")
         a, b = substituted(first, {left: named(index)}), substituted(others[0], {right: named(index)})
-        return Node(
-            "sum", (Node("pow", (a, numeral(2))) if a.form == b.form else Node("mul", (a, b)),), index
-        )
+        term = Node("pow", (a, numeral(2))) if a.form == b.form else Node("mul", (a, b))
+        return Node("sum", (term,), index)
 
     @cached_property
     def form(self) -> str:
@@ -222,6 +231,11 @@ def reachable(*nodes: Node) -> list[Node]:
     return found
 
 
+def symbols_in(*nodes: Node) -> list[Symbol]:
+    """The symbols of the nodes and of every definition that they use, each once."""
+    return list(dict.fromkeys(node.symbol for node in reachable(*nodes) if node.symbol))
+
+
 def has_derivative(*nodes: Node) -> bool:
     return any(part.op in ("grad", "hess") for node in nodes for part in node.walk())
 
@@ -243,7 +257,7 @@ def substituted(node: Node, values: Mapping[Symbol, Node]) -> Node:
             raise Invalid("A function of a vector cannot be applied to a whole matrix. Give it one row.")
     if node.op in BINDERS:
         index = replace(node.sym) if node.sym in free_indices(*values.values()) else node.sym
-        inner = {**values, node.sym: Node("name", symbol=index)}
+        inner = {**values, node.sym: named(index)}
         return replace(node, args=(substituted(node.args[0], inner),), symbol=index)
     return replace(node, args=tuple(substituted(arg, values) for arg in node.args))
 

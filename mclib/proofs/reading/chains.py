@@ -1,16 +1,23 @@
-"""A chain of relations: each side read, one reading chosen, and what could not be read set aside."""
+"""A chain of relations: one reading chosen for each side, and what could not be read set aside.
 
-from collections.abc import Callable
+Of a chain's readings, the one is taken in which most steps hold on samples. That proves nothing: the steps
+are then judged like any others, and shown as they were read.
+"""
+
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field, replace
+from itertools import product
 
-from mclib.proofs.limits import Invalid
+from mclib.proofs.limits import Invalid, Misfit
 from mclib.proofs.printing import text
-from mclib.proofs.reading import matrices
+from mclib.proofs.reading import build
 from mclib.proofs.reading.cursor import Context
-from mclib.proofs.reading.lexer import ARROWS, RELATIONS, Token
-from mclib.proofs.reading.readings import Reading, best_path, with_loose_shapes
-from mclib.proofs.syntax import Node, Step, strongest
+from mclib.proofs.reading.lexer import ARROWS, DEFINITENESS, RELATIONS, Token
+from mclib.proofs.reading.lifting import depends
+from mclib.proofs.reading.readings import Reading, Readings
+from mclib.proofs.syntax import Node, Range, Step, Symbol, axes_for, free_indices, named, strongest
 
+NOT_ENTRYWISE = "This sign is not meant entry by entry. Write `‖v‖ > 0` or `v^T H v >= 0`, or use subscripts."
 Holds = Callable[[Step], bool]  # on samples
 
 
@@ -20,7 +27,7 @@ class Side:
 
     sign: Token | None  # the relation before it
     tokens: list[Token]
-    readings: list[Reading[Node]] = field(default_factory=list)
+    readings: Readings = field(default_factory=list)
 
     @property
     def relation(self) -> str:
@@ -35,9 +42,7 @@ class Chain:
     links: list[Step] = field(default_factory=list)
     faults: list[Invalid] = field(default_factory=list)
     notes: list[tuple[int, str]] = field(default_factory=list)
-    doubted: dict[int, str] = field(
-        default_factory=dict
-    )  # lines on which another reading may be the true one
+    doubted: dict[int, str] = field(default_factory=dict)  # lines on which another reading may be meant
 
 
 def sides_of(tokens: list[Token]) -> list[Side]:
@@ -71,7 +76,7 @@ def chosen(sides: list[Side], holds: Holds, loosely: Context | None) -> Chain:
     places = [place for place, side in enumerate(sides) if side.readings]
     options = [sides[place].readings for place in places]
     if loosely:
-        options = with_loose_shapes(options, loosely, sides[-1].sign)
+        options = _with_loose_shapes(options, loosely, sides[-1].sign)
 
     def link(number: int, left: Node, right: Node) -> Step:
         signs = [side.sign for side in sides[places[number] + 1 : places[number + 1] + 1] if side.sign]
@@ -80,7 +85,7 @@ def chosen(sides: list[Side], holds: Holds, loosely: Context | None) -> Chain:
     def is_true(number: int, left: Node, right: Node) -> bool:
         return _may_fit(left, right) and holds(link(number, left, right))
 
-    path, failed = best_path(options, is_true)
+    path, failed = _best_path(options, is_true)
     steps = [link(n, path[n].value, path[n + 1].value) for n in range(len(path) - 1)]
     for number in failed:
         if blamed := _blamed(steps[number], number, path, failed):
@@ -101,9 +106,65 @@ def chosen(sides: list[Side], holds: Holds, loosely: Context | None) -> Chain:
     return chain
 
 
-def _blamed(
-    step: Step, number: int, path: list[Reading[Node]], failed: list[int]
-) -> tuple[int, Invalid] | None:
+def _with_loose_shapes(sides: list[Readings], context: Context, sign: Token | None) -> list[Readings]:
+    """Add what a vector or matrix may stand for on paper: one entry of it, or a derivative's other layout.
+
+    `sign` is the last relation of the chain. If it is an order, a square matrix H may stand for vᵀHv.
+    """
+    nodes = [side[0].value for side in sides]
+    indices = [index for index in free_indices(*nodes) if not index.is_axis]
+    relation, typed = (sign.text, sign.typed) if sign else ("=", "")
+
+    def forms(side: Readings, shape: tuple[Range, ...]) -> Iterator[Reading]:
+        spare = [v for v in context.vectors if v.shape * 2 == shape and not depends(v, *nodes)]
+        if not (spare or typed in DEFINITENESS):
+            yield from side
+        unknown = context.undeclared.setdefault(("", shape[0]), Symbol("xi", "var", shape[:1], own=True))
+        column = named(spare[0] if spare else unknown, *axes_for(shape[0]))
+        strict = "" if relation[-1] == "=" else "A strict inequality fails at the vector 0."
+        for each in (each for each in side if each.value.axes == side[0].value.axes):
+            row = Node("matmul", (build.transposed(column), build.grouped(each.value)))
+            yield Reading(Node("matmul", (row, column)), each.doubt or strict)
+
+    def loosened(side: Readings) -> Iterator[Reading]:
+        node, shape, doubt = side[0].value, side[0].value.shape, "The two sides do not have the same shape."
+        is_square = len(shape) == 2 and shape[0] == shape[1]
+        if shape and relation == "!=":
+            yield from (replace(each, doubt=NOT_ENTRYWISE) for each in side)
+        else:
+            yield from forms(side, shape) if is_square and relation != "=" else side
+        if shape and not all(each.axes for each in nodes) and typed not in DEFINITENESS:
+            for at in product(*([i for i in indices if i.values == values] for values in shape)):
+                yield Reading(build.entry(node, *map(named, at)), doubt)
+        # By a square matrix, nothing shows that a transposed gradient is a convention and no slip.
+        if len(shape) == 2 and node.bare().op == "grad" and (node.bare().args[0].axes or not is_square):
+            yield Reading(build.transposed(node), doubt)
+
+    return [[*loosened(side)] for side in sides]
+
+
+def _best_path(sides: list[Readings], holds: Callable[[int, Node, Node], bool]) -> tuple[Readings, list[int]]:
+    """Choose a reading of each side. Return them, and the places of the links that fail even so."""
+    usual = [side[0] for side in sides]
+    is_plain = all(len(side) == 1 and not side[0].doubt for side in sides)
+    is_settled = is_plain and len({each.value.axes for each in usual}) < 2
+    if is_settled or all(holds(n, usual[n].value, usual[n + 1].value) for n in range(len(sides) - 1)):
+        return usual, []
+    paths = [(list[int](), rank, [each]) for rank, each in enumerate(sides[0])]  # failures, oddness, path
+    for place, side in enumerate(sides[1:]):
+        paths.sort(key=lambda path: (len(path[0]), path[1]))
+        longer = []
+        for rank, reading in enumerate(side):
+            equally_good = (path for path in paths if len(path[0]) == len(paths[0][0]))
+            joined = next((p for p in equally_good if holds(place, p[2][-1].value, reading.value)), None)
+            failed, cost, path = joined or paths[0]
+            longer.append((failed if joined else [*failed, place], cost + rank, [*path, reading]))
+        paths = longer
+    failed, _, path = min(paths, key=lambda path: (len(path[0]), path[1]))
+    return path, failed
+
+
+def _blamed(step: Step, number: int, path: Readings, failed: list[int]) -> tuple[int, Invalid] | None:
     """Find the side of a false step that counts as unread, with the reason. There may be none."""
     is_right_borne_out = number + 2 < len(path) and number + 1 not in failed
     for place in (number, number + 1) if is_right_borne_out and not number else (number + 1, number):
@@ -112,8 +173,8 @@ def _blamed(
             return place, Invalid(f"{doubt} {false}", step.line)
     if step.left.axes == step.right.axes or "num" in (step.left.op, step.right.op):
         return None
-    fault = matrices.misfit(step.left, step.right, step.line)
-    return number + 1, Invalid(fault.message, fault.line) if _may_fit(step.left, step.right) else fault
+    kind = Invalid if _may_fit(step.left, step.right) else Misfit
+    return number + 1, kind(build.misfit(step.left, step.right).message, step.line)
 
 
 def _may_fit(left: Node, right: Node) -> bool:

@@ -11,11 +11,12 @@ from typing import TypeVar
 
 from mclib.proofs.limits import MAX_NESTING, Invalid
 from mclib.proofs.printing import ACCENTS, GREEK
-from mclib.proofs.reading.lexer import CLOSING, KEYWORDS, OPENING, RELATIONS, Token, quoted, tokens
+from mclib.proofs.reading.lexer import CLOSING, KEYWORDS, OPENING, RELATIONS, Token, spelt, split_at, tokens
 from mclib.proofs.reading.markup import TRANSPOSED
 from mclib.proofs.syntax import ARITY, BINDERS, Node, Range, Step, Symbol
 
 T = TypeVar("T")
+Choices = dict[Hashable, int]
 RESERVED = ("log", "exp", "sqrt", *KEYWORDS, "grad", "hess", "sum", "prod", "by", "in", "using")
 WORDS = (*ARITY, *BINDERS, "argmax", "argmin", "diag", "tr", "ln", "delta", "e")  # may start a longer word
 MOMENTS = ("E", "Var", "var", "V", "Cov")
@@ -43,10 +44,6 @@ class Context:
         """The names of the matrices as capitals, in which they may be written too."""
         return [name.upper() for name, each in self.names.items() if len(each.shape) == 2 and len(name) == 1]
 
-    def any_vector(self, values: Range) -> Symbol:
-        """Return a vector about which nothing is known."""
-        return self.undeclared.setdefault(("", values), Symbol("xi", "var", (values,), own=True))
-
     def letter(self, name: str, values: Range | None = None) -> Symbol:
         """Return the index over `values`, or the real variable, that an undeclared letter stands for."""
         new = Symbol(name, "index" if values else "var", values=values, own=True)
@@ -63,9 +60,8 @@ def is_spelt_with(word: str, names: Collection[str]) -> bool:
     """Whether `word` is some of `names`, digits and underscores, run together."""
     ends = {0}
     for end in range(1, len(word) + 1 if len(word) <= _LONGEST_WORD else 0):
-        if any(
-            word[start:end] in names or (start + 1 == end and not word[start].isalpha()) for start in ends
-        ):
+        pieces = (word[start:end] for start in ends)
+        if any(piece in names or (len(piece) == 1 and not piece.isalpha()) for piece in pieces):
             ends.add(end)
     return len(word) in ends
 
@@ -82,14 +78,12 @@ def is_short_for(word: str, letter: str) -> bool:
 class Cursor:
     """With `typed`, the text follows a keyword, where nothing is guessed and brackets mean what they say."""
 
-    def __init__(
-        self, tokens: list[Token], context: Context, typed: bool, choices: dict[Hashable, int]
-    ) -> None:
+    def __init__(self, tokens: list[Token], context: Context, typed: bool, choices: Choices) -> None:
         self.tokens = [*tokens, Token("end", "", tokens[-1].line)]
         self.context, self.names, self.typed = context, dict(context.names), typed
         self.position = self.nesting = 0
         self.choices = choices
-        self.offered: dict[Hashable, int] = {}  # each question that came up, with its number of answers
+        self.offered: Choices = {}  # each question that came up, with its number of answers
         self.doubt = ""  # why this reading counts only if it holds
 
     def choose(self, question: Hashable, options: Sequence[T]) -> T:
@@ -99,6 +93,10 @@ class Cursor:
 
     def either(self, question: Hashable, usually: bool) -> bool:
         return self.choose((question, usually), (usually, not usually))
+
+    def perhaps(self, question: Hashable) -> bool:
+        """Whether this reading tries something unusual, which only paper allows."""
+        return not self.typed and self.either(question, False)
 
     def guess(self, fault: Invalid) -> None:
         """Read on in spite of a fault, if the text is not typed."""
@@ -133,41 +131,46 @@ class Cursor:
         self.position += found * len(texts)
         return found
 
-    def fail(self, message: str) -> Invalid:
-        """An error at the token read last."""
-        return Invalid(message, self.peek(-1).line)
+    def accept_script(self, sign: str, text: str) -> bool:
+        """Take `^2` or `^{2}`, or the like."""
+        return self.accept(sign, text) or self.accept(sign, "{", text, "}")
 
     def unexpected(self, wanted: str) -> Invalid:
         token = self.next
         if token.kind == "unknown" or token.text in ("|", "_"):
-            return Invalid(f"{quoted(token)} has no meaning here.", token.line)
-        found = "the formula ends" if token.kind == "end" else f"found {quoted(token)}"
+            return Invalid(f"{token.quoted} has no meaning here.", token.line)
+        found = "the formula ends" if token.kind == "end" else f"found {token.quoted}"
         return Invalid(f"Expected {wanted}, but {found}.", token.line)
 
     def expect(self, text: str) -> None:
         if not self.accept(text):
             raise self.unexpected(f"`{text}`")
 
-    def nested(self, parse: Callable[[], T]) -> T:
+    def nested(self, parse: Callable[..., T], *args: object) -> T:
         self.nesting += 1
         if self.nesting > MAX_NESTING:
-            raise self.fail(f"This is nested more than {MAX_NESTING} deep, which is the limit.")
-        found = parse()
+            raise Invalid(f"This is nested more than {MAX_NESTING} deep, which is the limit.")
+        found = parse(*args)
         self.nesting -= 1
         return found
 
-    def whole(self, parse: Callable[[], T]) -> T:
-        found = parse()
+    def whole(self, parse: Callable[..., T], *args: object) -> T:
+        """Read the tokens to their end. A fault that names no line is put at the token read last."""
+        try:
+            found = parse(*args)
+        except Invalid as fault:
+            fault.line = fault.line or self.peek(-1).line
+            raise
         if self.next.kind != "end":
             raise self.unexpected("an operator or the end of the line")
         return found
 
-    def apart(self, some: list[Token], parse: Callable[[], T]) -> T:
+    def apart(self, some: list[Token], parse: Callable[..., T], *args: object) -> T:
         """Read other tokens to their end, and come back."""
         outer = self.tokens, self.position
         self.tokens, self.position = [*some, Token("end", "", self.peek(-1).line)], 0
         try:
-            return self.nested(lambda: self.whole(parse))
+            return self.nested(self.whole, parse, *args)
         finally:
             self.tokens, self.position = outer
 
@@ -235,7 +238,7 @@ class Cursor:
         if self.next.kind != "name":
             return
         word, label = self.next.text, self.bracketed(2) if self.peek(1).text == "_" else []
-        stem, *suffixes = word.split("_") + ["".join(token.text for token in label)] * bool(label)
+        stem, *suffixes = word.split("_") + [spelt(label)] * bool(label)
         if word in self.names and not label:
             return
         alike = [name for name in self.names if is_short_for(name, stem) or is_short_for(stem, name)]
@@ -270,7 +273,7 @@ class Cursor:
             hint = f"Did you mean `{close[0]}`?"
         else:
             hint = "Define it first, with `let`."
-        unknown = self.fail(f"The name `{name}` is not known. {hint}")
+        unknown = Invalid(f"The name `{name}` is not known. {hint}")
         alike = [s for s in self.names.values() if s.name.lower() == name.lower() and s.kind != "size"]
         options = [s for s in alike if s.values or not values]
         if is_letter(name):
@@ -281,20 +284,3 @@ class Cursor:
             raise unknown
         self.guess(unknown)
         return self.choose(("name", name), options)
-
-
-def split_at(some: list[Token], signs: Collection[str]) -> list[list[Token]]:
-    """Split tokens at each of `signs` that is in no bracket, and leave those signs out."""
-    parts: list[list[Token]] = [[]]
-    depth = 0
-    for token in some:
-        depth += token.depth
-        if token.text in signs and depth <= 0:
-            parts.append([])
-        else:
-            parts[-1].append(token)
-    return parts
-
-
-def spelt(some: list[Token]) -> str:
-    return "".join(token.text for token in some)

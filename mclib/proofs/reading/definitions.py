@@ -3,20 +3,21 @@
 from collections.abc import Callable
 from typing import TypeVar
 
-from mclib.proofs.limits import Refusal
-from mclib.proofs.reading import matrices
+from mclib.proofs.limits import Invalid, Refusal
+from mclib.proofs.reading import build
 from mclib.proofs.reading.cursor import RESERVED, is_letter, is_spelt_with
 from mclib.proofs.reading.derivatives import Reader
-from mclib.proofs.syntax import Node, Symbol, free_indices, indicator, named, ranges_of
+from mclib.proofs.reading.readings import Reading
+from mclib.proofs.syntax import Symbol, free_indices, indicator, named, ranges_of
 
 T = TypeVar("T")
 
 
-def listed(reader: Reader, item: Callable[[], T]) -> list[T]:
-    items = [item()]
+def listed(reader: Reader, item: Callable[[Reader], T]) -> tuple[T, ...]:
+    items = [item(reader)]
     while reader.accept(","):
-        items.append(item())
-    return items
+        items.append(item(reader))
+    return tuple(items)
 
 
 def declared_indices(reader: Reader) -> tuple[Symbol, ...]:
@@ -28,12 +29,8 @@ def declared_indices(reader: Reader) -> tuple[Symbol, ...]:
         return example, *declared_indices(reader)
     if not (reader.sees("[") or reader.accept("_")):
         return ()
-    closer, indices = reader.closer(), list[Symbol]()
-    while (
-        not indices
-        or (reader.next.kind == "name" and (closer or not reader.next.gap))
-        or (closer and reader.accept(","))
-    ):
+    closer, indices = reader.closer(), [_index(reader)]
+    while (reader.next.kind == "name" and (closer or not reader.next.gap)) or (closer and reader.accept(",")):
         indices.append(_index(reader))
     if closer:
         reader.expect(closer)
@@ -46,46 +43,46 @@ def _index(reader: Reader) -> Symbol:
     if name not in reader.names and is_letter(name) and reader.ranges and not reader.typed:
         return reader.context.letter(name, reader.choose(("range", name), reader.ranges))
     if (symbol := reader.lookup(name)).kind != "index":
-        raise reader.fail(f"`{name}` is not an index.")
+        raise Invalid(f"`{name}` is not an index.")
     return symbol
 
 
-def read_definition(reader: Reader) -> tuple[Symbol, Node]:
+def read_definition(reader: Reader) -> Reading:
     """Read `name = body`. The name of an `argmax` is an integer variable, and its body the maximum."""
     name = _new_name(reader)
     is_function = reader.accept("(")
-    params = tuple(listed(reader, lambda: _parameter(reader))) if is_function else declared_indices(reader)
+    params = listed(reader, _parameter) if is_function else declared_indices(reader)
     if is_function:
         reader.expect(")")
     is_diagonal = len(params) == 2 and params[0] is params[1] and not (reader.typed or is_function)
     if len({param.name for param in params}) < len(params) and not is_diagonal:
-        raise reader.fail(f"The left side of `let {name}` uses one name twice.")
+        raise Invalid(f"The left side of `let {name}` uses one name twice.")
     reader.expect("=")
     reader.names.update((param.name, param) for param in params)
-    extremum = reader.next.text.partition("_")[0]
-    is_witness = extremum in ("argmax", "argmin") and reader.next.text not in reader.names and not is_function
+    first = reader.next
+    is_witness = first.stem in ("argmax", "argmin") and first.text not in reader.names and not is_function
     if is_witness:
         reader.cut(len("arg"))
         reader.take()
-    body = matrices.upright(reader.expression())
+    body = build.upright(reader.expression())
     if any(node.symbol and node.sym.name == name and node.sym.kind == "var" for node in body.walk()):
-        raise reader.fail(f"The name `{name}` is not known before it is defined.")
+        raise Invalid(f"The name `{name}` is not known before it is defined.")
     if is_diagonal:  # D_ii = ...
         params = params[0], reader.context.letter(f"{params[0].name}'", params[0].values)
-        body = matrices.times([indicator(named(params[0]), "=", named(params[1])), matrices.grouped(body)])
+        body = build.times(indicator(named(params[0]), "=", named(params[1])), build.grouped(body))
     unlisted = [index for index in free_indices(body) if index not in params and not index.is_axis]
     if unlisted and (reader.typed or is_function):
-        raise reader.fail(
+        raise Invalid(
             f"The index `{unlisted[0].name}` is free on the right of `let {name}`. "
             "Sum over it, or put it on the left too."
         )
     params += (*unlisted, *body.axes)
     if is_witness and (body.op not in ("max", "min") or body.text):
-        raise reader.fail("Nothing else can stand beside an `argmax` or an `argmin`.")
+        raise Invalid("Nothing else can stand beside an `argmax` or an `argmin`.")
     if is_witness:
-        return Symbol(name, "var", ranges_of(params), body.sym.values, params), body
+        return Reading(body, defines=Symbol(name, "var", ranges_of(params), body.sym.values, params))
     kind, shape = ("function", ()) if is_function else ("let", ranges_of(params))
-    return Symbol(name, kind, shape, params=params), body
+    return Reading(body, defines=Symbol(name, kind, shape, params=params))
 
 
 def _new_name(reader: Reader) -> str:
@@ -97,24 +94,23 @@ def _new_name(reader: Reader) -> str:
         reader.cut(len(stem))
     name = reader.name()
     if name in reader.names:
-        raise Refusal(f"`{name}` is already defined. Choose another name.", reader.peek(-1).line)
+        raise Refusal(f"`{name}` is already defined. Choose another name.")
     if name[-1] == "'" and not reader.typed:
-        raise reader.fail(f"`{name}` cannot be defined.")
+        raise Invalid(f"`{name}` cannot be defined.")
     return name
 
 
 def _has_free(reader: Reader, suffix: str) -> bool:
     rest = reader.tokens[reader.position + 2 : -1]
-    is_witness = any(token.text.startswith("arg") for token in rest[:1])
-    return not is_witness and any(
-        i.name in suffix for i in free_indices(reader.apart(rest, reader.expression))
-    )
+    if rest and rest[0].text.startswith("arg"):
+        return False
+    return any(index.name in suffix for index in free_indices(reader.apart(rest, reader.expression)))
 
 
 def _parameter(reader: Reader) -> Symbol:
     name = reader.name()
     if name in RESERVED:
-        raise reader.fail(f"`{name}` is a word of the language. Choose another name.")
+        raise Invalid(f"`{name}` is a word of the language. Choose another name.")
     shape = ranges_of(indices := declared_indices(reader))
     known = reader.names.get(name) or (None if reader.typed else reader.context.passed_as(name))
     if known and known.values and known.kind != "size" and not (indices or known.shape):

@@ -6,48 +6,29 @@ declared, which a context-free grammar cannot see. Where paper leaves a choice, 
 
 from dataclasses import replace
 
-from mclib.proofs.limits import MAX_BITS, MAX_DEPTH, MAX_EXPONENT
-from mclib.proofs.reading import matrices
-from mclib.proofs.reading.constants import constant
+from mclib.proofs.limits import Invalid
+from mclib.proofs.reading import build
+from mclib.proofs.reading.build import grouped, times
 from mclib.proofs.reading.lexer import CLOSING, OPENING, RELATIONS
 from mclib.proofs.reading.markup import FRACTION, ONE, OVER, TRANSPOSED
-from mclib.proofs.reading.matrices import grouped, times
-from mclib.proofs.reading.subscripts import Subscripts
+from mclib.proofs.reading.names import Names
 from mclib.proofs.syntax import ARITY, BINDERS, Node, indicator, numeral
 
 
-class Expressions(Subscripts):
+class Expressions(Names):
     open_bars: tuple[str, ...] = ()
     is_entrywise = False  # below a sum with no index, where p*q is no inner product
-
-    def primary(self) -> Node:
-        raise NotImplementedError
-
-    def primed(self, node: Node) -> Node:
-        raise NotImplementedError
-
-    def limited(self, node: Node) -> Node:
-        if node.depth > MAX_DEPTH:
-            raise self.fail(f"With its definitions unfolded, this passes the limit of {MAX_DEPTH} levels.")
-        return node
-
-    def made(self, node: Node) -> Node:
-        """Return an operation on entries, if its operands fit."""
-        return matrices.entrywise(self.limited(node), self.peek(-1).line)
 
     def expression(self) -> Node:
         terms = [self.product()]
         while self.next.text in ("+", "-"):
             terms.append(self.term())
-        node = self.made(Node("add", tuple(terms))) if len(terms) > 1 else self.limited(terms[0])
-        return self.fraction(node, self.nested(self.expression)) if self.accept(OVER) else node
+        node = build.operation("add", *terms) if len(terms) > 1 else build.limited(terms[0])
+        return build.fraction(node, self.nested(self.expression)) if self.accept(OVER) else node
 
     def term(self) -> Node:
         """A product with the `+` or `-` before it."""
         return self.product() if self.take().text == "+" else Node("neg", (self.product(),))
-
-    def fraction(self, top: Node, bottom: Node) -> Node:
-        return Node("group", (self.made(Node("div", (grouped(top), grouped(bottom)))),))
 
     def product(self) -> Node:
         factors = [self.signed()]
@@ -57,14 +38,14 @@ class Expressions(Subscripts):
                 below = [self.signed()]
                 while self._sees_factor_of_denominator():
                     below = self._multiplied(below, "", self.power())
-                bottom = grouped(times(below)) if len(below) > 1 else below[0]
-                factors = [self.made(Node("div", (times(factors), bottom)))]
+                bottom = grouped(times(*below)) if len(below) > 1 else below[0]
+                factors = [build.operation("div", times(*factors), bottom)]
             elif self.next.text in ("*", "⊙", "@"):
                 factors = self._multiplied(factors, self.take().text, self.signed())
             elif self.starts_factor():
                 factors = self._multiplied(factors, "", self.power())
             else:
-                return times(factors)
+                return times(*factors)
 
     def _sees_factor_of_denominator(self) -> bool:
         """Whether the x of `1/2x` comes next, and is taken to be below the bar."""
@@ -79,18 +60,16 @@ class Expressions(Subscripts):
         is_dot = sign == "@" or (sign == "*" and all(f.bare().op in ("name", "add") for f in (last, factor)))
         is_dot = is_dot and not self.is_entrywise
         are_alike = len(last.axes) == 1 and last.axes == factor.axes
-        if last.axes == factor.axes and len(set(matrices.shape_of(last))) == 2 and sign != "⊙":
-            self.guess(matrices.misfit(last, factor, self.peek(-1).line))
+        if last.axes == factor.axes and len(set(last.shape)) == 2 and sign != "⊙":
+            self.guess(build.misfit(last, factor))
             sign = "⊙"
         if are_alike and sign != "⊙" and (is_dot if self.typed else self.either("inner product", is_dot)):
-            joined = matrices.inner_product(last, factor, self.peek(-1).line)
+            joined = build.inner_product(last, factor)
         elif are_alike or sign == "⊙":
-            joined = self.made(Node("mul", (grouped(last) if last.op == "matmul" else last, factor)))
+            joined = build.operation("mul", grouped(last) if last.op == "matmul" else last, factor)
         else:
-            joined = matrices.matrix_product(
-                last if last.op == "matmul" else grouped(last), factor, self.peek(-1).line
-            )
-        return [*(each for each in factors if each is not last), self.limited(joined)]
+            joined = build.matrix_product(last if last.op == "matmul" else grouped(last), factor)
+        return [*(each for each in factors if each is not last), build.limited(joined)]
 
     def starts_factor(self) -> bool:
         token = self.next
@@ -99,13 +78,11 @@ class Expressions(Subscripts):
             return self.peek(-1).text in CLOSING or is_indicator
         if token.text in ("|", "‖"):
             return token.text not in self.open_bars and self.peek(1).text != "_"
-        return token.text in (*OPENING, FRACTION, ONE, "∂", "∇", "⟨") or (
-            token.kind in ("name", "big") and token.text != "using"
-        )
+        is_word = token.kind in ("name", "big") and token.text != "using"
+        return is_word or token.text in (*OPENING, FRACTION, ONE, "∂", "∇", "⟨")
 
     def sees_binder(self) -> bool:
-        word = self.next.text
-        is_word = word.partition("_")[0] in (*BINDERS, "Sigma", "Pi") and word not in self.names
+        is_word = self.next.stem in (*BINDERS, "Sigma", "Pi") and self.next.text not in self.names
         return self.next.kind == "big" or is_word
 
     def signed(self) -> Node:
@@ -116,17 +93,16 @@ class Expressions(Subscripts):
     def power(self) -> Node:
         """A primary, with the subscripts, transposes and power that follow it."""
         base = self.primary()
-        while self.limited(base):
+        while build.limited(base):
             if self.accept_transpose(base) or (base.axes and self.peek(1).text != "_" and self.accept("'")):
-                base = matrices.transposed(base)
+                base = build.transposed(base)
             elif not base.axes and self.accept("'"):
                 base = self.primed(base)
             elif base.axes and self._sees_subscripts():
-                at = self.subscripts("this", matrices.shape_of(base))
-                base = matrices.entry(base, *at)
+                base = build.entry(base, *self.subscripts("this", base.shape))
             else:
                 break
-        return self.raised(base, self.signed()) if self.accept("^") else base
+        return build.raised(base, self.signed()) if self.accept("^") else base
 
     def _sees_subscripts(self) -> bool:
         has_sign = self.sees("_")
@@ -144,26 +120,13 @@ class Expressions(Subscripts):
             return self.accept("T")
         return self.accept("^", "{", "T", "}") or ("t" not in self.names and self.accept("^", "t"))
 
-    def raised(self, base: Node, exponent: Node) -> Node:
-        node = Node("pow", (base, exponent))
-        if len(base.axes) > 1:
-            raise self.fail("A matrix has no inverse and no powers here. Write a product.")
-        try:
-            constant(node)
-        except OverflowError:
-            raise self.fail(
-                f"This power is too large: the limits are {MAX_EXPONENT:,} for an exponent "
-                f"and {MAX_BITS:,} bits for a number."
-            ) from None
-        return self.made(node)
-
     def between_angles(self) -> Node:
         self.expect("⟨")
         left = self.expression()
         self.expect(",")
         right = self.expression()
         self.expect("⟩")
-        return matrices.inner_product(left, right, self.peek(-1).line)
+        return build.inner_product(left, right)
 
     def between_bars(self) -> Node:
         """An absolute value, or the Euclidean length of a vector or matrix."""
@@ -176,14 +139,14 @@ class Expressions(Subscripts):
         is_entrywise = bar == "|" and (self.typed or self.is_entrywise)
         if not inside.axes or is_entrywise or (bar == "|" and self.either("absolute entries", False)):
             return Node("sqrt", (square,), text="abs")
-        is_squared, names = self.squared(), ("F",) if len(inside.axes) > 1 else ("2",)
-        if self.accept("_") and not (self.accept(*names) or self.accept("{", *names, "}")):
-            raise self.fail("The only norm that can be read is the Euclidean one.")
-        total = matrices.summed(square, "norm")
+        is_squared = self.squared()
+        if self.sees("_") and not self.accept_script("_", "F" if len(inside.axes) > 1 else "2"):
+            raise Invalid("The only norm that can be read is the Euclidean one.")
+        total = build.summed(square, "norm")
         return total if is_squared or self.squared() else Node("sqrt", (total,), text="norm")
 
     def squared(self) -> bool:
-        return self.accept("^", "2") or self.accept("^", "{", "2", "}")
+        return self.accept_script("^", "2")
 
     def enclosed(self) -> Node:
         closer = self.closer()
@@ -197,44 +160,38 @@ class Expressions(Subscripts):
         """A relation, or a chain such as `0 < m <= 1`, as an indicator."""
         left, links = self.expression().bare(), list[Node]()
         while self.next.text in RELATIONS:
-            links.append(self.made(indicator(left, self.take().text, left := self.expression().bare())))
+            links.append(build.entrywise(indicator(left, self.take().text, left := self.expression().bare())))
         if not links:
             raise self.unexpected("a relation, as in the indicator `[y = k]`")
-        return self.made(times(links))
+        return build.entrywise(times(*links))
 
     def indicator(self) -> Node:
         self.accept("_")
         is_written = bool(self.next.typed)  # the two sides of `<=>` are put in brackets that nobody typed
-        inside = self.take_bracket()
-        node = self.apart(inside, lambda: self.indicator() if self._is_one_bracket() else self.condition())
+        node = self.apart(self.take_bracket(), self._inside_indicator)
         return node if is_written else replace(node, text="statement")
 
-    def _is_one_bracket(self) -> bool:
-        return self.next.text in OPENING and len(self.bracketed()) + 3 == len(self.tokens)
+    def _inside_indicator(self) -> Node:
+        is_one_bracket = self.next.text in OPENING and len(self.bracketed()) + 3 == len(self.tokens)
+        return self.indicator() if is_one_bracket else self.condition()
 
     def argument(self, function: str) -> Node:
         """What a function applies to: a bracket, or else the factors that follow, up to the next function."""
         if self.next.text in OPENING:
             inside = self.enclosed()
-            may_hold_power = self.sees("^") and not self.typed and function == "log"
-            return (
-                self.raised(grouped(inside), self._exponent())
-                if may_hold_power and self.either(function, False)
-                else inside
-            )
+            if function == "log" and self.sees("^") and self.perhaps("log holds the power"):
+                self.take()
+                return build.raised(grouped(inside), self.signed())
+            return inside
         factors = [self.signed()]
         while function != "sqrt" and self._sees_plain_name() and self.either("argument goes on", True):
             factors = self._multiplied(factors, "", self.power())
-        node = times(factors)
+        node = times(*factors)
         divides = function != "sqrt" and self.sees("/") and self.peek(1).text not in ("∂", *ARITY)
         if divides and self.either("argument has the bar", not self.next.gap):
             self.take()
-            node = self.made(Node("div", (node, self.nested(self.power))))
+            node = build.operation("div", node, self.nested(self.power))
         return node
-
-    def _exponent(self) -> Node:
-        self.expect("^")
-        return self.signed()
 
     def _sees_plain_name(self) -> bool:
         is_function = self.sees_binder() or self.next.text.startswith(tuple(ARITY))

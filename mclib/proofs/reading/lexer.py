@@ -2,6 +2,7 @@
 
 import re
 import unicodedata
+from collections.abc import Collection
 from typing import NamedTuple
 
 from mclib.proofs.limits import MAX_CHARACTERS, MAX_DIGITS, Invalid
@@ -14,6 +15,7 @@ ARROWS = {"⇔": "=", "⇒": "<=", "⇐": ">="}  # with the relation that each s
 DEFINITENESS = ("⪰", "≽", "≻")  # as typed; between numbers and vectors they are plain inequalities
 OPENING, CLOSING = ("(", "[", "{"), (")", "]", "}")
 
+_DEPTHS = dict.fromkeys((*OPENING, "⟨"), 1) | dict.fromkeys((*CLOSING, "⟩"), -1)
 _SPELLINGS = {
     "**": "^", "==": "=", "≤": "<=", "⩽": "<=", "≦": "<=", "≥": ">=", "⩾": ">=", "≧": ">=", "≠": "!=",
     "−": "-", "–": "-", "—": "-", "‐": "-", "·": "*", "⋅": "*", "×": "*", "∗": "*", "∙": "*", "÷": "/",
@@ -47,7 +49,18 @@ class Token(NamedTuple):
     @property
     def depth(self) -> int:
         """1 if it opens a bracket, and -1 if it closes one."""
-        return (self.text in (*OPENING, "⟨")) - (self.text in (*CLOSING, "⟩"))
+        return _DEPTHS.get(self.text, 0)
+
+    @property
+    def stem(self) -> str:
+        """Its text before any `_`."""
+        return self.text.partition("_")[0]
+
+    @property
+    def quoted(self) -> str:
+        """Its text for a message. It may be any character at all."""
+        text = {markup.EDGE: "$", markup.ROW: "\\\\", markup.FRACTION: "\\frac"}.get(self.text, self.text)
+        return f"`{text[:30]}`" if text.isprintable() else f"U+{ord(text[0]):04X}"
 
 
 Lines = list[list[Token]]
@@ -97,41 +110,40 @@ def tokens(line: str, number: int, gap: int = 0) -> list[Token]:
     return found
 
 
-def continues(statement: list[Token], line: list[Token]) -> bool:
-    """Whether `line` carries on a statement that starts with a keyword."""
-    if line[0].text in KEYWORDS or statement[0].text == "proof":
-        return False
-    if line[0].text in (*RELATIONS, *OPERATORS, *ARROWS, "by", "using"):
-        return True
-    if statement[-1].text in (*RELATIONS, *OPERATORS, ":", ",", "using", "have", "show"):
-        return True
-    return sum(token.depth for token in statement) > 0
-
-
-def statements(lines: Lines) -> Lines:
-    """The tokens of each statement of a problem, with its continuation lines."""
+def blocks(lines: Lines) -> Lines:
+    """Join the lines of each statement that starts with a keyword, and of each passage between them."""
     found: Lines = []
     for line in lines:
-        first = line[0]
-        if first.text in KEYWORDS:
-            found.append(list(line))
-        elif found and continues(found[-1], line):
+        if found and _continues(found[-1], line):
             found[-1].extend(line)
-        elif first.text.lower() in KEYWORDS:
-            raise Invalid(f"Write `{first.text.lower()}` in lower case.", first.line)
         else:
-            raise Invalid(
-                f"A line of a problem cannot start with {quoted(first)}. Start it with a keyword such as "
-                "`var`, `given` or `goal`, or with `#` for a comment. The proof follows a line `proof`.",
-                first.line,
-            )
+            found.append(list(line))
     return found
 
 
-def quoted(token: Token) -> str:
-    """A token for a message. It may be any character at all."""
-    text = {markup.EDGE: "$", markup.ROW: "\\\\", markup.FRACTION: "\\frac"}.get(token.text, token.text)
-    return f"`{text[:30]}`" if text.isprintable() else f"U+{ord(text[0]):04X}"
+def _continues(block: list[Token], line: list[Token]) -> bool:
+    if line[0].text in KEYWORDS or block[0].text == "proof":
+        return False
+    starts_open = line[0].text in (*RELATIONS, *OPERATORS, *ARROWS, "by", "using")
+    ends_open = block[-1].text in (*RELATIONS, *OPERATORS, ":", ",", "using", "have", "show")
+    return block[0].text not in KEYWORDS or starts_open or ends_open or sum(each.depth for each in block) > 0
+
+
+def split_at(some: list[Token], signs: Collection[str] = (",",)) -> Lines:
+    """Split tokens at each of `signs` that is in no bracket, and leave those signs out."""
+    parts: Lines = [[]]
+    depth = 0
+    for token in some:
+        depth += token.depth
+        if token.text in signs and depth <= 0:
+            parts.append([])
+        else:
+            parts[-1].append(token)
+    return parts
+
+
+def spelt(some: list[Token]) -> str:
+    return "".join(token.text for token in some)
 
 
 def _latin(name: str) -> str:

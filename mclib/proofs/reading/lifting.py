@@ -1,11 +1,11 @@
 """The derivative of an expression, as that of a function which is made for the purpose."""
 
 from dataclasses import replace
+from functools import cache
 from itertools import count
 
 from mclib.proofs.limits import Invalid
 from mclib.proofs.printing import text
-from mclib.proofs.reading.subscripts import fits
 from mclib.proofs.syntax import (
     BINDERS,
     MATRIX_OPS,
@@ -15,33 +15,37 @@ from mclib.proofs.syntax import (
     free_indices,
     named,
     ranges_of,
-    reachable,
     substituted,
+    symbols_in,
     whole,
 )
 
 _MAX_UNFOLDED = 3000  # nodes
 
 
-def depends(variable: Symbol | None, *nodes: Node | None) -> bool:
-    return any(node.symbol is variable for node in reachable(*filter(None, nodes)))
+def depends(variable: Symbol, *nodes: Node | None) -> bool:
+    return variable in symbols_in(*filter(None, nodes))
 
 
-def by_name(of: Node, entries: list[Node], line: int) -> Node:
+def by_name(of: Node, entries: list[Node]) -> Node:
     """Differentiate by one or two entries of a variable, or of a name that `of` is defined by."""
     call, variable = of.bare(), entries[0].sym
     while call.op == "name" and call.sym.body and call.sym.body.op == "call":  # q[i] = model(w, i)
         call = substituted(call.sym.body, dict(zip(call.sym.params, call.args, strict=True)))
     is_call = call.op == "call" and call.args[0].symbol is variable and not call.args[0].args
     if not is_call or depends(variable, call.sym.body, *call.args[1:]):
-        lifting = _Lifting(variable, line)
-        call = _call(of, entries, lifting.param, lifting.of(of), whole(variable))
-    return Node(
-        "grad" if len(entries) == 1 else "hess", (call, *(at for each in entries for at in each.args))
-    )
+        param = Symbol(variable.name, "param", variable.shape)
+        call = _call(of, entries, param, _lifted(of, variable, param), whole(variable))
+    return derivative(call, entries)
 
 
-def by_quantity(of: Node, quantity: Node, line: int) -> Node:
+def derivative(call: Node, entries: list[Node]) -> Node:
+    """Differentiate a call by one or two entries of its first argument."""
+    subscripts = (at for each in entries for at in each.args)
+    return Node("grad" if len(entries) == 1 else "hess", (call, *subscripts))
+
+
+def by_quantity(of: Node, quantity: Node) -> Node:
     """Differentiate by an expression, as the chain rule does: wherever it occurs, it counts as a variable."""
     holes, counter = free_indices(quantity), count()
     shape = ranges_of(holes)
@@ -49,7 +53,7 @@ def by_quantity(of: Node, quantity: Node, line: int) -> Node:
 
     def unfolded(node: Node) -> Node:
         if next(counter) > _MAX_UNFOLDED or len(holes) > 2 or node.op in ("grad", "hess"):
-            raise Invalid("The checker cannot follow this derivative.", line)
+            raise Invalid("The checker cannot follow this derivative.")
         if node.op in ("name", "call") and node.sym.body:
             return unfolded(substituted(node.sym.body, dict(zip(node.sym.params, node.args, strict=True))))
         if node.op in ("group", *MATRIX_OPS):
@@ -65,8 +69,8 @@ def by_quantity(of: Node, quantity: Node, line: int) -> Node:
     pattern = unfolded(quantity)
     body = lifted(unfolded(of))
     if param not in body.free:
-        raise Invalid(f"`{text(quantity)[:60]}` is not a variable here, so nothing varies with it.", line)
-    vector = substituted(quantity, dict(zip(holes, map(named, axes_for(shape)), strict=True)))
+        raise Invalid(f"`{text(quantity)[:60]}` is not a variable here, so nothing varies with it.")
+    vector = substituted(quantity, dict(zip(holes, axes_for(*shape), strict=True)))
     call = _call(of, [quantity], param, body, Node("array", (vector,)) if shape else quantity)
     return Node("grad", (call, *map(named, holes)))
 
@@ -75,15 +79,14 @@ def _matches(pattern: Node, node: Node, found: dict[Symbol, Node | None]) -> boo
     """Whether `node` is `pattern` at some values of the indices in `found`, which are entered there."""
     if pattern.op == "name" and pattern.sym in found and pattern.sym.values:
         value = found[pattern.sym] = found[pattern.sym] or node
-        return node.is_integer and fits(node, pattern.sym.values) and value.form == node.form
+        return node.is_integer and node.fits(pattern.sym.values) and value.form == node.form
     if (pattern.op, pattern.value, len(pattern.args)) != (node.op, node.value, len(node.args)):
         return False
+    is_alike = pattern.symbol is node.symbol
     if pattern.op in BINDERS:
-        found[pattern.sym] = named(node.sym)
-    is_alike = (
-        pattern.sym.values == node.sym.values if pattern.op in BINDERS else pattern.symbol is node.symbol
-    )
-    for args in [node.args, node.args[::-1]][: is_alike * (1 + (node.op == "mul"))]:
+        found[pattern.sym], is_alike = named(node.sym), pattern.sym.values == node.sym.values
+    orders = [node.args, node.args[::-1]] if node.op == "mul" else [node.args]
+    for args in orders if is_alike else ():
         tried = dict(found)
         if all(_matches(a, b, tried) for a, b in zip(pattern.args, args, strict=True)):
             found |= tried
@@ -98,30 +101,23 @@ def _call(of: Node, entries: list[Node], param: Symbol, body: Node, point: Node)
     return Node("call", (point, *map(whole, others)), function)
 
 
-class _Lifting:
-    """Rewrites expressions as functions of a parameter that takes the place of `variable`."""
+def _lifted(expression: Node, variable: Symbol, param: Symbol) -> Node:
+    """Put `param` for `variable`. Each definition that depends on it becomes a function of `param`."""
 
-    def __init__(self, variable: Symbol, line: int) -> None:
-        self.variable, self.line = variable, line
-        self.param = Symbol(variable.name, "param", variable.shape)
-        self._lifted: dict[Symbol, Symbol] = {}
+    @cache
+    def function(symbol: Symbol) -> Symbol:
+        body = symbol.body and lifted(symbol.body)
+        return replace(symbol, kind="function", shape=(), params=(param, *symbol.params), body=body)
 
-    def of(self, node: Node) -> Node:
+    def lifted(node: Node) -> Node:
         symbol = node.symbol
-        if symbol and symbol is not self.variable and depends(self.variable, symbol.body):
+        if symbol and symbol is not variable and depends(variable, symbol.body):
             if node.op == "array":
-                return Node("array", (self.of(named(symbol, *map(named, axes_for(symbol.shape)))),))
-            return Node("call", (whole(self.param), *map(self.of, node.args)), self._function(symbol))
-        if node.op in ("grad", "hess") and depends(self.variable, node.args[0].sym.body):
-            raise Invalid(f"The checker cannot differentiate `{text(node)[:60]}` again.", self.line)
-        symbol = self.param if symbol is self.variable else symbol
-        return replace(node, args=tuple(map(self.of, node.args)), symbol=symbol)
+                return Node("array", (lifted(named(symbol, *axes_for(*symbol.shape))),))
+            return Node("call", (whole(param), *map(lifted, node.args)), function(symbol))
+        if node.op in ("grad", "hess") and depends(variable, node.args[0].sym.body):
+            raise Invalid(f"The checker cannot differentiate `{text(node)[:60]}` again.")
+        symbol = param if symbol is variable else symbol
+        return replace(node, args=tuple(map(lifted, node.args)), symbol=symbol)
 
-    def _function(self, symbol: Symbol) -> Symbol:
-        if symbol not in self._lifted:
-            assert symbol.body is not None
-            params = (self.param, *symbol.params)
-            self._lifted[symbol] = replace(
-                symbol, kind="function", shape=(), params=params, body=self.of(symbol.body)
-            )
-        return self._lifted[symbol]
+    return lifted(expression)

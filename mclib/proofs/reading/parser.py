@@ -5,14 +5,23 @@ from dataclasses import replace
 
 from mclib.proofs.limits import MAX_FREE_INDICES, MAX_STEPS, Invalid, Refusal, TooLong
 from mclib.proofs.printing import text
-from mclib.proofs.reading import lexer
-from mclib.proofs.reading.chains import as_indicators, chosen, sides_of
-from mclib.proofs.reading.cursor import RESERVED, WORDS, Context, split_at
+from mclib.proofs.reading.build import upright
+from mclib.proofs.reading.chains import NOT_ENTRYWISE, as_indicators, chosen, sides_of
+from mclib.proofs.reading.cursor import RESERVED, WORDS, Context
 from mclib.proofs.reading.definitions import declared_indices, listed, read_definition
 from mclib.proofs.reading.derivatives import Reader
-from mclib.proofs.reading.lexer import ARROWS, DEFINITENESS, Lines, Token
-from mclib.proofs.reading.readings import NOT_ENTRYWISE, Reading, readings, side_readings
-from mclib.proofs.reading.zero_logs import with_zero_logs
+from mclib.proofs.reading.lexer import (
+    ARROWS,
+    DEFINITENESS,
+    KEYWORDS,
+    Lines,
+    Token,
+    blocks,
+    split_at,
+    token_lines,
+)
+from mclib.proofs.reading.readings import Reading, Readings, readings
+from mclib.proofs.reading.shorthand import with_zero_logs
 from mclib.proofs.syntax import (
     LEMMAS,
     Node,
@@ -27,6 +36,7 @@ from mclib.proofs.syntax import (
     ranges_of,
     reachable,
     substituted,
+    symbols_in,
 )
 
 _PLAIN_REASONS = ("algebra", "definition", "linearity", "symmetry", "assumption", "hypothesis", "expansion")
@@ -34,11 +44,19 @@ _PLAIN_REASONS = ("algebra", "definition", "linearity", "symmetry", "assumption"
 
 def split(text: str) -> tuple[Lines, Lines]:
     """The statements of a file before its line `proof`, and the lines after it."""
-    lines = lexer.token_lines(text)
-    for position, tokens in enumerate(lines):
-        if is_marker(tokens, "proof"):
-            return lexer.statements(lines[:position]), lines[position + 1 :]
-    return lexer.statements(lines), []
+    lines = token_lines(text)
+    end = next((position for position, line in enumerate(lines) if is_marker(line, "proof")), len(lines))
+    statements = blocks(lines[:end])
+    for first, *_ in statements:
+        if first.text.lower() not in KEYWORDS:
+            raise Invalid(
+                f"A line of a problem cannot start with {first.quoted}. Start it with a keyword such as "
+                "`var`, `given` or `goal`, or with `#` for a comment. The proof follows a line `proof`.",
+                first.line,
+            )
+        if first.text not in KEYWORDS:
+            raise Invalid(f"Write `{first.text.lower()}` in lower case.", first.line)
+    return statements, lines[end + 1 :]
 
 
 def is_marker(tokens: list[Token], word: str) -> bool:
@@ -60,13 +78,13 @@ def parse_problem(lines: Lines, needs_target: bool = True) -> Problem:
 
 
 def parse_expression(text: str, problem: Problem) -> Node:
-    tokens = [token for line in lexer.token_lines(" ".join(text.split())) for token in line]
+    tokens = [token for line in token_lines(" ".join(text.split())) for token in line]
     if not tokens:
         raise Invalid("Expected an expression, but there is none.")
     return _only(Parser(problem).side(tokens, typed=True), tokens[0].line)
 
 
-def _only(found: list[Reading[Node]], line: int) -> Node:
+def _only(found: Readings, line: int) -> Node:
     """A problem must say what it means."""
     if len(found) > 1:
         first, second = (text(reading.value)[:90] for reading in found[:2])
@@ -100,8 +118,7 @@ class Parser:
 
     def widened(self, *nodes: Node) -> Problem:
         """The problem, with the witnesses of the proof and the variables that it brings in for `nodes`."""
-        used = (node.sym for node in reachable(*nodes) if node.symbol)
-        own = (s for s in (*self.names.values(), *used) if s.own and s.kind == "var")
+        own = (s for s in (*self.names.values(), *symbols_in(*nodes)) if s.own and s.kind == "var")
         names = self.problem.names | {f"{symbol.name} {symbol.serial}": symbol for symbol in own}
         return Problem((*self.problem.statements, *self.witnesses), names)
 
@@ -109,14 +126,13 @@ class Parser:
         """Try a step on samples, and if need be on those in which the indicator `unless` is 0."""
         problem = self.widened(step.left, step.right)
         if unless and not unless.free:  # one with an index is 0 somewhere in most samples
-            outside = Step(unless, "<", numeral(1), 0)
-            problem = replace(
-                problem, statements=(*problem.statements, Statement("given", 0, steps=(outside,)))
-            )
+            outside = Statement("given", 0, steps=(Step(unless, "<", numeral(1), 0),))
+            problem = replace(problem, statements=(*problem.statements, outside))
         return self._holds(step, problem)
 
-    def side(self, tokens: list[Token], typed: bool = False) -> list[Reading[Node]]:
-        found = side_readings(tokens, self.context, typed)
+    def side(self, tokens: list[Token], typed: bool = False) -> Readings:
+        """Read one side of a relation. A vector stands as a column, whichever way it was written."""
+        found = readings(tokens, self.context, typed, lambda reader: Reading(upright(reader.expression())))
         return [replace(each, value=self._with_zero_logs(each.value)) for each in found]
 
     def _with_zero_logs(self, node: Node) -> Node:
@@ -130,34 +146,28 @@ class Parser:
             return self.definition(rest, typed=True)
         if keyword in ("given", "goal", "have", "show"):
             return self._chain(tokens)
-        reader, statement = Reader(rest, self.context, True, {}), Statement(keyword, line)
+        reader = Reader(rest, self.context, True, {})
         if keyword == "allow":
-            return replace(
-                statement, names=tuple(reader.whole(lambda: listed(reader, lambda: _lemma(reader))))
-            )
+            return Statement(keyword, line, names=reader.whole(listed, reader, _lemma))
         if keyword == "find":
             reader.accept(":")
             sought = split_at(rest[reader.position :], ("using",))[0]
             reader.position += len(sought)
-            names = reader.whole(
-                lambda: listed(reader, lambda: _usable(reader)) if reader.accept("using") else []
-            )
+            names = reader.whole(listed, reader, _usable) if reader.accept("using") else ()
             expression = _only(self.side(sought or rest[-1:], typed=True), line)
-            return replace(statement, expression=expression, names=tuple(names))
-        return replace(statement, symbols=reader.whole(lambda: self._variables(reader, keyword)))
+            return Statement(keyword, line, expression=expression, names=names)
+        return Statement(keyword, line, symbols=reader.whole(self._variables, reader, keyword))
 
     def definition(self, tokens: list[Token], typed: bool) -> Statement:
         """Read `name = ...`, with the subscripts or parameters of the name, and declare it."""
         line = tokens[0].line
-        found = readings(tokens, self.context, typed, read_definition, lambda each: text(each[1]))
-        sure = [each for each in found if not each.doubt]
-        if not self.own:
-            _only([Reading(each.value[1]) for each in found], line)
-        symbol, body = found[0].value
+        found = readings(tokens, self.context, typed, read_definition)
+        symbol, body = found[0].defines, found[0].value if self.own else _only(found, line)
+        assert symbol is not None
         if symbol.kind == "var":
-            return self._witness(replace(symbol, own=self.own), body, line)
+            return self._witness(self._declare(replace(symbol, own=self.own), line), body, line)
         symbol = self._declare(replace(symbol, body=self._with_zero_logs(body), own=self.own), line)
-        if len(sure) != 1:
+        if sum(not each.doubt for each in found) != 1:
             self.context.doubtful[symbol] = found[0].doubt or f"`{symbol.name}` may have been misread."
         return Statement("let", line, symbols=(symbol,))
 
@@ -167,9 +177,8 @@ class Parser:
         fault = Invalid if tokens[1:] and tokens[1].text in ("that", "the", "this", "a", "by") else Refusal
         if keyword in ("proof", "qed"):
             place = "once, between the problem and its proof" if keyword == "proof" else "at the very end"
-            raise (Refusal if len(tokens) == 1 else Invalid)(
-                f"`{keyword}` stands alone on a line, {place}.", line
-            )
+            fault = Refusal if len(tokens) == 1 else Invalid
+            raise fault(f"`{keyword}` stands alone on a line, {place}.", line)
         if self.own and keyword not in ("let", "index", "have", "show"):
             raise fault(
                 f"`{keyword}` belongs to the problem. A proof may add definitions (`let`) and facts "
@@ -179,7 +188,7 @@ class Parser:
         if not self.own and keyword in ("have", "show"):
             raise Invalid(f"Put a line `proof` before the first `{keyword}`.", line)
 
-    def _declare(self, symbol: Symbol, line: int) -> Symbol:
+    def _declare(self, symbol: Symbol, line: int | None = None) -> Symbol:
         if symbol.name in RESERVED:
             raise Invalid(f"`{symbol.name}` is a word of the language. Choose another name.", line)
         if symbol.name in self.names:
@@ -191,13 +200,13 @@ class Parser:
         """`a, b[k] in 1..g, c`: a range applies to the names since the last range."""
         symbols: list[Symbol] = []
         while not symbols or reader.accept(","):
-            heads = listed(reader, lambda: (reader.name(), declared_indices(reader)))
+            heads = listed(reader, lambda _: (reader.name(), declared_indices(reader)))
             values = self._range(reader) if reader.accept("in") else None
             if keyword == "index" and (values is None or any(indices for _, indices in heads)):
-                raise reader.fail("Declare an index as in `index k, j in 1..g`.")
+                raise Invalid("Declare an index as in `index k, j in 1..g`.")
             for name, indices in heads:
                 symbol = Symbol(name, keyword, ranges_of(indices), values, indices, own=self.own)
-                symbols.append(self._declare(symbol, reader.peek(-1).line))
+                symbols.append(self._declare(symbol))
         return tuple(symbols)
 
     def _range(self, reader: Reader) -> Range:
@@ -205,24 +214,22 @@ class Parser:
         reader.expect("..")
         values = Range(low, reader.name() if reader.next.kind == "name" else _whole(reader))
         if reader.next.text in ("+", "-", "*", "/"):
-            raise reader.fail("A range ends at a number or a single name, with no arithmetic.")
+            raise Invalid("A range ends at a number or a single name, with no arithmetic.")
         if low > (1 if isinstance(values.high, str) else values.high):
-            raise reader.fail(f"The range {values} can be empty, which is not allowed.")
+            raise Invalid(f"The range {values} can be empty, which is not allowed.")
         if self.own and all(symbol.values != values for symbol in self.names.values()):
-            raise reader.fail(f"The problem has no range {values}.")
+            raise Invalid(f"The problem has no range {values}.")
         if isinstance(values.high, str):
             known = self.names.get(values.high)
             if known is None or known.kind != "size":
-                self._declare(Symbol(values.high, "size", values=Range(1, values.high)), reader.peek(-1).line)
+                self._declare(Symbol(values.high, "size", values=Range(1, values.high)))
         return values
 
     def _witness(self, symbol: Symbol, extremum: Node, line: int) -> Statement:
         """Any index at which a maximum or a minimum is attained. A range is never empty, so there is one."""
-        symbol = self._declare(symbol, line)
         term, best = extremum.args[0], named(symbol, *map(named, symbol.params))
-        step = Step(
-            term, "<=" if extremum.op == "max" else ">=", substituted(term, {extremum.sym: best}), line
-        )
+        relation = "<=" if extremum.op == "max" else ">="
+        step = Step(term, relation, substituted(term, {extremum.sym: best}), line)
         self.witnesses.append(Statement("let", line, symbols=(symbol,), expression=extremum, witnessed=step))
         return self.witnesses[-1]
 
@@ -240,9 +247,8 @@ class Parser:
             tokens = as_indicators(parts, arrows)
         sides = sides_of(tokens)
         for side in sides:
-            side.readings = self.side(
-                side.tokens or [Token("end", "", (side.sign or Token("", "", line)).line)], typed=True
-            )
+            end = Token("end", "", side.sign.line if side.sign else line)
+            side.readings = self.side(side.tokens or [end], typed=True)
             if not self.own:
                 _only(side.readings, side.tokens[0].line)
         rank = max(len(side.readings[0].value.axes) for side in sides)
@@ -336,12 +342,12 @@ def _whole(reader: Reader) -> int:
 def _lemma(reader: Reader) -> str:
     name = reader.name()
     if name not in LEMMAS:
-        raise reader.fail(f"There is no lemma `{name}`. The lemmas are {', '.join(LEMMAS)}.")
+        raise Invalid(f"There is no lemma `{name}`. The lemmas are {', '.join(LEMMAS)}.")
     return name
 
 
 def _usable(reader: Reader) -> str:
     name = reader.name()
     if name in ("grad", "hess"):
-        raise reader.fail(f"`{name}` is never allowed in the result of a `find`.")
+        raise Invalid(f"`{name}` is never allowed in the result of a `find`.")
     return name if name in WORDS and name not in reader.names else reader.lookup(name).name

@@ -7,18 +7,17 @@ import re
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from itertools import pairwise
+from itertools import pairwise, takewhile
 
 from mclib.proofs.limits import Invalid, Misfit, Refusal
-from mclib.proofs.reading import arranging, cases, naming, prose
+from mclib.proofs.reading import prose, roles
 from mclib.proofs.reading.chains import Chain, Side, chosen
-from mclib.proofs.reading.cursor import spelt
-from mclib.proofs.reading.lexer import KEYWORDS, RELATIONS, Lines, Token, continues, tokens
+from mclib.proofs.reading.lexer import KEYWORDS, RELATIONS, Lines, Token, blocks, spelt, tokens
 from mclib.proofs.reading.parser import Parser, is_marker
 from mclib.proofs.reading.prose import MathRun
 from mclib.proofs.reading.readings import Reading
 from mclib.proofs.reading.results import Results
-from mclib.proofs.syntax import LEMMAS, Node, Problem, Statement, Step, has_derivative, numeral, reachable
+from mclib.proofs.syntax import LEMMAS, Node, Problem, Statement, Step, has_derivative, numeral, symbols_in
 
 _WORDS_THAT_MAY_ARGUE = 15
 _CHAINS_TO_GO_ON = 4  # the latest ones, of which a row that starts with a relation may continue any
@@ -53,17 +52,9 @@ class Proof:
 def without_pasted(lines: Lines, posed: Lines) -> Lines:
     """The lines of a proof, but for the statements of the problem, `posed`, that it repeats word for word."""
     statements = [[token.text for token in statement] for statement in posed]
-    kept, position = [], 0
-    while position < len(lines):
-        end = position + 1
-        while (
-            lines[position][0].text in KEYWORDS and end < len(lines) and continues(lines[end - 1], lines[end])
-        ):
-            end += 1
-        if [token.text for line in lines[position:end] for token in line] not in statements:
-            kept += lines[position:end]
-        position = end
-    return kept
+    pasted = (block for block in blocks(lines) if [token.text for token in block] in statements)
+    numbers = {token.line for block in pasted for token in block}
+    return [line for line in lines if line[0].line not in numbers]
 
 
 def read_proof(
@@ -76,20 +67,11 @@ def read_proof(
         lines = lines[:-1]
     reading = _ProofReader(problem, holds)
     reading.lemmas += prose.lemmas_named(" ".join(remarks))
-    if gaps := [position for position, line in enumerate(lines) if _has_gap(line)]:
-        gap = lines[gaps[0]]
-        reading.proof.faults.append(
-            Refusal("Replace `???` by a formula. From here on, nothing is checked.", gap[0].line)
-        )
-        lines = lines[: gaps[0]]
-    blocks: Lines = []
-    for line in lines:
-        is_typed = bool(blocks) and blocks[-1][0].text in KEYWORDS
-        if blocks and (continues(blocks[-1], line) if is_typed else line[0].text not in KEYWORDS):
-            blocks[-1].extend(line)
-        else:
-            blocks.append(list(line))
-    for block in blocks:
+    written = list(takewhile(lambda line: not _has_gap(line), lines))
+    if rest := lines[len(written) :]:
+        message = "Replace `???` by a formula. From here on, nothing is checked."
+        reading.proof.faults.append(Refusal(message, rest[0][0].line))
+    for block in blocks(written):
         reading.block(block)
     return reading.finished()
 
@@ -105,9 +87,8 @@ class _ProofReader:
         self.lemmas: list[str] = []
         self.results = Results(self.target.expression)
         # What a formula continues if it starts with a relation.
-        self.last = [
-            Reading(each, "Nothing stands before this.") for each in [self.target.expression] if each
-        ]
+        sought = self.target.expression
+        self.last = [Reading(sought, "Nothing stands before this.")] if sought else []
         self.case: Node | None = None  # the indicator of the case under discussion
         self.is_case_answered = False  # the expression to find has a value in it
         self.has_assumed = False  # in words, or in a formula that was not read
@@ -143,17 +124,20 @@ class _ProofReader:
             has_label = len(tokens) > 2 and tokens[2].text == ":"
             self.parser.labels |= {tokens[1].text} if has_label else set()
             tokens = tokens[3:] if has_label else tokens[1:]
-        found = prose.passage(tokens, {*self.parser.names, *self.parser.context.other_cases})
-        self.lemmas += found.lemmas()
-        self.proof.words += len(found.words)
-        self.proof.ends_in_words, self.proof.gives_up = found.ends_in_words, found.gives_up
-        self.has_assumed = self.has_assumed or found.assumes_in_words
-        formulas = arranging.arranged(found.formulas, self.parser.is_equivalence)
+        found, words, tail = prose.passage(tokens, {*self.parser.names, *self.parser.context.other_cases})
+        self.lemmas += prose.lemmas_named(" ".join(words))
+        self.lemmas += ["log_bound" for formula in found if formula.states_log_bound]
+        self.proof.words += len(words)
+        is_citation = 0 < len(tail) <= 4 and tail[0] in ("by", "using")  # the last formula's reason
+        self.proof.ends_in_words = bool(tail) and not is_citation
+        self.proof.gives_up = bool(prose.GIVING_UP.search(" ".join(words)))
+        self.has_assumed |= not prose.LOOSE.isdisjoint(words)
+        formulas = prose.arranged(found, self.parser.is_equivalence)
         for position, formula in enumerate(formulas):
             self._follow_words(formula)
             if keyword not in ("have", "show"):
-                self.proof.statements += naming.definitions(self.parser, formula, formulas[position + 1 :])
-            if condition := cases.as_condition(self.parser, formula):
+                self.proof.statements += roles.definitions(self.parser, formula, formulas[position + 1 :])
+            if condition := roles.as_condition(self.parser, formula):
                 is_heading = not (formula.is_reason or condition.args[-1].op == "num")
                 if formula.is_supposed or formula.opens_case or is_heading:
                     self.case, self.is_case_answered = condition, False
@@ -169,11 +153,13 @@ class _ProofReader:
 
     def _follow_words(self, formula: MathRun) -> None:
         """Heed what the words before a formula say of cases and assumptions."""
-        is_past_answer = self.is_case_answered and (formula.opens_sentence or formula.infers)
-        if formula.concludes or is_past_answer or (formula.infers and not self._is_case_testable):
+        infers = not prose.INFERRING.isdisjoint(formula.lead)
+        concludes = not prose.CONCLUDING.isdisjoint(formula.lead)
+        is_past_answer = self.is_case_answered and (formula.opens_sentence or infers)
+        if concludes or is_past_answer or (infers and not self._is_case_testable):
             self.case = None
         if not {"otherwise", "else"}.isdisjoint(formula.lead):
-            self.case = cases.otherwise(next((s.case for s in self.proof.statements[::-1] if s.case), None))
+            self.case = roles.otherwise(next((s.case for s in self.proof.statements[::-1] if s.case), None))
             self.is_case_answered = False
         if "zero" in formula.said or (formula.lead[-1:] == ["to"] and spelt(formula.tokens) == "0"):
             self._set_derivative_to_zero(formula.line)
@@ -193,12 +179,12 @@ class _ProofReader:
         links, end = chain.links, chain.nodes[-1]
         self._note(formula, chain, faults)
         is_zeroed = links and links[-1].right.form == numeral(0).form and not has_derivative(links[0].left)
-        may_be_stationary = formula.speaks_of_optimum or (is_zeroed and formula.relations == ["="])
+        speaks_of_optimum = not prose.OPTIMISING.isdisjoint(formula.said)
+        may_be_stationary = speaks_of_optimum or (is_zeroed and formula.relations == ["="])
         if may_be_stationary and not all(map(self._holds, links)):
             self._set_derivative_to_zero(formula.line)
-        is_general = (
-            self._is_case_testable and links and all(self.parser.holds(link, self.case) for link in links)
-        )
+        is_testable = links and self._is_case_testable
+        is_general = is_testable and all(self.parser.holds(link, self.case) for link in links)
         if is_general:
             self.parser.doubted |= {link.line: "it may be meant for the case above" for link in links}
         case = None if is_general else self.case
@@ -229,11 +215,11 @@ class _ProofReader:
             self.results.is_unread = True
 
     def _holds(self, step: Step) -> bool:
-        return self.parser.holds(cases.under(self.case, step))
+        return self.parser.holds(roles.under(self.case, step))
 
     def _may_be_supposed(self, step: Step) -> bool:
         """A supposition need not hold, but one about a letter that nobody declared says nothing."""
-        symbols = (node.sym for node in reachable(step.left, step.right) if node.symbol)
+        symbols = symbols_in(step.left, step.right)
         return not any(symbol.own and symbol.kind == "var" for symbol in symbols) or self._holds(step)
 
     def _sides(self, formula: MathRun) -> tuple[list[Side], list[Invalid]]:
@@ -243,12 +229,8 @@ class _ProofReader:
         for side in (each for each in sides if each.tokens):
             try:
                 side.readings = self.parser.side(side.tokens)
-                if (
-                    side.sign is None
-                    and formula.starts_line
-                    and side.tokens[0].text == "-"
-                    and side.tokens[1].gap
-                ):
+                is_first_on_line = side.sign is None and formula.starts_line
+                if is_first_on_line and side.tokens[0].text == "-" and side.tokens[1].gap:
                     side.readings += self.parser.side(side.tokens[1:])  # the dash of a list
             except Invalid as fault:
                 faults.append(fault)
@@ -261,7 +243,7 @@ class _ProofReader:
             sides[:1] = Side(None, [], self._subjects(formula)), replace(sides[0], sign=equals)
         return sides, faults
 
-    def _subjects(self, formula: MathRun) -> list[Reading[Node]]:
+    def _subjects(self, formula: MathRun) -> list[Reading]:
         """List what may be meant by "the gradient" or "the Hessian": that of the latest functions."""
         functions = [symbol.name for symbol in self.parser.names.values() if symbol.kind == "function"]
         found = []
@@ -273,30 +255,28 @@ class _ProofReader:
 
     def _note(self, formula: MathRun, chain: Chain, faults: list[Invalid]) -> None:
         """Record what was not read, and why a false step may have been misread."""
-        proof, faults = self.proof, [*faults, *chain.faults]
+        proof, doubted, faults = self.proof, self.parser.doubted, [*faults, *chain.faults]
         if not (formula.states_log_bound or (formula.is_supposed and len(formula.tokens) <= 5)):
             is_minor = formula.is_reason or formula.is_supposed
             (proof.passed_over if is_minor else proof.faults).extend(faults)
             proof.ends_in_doubt = proof.ends_in_doubt if is_minor else bool(chain.faults)
             self.has_assumed = self.has_assumed or (formula.is_supposed and bool(faults))
         self.parser.readings += chain.notes
-        self.parser.doubted |= chain.doubted
+        doubted |= chain.doubted
         if faults and formula.is_aside and not any(map(str.isalpha, formula.lead)):
-            self.parser.doubted[formula.line] = "what stands beside it was not read"
+            doubted[formula.line] = "what stands beside it was not read"
         lines = [link.line for link in chain.links]
         is_for_some = any(pair in _FOR_SOME for pair in pairwise(formula.said))
         if self.has_assumed or is_for_some:
-            self.parser.doubted |= dict.fromkeys(lines, "it may rest on an assumption that was not read")
+            doubted |= dict.fromkeys(lines, "it may rest on an assumption that was not read")
         if self.parser.is_equivalence and any(link.left.text != "statement" for link in chain.links):
-            self.parser.doubted |= dict.fromkeys(
-                lines, "it may be one of a chain of statements. Join them by `<=>`"
-            )
-        self.parser.doubted |= dict.fromkeys(formula.cut, "a word beside it may be a part of it")
+            doubted |= dict.fromkeys(lines, "it may be one of a chain of statements. Join them by `<=>`")
+        doubted |= dict.fromkeys(formula.cut, "a word beside it may be a part of it")
         proof.unsure |= {formula.line} if formula.may_be_qualified else set()
 
     def _keep(self, links: list[Step], keyword: str, case: Node | None = None, line: int = 0) -> None:
         """Add the links as a statement, or to the one that they continue."""
-        statements, steps = self.proof.statements, [cases.under(case, link) for link in links]
+        statements, steps = self.proof.statements, [roles.under(case, link) for link in links]
         for place, before in enumerate(statements if steps else ()):
             may_go_on = before.keyword in ("have", "show") or before.keyword == keyword == "claim"
             if may_go_on and before.terms[-1] is steps[0].left:

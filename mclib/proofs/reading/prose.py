@@ -1,14 +1,14 @@
-"""Finding the formulas in running text, and what the words around each one say about it."""
+"""Finding the formulas in running text, what the words say about each, and the order to read them in."""
 
 import re
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from mclib.proofs.printing import ACCENTS, GREEK
-from mclib.proofs.reading.chains import Side, sides_of
+from mclib.proofs.reading.chains import Side, as_indicators, sides_of
 from mclib.proofs.reading.cursor import WORDS, is_letter, is_short_for, is_spelt_with
-from mclib.proofs.reading.lexer import ARROWS, CLOSING, OPENING, OPERATORS, RELATIONS, Token
+from mclib.proofs.reading.lexer import ARROWS, CLOSING, OPENING, OPERATORS, RELATIONS, Token, spelt, split_at
 from mclib.proofs.reading.markup import EDGE, FRACTION, ONE, ROW
 from mclib.proofs.syntax import LEMMAS, Symbol
 
@@ -34,17 +34,19 @@ _SUPPOSING_NEXT = _words("at for set put all")  # only just before the formula
 _ASSERTING = _words("then have get gives give so hence thus therefore yields obtain find because since but ⇒")
 _ANNOUNCING = _words("show prove claim goal want need suffices enough wts")
 _EXPLAINING = _words("since because as using use used uses by where with recall from")
-_INFERRING = _words("hence thus therefore")
-_CONCLUDING = _words("overall altogether combining together combined both cases finally general")
+_BOTH_WAYS = _words("⇔ iff equivalent equivalently only exactly")
+INFERRING = _words("hence thus therefore")
+CONCLUDING = _words("overall altogether combining together combined both cases finally general")
 _GIVING = _words("is equals get obtain answer result gives to be are entries or")
-_OPTIMISING = _words(
+OPTIMISING = _words(
     "zero vanish vanishes condition stationary critical optimum optimal optimality minimum maximum normal"
 )
 # These bring in an assumption or a convention that no formula states.
-_LOOSE = _words("wlog generality einstein implicit implied ignore ignoring")
+LOOSE = _words("wlog generality einstein implicit implied ignore ignoring")
 _QUALIFYING = _words("at for when if case equality optimum optimal minimum maximum solution stationary")
-_GIVING_UP = re.compile(r"out of time|stuck|not sure|no idea|give up|(not|don|couldn|can) (know|see)")
+GIVING_UP = re.compile(r"out of time|stuck|not sure|no idea|give up|(not|don|couldn|can) (know|see)")
 _FUNCTIONS = _words("sin cos tan tanh cosh sinh abs det lim int sgn")  # unknown here, but never to be dropped
+_MATHEMATICS = {*GREEK, *WORDS, *_FUNCTIONS, "grad", "hess"}
 _NAMES_OF_LEMMAS = {
     "log_bound": r"log\w* ?bound|tangent|bound (on|for) (the )?log|log\w* inequality",
     "jensen": r"jens[eo]n|concav|convexity of|is convex",
@@ -113,17 +115,12 @@ class MathRun:
         """Whether its words may limit it to a special case, or leave open whether it is supposed."""
         if self.is_supposed:
             return self.lead[-1:] not in (["if"], ["suppose"], ["assume"])
-        return not (
-            _QUALIFYING.isdisjoint(self.said) and all(word.isascii() or word in ARROWS for word in self.lead)
-        )
+        is_foreign = any(not word.isascii() and word not in ARROWS for word in self.lead)
+        return is_foreign or not _QUALIFYING.isdisjoint(self.said)
 
     @property
     def opens_case(self) -> bool:
         return self._last_of(_CASES) or self.lead[-1:] in (["for"], ["or"]) or self.is_heading
-
-    @property
-    def speaks_of_optimum(self) -> bool:
-        return not _OPTIMISING.isdisjoint(self.said)
 
     @property
     def relations(self) -> list[str]:
@@ -147,14 +144,6 @@ class MathRun:
         return self.is_aside or not _EXPLAINING.isdisjoint(self._near)
 
     @property
-    def concludes(self) -> bool:
-        return not _CONCLUDING.isdisjoint(self.lead)
-
-    @property
-    def infers(self) -> bool:
-        return not _INFERRING.isdisjoint(self.lead)
-
-    @property
     def is_given_as_result(self) -> bool:
         words = [word for word in self.lead if word.isalpha()]
         return not self.is_aside and (not words or words[-1] in _GIVING)
@@ -163,59 +152,27 @@ class MathRun:
     def states_log_bound(self) -> bool:
         if len(self.tokens) > _MAX_STATED:
             return False
-        spelt = "".join(token.text for token in self.tokens if token.text not in (*OPENING, *CLOSING, "_"))
+        bare = spelt([token for token in self.tokens if token.text not in (*OPENING, *CLOSING, "_")])
         names = {token.text for token in self.tokens if token.kind == "name"} - {"log", "exp", "e"}
-        is_general = len(names) == 1 and len(min(names)) == 1 and _BOUNDS_A_LOG.match(spelt)
-        return bool(is_general or _LOG_BOUND.fullmatch(spelt.replace("_", "")))
-
-
-@dataclass
-class Passage:
-    formulas: list[MathRun]
-    words: list[str]
-    tail: list[str]  # the words after the last formula with a relation
-
-    @property
-    def assumes_in_words(self) -> bool:
-        return not _LOOSE.isdisjoint(self.words)
-
-    @property
-    def gives_up(self) -> bool:
-        return bool(_GIVING_UP.search(" ".join(self.words)))
-
-    @property
-    def ends_in_words(self) -> bool:
-        """Whether words follow the last formula, other than its reason."""
-        return bool(self.tail) and not (self.tail[0] in ("by", "using") and len(self.tail) <= 4)
-
-    def lemmas(self) -> list[str]:
-        """The lemmas that the passage names, or states."""
-        is_stated = any(formula.states_log_bound for formula in self.formulas)
-        return (
-            lemmas_named(" ".join(word for word in self.words if word[0].isalpha()))
-            + ["log_bound"] * is_stated
-        )
+        is_general = len(names) == 1 and len(min(names)) == 1 and _BOUNDS_A_LOG.match(bare)
+        return bool(is_general or _LOG_BOUND.fullmatch(bare.replace("_", "")))
 
 
 def lemmas_named(words: str) -> list[str]:
     return [name for name in LEMMAS if re.search(_NAMES_OF_LEMMAS[name], words.lower().replace("_", " "))]
 
 
-def passage(tokens: list[Token], names: Collection[str]) -> Passage:
-    found = Passage([], [], [])
-    lead: list[str] = []
-    said: list[str] = []
+def passage(tokens: list[Token], names: Collection[str]) -> tuple[list[MathRun], list[str], list[str]]:
+    """Return the formulas of a passage, all its words, and those after the last formula with a relation."""
+    formulas: list[MathRun] = []
+    words, tail, lead, said = list[str](), list[str](), list[str](), list[str]()
     opens, apart, comments_on, is_beside, word_on = True, False, 0, False, 0
     is_bracketed = False  # inside the round brackets of a remark
-    defined = {
-        a.text.partition("_")[0] for a, b in pairwise(tokens) if b.text == "=" and is_letter(a.text[0])
-    }
+    defined = {a.stem for a, b in pairwise(tokens) if b.text == "=" and is_letter(a.text[0])}
     places = {id(token): place for place, token in enumerate(tokens)}
     for piece in _pieces(tokens, {*names, *filter(is_letter, defined)}):
         if isinstance(piece, list):
-            is_after_arrow = (
-                lead == ["⇒"] and found.formulas and found.formulas[-1].last_line == piece[0].line
-            )
+            is_after_arrow = lead == ["⇒"] and formulas and formulas[-1].last_line == piece[0].line
             if is_after_arrow and len(sides_of(piece)) == 1:  # f(x) = a => 0
                 piece.insert(0, Token("sign", ">=", piece[0].line))
             first, last = places.get(id(piece[0]), 0), places.get(id(piece[-1]), 0)
@@ -229,19 +186,19 @@ def passage(tokens: list[Token], names: Collection[str]) -> Passage:
             formula.follows_word = word_on == formula.line
             follows = formula.line == comments_on and piece[0].text not in RELATIONS
             formula.is_aside = is_bracketed or (follows and (apart or formula.is_reason))
-            found.formulas.append(formula)
+            formulas.append(formula)
             if formula.has_relation:
-                found.tail, comments_on, said = [], piece[-1].line, []
+                tail, comments_on, said = [], piece[-1].line, []
             lead, opens, said, is_beside = [], False, list(said), True
             continue
         word = piece.text.lower().rstrip("'")
         may_be_sign = (piece.kind == "name" and word not in _COMMON) or (word == "!" and not piece.gap)
-        if is_beside and may_be_sign and found.formulas[-1].tokens[-1].line == piece.line:
-            found.formulas[-1].cut.add(piece.line)
+        if is_beside and may_be_sign and formulas[-1].tokens[-1].line == piece.line:
+            formulas[-1].cut.add(piece.line)
         is_beside, word_on = False, piece.line if may_be_sign else 0
         if piece.kind == "name":
-            for words in (found.words, found.tail, said):
-                words.append(word)
+            for each in (words, tail, said):
+                each.append(word)
         is_bracketed = word == "(" or (is_bracketed and word != ")")
         if word in (".", ";", "?", "!"):
             lead, said, opens, apart, comments_on = [], [], True, False, 0
@@ -251,7 +208,7 @@ def passage(tokens: list[Token], names: Collection[str]) -> Passage:
             lead.append("here" if lead[-1][0] == "t" else "cases")
         elif word != EDGE:
             lead.append(word)
-    return found
+    return formulas, words, tail
 
 
 def _pieces(tokens: list[Token], names: Collection[str]) -> Iterator[Token | list[Token]]:
@@ -267,12 +224,8 @@ def _pieces(tokens: list[Token], names: Collection[str]) -> Iterator[Token | lis
             continue
         is_dots = token.text == ".." and bool(run) and run[-1].text in ("+", "*")
         is_prose = depth <= 0 and not is_dots if token.text in (",", ":", ";", "..") else position in outside
-        if (
-            token.text == ","
-            and run
-            and not tokens[min(position + 1, len(tokens) - 1)].gap
-            and "_" in run[-1].text
-        ):
+        after = tokens[min(position + 1, len(tokens) - 1)]
+        if token.text == "," and run and not after.gap and "_" in run[-1].text:
             is_prose = position + 1 == len(tokens) or position + 1 in outside  # x_i,m
         is_wide = token.gap >= 3 and related and depth <= 0 and token.text not in (*RELATIONS, *OPERATORS)
         is_wide = is_wide and (_has_relation(tokens, position, outside) or _is_tag(tokens, position))
@@ -308,15 +261,8 @@ def _is_tag(tokens: list[Token], position: int) -> bool:
 
 def _has_relation(tokens: list[Token], start: int, outside: set[int]) -> bool:
     """Whether the mathematics from `start` to the end of its row has a relation sign."""
-    depth = 0
-    for position in range(start, len(tokens)):
-        token = tokens[position]
-        if token.line != tokens[start].line or position in outside:
-            break
-        depth += token.depth
-        if token.text in RELATIONS and depth <= 0:
-            return True
-    return False
+    ends = (n for n in range(start, len(tokens)) if n in outside or tokens[n].line != tokens[start].line)
+    return len(split_at(tokens[start : next(ends, None)], RELATIONS)) > 1
 
 
 def _goes_on(run: list[Token], depth: int, tokens: list[Token], position: int, outside: set[int]) -> bool:
@@ -355,14 +301,11 @@ def _outside(tokens: list[Token], names: Collection[str]) -> set[int]:
         elif opened and token.text not in (ROW, EDGE) and not opened[-1][1]:
             start = opened[-1][0]
             head = tokens[start - 1].text if start else ""
-            is_claim = (
-                token.text in RELATIONS and tokens[start].text == "(" and head not in ("1", "I", ONE, "_")
-            )
-            is_apart = not start or tokens[start].gap or start - 1 in found
-            opened[-1] = (
-                start,
-                bool(is_apart) and (is_claim or (position in found and token.kind == "name")),
-            )
+            is_indicator = tokens[start].text != "(" or head in ("1", "I", ONE, "_")
+            is_claim = token.text in RELATIONS and not is_indicator
+            is_word = position in found and token.kind == "name"
+            is_apart = not start or tokens[start].gap > 0 or start - 1 in found
+            opened[-1] = start, is_apart and (is_claim or is_word)
     return found
 
 
@@ -383,12 +326,7 @@ def _is_word(tokens: list[Token], position: int, names: Collection[str]) -> bool
     word = token.text.rstrip("'")
     if token.kind == "unknown":
         return token.text.isalpha() or token.text in "«»„"
-    if (
-        token.kind != "name"
-        or len(word) == 1
-        or word in GREEK
-        or word in (*WORDS, *_FUNCTIONS, "grad", "hess")
-    ):
+    if token.kind != "name" or len(word) == 1 or word in _MATHEMATICS:
         return False
     before, after = (
         tokens[n] if 0 <= n < len(tokens) and tokens[n].line == token.line else Token("end", "", 0)
@@ -398,12 +336,9 @@ def _is_word(tokens: list[Token], position: int, names: Collection[str]) -> bool
     if word in LEMMAS or (is_common and not _stands_as_product(before, word, after, names)):
         return True
     if not word.isalpha():
-        return (
-            word not in names
-            and len(stem := word.partition("_")[0]) > 3
-            and stem not in (*names, *GREEK)
-            and not is_spelt_with(word, {*names, *WORDS, *GREEK, *ACCENTS, "d"})
-        )
+        stem = word.partition("_")[0]
+        is_known = word in names or len(stem) <= 3 or stem in (*names, *GREEK)
+        return not (is_known or is_spelt_with(word, {*names, *WORDS, *GREEK, *ACCENTS, "d"}))
     is_name = word in names or any(is_short_for(word, name) for name in names)
     is_product = is_name or is_spelt_with(word, {*names, "log", "exp"})
     signs = {*RELATIONS, *OPERATORS, "_", "∂", FRACTION, "{", "}"}
@@ -413,3 +348,60 @@ def _is_word(tokens: list[Token], position: int, names: Collection[str]) -> bool
         return False
     is_beside_formula = before.kind in ("number", "big") or before.text in (*OPENING, *CLOSING, *WORDS)
     return not (is_product and (is_beside_formula or len(word) <= 3))
+
+
+def arranged(formulas: list[MathRun], is_equivalence: bool) -> list[MathRun]:
+    """Join rows into chains. If the goal is an equivalence, `<=>` and `=>` make chains too."""
+    return _conditions_first(_joined_rows(_joined_statements(formulas) if is_equivalence else formulas))
+
+
+def _joined_rows(formulas: Iterable[MathRun]) -> list[MathRun]:
+    """Add each row that starts with a relation to the chain that it continues."""
+    result: list[MathRun] = []
+    before: MathRun | None = None  # the chain that the last row belongs to
+    for formula in formulas:
+        chains = [each for each in result if each.has_relation and not each.is_aside]
+        argument = [each for each in chains if not each.is_reason] or chains
+        is_apart = before is None or bool(formula.lead) or formula.opens_sentence or before.is_aside
+        # A reason beside the row, or one that is a mere mention, comes between two rows of the argument.
+        is_between = before and before.is_reason and (before.line == formula.line or not before.has_relation)
+        if is_apart or (is_between and argument):
+            before = argument[-1] if argument else None
+        # After formulas among words, only samples can tell which chain a row goes on with.
+        is_open = is_apart and len(argument) > 1 and bool(argument[-1].lead) and not argument[-1].starts_line
+        if formula.sides[0].tokens or before is None or is_open:
+            result.append(before := formula)
+        else:
+            before.sides += formula.sides[1:]
+            before.cut |= formula.cut | ({formula.line} if formula.follows_word else set())
+    return result
+
+
+def _joined_statements(formulas: list[MathRun]) -> Iterator[MathRun]:
+    groups: list[tuple[list[MathRun], list[str]]] = []
+    for formula in formulas:
+        is_both_ways = not _BOTH_WAYS.isdisjoint(formula.lead)
+        sign = "⇔" if is_both_ways else next((word for word in formula.lead if word in ARROWS), "")
+        open_groups = [group for group in groups if group[0][0].has_relation and not group[0][0].is_aside]
+        if sign and open_groups and formula.has_relation and formula.sides[0].tokens:
+            open_groups[-1][0].append(formula)
+            open_groups[-1][1].append(sign)
+        else:
+            groups.append(([formula], []))
+    for parts, signs in groups:
+        statements = [part.tokens for part in parts]
+        yield MathRun(as_indicators(statements, signs), opens_sentence=True) if signs else parts[0]
+
+
+def _conditions_first(formulas: list[MathRun]) -> list[MathRun]:
+    """ "a = b if j = k" as "if j = k, a = b"."""
+    result: list[MathRun] = []
+    for formula, after in zip_longest(formulas, formulas[1:]):
+        is_last = after is None or after.opens_sentence or after.line != formula.line or "and" in after.lead
+        trails = result and result[-1].last_line == formula.line and not formula.opens_sentence
+        if formula.lead[-1:] in (["if"], ["for"], ["when"]) and trails and is_last:
+            result[-1].opens_sentence = False
+            result.insert(-1, formula)
+        else:
+            result.append(formula)
+    return result

@@ -1,7 +1,7 @@
 """The result of a `find`: the value that a proof states last, or its last values in each case."""
 
 from mclib.proofs.printing import text
-from mclib.proofs.reading.matrices import grouped, times
+from mclib.proofs.reading.build import grouped, times
 from mclib.proofs.syntax import COLUMN, Node, Step, Symbol, free_indices, named, substituted
 
 
@@ -32,7 +32,7 @@ class Results:
         if self.sought is None or not self.by_case:
             return None
         case, value, line = [*self.by_case.values()][-1]
-        terms = [times([each, grouped(node)]) for each, node, _ in self.by_case.values() if each]
+        terms = [times(each, grouped(node)) for each, node, _ in self.by_case.values() if each]
         if case and len(terms) == 1 and "" in self.by_case:  # a remark on one case of the result above
             return self.equated(*self.by_case[""][1:])
         return self.equated(Node("add", tuple(terms)) if case else value, line)
