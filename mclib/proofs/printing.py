@@ -6,11 +6,9 @@ from typing import assert_never
 
 from mclib.proofs.syntax import BINDERS, INDICATORS, Node, Range, Step, Symbol, free_indices
 
-_LOWER = (
-    "alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau "
-    "upsilon phi chi psi omega ell"
-)
-GREEK = {*_LOWER.split(), "Gamma", "Delta", "Theta", "Lambda", "Xi", "Pi", "Sigma", "Phi", "Psi", "Omega"}
+_GREEK = """alpha beta gamma delta epsilon zeta eta theta iota kappa lambda mu nu xi pi rho sigma tau upsilon
+phi chi psi omega ell Gamma Delta Theta Lambda Xi Pi Sigma Phi Psi Omega"""
+GREEK = set(_GREEK.split())
 ACCENTS = ("hat", "bar", "tilde", "star")
 RELATION_TEX = {"=": "=", "<=": r"\le", "<": r"\lt", ">=": r"\ge", ">": r"\gt", "!=": r"\ne"}
 
@@ -28,6 +26,7 @@ _NOTATIONS = {
     "ones": ("𝟙", r"\mathbf{{1}}"),
     "unit": ("e_{0}", "e_{{{0}}}"),
 }
+_TEXT = {"div": "{}/{}", "pow": "{}^{}", "neg": "-{}", "matmul": "{} {}", "transpose": "{}^T"}
 
 
 def _is_axis(node: Node) -> bool:
@@ -45,6 +44,8 @@ def _in_notation(node: Node, write: Callable[[Node], str]) -> str:
         first, second = node.args
         name = "unit" if not _is_axis(second) else "ones" if first.symbol is second.symbol else "identity"
         parts = [write(second)]
+    elif node.text == "unwritten" or (node.op == "array" and node.args):
+        return write(node.args[0])
     elif node.text == "list":
         name, parts = node.op, [", ".join(write(term.args[1].bare()) for term in node.args[0].args)]
     elif node.text in _NOTATIONS:
@@ -74,14 +75,8 @@ def text(node: Node) -> str:
     match node.op:
         case "num":
             return node.text
-        case "array" if args:
-            return args[0]
         case "name" | "array":
             return node.sym.name + (f"[{', '.join(args)}]" if args else "")
-        case "matmul":
-            return " ".join(args)
-        case "transpose":
-            return args[0] if node.text else f"{args[0]}^T"
         case "entry":
             return f"{args[0]}[{', '.join(args[1:])}]"
         case "call":
@@ -96,13 +91,12 @@ def text(node: Node) -> str:
             return f"{node.op}{'' if node.sym.is_axis else '_' + node.sym.name}({args[0]})"
         case "add":
             return added(args)
-        case "mul" | "div" | "pow":
-            signs = {"mul": "⊙" if _is_entrywise(node.args) else "*", "div": "/", "pow": "^"}
-            return signs[node.op].join(args)
+        case "mul":
+            return ("⊙" if _is_entrywise(node.args) else "*").join(args)
         case "eq" | "ne" | "le" | "lt" | "ge" | "gt":
             return f"[{args[0]} {INDICATORS[node.op]} {args[1]}]"
-        case "neg":
-            return f"-{args[0]}"
+        case op if op in _TEXT:
+            return _TEXT[op].format(*args)
         case op:
             return f"{'' if op == 'group' else op}({', '.join(args)})"
 
@@ -181,14 +175,12 @@ def tex(node: Node) -> str:
         case "num":
             mantissa, _, exponent = node.text.lower().partition("e")
             return rf"({mantissa} \cdot 10^{{{int(exponent)}}})" if exponent else mantissa
-        case "array" if args:
-            return tex(args[0])
         case "name" | "array":
             return _subscripted(name_tex(node.sym.name), [tex(arg) for arg in args])
         case "matmul":
             return _product_tex(args)
         case "transpose":
-            return tex(args[0]) if node.text else rf"{{{tex(args[0])}}}^{{\top}}"
+            return rf"{{{tex(args[0])}}}^{{\top}}"
         case "entry":
             return _subscripted(_parenthesised(tex(args[0].bare())), [tex(arg) for arg in args[1:]])
         case "call":

@@ -20,13 +20,8 @@ class TypesetProblem:
 
     def to_markdown(self) -> str:
         """Lines in a quotation, which unlike a table can wrap on a narrow screen."""
-        lines = (
-            f"> *{_inert(row.label)}*&emsp;$\\displaystyle {row.tex}$&emsp;{_inert(row.reason)}".removesuffix(
-                "&emsp;"
-            )
-            for row in self.rows
-        )
-        return "\n> \n".join(lines)
+        lines = (f"> {_labelled(row)}&emsp;{_inert(row.reason)}" for row in self.rows)
+        return "\n> \n".join(line.removesuffix("&emsp;") for line in lines)
 
     _repr_markdown_ = to_markdown
 
@@ -82,9 +77,8 @@ class Report:
     @property
     def _checklist(self) -> list[tuple[str, str, str]]:
         """A sign, an amount and words for each milestone that was reached. The others keep their secret."""
-        items = [
-            ("✓", self._amount(m.share), f"{m.phrase} (line {m.line})") for m in self.milestones if m.line
-        ]
+        reached = (each for each in self.milestones if each.line)
+        items = [("✓", self._amount(each.share), f"{each.phrase} (line {each.line})") for each in reached]
         if self.milestones and self.credit < 1:
             if_unsure = "a person decides on this part" if self.points else "not confirmed by the checker"
             left = if_unsure if self.needs_review else "not earned"
@@ -122,8 +116,7 @@ class Report:
         ]
         return "\n\n".join(part for part in parts if part)
 
-    def _repr_markdown_(self) -> str:
-        return self.to_markdown()
+    _repr_markdown_ = to_markdown
 
     def to_html(self, typeset: Typeset, problem: bool = True) -> str:
         """HTML, where `typeset` turns TeX into the HTML of inline mathematics."""
@@ -154,13 +147,17 @@ def _prose(message: str, plain: Callable[[str], str], code: Callable[[str], str]
     return "".join((code if odd % 2 else plain)(part) for odd, part in enumerate(message.split("`")))
 
 
+def _labelled(row: Row) -> str:
+    label = f"*{_inert(row.label)}*&emsp;" if row.label else ""
+    return rf"{label}$\displaystyle {row.tex}$"
+
+
 def _table(rows: tuple[Row, ...]) -> str:
     """The mark comes first, where a narrow screen shows it without scrolling."""
     lines = ["| Line | Proof | Reason |", "|:--|:--|:--|"]
     for row in rows:
         number = f"{row.number}&nbsp;{_MARKS[row.status]}" if row.status else row.number
-        label = f"*{_inert(row.label)}*&emsp;" if row.label else ""
-        lines.append(rf"| {number} | {label}$\displaystyle {row.tex}$ | {_inert(row.reason)} |")
+        lines.append(f"| {number} | {_labelled(row)} | {_inert(row.reason)} |")
     return "\n".join(lines) if rows else ""
 
 

@@ -1,7 +1,6 @@
 """A problem and its proof as typeset lines, which show how each line was read."""
 
-from bisect import bisect_right
-from collections import Counter
+from bisect import bisect_right, insort
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 
@@ -32,20 +31,16 @@ class Row:
 
 def numbered(chains: Sequence[Statement]) -> dict[Step, int]:
     """The place of each step on its line, from 1; or 0 where it is the only one."""
-    steps = [step for chain in chains for step in chain.steps]
-    on_line, seen = Counter(step.line for step in steps), Counter[int]()
-    numbers = {}
-    for step in steps:
-        seen[step.line] += 1
-        numbers[step] = seen[step.line] if on_line[step.line] > 1 else 0
-    return numbers
+    on_line: dict[int, list[Step]] = {}
+    for step in (step for chain in chains for step in chain.steps):
+        on_line.setdefault(step.line, []).append(step)
+    return {step: n if steps[1:] else 0 for steps in on_line.values() for n, step in enumerate(steps, 1)}
 
 
 def problem_rows(problem: Problem, remarks: dict[int, str]) -> tuple[Row, ...]:
     rows: list[Row] = []
-    for row in _remarked(
-        [row for statement in problem.statements for row in _declaration(statement)], remarks
-    ):
+    declared = [row for statement in problem.statements for row in _declaration(statement)]
+    for row in _remarked(declared, remarks):
         # Declarations share a line, so that they do not outweigh the argument.
         if rows and rows[-1].label == row.label in ("index", "var") and not (rows[-1].reason or row.reason):
             rows[-1] = replace(rows[-1], tex=rf"{rows[-1].tex},\quad {row.tex}")
@@ -72,10 +67,9 @@ def proof_rows(judge: Judge, remarks: dict[int, str]) -> tuple[Row, ...]:
             is_broken |= status == "refuted"
             rows.append(Row(step.line, label, f"{left} {_link(step)}", reason, status, numbers[step]))
     for fault in [*judge.proof.faults, *judge.proof.passed_over]:
-        if fault.line and not isinstance(fault, Refusal):
-            row = Row(fault.line, "", r"\ldots", "not read", "")
-            if row not in rows:
-                rows.insert(bisect_right(rows, fault.line, key=lambda row: row.line), row)
+        row = Row(fault.line or 0, "", r"\ldots", "not read")
+        if row.line and not isinstance(fault, Refusal) and row not in rows:
+            insort(rows, row, key=lambda row: row.line)
     return _remarked(rows, remarks)
 
 
@@ -100,9 +94,8 @@ def _remarked(rows: list[Row], remarks: dict[int, str]) -> tuple[Row, ...]:
         position = bisect_right(rows, line, key=lambda row: row.line) - 1
         if position >= 0:
             printable = "".join(c if c.isprintable() else " " for c in remark[:_MAX_REMARK])
-            rows[position] = replace(
-                rows[position], reason="; ".join(filter(None, (rows[position].reason, printable)))
-            )
+            reason = "; ".join(filter(None, (rows[position].reason, printable)))
+            rows[position] = replace(rows[position], reason=reason)
     return tuple(rows)
 
 
@@ -120,9 +113,8 @@ def _declaration(statement: Statement) -> Iterator[Row]:
         using = ", ".join(statement.names) or "numbers and indicators"
         yield Row(line, label, tex(statement.expression), f"using only {using}")
     elif statement.keyword == "allow":
-        yield Row(
-            line, label, r",\ ".join(r"\texttt{" + n.replace("_", r"\_") + "}" for n in statement.names)
-        )
+        names = (r"\texttt{" + name.replace("_", r"\_") + "}" for name in statement.names)
+        yield Row(line, label, r",\ ".join(names))
     elif body := statement.symbols[0].body:
         yield Row(line, label, f"{head_tex(statement.symbols[0])} = {tex(body)}")
     else:

@@ -18,7 +18,7 @@ from mclib.proofs.search.examples import Example
 from mclib.proofs.search.prover import Prover
 from mclib.proofs.search.structure import subterms
 from mclib.proofs.splitting import SOME, Known, holds_in_all_cases, tests_in
-from mclib.proofs.syntax import LEMMAS, Node, Problem, Statement, Step, free_indices
+from mclib.proofs.syntax import LEMMAS, Node, Problem, Statement, Step, Symbol, free_indices
 
 # Each of these ends a search without a result. None of them can leave a false fact behind.
 GIVING_UP = (OutOfWork, RecursionError, Refused, DivisionByZero)
@@ -28,6 +28,7 @@ _CONVEXITY = (
     "that the second is not negative at an arbitrary point, for which any `var` of the problem will do. "
     "If the Hessian H is not diagonal, show that `v^T H v` is not negative."
 )
+_TOO_LARGE = "This given is too large for the checker, or contradicts another."
 _WORDS = {">": "positive", ">=": "at least 0", "!=": "nonzero"}
 
 
@@ -60,12 +61,16 @@ def specialisations(nodes: tuple[Node, ...], terms: list[Index]) -> Iterator[Bin
         yield dict(zip(indices, choice.values(), strict=True))
 
 
+def _general(bindings: Bindings) -> dict[Symbol, Index]:
+    """The indices that are variables. Those with a short range are taken value by value."""
+    return {s: value for s, value in bindings.items() if isinstance(value, Index) and value.kind == "var"}
+
+
 def maybe_undefined(error: MaybeUndefined) -> str:
     source = error.term.source
     what = f"`{text(source)}`" if source and len(text(source)) < 120 else "an expression here"
-    part = (
-        "its denominator" if error.term.op == "div" and source and source.op == "div" else "what is inside it"
-    )
+    is_quotient = source and source.op == error.term.op == "div"
+    part = "its denominator" if is_quotient else "what is inside it"
     if source and source.op in ("max", "min"):
         return f"{what} has no derivative where two of its terms tie"
     if error.term.op == "xlogy":
@@ -110,18 +115,14 @@ class Session:
                 try:
                     self._assume(label, step)
                 except MaybeUndefined as error:
-                    failure = Invalid(
-                        f"In this given, {maybe_undefined(error)}. Add that as a given.", step.line
-                    )
+                    advice = f"In this given, {maybe_undefined(error)}. Add that as a given."
                 except GIVING_UP:
-                    raise Invalid(
-                        "This given is too large for the checker, or contradicts another.", step.line
-                    ) from None
+                    raise Invalid(_TOO_LARGE, step.line) from None
                 else:
                     del waiting[position]
                     break
             else:
-                raise failure
+                raise Invalid(advice, step.line)
 
     def _assume(self, label: str, step: Step) -> None:
         self.budget.next_step()
@@ -130,11 +131,14 @@ class Session:
             gap = self.gap(step, bindings)
             fact = self.kernel.assume(self.prover.meaning.of(gap), oriented(step)[1])
             implied = implied and fact.relation == "=" and not fact.poly
-            self.prover.knowledge.learn(self.kernel.named(fact, label or "the givens"))
+            self._learn(fact, label or "the givens")
             self._notice_derivatives(gap)
             self.prover.knowledge.notice(gap)
             self._known.append((gap, fact.relation))
         self.implied += [step] if implied else []
+
+    def _learn(self, fact: Fact, label: str) -> None:
+        self.prover.knowledge.learn(self.kernel.named(fact, label))
 
     def _notice_derivatives(self, gap: Term) -> None:
         self.derivatives += [term for term in subterms(gap, written=True) if term.op == "guard"]
@@ -145,13 +149,10 @@ class Session:
         try:
             found = [(b, self._prove(step, b)) for b in cases(step.left, step.right)]
             for _, fact in found:
-                self.prover.knowledge.learn(
-                    self.kernel.named(self.kernel.refreshed(fact) if len(found) > 1 else fact, label)
-                )
+                self._learn(self.kernel.refreshed(fact) if len(found) > 1 else fact, label)
         except MaybeUndefined as error:
-            raise NotProved(
-                f"Here {maybe_undefined(error)}. Show that first, on a line of its own."
-            ) from None
+            advice = f"Here {maybe_undefined(error)}. Show that first, on a line of its own."
+            raise NotProved(advice) from None
         except GIVING_UP:
             raise NotProved("The search ran out of work. Add a step here, or cite a lemma.") from None
         self.proved[step] = found
@@ -178,9 +179,7 @@ class Session:
         gap = without_padding(written, self.budget)
         prover.knowledge.notice(gap)
         is_evident = self._is_evident(gap, relation)
-        has_own_name = any(
-            node.symbol and node.symbol.own for node in (*step.left.walk(), *step.right.walk())
-        )
+        has_own_name = any(part.sym.own for part in (*step.left.walk(), *step.right.walk()) if part.symbol)
         is_bare = relation != "=" and not (is_evident or has_own_name) and self.is_goal(step)
         # The goal and the name of a lemma are no proof. `convex_min` has its working on the lines above.
         usable = [n for n in LEMMAS if n in self.problem.allowed and (n == "convex_min" or not is_bare)]
@@ -195,29 +194,18 @@ class Session:
         if fact is None:
             for name in (name for name in usable if name not in cited and relation != "="):
                 if prover.as_stated(goal, relation, self._instances([name], gap, relation)):
-                    raise NotCited(
-                        f"needs a lemma, and a lemma must be cited: end the line with `by {name}`."
-                    )
+                    advice = f"needs a lemma, and a lemma must be cited: end the line with `by {name}`."
+                    raise NotCited(advice)
             raise NotProved(self._hint(step))
         self._notice_derivatives(gap)
         return self.kernel.restate(fact, goal, relation)
 
     def _holds_in_all_cases(self, step: Step, bindings: Bindings) -> bool:
         """Prove a step by cases. Each free index is taken as one integer about which nothing is known."""
-        fixed: Bindings = {
-            symbol: Index("app", SOME + index.name, index.values)
-            if isinstance(index, Index) and index.kind == "var"
-            else index
-            for symbol, index in bindings.items()
-        }
-        goal = self.gap(step, fixed), oriented(step)[1]
+        fixed = {s: Index("app", SOME + i.name, i.values) for s, i in _general(bindings).items()}
+        goal = self.gap(step, bindings | fixed), oriented(step)[1]
         has_test = bool(tests_in(goal[0], *(gap for gap, _ in self._known)))
-        return has_test and holds_in_all_cases(goal, self._known, self._fresh_prover)
-
-    def _fresh_prover(self) -> Prover:
-        prover = Prover(self.budget)
-        prover.knowledge.labels = self.prover.knowledge.labels
-        return prover
+        return has_test and holds_in_all_cases(goal, self._known, self.prover)
 
     def _is_evident(self, gap: Term, relation: str) -> bool:
         """Whether algebra or the signs of the written terms settle a step, so that it needs no lemma."""
@@ -256,18 +244,14 @@ class Session:
         """What the proved steps from `start` to `stop` give, with the greater side first."""
         steps = chain.steps[start:stop]
         falling = oriented(chain.span(start, stop))[0] is steps[0].left
+
+        def covers(proved: Bindings) -> bool:
+            return all(proved[index] == bindings[index] for index in proved.keys() - _general(proved))
+
         terms = []
         for step in steps:
-            values = {index: bindings[index] for index in free_indices(step.left, step.right)}
-            # Indices with a short range were proved value by value, and the others as variables.
-            general, fact = next(
-                (proved, fact)
-                for proved, fact in self.proved[step]
-                if all(
-                    v == values[i] or (isinstance(v, Index) and v.kind == "var") for i, v in proved.items()
-                )
-            )
-            pairs = ((old, values[index]) for index, old in general.items())
+            proved, fact = next(each for each in self.proved[step] if covers(each[0]))
+            pairs = ((old, bindings[index]) for index, old in proved.items())
             mapping = {a: b for a, b in pairs if isinstance(a, Index) and isinstance(b, Index) and a != b}
             fact = self.kernel.instance(self.kernel.refreshed(fact), mapping)
             terms.append((1 if falling or step.relation != "=" else -1, fact))
@@ -280,8 +264,7 @@ class Session:
                 self.budget.next_step()
                 with suppress(*GIVING_UP, MaybeUndefined):
                     for bindings in cases(*run.terms):
-                        fact = self.span(run, 0, len(run.steps), bindings)
-                        self.prover.knowledge.learn(self.kernel.named(fact, run.label))
+                        self._learn(self.span(run, 0, len(run.steps), bindings), run.label)
 
     def runs(self, chain: Statement) -> list[Statement]:
         """The longest parts of a chain in which every step is proved."""

@@ -4,7 +4,6 @@ To the kernel such an indicator is an unknown. A step that has one is proved twi
 that starts from what is known, and assumes one of the two cases.
 """
 
-from collections.abc import Callable
 from contextlib import suppress
 
 from mclib.proofs.kernel.meaning import MaybeUndefined
@@ -14,18 +13,18 @@ from mclib.proofs.search.prover import Prover
 from mclib.proofs.search.structure import subterms
 
 Known = tuple[Term, str]  # that the term has this relation to 0
+_Taken = tuple[tuple[Term, bool], ...]
 SOME = "some "  # starts the name of the integer that stands for a free index
 _MAX_SPLITS = 3
 
 
-def holds_in_all_cases(
-    goal: Known, known: list[Known], fresh: Callable[[], Prover], taken: tuple[tuple[Term, bool], ...] = ()
-) -> bool:
+def holds_in_all_cases(goal: Known, known: list[Known], like: Prover, taken: _Taken = ()) -> bool:
     """Whether `goal` follows from `known`, where the indicators `taken` are true or false as listed.
 
     A free index means "for every", so an indicator that has one cannot be assumed. `goal` has none.
     """
-    prover = fresh()
+    prover = Prover(like.budget)
+    prover.knowledge.labels = like.knowledge.labels
     values = [(difference(test, number(is_true)), "=") for test, is_true in taken]
     plain = [each for each in known if not tests_in(each[0])]  # which show that the tests are defined
     in_cases = [each for each in known if each not in plain]
@@ -47,7 +46,7 @@ def holds_in_all_cases(
     if test is None or len(taken) == _MAX_SPLITS:  # the case may be one that cannot occur
         return any(follows(*_case(each, not is_true)) for each, is_true in taken[:-1])
     possible = (is_true for is_true in (True, False) if not (taken and follows(*_case(test, not is_true))))
-    return all(holds_in_all_cases(goal, known, fresh, (*taken, (test, each))) for each in possible)
+    return all(holds_in_all_cases(goal, known, like, (*taken, (test, each))) for each in possible)
 
 
 def tests_in(*terms: Term) -> list[Term]:

@@ -298,12 +298,20 @@ class Statement:
     symbols: tuple[Symbol, ...] = ()  # index, var, let
     names: tuple[str, ...] = ()  # allow, and the `using` of find
     expression: Node | None = None  # find, and what an argmax or argmin ranges over
-    witnessed: Step | None = None  # argmax, argmin: what holds of the new name
     case: Node | None = None  # the indicator by which each side of a chain is multiplied
 
     @property
     def terms(self) -> tuple[Node, ...]:
         return (self.steps[0].left, *(step.right for step in self.steps))
+
+    @cached_property
+    def witnessed(self) -> Step | None:
+        """What holds of the name of an argmax or argmin. A range is never empty, so there is one."""
+        if not (self.symbols and self.expression):
+            return None
+        (symbol,), (term,) = self.symbols, self.expression.args
+        best = substituted(term, {self.expression.sym: named(symbol, *map(named, symbol.params))})
+        return Step(term, "<=" if self.expression.op == "max" else ">=", best, self.line)
 
     def span(self, start: int, stop: int) -> Step:
         """What the chain says about its terms number `start` and `stop`."""

@@ -6,14 +6,14 @@ ends, so a word is taken apart here, when it is reached.
 
 import difflib
 from collections.abc import Callable, Collection, Hashable, Sequence
-from dataclasses import dataclass, field
-from typing import TypeVar
+from dataclasses import replace
+from typing import Self, TypeVar
 
 from mclib.proofs.limits import MAX_NESTING, Invalid
-from mclib.proofs.printing import ACCENTS, GREEK
+from mclib.proofs.printing import ACCENTS, GREEK, text
 from mclib.proofs.reading.lexer import CLOSING, KEYWORDS, OPENING, RELATIONS, Token, spelt, split_at, tokens
 from mclib.proofs.reading.markup import TRANSPOSED
-from mclib.proofs.syntax import ARITY, BINDERS, Node, Range, Step, Symbol
+from mclib.proofs.syntax import ARITY, BINDERS, Node, Problem, Range, Symbol, reachable
 
 T = TypeVar("T")
 Choices = dict[Hashable, int]
@@ -23,15 +23,28 @@ MOMENTS = ("E", "Var", "var", "V", "Cov")
 _LONGEST_WORD = 40
 
 
-@dataclass
 class Context:
-    """What all the formulas of a problem, or of a proof, are read against."""
+    """What all the formulas of a problem are read against, or with one given, those of its proof."""
 
-    names: dict[str, Symbol] = field(default_factory=dict)
-    givens: list[Step] = field(default_factory=list)
-    posed: tuple[Node, ...] = ()  # the sides of the goal, which settle what is left out
-    doubtful: dict[Symbol, str] = field(default_factory=dict)  # definitions that may have been misread
-    undeclared: dict[tuple[str, Range | None], Symbol] = field(default_factory=dict)
+    def __init__(self, problem: Problem | None) -> None:
+        self.own, self.problem = problem is not None, problem or Problem((), {})
+        self.names, self.givens = dict(self.problem.names), self.problem.givens
+        targets = self.problem.all("goal", "find")
+        # The sides of the goal settle what is left out.
+        self.posed = [side for t in targets for side in ([t.expression] if t.expression else t.terms)]
+        self.is_equivalence = any(side.text == "statement" for side in self.posed)
+        given = [side for step in self.givens for side in (step.left, step.right)]
+        self.has_zero_logs = any(node.op == "xlogy" for node in reachable(*self.posed, *given))
+        self.doubtful: dict[Symbol, str] = {}  # definitions that may have been misread
+        self.undeclared: dict[tuple[str, Range | None], Symbol] = {}
+
+    def declare(self, symbol: Symbol, line: int | None = None) -> Symbol:
+        if symbol.name in RESERVED:
+            raise Invalid(f"`{symbol.name}` is a word of the language. Choose another name.", line)
+        if symbol.name in self.names:
+            raise Invalid(f"`{symbol.name}` is already defined. Choose another name.", line)
+        self.names[symbol.name] = replace(symbol, own=self.own)
+        return self.names[symbol.name]
 
     @property
     def vectors(self) -> list[Symbol]:
@@ -48,6 +61,12 @@ class Context:
         """Return the index over `values`, or the real variable, that an undeclared letter stands for."""
         new = Symbol(name, "index" if values else "var", values=values, own=True)
         return self.undeclared.setdefault((name, values), new)
+
+    def calls_of(self, function: Symbol) -> list[Node]:
+        """List the different calls of a function that the goal and the givens are about."""
+        stated = reachable(*self.posed, *(given.left for given in self.givens))
+        calls = (node for node in stated if node.symbol is function)
+        return list({text(c): c for c in calls if all(each.kind == "index" for each in c.free)}.values())
 
     def passed_as(self, name: str) -> Symbol | None:
         """Find the vector that the goal passes for a parameter of this name, as θ for the t of R(t)."""
@@ -131,9 +150,9 @@ class Cursor:
         self.position += found * len(texts)
         return found
 
-    def accept_script(self, sign: str, text: str) -> bool:
+    def accept_script(self, sign: str, script: str) -> bool:
         """Take `^2` or `^{2}`, or the like."""
-        return self.accept(sign, text) or self.accept(sign, "{", text, "}")
+        return self.accept(sign, script) or self.accept(sign, "{", script, "}")
 
     def unexpected(self, wanted: str) -> Invalid:
         token = self.next
@@ -142,9 +161,9 @@ class Cursor:
         found = "the formula ends" if token.kind == "end" else f"found {token.quoted}"
         return Invalid(f"Expected {wanted}, but {found}.", token.line)
 
-    def expect(self, text: str) -> None:
-        if not self.accept(text):
-            raise self.unexpected(f"`{text}`")
+    def expect(self, sign: str) -> None:
+        if not self.accept(sign):
+            raise self.unexpected(f"`{sign}`")
 
     def nested(self, parse: Callable[..., T], *args: object) -> T:
         self.nesting += 1
@@ -174,6 +193,12 @@ class Cursor:
         finally:
             self.tokens, self.position = outer
 
+    def listed(self, item: Callable[[Self], T]) -> tuple[T, ...]:
+        items = [item(self)]
+        while self.accept(","):
+            items.append(item(self))
+        return tuple(items)
+
     def closer(self) -> str | None:
         """Take an opening bracket, if there is one, and return its partner."""
         return CLOSING[OPENING.index(self.take().text)] if self.next.text in OPENING else None
@@ -201,12 +226,13 @@ class Cursor:
             raise self.unexpected("a name")
         return self.take().text
 
-    def cut(self, length: int) -> None:
-        """Make the first `length` characters of the next token a token of their own."""
-        text, line, gap = self.next.text, self.next.line, self.next.gap
-        if length < len(text):
-            head = Token("number" if text[0].isdigit() else "name", text[:length], line, gap, text[:length])
-            self.tokens[self.position : self.position + 1] = [head, *tokens(text[length:], line)]
+    def cut(self, length: int, ahead: int = 0) -> None:
+        """Make the first `length` characters of a coming token a token of their own."""
+        word, place = self.peek(ahead), self.position + ahead
+        head, rest = word.text[:length], word.text[length:]
+        if rest:
+            first = Token("number" if head[0].isdigit() else "name", head, word.line, word.gap, head)
+            self.tokens[place : place + 1] = [first, *tokens(rest, word.line)]
 
     def separate(self, fits: Callable[[Symbol], object] | None = None) -> None:
         """If the next word is no name, cut off the name that it starts with. `fits` limits the choice."""

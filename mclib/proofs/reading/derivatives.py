@@ -1,6 +1,6 @@
 """The grammar of derivatives, which completes the reader of expressions."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 
 from mclib.proofs.limits import Invalid
@@ -40,7 +40,7 @@ class Reader(Primaries):
         parts = split_at(self.bracketed()) if self.sees("(") else []
         function = self.names.get(parts[0][0].text) if len(parts) > 1 and len(parts[0]) == 1 else None
         if len(parts) < 2 and not self.typed:
-            return self._of(self._operand, [None] * (1 + (word == "hess")))
+            return self._of([None] * (1 + (word == "hess")))
         if not function or function.kind != "function" or function.params[0].values:
             raise Invalid(
                 f"`{word}` takes the name of a function, a real point, and any arguments held fixed: "
@@ -61,7 +61,7 @@ class Reader(Primaries):
         square = next((s for s in (["^", "{", "2", "}"], ["^", "2"], ["2"]) if words[: len(s)] == s), [])
         order, top = 2 if square else 1, above[1 + len(square) :]
         by = self._differentials(order) if below is None else self.apart(below, self._differentials, order)
-        node = self._of((lambda: self.apart(top, self.expression)) if top else self._operand, by)
+        node = self._of(by, top)
         call, variable = node.args[0], by[0].symbol
         is_named = len(top) == 1 and top[0].text == call.sym.name and self.peek(2).text == ")"
         is_at_point = is_named and not self.next.gap and self.accept("(")  # dR/dc(m)
@@ -105,7 +105,7 @@ class Reader(Primaries):
             elif self.peek(-1).text == "_":
                 below = self._variable()
             entries += [below] * (1 + (is_twice or self.squared()))
-        return self._of(self._operand, entries)
+        return self._of(entries)
 
     def _operand(self) -> Node:
         """What ∂/∂w acts on: a bracket or a defined name, the whole product, or all that follows."""
@@ -117,18 +117,19 @@ class Reader(Primaries):
 
     def primed(self, node: Node) -> Node:
         """`(1 + e^x)'`, by the one real variable in it."""
-        return self._of(lambda: node, [None], is_prime=True)
+        return self._by_its_argument(node, [None], is_prime=True)
 
-    def _of(
-        self, operand: Callable[[], Node], entries: Sequence[Node | None], is_prime: bool = False
-    ) -> Node:
-        """Differentiate. An entry is what varies; or only its subscripts; or None, if nothing was said."""
+    def _of(self, entries: Sequence[Node | None], above: list[Token] | None = None) -> Node:
+        """Differentiate what is `above` the bar, or else what follows.
+
+        An entry is what varies; or only its subscripts; or None, if nothing was said.
+        """
         first, outer = entries[0], self.varied
         self.varied = variable = first.sym if first and first.op == "name" and not first.sym.values else None
-        top = operand()
+        top = self.apart(above, self.expression) if above else self._operand()
         self.varied = outer
         if first is None or first.is_integer or first.op == "array":
-            return self._by_its_argument(top, entries, is_prime)
+            return self._by_its_argument(top, entries, is_prime=False)
         placed = self._placed(top, [*filter(None, entries)])
         if variable and len(placed) <= 2 and all(each.symbol is variable for each in placed):
             if variable.kind == "let":  # there may be other ways in which `top` depends on it

@@ -115,10 +115,8 @@ class Expressions(Names):
         if not (self.sees("^") and (base.axes or not (self.typed or "T" in self.names))):
             return False
         if self.peek(1).text.startswith("T"):
-            self.take()
-            self.cut(1)
-            return self.accept("T")
-        return self.accept("^", "{", "T", "}") or ("t" not in self.names and self.accept("^", "t"))
+            self.cut(1, ahead=1)
+        return self.accept_script("^", "T") or ("t" not in self.names and self.accept("^", "t"))
 
     def between_angles(self) -> Node:
         self.expect("⟨")

@@ -121,6 +121,20 @@ def blocks(lines: Lines) -> Lines:
     return found
 
 
+def statements(lines: Lines) -> Lines:
+    """The tokens of each statement of a problem."""
+    found = blocks(lines)
+    for first in (block[0] for block in found if block[0].text not in KEYWORDS):
+        if first.text.lower() in KEYWORDS:
+            raise Invalid(f"Write `{first.text.lower()}` in lower case.", first.line)
+        raise Invalid(
+            f"A line of a problem cannot start with {first.quoted}. Start it with a keyword such as "
+            "`var`, `given` or `goal`, or with `#` for a comment. The proof follows a line `proof`.",
+            first.line,
+        )
+    return found
+
+
 def _continues(block: list[Token], line: list[Token]) -> bool:
     if line[0].text in KEYWORDS or block[0].text == "proof":
         return False

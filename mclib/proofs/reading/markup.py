@@ -38,6 +38,7 @@ _WRAPPERS = {
     "tag label ref eqref hspace vspace phantom color": None,
 }  # fmt: skip
 _WRAPPED = {name: ends for names, ends in _WRAPPERS.items() for name in names.split()}
+_TYPOGRAPHY = str.maketrans("$`&~⟺⟸′’", f"{EDGE}{EDGE}  ⇔⇐''")
 _ACCENTS = {"\u0302": "hat", "\u0304": "bar", "\u0303": "tilde"}
 _GROUP = r"\{(?:[^{}]|\{(?:[^{}]|\{[^{}]*\})*\})*\}"  # braces, up to three deep
 _COMMAND = re.compile(r"\\([A-Za-z]+)\*?[ \t]*(\{)?|\\(.)|[{}]", re.DOTALL)
@@ -102,10 +103,8 @@ def expanded(text: str) -> str:
     definitions, text = _DEFINITION.findall(text), without_definitions(text)
     for name, count, body in definitions[::-1]:  # a later one may use an earlier one
         use = re.compile(rf"\\{name}(?![A-Za-z])" + rf" *(\w|{_GROUP})" * int(count or 0))
-        if (
-            len(text) + sum(len(body) + len(each[0]) * body.count("#") for each in use.finditer(text))
-            > MAX_CHARACTERS
-        ):
+        growth = sum(len(body) + len(each[0]) * body.count("#") for each in use.finditer(text))
+        if len(text) + growth > MAX_CHARACTERS:
             raise Invalid(f"With `\\{name}` written out, the text passes the limit on its length.")
         template = " ".join(body[1:-1].split()).replace("\\", "\\\\")
         for number in range(1, 1 + int(count or 0)):
@@ -121,15 +120,14 @@ def plain(text: str) -> str:
     text = re.sub(r"(?s)\\begin\{d?cases\}(.{0,2000}?)\\end\{d?cases\}", _piecewise, text)
     for pattern, replacement in _REWRITES:
         text = re.sub(pattern, replacement, text)  # type: ignore[call-overload]
-    text = _small_letters(_commands(text))
+    text = _commands(text)
+    text = text if text.isascii() else _small_letters(text)
     text = re.sub(r"\^\{\s*(\(\w\))\s*\^?\{?[T⊤]\}?\s*\}", r"^{\1}⊤", re.sub(r"\|\||//", "‖", text))
     text = re.sub(r"\^\s*(?:\{\s*(⊤|'+)\s*\}|(⊤|'))", r"\1\2", text)
     text = re.sub(r"\barg\s*(max|min)", r"arg\1", text)
     text = re.sub(r"<==?>|<->|[⟷↔]", " ⇔ ", text)
     text = re.sub(r"==>|=>|-->|->|[⟹→∴⟶]", " ⇒ ", text)
-    return (
-        text.replace("&&", ROW).translate(str.maketrans("$`&~⟺⟸′’", f"{EDGE}{EDGE}  ⇔⇐''")).replace("″", "''")
-    )
+    return text.replace("&&", ROW).replace("″", "''").translate(_TYPOGRAPHY)
 
 
 def _piecewise(found: re.Match[str]) -> str:
@@ -189,7 +187,6 @@ def _small_letters(text: str) -> str:
             parts.append(f"^{usual}\u200b")  # the zero-width space keeps x²3 from becoming x^23
         else:
             forms = {"<sub>": f"_{{{usual}}}", "<super>": f"^{{{usual}}}", "<font>": usual, "<wide>": usual}
-            parts.append(
-                (forms | {"<fraction>": f"{FRACTION}{{{usual.replace('⁄', '}{')}}}"}).get(tag, typed)
-            )
+            forms["<fraction>"] = f"{FRACTION}{{{usual.replace('⁄', '}{')}}}"
+            parts.append(forms.get(tag, typed))
     return re.sub("[\u0302-\u0304]", lambda found: f"_{_ACCENTS[found[0]]}", "".join(parts))

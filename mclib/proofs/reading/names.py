@@ -12,17 +12,7 @@ from mclib.proofs.reading import build
 from mclib.proofs.reading.cursor import Cursor, is_letter
 from mclib.proofs.reading.lexer import OPENING, Token, split_at
 from mclib.proofs.reading.markup import TRANSPOSED
-from mclib.proofs.syntax import (
-    Node,
-    Range,
-    Symbol,
-    axes_for,
-    free_indices,
-    named,
-    reachable,
-    symbols_in,
-    whole,
-)
+from mclib.proofs.syntax import Node, Range, Symbol, axes_for, free_indices, named, symbols_in, whole
 
 _SEPARATORS = (",", ";", "|", "‖")
 _NO_INTEGER = "A subscript must be an index, an integer variable or a whole number, with no arithmetic."
@@ -115,10 +105,7 @@ class Names(Cursor):
 
     def implied_call(self, function: Symbol, among: Sequence[Symbol] = ()) -> Node:
         """A function with no arguments stands for its call in the goal, or is taken at its variable."""
-        stated = reachable(*self.context.posed, *(given.left for given in self.context.givens))
-        calls = (node for node in stated if node.symbol is function)
-        found = (node for node in calls if all(symbol.kind == "index" for symbol in node.free))
-        posed = list({text(node): node for node in found}.values())
+        posed = self.context.calls_of(function)
         if len(posed) != 1 and not (self.varied and (posed or function.own)):
             self.guess(Invalid(f"`{function.name}` is a function: write `{function.name}(...)`."))
         args, variables = [], [s for s in (*among, self.varied) if s and s.kind == "var" and not s.values]
@@ -217,7 +204,7 @@ class Names(Cursor):
         if len(found) == len(missing) == 1 and not found[0].fits(shape[0]) and found[0].fits(shape[1]):
             return *axes_for(shape[0]), found[0]  # a column of a matrix
         lies_flat = found and len(missing) == 1 and self.perhaps("rows lie flat")
-        axes = axes_for(*missing, *missing)[1:] if lies_flat else axes_for(*missing)
+        axes = axes_for(*missing, *missing)[1:] if lies_flat else axes_for(*missing)  # a row: no first axis
         return *(within(node, values, name) for node, values in zip(found, shape, strict=False)), *axes
 
     def written_subscripts(self, name: str, shape: tuple[Range, ...]) -> list[Node]:
@@ -227,16 +214,16 @@ class Names(Cursor):
         while rest := shape[len(found) :]:
             is_beside = self.typed or not (found or self.next.gap)
             if self.sees("[") and not self.holds_relation() and (is_beside or self._lists_integers()):
-                found += self._listed(name, rest)
+                found += self._in_brackets(name, rest)
             elif self.sees("_", "{") and self.holds_relation(1):
                 break
             elif self.accept("_"):
-                found += self._listed(name, rest) if self.next.text in OPENING else self._run(rest)
+                found += self._in_brackets(name, rest) if self.next.text in OPENING else self._run(rest)
             elif (self.sees("^", "{", "(") and self.peek(4).text == ")") or self._sees_plain_example():
                 self.take()
                 found.insert(0, self.integer(shape[0]))
             elif self.sees("(") and self._lists_integers() and not (found or self.holds_relation()):
-                found += self._listed(name, rest)
+                found += self._in_brackets(name, rest)
             elif not power and (length := self._power_before_subscript()):  # s^2_i
                 power = [self.take() for _ in range(length)]
             elif not found and not self.next.gap and self._sees_integer():
@@ -252,22 +239,22 @@ class Names(Cursor):
         return self.sees("^", "(") and self.peek(3).text == ")" and bool(index and index.kind == "index")
 
     def _power_before_subscript(self) -> int:
-        length = 1 if self.sees(TRANSPOSED) else 2 + len(self.bracketed(1)) + (self.peek(1).text == "{")
-        is_power = self.sees(TRANSPOSED) or self.sees("^")
-        if is_power and self.sees("^") and self.peek(1).text.startswith("T_"):
-            self.position += 1
-            self.cut(1)
-            self.position -= 1
-        return length if is_power and self.peek(length).text == "_" else 0
+        """Count the tokens of the power or transpose that comes next, if a subscript follows it."""
+        if self.sees(TRANSPOSED):
+            return int(self.peek(1).text == "_")
+        if not self.sees("^"):
+            return 0
+        if self.peek(1).text.startswith("T_"):
+            self.cut(1, ahead=1)
+        length = 2 + len(self.bracketed(1)) + (self.peek(1).text == "{")
+        return length if self.peek(length).text == "_" else 0
 
     def _lists_integers(self) -> bool:
         """Whether the bracket that comes next holds only subscripts, and so is no factor."""
         stems = [part[0].stem for part in split_at(self.bracketed()) if part]
         has_arithmetic = any(token.text in ("+", "-", "*", "/") for token in self.bracketed())
-        return not has_arithmetic and all(
-            self.names[stem].values if stem in self.names else is_letter(stem) or stem.isdigit()
-            for stem in stems
-        )
+        integers = (self.names[s].values if s in self.names else is_letter(s) or s.isdigit() for s in stems)
+        return not has_arithmetic and all(integers)
 
     def _sees_integer(self) -> bool:
         """Whether a subscript comes next with no sign before it, as in `xi`. A vector of labels is none."""
@@ -288,7 +275,7 @@ class Names(Cursor):
             found.append(self.integer(shape[len(found)]))
         return found
 
-    def _listed(self, name: str, shape: tuple[Range, ...]) -> list[Node]:
+    def _in_brackets(self, name: str, shape: tuple[Range, ...]) -> list[Node]:
         commas = self.sees("[") or any(token.text == "," for token in self.bracketed())
         closer, found, count = str(self.closer()), list[Node](), len(shape)
         while not (found and self.accept(closer)):

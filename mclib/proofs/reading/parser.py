@@ -1,62 +1,31 @@
 """The grammar of statements: a problem, and the proof that follows it."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 
 from mclib.proofs.limits import MAX_FREE_INDICES, MAX_STEPS, Invalid, Refusal, TooLong
 from mclib.proofs.printing import text
+from mclib.proofs.reading import declarations, lexer
 from mclib.proofs.reading.build import upright
 from mclib.proofs.reading.chains import NOT_ENTRYWISE, as_indicators, chosen, sides_of
-from mclib.proofs.reading.cursor import RESERVED, WORDS, Context
-from mclib.proofs.reading.definitions import declared_indices, listed, read_definition
+from mclib.proofs.reading.cursor import Context
 from mclib.proofs.reading.derivatives import Reader
-from mclib.proofs.reading.lexer import (
-    ARROWS,
-    DEFINITENESS,
-    KEYWORDS,
-    Lines,
-    Token,
-    blocks,
-    split_at,
-    token_lines,
-)
+from mclib.proofs.reading.lexer import ARROWS, DEFINITENESS, Lines, Token, split_at
 from mclib.proofs.reading.readings import Reading, Readings, readings
 from mclib.proofs.reading.shorthand import with_zero_logs
-from mclib.proofs.syntax import (
-    LEMMAS,
-    Node,
-    Problem,
-    Range,
-    Statement,
-    Step,
-    Symbol,
-    free_indices,
-    named,
-    numeral,
-    ranges_of,
-    reachable,
-    substituted,
-    symbols_in,
-)
+from mclib.proofs.syntax import LEMMAS, Node, Problem, Statement, Step, free_indices, numeral, symbols_in
 
+Passes = Callable[[Step, Problem], bool]
+_Reasons = dict[int, list[str]]  # the names that are cited on each line
 _PLAIN_REASONS = ("algebra", "definition", "linearity", "symmetry", "assumption", "hypothesis", "expansion")
 
 
 def split(text: str) -> tuple[Lines, Lines]:
     """The statements of a file before its line `proof`, and the lines after it."""
-    lines = token_lines(text)
+    lines = lexer.token_lines(text)
     end = next((position for position, line in enumerate(lines) if is_marker(line, "proof")), len(lines))
-    statements = blocks(lines[:end])
-    for first, *_ in statements:
-        if first.text.lower() not in KEYWORDS:
-            raise Invalid(
-                f"A line of a problem cannot start with {first.quoted}. Start it with a keyword such as "
-                "`var`, `given` or `goal`, or with `#` for a comment. The proof follows a line `proof`.",
-                first.line,
-            )
-        if first.text not in KEYWORDS:
-            raise Invalid(f"Write `{first.text.lower()}` in lower case.", first.line)
-    return statements, lines[end + 1 :]
+    return lexer.statements(lines[:end]), lines[end + 1 :]
 
 
 def is_marker(tokens: list[Token], word: str) -> bool:
@@ -78,7 +47,7 @@ def parse_problem(lines: Lines, needs_target: bool = True) -> Problem:
 
 
 def parse_expression(text: str, problem: Problem) -> Node:
-    tokens = [token for line in token_lines(" ".join(text.split())) for token in line]
+    tokens = [token for line in lexer.token_lines(" ".join(text.split())) for token in line]
     if not tokens:
         raise Invalid("Expected an expression, but there is none.")
     return _only(Parser(problem).side(tokens, typed=True), tokens[0].line)
@@ -98,18 +67,10 @@ class Parser:
     `holds` tries a step on samples of a problem, to choose among the readings of a formula.
     """
 
-    def __init__(
-        self, problem: Problem | None = None, holds: Callable[[Step, Problem], bool] = lambda *_: True
-    ) -> None:
-        self.problem, self.own, self._holds = problem or Problem((), {}), problem is not None, holds
-        targets = self.problem.all("goal", "find")
-        posed = tuple(side for t in targets for side in ([t.expression] if t.expression else t.terms))
-        self.context = Context(dict(self.problem.names), self.problem.givens, posed)
-        self.names = self.context.names
+    def __init__(self, problem: Problem | None = None, holds: Passes = lambda *_: True) -> None:
+        self.context, self._holds = Context(problem), holds
+        self.problem, self.names, self.own = self.context.problem, self.context.names, self.context.own
         self.labels = {given.label for given in self.problem.all("given")}
-        given = [side for step in self.problem.givens for side in (step.left, step.right)]
-        self.has_zero_logs = any(node.op == "xlogy" for node in reachable(*posed, *given))
-        self.is_equivalence = any(side.text == "statement" for side in posed)
         self.readings: list[tuple[int, str]] = []  # lines with several, and the one that was taken
         self.doubted: dict[int, str] = {}  # why a line that is false may have been misread
         self.refusals: list[Refusal] = []  # citations that break a rule, and are left out
@@ -135,8 +96,15 @@ class Parser:
         found = readings(tokens, self.context, typed, lambda reader: Reading(upright(reader.expression())))
         return [replace(each, value=self._with_zero_logs(each.value)) for each in found]
 
+    def sure(self, tokens: list[Token]) -> Node | None:
+        """Return the usual reading of a side, unless it has none or that rests on a guess."""
+        with suppress(Invalid):
+            reading = self.side(tokens)[0]
+            return None if reading.doubt else reading.value
+        return None
+
     def _with_zero_logs(self, node: Node) -> Node:
-        return with_zero_logs(node) if self.has_zero_logs else node
+        return with_zero_logs(node) if self.context.has_zero_logs else node
 
     def statement(self, tokens: list[Token]) -> Statement:
         keyword, line = tokens[0].text, tokens[0].line
@@ -148,25 +116,27 @@ class Parser:
             return self._chain(tokens)
         reader = Reader(rest, self.context, True, {})
         if keyword == "allow":
-            return Statement(keyword, line, names=reader.whole(listed, reader, _lemma))
+            return Statement(keyword, line, names=reader.whole(reader.listed, declarations.lemma))
         if keyword == "find":
             reader.accept(":")
             sought = split_at(rest[reader.position :], ("using",))[0]
             reader.position += len(sought)
-            names = reader.whole(listed, reader, _usable) if reader.accept("using") else ()
+            names = reader.whole(reader.listed, declarations.usable) if reader.accept("using") else ()
             expression = _only(self.side(sought or rest[-1:], typed=True), line)
             return Statement(keyword, line, expression=expression, names=names)
-        return Statement(keyword, line, symbols=reader.whole(self._variables, reader, keyword))
+        return Statement(keyword, line, symbols=reader.whole(declarations.variables, reader, keyword))
 
     def definition(self, tokens: list[Token], typed: bool) -> Statement:
         """Read `name = ...`, with the subscripts or parameters of the name, and declare it."""
         line = tokens[0].line
-        found = readings(tokens, self.context, typed, read_definition)
+        found = readings(tokens, self.context, typed, declarations.definition)
         symbol, body = found[0].defines, found[0].value if self.own else _only(found, line)
         assert symbol is not None
         if symbol.kind == "var":
-            return self._witness(self._declare(replace(symbol, own=self.own), line), body, line)
-        symbol = self._declare(replace(symbol, body=self._with_zero_logs(body), own=self.own), line)
+            symbol = self.context.declare(symbol, line)
+            self.witnesses.append(Statement("let", line, symbols=(symbol,), expression=body))
+            return self.witnesses[-1]
+        symbol = self.context.declare(replace(symbol, body=self._with_zero_logs(body)), line)
         if sum(not each.doubt for each in found) != 1:
             self.context.doubtful[symbol] = found[0].doubt or f"`{symbol.name}` may have been misread."
         return Statement("let", line, symbols=(symbol,))
@@ -187,51 +157,6 @@ class Parser:
             )
         if not self.own and keyword in ("have", "show"):
             raise Invalid(f"Put a line `proof` before the first `{keyword}`.", line)
-
-    def _declare(self, symbol: Symbol, line: int | None = None) -> Symbol:
-        if symbol.name in RESERVED:
-            raise Invalid(f"`{symbol.name}` is a word of the language. Choose another name.", line)
-        if symbol.name in self.names:
-            raise Invalid(f"`{symbol.name}` is already defined. Choose another name.", line)
-        self.names[symbol.name] = symbol
-        return symbol
-
-    def _variables(self, reader: Reader, keyword: str) -> tuple[Symbol, ...]:
-        """`a, b[k] in 1..g, c`: a range applies to the names since the last range."""
-        symbols: list[Symbol] = []
-        while not symbols or reader.accept(","):
-            heads = listed(reader, lambda _: (reader.name(), declared_indices(reader)))
-            values = self._range(reader) if reader.accept("in") else None
-            if keyword == "index" and (values is None or any(indices for _, indices in heads)):
-                raise Invalid("Declare an index as in `index k, j in 1..g`.")
-            for name, indices in heads:
-                symbol = Symbol(name, keyword, ranges_of(indices), values, indices, own=self.own)
-                symbols.append(self._declare(symbol))
-        return tuple(symbols)
-
-    def _range(self, reader: Reader) -> Range:
-        low = _whole(reader)
-        reader.expect("..")
-        values = Range(low, reader.name() if reader.next.kind == "name" else _whole(reader))
-        if reader.next.text in ("+", "-", "*", "/"):
-            raise Invalid("A range ends at a number or a single name, with no arithmetic.")
-        if low > (1 if isinstance(values.high, str) else values.high):
-            raise Invalid(f"The range {values} can be empty, which is not allowed.")
-        if self.own and all(symbol.values != values for symbol in self.names.values()):
-            raise Invalid(f"The problem has no range {values}.")
-        if isinstance(values.high, str):
-            known = self.names.get(values.high)
-            if known is None or known.kind != "size":
-                self._declare(Symbol(values.high, "size", values=Range(1, values.high)))
-        return values
-
-    def _witness(self, symbol: Symbol, extremum: Node, line: int) -> Statement:
-        """Any index at which a maximum or a minimum is attained. A range is never empty, so there is one."""
-        term, best = extremum.args[0], named(symbol, *map(named, symbol.params))
-        relation = "<=" if extremum.op == "max" else ">="
-        step = Step(term, relation, substituted(term, {extremum.sym: best}), line)
-        self.witnesses.append(Statement("let", line, symbols=(symbol,), expression=extremum, witnessed=step))
-        return self.witnesses[-1]
 
     def _chain(self, tokens: list[Token]) -> Statement:
         keyword, line, refusals = tokens[0].text, tokens[0].line, list[Refusal]()
@@ -273,12 +198,10 @@ class Parser:
         self.context.givens += steps if keyword == "given" else []
         return statement
 
-    def _take_reasons(
-        self, tokens: list[Token], refusals: list[Refusal]
-    ) -> tuple[list[Token], dict[int, list[str]]]:
+    def _take_reasons(self, tokens: list[Token], refusals: list[Refusal]) -> tuple[list[Token], _Reasons]:
         """Separate each `by a, b`, which runs to the end of its line, from the mathematics."""
         kept: list[Token] = []
-        reasons: dict[int, list[str]] = {}
+        reasons: _Reasons = {}
         citing, last = False, tokens[0]
         for token in tokens:
             citing = citing and (token.line == last.line or (last.text == "," and token.kind != "sign"))
@@ -330,24 +253,3 @@ class Parser:
             if self.step_count > MAX_STEPS:
                 raise TooLong(f"There are more than {MAX_STEPS} steps, which is the limit.", link.line)
         return chain
-
-
-def _whole(reader: Reader) -> int:
-    sign = -1 if reader.accept("-") else 1
-    if not reader.next.text.isdigit():
-        raise reader.unexpected("a whole number")
-    return sign * int(reader.take().text)
-
-
-def _lemma(reader: Reader) -> str:
-    name = reader.name()
-    if name not in LEMMAS:
-        raise Invalid(f"There is no lemma `{name}`. The lemmas are {', '.join(LEMMAS)}.")
-    return name
-
-
-def _usable(reader: Reader) -> str:
-    name = reader.name()
-    if name in ("grad", "hess"):
-        raise Invalid(f"`{name}` is never allowed in the result of a `find`.")
-    return name if name in WORDS and name not in reader.names else reader.lookup(name).name

@@ -4,7 +4,7 @@ Words only ever say how a formula is to be tried. Whatever they say, no formula 
 """
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
@@ -13,7 +13,7 @@ from mclib.proofs.limits import Invalid, Misfit, Refusal
 from mclib.proofs.reading import prose, roles
 from mclib.proofs.reading.chains import Chain, Side, chosen
 from mclib.proofs.reading.lexer import KEYWORDS, RELATIONS, Lines, Token, blocks, spelt, tokens
-from mclib.proofs.reading.parser import Parser, is_marker
+from mclib.proofs.reading.parser import Parser, Passes, is_marker
 from mclib.proofs.reading.prose import MathRun
 from mclib.proofs.reading.readings import Reading
 from mclib.proofs.reading.results import Results
@@ -57,9 +57,7 @@ def without_pasted(lines: Lines, posed: Lines) -> Lines:
     return [line for line in lines if line[0].line not in numbers]
 
 
-def read_proof(
-    lines: Lines, problem: Problem, holds: Callable[[Step, Problem], bool], remarks: Iterable[str] = ()
-) -> Proof:
+def read_proof(lines: Lines, problem: Problem, holds: Passes, remarks: Iterable[str] = ()) -> Proof:
     """Read a proof. Raises only TooLong: other faults are in the result, with all that could be read."""
     if lines and is_marker(lines[0], "proof"):
         lines = lines[1:]
@@ -72,7 +70,10 @@ def read_proof(
         message = "Replace `???` by a formula. From here on, nothing is checked."
         reading.proof.faults.append(Refusal(message, rest[0][0].line))
     for block in blocks(written):
-        reading.block(block)
+        if block[0].text in KEYWORDS:
+            reading.statement(block)
+        else:
+            reading.passage(block, "claim")
     return reading.finished()
 
 
@@ -82,20 +83,18 @@ def _has_gap(line: list[Token]) -> bool:
 
 
 class _ProofReader:
-    def __init__(self, problem: Problem, holds: Callable[[Step, Problem], bool]) -> None:
+    def __init__(self, problem: Problem, holds: Passes) -> None:
         self.target, self.parser, self.proof = problem.target, Parser(problem, holds), Proof(problem)
         self.lemmas: list[str] = []
-        self.results = Results(self.target.expression)
-        # What a formula continues if it starts with a relation.
         sought = self.target.expression
+        self.results = Results(sought)
+        # What a formula continues if it starts with a relation.
         self.last = [Reading(sought, "Nothing stands before this.")] if sought else []
         self.case: Node | None = None  # the indicator of the case under discussion
         self.is_case_answered = False  # the expression to find has a value in it
         self.has_assumed = False  # in words, or in a formula that was not read
 
-    def block(self, tokens: list[Token]) -> None:
-        if tokens[0].text not in KEYWORDS:
-            return self.passage(tokens, "claim")
+    def statement(self, tokens: list[Token]) -> None:
         proof, keyword = self.proof, tokens[0].text
         try:
             statement = self.parser.statement(tokens)
@@ -117,7 +116,6 @@ class _ProofReader:
                 self.last = [Reading(statement.terms[-1])]
                 if all(step.relation == "=" for step in statement.steps):
                     self.results.add(statement.terms[-1], statement.steps[-1].line)
-        return None
 
     def passage(self, tokens: list[Token], keyword: str) -> None:
         if keyword in ("have", "show"):
@@ -132,7 +130,7 @@ class _ProofReader:
         self.proof.ends_in_words = bool(tail) and not is_citation
         self.proof.gives_up = bool(prose.GIVING_UP.search(" ".join(words)))
         self.has_assumed |= not prose.LOOSE.isdisjoint(words)
-        formulas = prose.arranged(found, self.parser.is_equivalence)
+        formulas = prose.arranged(found, self.parser.context.is_equivalence)
         for position, formula in enumerate(formulas):
             self._follow_words(formula)
             if keyword not in ("have", "show"):
@@ -153,10 +151,8 @@ class _ProofReader:
 
     def _follow_words(self, formula: MathRun) -> None:
         """Heed what the words before a formula say of cases and assumptions."""
-        infers = not prose.INFERRING.isdisjoint(formula.lead)
-        concludes = not prose.CONCLUDING.isdisjoint(formula.lead)
-        is_past_answer = self.is_case_answered and (formula.opens_sentence or infers)
-        if concludes or is_past_answer or (infers and not self._is_case_testable):
+        is_past_answer = self.is_case_answered and (formula.opens_sentence or formula.infers)
+        if formula.concludes or is_past_answer or (formula.infers and not self._is_case_testable):
             self.case = None
         if not {"otherwise", "else"}.isdisjoint(formula.lead):
             self.case = roles.otherwise(next((s.case for s in self.proof.statements[::-1] if s.case), None))
@@ -179,8 +175,7 @@ class _ProofReader:
         links, end = chain.links, chain.nodes[-1]
         self._note(formula, chain, faults)
         is_zeroed = links and links[-1].right.form == numeral(0).form and not has_derivative(links[0].left)
-        speaks_of_optimum = not prose.OPTIMISING.isdisjoint(formula.said)
-        may_be_stationary = speaks_of_optimum or (is_zeroed and formula.relations == ["="])
+        may_be_stationary = formula.speaks_of_optimum or (is_zeroed and formula.relations == ["="])
         if may_be_stationary and not all(map(self._holds, links)):
             self._set_derivative_to_zero(formula.line)
         is_testable = links and self._is_case_testable
@@ -269,7 +264,7 @@ class _ProofReader:
         is_for_some = any(pair in _FOR_SOME for pair in pairwise(formula.said))
         if self.has_assumed or is_for_some:
             doubted |= dict.fromkeys(lines, "it may rest on an assumption that was not read")
-        if self.parser.is_equivalence and any(link.left.text != "statement" for link in chain.links):
+        if self.parser.context.is_equivalence and any(link.left.text != "statement" for link in chain.links):
             doubted |= dict.fromkeys(lines, "it may be one of a chain of statements. Join them by `<=>`")
         doubted |= dict.fromkeys(formula.cut, "a word beside it may be a part of it")
         proof.unsure |= {formula.line} if formula.may_be_qualified else set()

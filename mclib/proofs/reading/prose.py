@@ -3,10 +3,10 @@
 import re
 from collections.abc import Collection, Iterable, Iterator
 from dataclasses import dataclass, field
-from itertools import pairwise, zip_longest
+from itertools import pairwise, takewhile, zip_longest
 
 from mclib.proofs.printing import ACCENTS, GREEK
-from mclib.proofs.reading.chains import Side, as_indicators, sides_of
+from mclib.proofs.reading.chains import as_indicators, sides_of
 from mclib.proofs.reading.cursor import WORDS, is_letter, is_short_for, is_spelt_with
 from mclib.proofs.reading.lexer import ARROWS, CLOSING, OPENING, OPERATORS, RELATIONS, Token, spelt, split_at
 from mclib.proofs.reading.markup import EDGE, FRACTION, ONE, ROW
@@ -35,10 +35,10 @@ _ASSERTING = _words("then have get gives give so hence thus therefore yields obt
 _ANNOUNCING = _words("show prove claim goal want need suffices enough wts")
 _EXPLAINING = _words("since because as using use used uses by where with recall from")
 _BOTH_WAYS = _words("⇔ iff equivalent equivalently only exactly")
-INFERRING = _words("hence thus therefore")
-CONCLUDING = _words("overall altogether combining together combined both cases finally general")
+_INFERRING = _words("hence thus therefore")
+_CONCLUDING = _words("overall altogether combining together combined both cases finally general")
 _GIVING = _words("is equals get obtain answer result gives to be are entries or")
-OPTIMISING = _words(
+_OPTIMISING = _words(
     "zero vanish vanishes condition stationary critical optimum optimal optimality minimum maximum normal"
 )
 # These bring in an assumption or a convention that no formula states.
@@ -47,6 +47,7 @@ _QUALIFYING = _words("at for when if case equality optimum optimal minimum maxim
 GIVING_UP = re.compile(r"out of time|stuck|not sure|no idea|give up|(not|don|couldn|can) (know|see)")
 _FUNCTIONS = _words("sin cos tan tanh cosh sinh abs det lim int sgn")  # unknown here, but never to be dropped
 _MATHEMATICS = {*GREEK, *WORDS, *_FUNCTIONS, "grad", "hess"}
+_NAMES_OF_OPERATORS = {"∇^2": _words("hessian second"), "∇": _words("gradient derivative derivatives")}
 _NAMES_OF_LEMMAS = {
     "log_bound": r"log\w* ?bound|tangent|bound (on|for) (the )?log|log\w* inequality",
     "jensen": r"jens[eo]n|concav|convexity of|is convex",
@@ -63,28 +64,54 @@ _MAX_STATED = 60
 _MAX_HEADING = 8  # tokens
 
 
+def _clause(lead: list[str]) -> list[str]:
+    """The words since the last comma or colon, the latest first."""
+    return list(takewhile(lambda word: word not in (",", ":"), reversed(lead)))
+
+
+def _governs(cues: frozenset[str], lead: list[str]) -> bool:
+    """Whether one of `cues` is in the lead, and no word after it turns to what is so."""
+    return next((word in cues for word in reversed(lead) if word in cues or word in _ASSERTING), False)
+
+
 @dataclass
 class MathRun:
-    """A run of mathematics. `lead` has the words since the formula before it, within the sentence."""
+    """A run of mathematics, with what the words before it say about it."""
 
     tokens: list[Token]
-    lead: list[str] = field(default_factory=list)
-    opens_sentence: bool = False
-    said: list[str] = field(default_factory=list)  # all the words of its sentence since the last relation
+    lead: list[str]  # the words since the formula before it, within the sentence
+    said: list[str]  # all the words of its sentence since the last relation
+    opens_sentence: bool
     is_aside: bool = False  # it comments on the formula before it, on the same line
-    sides: list[Side] = field(init=False)  # with those of the rows that continue it
-    cut: set[int] = field(default_factory=set)  # lines on which a sign may have been taken for a word
-    follows_word: bool = False  # with nothing between
-    starts_line: bool = False  # outside the marks of mathematics, so that a minus may be a list's dash
     is_heading: bool = False  # it stands before a colon or an arrow, as in "m <= 0: ..."
+    starts_line: bool = False  # outside the marks of mathematics, so that a minus may be a list's dash
+    follows_word: bool = False  # with nothing between
+    cut: set[int] = field(default_factory=set)  # lines on which a sign may have been taken for a word
     defines: Symbol | None = None
 
     def __post_init__(self) -> None:
-        self.sides = sides_of(self.tokens)
+        lead, said, clause = self.lead, set(self.said), _clause(self.lead)
+        self.sides = sides_of(self.tokens)  # those of the rows that continue it are added
+        self.line = self.tokens[0].line
+        self.is_reason = self.is_aside or not _EXPLAINING.isdisjoint(clause)
+        self.is_announced = _governs(_ANNOUNCING, lead)
+        self.opens_case = _governs(_CASES, lead) or lead[-1:] in (["for"], ["or"]) or self.is_heading
+        self.infers = not _INFERRING.isdisjoint(lead)
+        self.concludes = not _CONCLUDING.isdisjoint(lead)
+        self.speaks_of_optimum = not _OPTIMISING.isdisjoint(said)
 
-    @property
-    def line(self) -> int:
-        return self.tokens[0].line
+        is_after_clause = "if" in lead and _SUPPOSING.isdisjoint(clause)  # "If we expand, ..."
+        is_said_to_be_supposed = _governs(_SUPPOSING, lead) and not is_after_clause
+        self.is_supposed = is_said_to_be_supposed or not _SUPPOSING_NEXT.isdisjoint(clause[:1])
+        # Its words may leave open whether it is supposed, or limit it to a special case.
+        is_vague = lead[-1:] not in (["if"], ["suppose"], ["assume"])
+        is_limited = bool(said & _QUALIFYING) or not all(word.isascii() or word in ARROWS for word in lead)
+        self.may_be_qualified = is_vague if self.is_supposed else is_limited
+
+        words = [word for word in lead if word.isalpha()]
+        self.is_given_as_result = not self.is_aside and (not words or words[-1] in _GIVING)
+        operators = (sign for sign, names in _NAMES_OF_OPERATORS.items() if said & names)
+        self.subject = next(operators, "") if self.is_given_as_result else ""  # "the Hessian is ..."
 
     @property
     def last_line(self) -> int:
@@ -95,58 +122,8 @@ class MathRun:
         return len(self.sides) > 1
 
     @property
-    def _near(self) -> list[str]:
-        """The lead since its last comma or colon."""
-        marks = [n for n, word in enumerate(self.lead) if word in (",", ":")]
-        return self.lead[marks[-1] + 1 :] if marks else self.lead
-
-    def _last_of(self, cues: frozenset[str]) -> bool:
-        """Whether one of `cues` is in the lead, and no word after it turns to what is so."""
-        return next((word in cues for word in self.lead[::-1] if word in cues | _ASSERTING), False)
-
-    @property
-    def is_supposed(self) -> bool:
-        is_after_clause = "if" in self.lead and _SUPPOSING.isdisjoint(self._near)  # "If we expand, ..."
-        is_said = self._last_of(_SUPPOSING) and not is_after_clause
-        return is_said or not _SUPPOSING_NEXT.isdisjoint(self._near[-1:])
-
-    @property
-    def may_be_qualified(self) -> bool:
-        """Whether its words may limit it to a special case, or leave open whether it is supposed."""
-        if self.is_supposed:
-            return self.lead[-1:] not in (["if"], ["suppose"], ["assume"])
-        is_foreign = any(not word.isascii() and word not in ARROWS for word in self.lead)
-        return is_foreign or not _QUALIFYING.isdisjoint(self.said)
-
-    @property
-    def opens_case(self) -> bool:
-        return self._last_of(_CASES) or self.lead[-1:] in (["for"], ["or"]) or self.is_heading
-
-    @property
     def relations(self) -> list[str]:
         return [side.relation for side in self.sides[1:]]
-
-    @property
-    def subject(self) -> str:
-        """The operator that its words name, as in "the Hessian is ...", if they do."""
-        if not self.is_given_as_result:
-            return ""
-        if not {"hessian", "second"}.isdisjoint(self.said):
-            return "∇^2"
-        return "" if {"gradient", "derivative", "derivatives"}.isdisjoint(self.said) else "∇"
-
-    @property
-    def is_announced(self) -> bool:
-        return self._last_of(_ANNOUNCING)
-
-    @property
-    def is_reason(self) -> bool:
-        return self.is_aside or not _EXPLAINING.isdisjoint(self._near)
-
-    @property
-    def is_given_as_result(self) -> bool:
-        words = [word for word in self.lead if word.isalpha()]
-        return not self.is_aside and (not words or words[-1] in _GIVING)
 
     @property
     def states_log_bound(self) -> bool:
@@ -172,6 +149,9 @@ def passage(tokens: list[Token], names: Collection[str]) -> tuple[list[MathRun],
     places = {id(token): place for place, token in enumerate(tokens)}
     for piece in _pieces(tokens, {*names, *filter(is_letter, defined)}):
         if isinstance(piece, list):
+            piece = piece[:-1] if piece and piece[-1].text == "-" else piece  # a dash that leads on to words
+            if all(token.kind == "sign" and token.text not in RELATIONS for token in piece):
+                continue
             is_after_arrow = lead == ["⇒"] and formulas and formulas[-1].last_line == piece[0].line
             if is_after_arrow and len(sides_of(piece)) == 1:  # f(x) = a => 0
                 piece.insert(0, Token("sign", ">=", piece[0].line))
@@ -180,12 +160,12 @@ def passage(tokens: list[Token], names: Collection[str]) -> tuple[list[MathRun],
             starts_line = not first or (before.line < piece[0].line and before.text not in (EDGE, ROW))
             is_heading = (opens or starts_line) and after.text in (":", "⇒") and len(piece) <= _MAX_HEADING
             is_item = is_heading and starts_line and piece[0].text == "-" and piece[1].gap
-            formula = MathRun(piece[1:] if is_item else piece, lead, opens, said)
-            formula.starts_line, formula.is_heading = starts_line, is_heading
-            formula.cut |= set() if piece[0].typed else {formula.line}
+            run = piece[1:] if is_item else piece
+            follows = run[0].line == comments_on and piece[0].text not in RELATIONS
+            is_aside = is_bracketed or (follows and (apart or not _EXPLAINING.isdisjoint(_clause(lead))))
+            formula = MathRun(run, lead, said, opens, is_aside, is_heading, starts_line)
             formula.follows_word = word_on == formula.line
-            follows = formula.line == comments_on and piece[0].text not in RELATIONS
-            formula.is_aside = is_bracketed or (follows and (apart or formula.is_reason))
+            formula.cut |= set() if piece[0].typed else {formula.line}
             formulas.append(formula)
             if formula.has_relation:
                 tail, comments_on, said = [], piece[-1].line, []
@@ -231,7 +211,7 @@ def _pieces(tokens: list[Token], names: Collection[str]) -> Iterator[Token | lis
         is_wide = is_wide and (_has_relation(tokens, position, outside) or _is_tag(tokens, position))
         breaks = bool(run) and (pause is not None or token.line != run[-1].line or is_wide)
         if run and (is_prose or (breaks and not _goes_on(run, depth, tokens, position, outside))):
-            yield from _trimmed(run)
+            yield run
             pause = pause or (token._replace(kind="mark", text=ROW) if is_wide else None)
             run, depth, related = [], 0, False
         if pause and not run:
@@ -243,14 +223,7 @@ def _pieces(tokens: list[Token], names: Collection[str]) -> Iterator[Token | lis
             run.append(token)
             depth += token.depth
             related = related or token.text in RELATIONS
-    yield from _trimmed(run)
-
-
-def _trimmed(run: list[Token]) -> Iterator[list[Token]]:
-    """Without a dash that leads on to words."""
-    run = run[:-1] if run and run[-1].text == "-" else run
-    if any(token.kind != "sign" or token.text in RELATIONS for token in run):
-        yield run
+    yield run
 
 
 def _is_tag(tokens: list[Token], position: int) -> bool:
@@ -291,15 +264,17 @@ def _outside(tokens: list[Token], names: Collection[str]) -> set[int]:
                 found.add(position)
     opened: list[tuple[int, bool]] = []
     for position, token in enumerate(tokens):
+        start, is_remark = opened[-1] if opened else (0, False)
+        # A word is mathematics in x_{is} and in {k in 1..g}.
+        is_in_formula = tokens[start - 1].text == "_" or (tokens[start].text == "{" and token.text == "in")
         if token.text in OPENING:
             opened.append((position, False))
         elif token.text in CLOSING and opened:
-            start, is_remark = opened.pop()
+            opened.pop()
             found |= {start, position} if is_remark else set()
-        elif opened and token.kind == "name" and _is_inside_formula(tokens, opened[-1][0], token):
+        elif opened and token.kind == "name" and is_in_formula:
             found -= {position}
-        elif opened and token.text not in (ROW, EDGE) and not opened[-1][1]:
-            start = opened[-1][0]
+        elif opened and token.text not in (ROW, EDGE) and not is_remark:
             head = tokens[start - 1].text if start else ""
             is_indicator = tokens[start].text != "(" or head in ("1", "I", ONE, "_")
             is_claim = token.text in RELATIONS and not is_indicator
@@ -307,11 +282,6 @@ def _outside(tokens: list[Token], names: Collection[str]) -> set[int]:
             is_apart = not start or tokens[start].gap > 0 or start - 1 in found
             opened[-1] = start, is_apart and (is_claim or is_word)
     return found
-
-
-def _is_inside_formula(tokens: list[Token], start: int, word: Token) -> bool:
-    """Whether a word in the bracket that opens at `start` is mathematics, as in x_{is} and {k in 1..g}."""
-    return tokens[start - 1].text == "_" or (tokens[start].text == "{" and word.text == "in")
 
 
 def _stands_as_product(before: Token, word: str, after: Token, names: Collection[str]) -> bool:
@@ -390,7 +360,7 @@ def _joined_statements(formulas: list[MathRun]) -> Iterator[MathRun]:
             groups.append(([formula], []))
     for parts, signs in groups:
         statements = [part.tokens for part in parts]
-        yield MathRun(as_indicators(statements, signs), opens_sentence=True) if signs else parts[0]
+        yield MathRun(as_indicators(statements, signs), [], [], opens_sentence=True) if signs else parts[0]
 
 
 def _conditions_first(formulas: list[MathRun]) -> list[MathRun]:

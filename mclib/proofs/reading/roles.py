@@ -36,11 +36,10 @@ def definitions(parser: Parser, formula: MathRun, ahead: list[MathRun]) -> list[
 
 def _is_a_number(parser: Parser, formula: MathRun) -> bool:
     """Whether a formula gives a plain name a value with no index in it."""
-    with suppress(Invalid):
-        if formula.has_relation and len(formula.sides[0].tokens) == 1 and formula.sides[1].tokens:
-            reading = parser.side(formula.sides[1].tokens)[0]
-            return not (reading.doubt or free_indices(reading.value))
-    return False
+    if not (formula.has_relation and len(formula.sides[0].tokens) == 1 and formula.sides[1].tokens):
+        return False
+    value = parser.sure(formula.sides[1].tokens)
+    return value is not None and not free_indices(value)
 
 
 def _head(parser: Parser, formula: MathRun) -> str:
@@ -51,9 +50,7 @@ def _head(parser: Parser, formula: MathRun) -> str:
     stem = head.tokens[0].stem
     if is_letter(stem) and stem not in (*parser.names, "E"):
         return "" if parser.context.passed_as(stem) else stem
-    with suppress(Invalid):
-        return stem if parser.side(head.tokens)[0].doubt else ""
-    return stem
+    return "" if parser.sure(head.tokens) else stem
 
 
 def _defined(parser: Parser, formula: MathRun) -> list[Statement]:
@@ -70,21 +67,17 @@ def as_condition(parser: Parser, formula: MathRun) -> Node | None:
     """Return the indicator of a formula that is no claim: `k = y`, or an order after "if" that may fail."""
     if not formula.has_relation or formula.defines or len(formula.tokens) > _LONGEST_CONDITION:
         return None
-    with suppress(Invalid):
-        reading = parser.side(as_indicators([formula.tokens], []))[0]
-        node = replace(reading.value, text="")
-        is_equation = node.op in ("eq", "ne")
-        if reading.doubt or node.axes or formula.sides[-1].tokens[-1:] != formula.tokens[-1:]:
-            return None
-        if is_equation and all(side.is_integer for side in node.args) and node.args[0].op != "num":
-            is_sought = any(side.form == node.args[0].form for side in parser.context.posed)
-            return None if is_sought else node
-        is_heading = formula.opens_sentence and formula.lead in (["if"], ["case"])
-        is_plain = is_heading or parser.is_equivalence or "=" not in formula.relations
-        may_be_case = formula.opens_case and is_plain
-        if may_be_case and node.op != "ne" and not parser.holds(Step(node, "=", numeral(1), formula.line)):
-            return node
-    return None
+    node = parser.sure(as_indicators([formula.tokens], []))
+    if node is None or node.axes or formula.sides[-1].tokens[-1:] != formula.tokens[-1:]:
+        return None
+    node = replace(node, text="")
+    if node.op in ("eq", "ne") and all(side.is_integer for side in node.args) and node.args[0].op != "num":
+        is_sought = any(side.form == node.args[0].form for side in parser.context.posed)
+        return None if is_sought else node
+    is_heading = formula.opens_sentence and formula.lead in (["if"], ["case"])
+    is_plain = is_heading or parser.context.is_equivalence or "=" not in formula.relations
+    may_be_case = formula.opens_case and is_plain and node.op != "ne"
+    return node if may_be_case and not parser.holds(Step(node, "=", numeral(1), formula.line)) else None
 
 
 def under(case: Node | None, step: Step) -> Step:

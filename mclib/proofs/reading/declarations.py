@@ -1,32 +1,72 @@
-"""The grammar of a definition: a new name, its subscripts or parameters, and what it stands for."""
-
-from collections.abc import Callable
-from typing import TypeVar
+"""The grammar of what follows `index`, `var`, `let`, `allow` and `using`."""
 
 from mclib.proofs.limits import Invalid, Refusal
 from mclib.proofs.reading import build
-from mclib.proofs.reading.cursor import RESERVED, is_letter, is_spelt_with
+from mclib.proofs.reading.cursor import RESERVED, WORDS, is_letter, is_spelt_with
 from mclib.proofs.reading.derivatives import Reader
 from mclib.proofs.reading.readings import Reading
-from mclib.proofs.syntax import Symbol, free_indices, indicator, named, ranges_of
-
-T = TypeVar("T")
+from mclib.proofs.syntax import LEMMAS, Range, Symbol, free_indices, indicator, named, ranges_of
 
 
-def listed(reader: Reader, item: Callable[[Reader], T]) -> tuple[T, ...]:
-    items = [item(reader)]
-    while reader.accept(","):
-        items.append(item(reader))
-    return tuple(items)
+def variables(reader: Reader, keyword: str) -> tuple[Symbol, ...]:
+    """`a, b[k] in 1..g, c`: a range applies to the names since the last range."""
+    symbols: list[Symbol] = []
+    while not symbols or reader.accept(","):
+        heads = reader.listed(lambda _: (reader.name(), _indices(reader)))
+        values = _range(reader) if reader.accept("in") else None
+        if keyword == "index" and (values is None or any(indices for _, indices in heads)):
+            raise Invalid("Declare an index as in `index k, j in 1..g`.")
+        for name, indices in heads:
+            symbol = Symbol(name, keyword, ranges_of(indices), values, indices)
+            symbols.append(reader.context.declare(symbol))
+    return tuple(symbols)
 
 
-def declared_indices(reader: Reader) -> tuple[Symbol, ...]:
+def _range(reader: Reader) -> Range:
+    context, low = reader.context, _whole(reader)
+    reader.expect("..")
+    values = Range(low, reader.name() if reader.next.kind == "name" else _whole(reader))
+    if reader.next.text in ("+", "-", "*", "/"):
+        raise Invalid("A range ends at a number or a single name, with no arithmetic.")
+    if low > (1 if isinstance(values.high, str) else values.high):
+        raise Invalid(f"The range {values} can be empty, which is not allowed.")
+    if context.own and all(symbol.values != values for symbol in context.names.values()):
+        raise Invalid(f"The problem has no range {values}.")
+    if isinstance(values.high, str):
+        known = context.names.get(values.high)
+        if known is None or known.kind != "size":
+            context.declare(Symbol(values.high, "size", values=Range(1, values.high)))
+    return values
+
+
+def _whole(reader: Reader) -> int:
+    sign = -1 if reader.accept("-") else 1
+    if not reader.next.text.isdigit():
+        raise reader.unexpected("a whole number")
+    return sign * int(reader.take().text)
+
+
+def lemma(reader: Reader) -> str:
+    name = reader.name()
+    if name not in LEMMAS:
+        raise Invalid(f"There is no lemma `{name}`. The lemmas are {', '.join(LEMMAS)}.")
+    return name
+
+
+def usable(reader: Reader) -> str:
+    name = reader.name()
+    if name in ("grad", "hess"):
+        raise Invalid(f"`{name}` is never allowed in the result of a `find`.")
+    return name if name in WORDS and name not in reader.names else reader.lookup(name).name
+
+
+def _indices(reader: Reader) -> tuple[Symbol, ...]:
     """The indices of a name that is being declared: `[i, k]`, `_{ik}`, `_k` or `^{(i)}`."""
     if reader.accept("^", "{", "("):
         example = _index(reader)
         reader.expect(")")
         reader.expect("}")
-        return example, *declared_indices(reader)
+        return example, *_indices(reader)
     if not (reader.sees("[") or reader.accept("_")):
         return ()
     closer, indices = reader.closer(), [_index(reader)]
@@ -47,11 +87,11 @@ def _index(reader: Reader) -> Symbol:
     return symbol
 
 
-def read_definition(reader: Reader) -> Reading:
+def definition(reader: Reader) -> Reading:
     """Read `name = body`. The name of an `argmax` is an integer variable, and its body the maximum."""
     name = _new_name(reader)
     is_function = reader.accept("(")
-    params = listed(reader, _parameter) if is_function else declared_indices(reader)
+    params = reader.listed(_parameter) if is_function else _indices(reader)
     if is_function:
         reader.expect(")")
     is_diagonal = len(params) == 2 and params[0] is params[1] and not (reader.typed or is_function)
@@ -111,7 +151,7 @@ def _parameter(reader: Reader) -> Symbol:
     name = reader.name()
     if name in RESERVED:
         raise Invalid(f"`{name}` is a word of the language. Choose another name.")
-    shape = ranges_of(indices := declared_indices(reader))
+    shape = ranges_of(indices := _indices(reader))
     known = reader.names.get(name) or (None if reader.typed else reader.context.passed_as(name))
     if known and known.values and known.kind != "size" and not (indices or known.shape):
         # Named like an index or an integer variable, it takes the same values.
