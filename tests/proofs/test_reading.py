@@ -189,3 +189,14 @@ def test_steps_on_one_line_are_told_apart():
 def test_a_last_formula_that_is_false_as_guessed_goes_to_a_person():
     report = check("var x\ngoal: (x + 1)^2 = x^2 + 2*x + 1", "(x + 1)^2 = x^2 + 2x + 1\n(x + 1)^2 = x^2 + C")
     assert (report.credit, report.needs_review) == (0, True)
+
+
+def test_a_pasted_statement_may_keep_a_bracket_open_for_several_lines():
+    problem = "var x\ngiven (x +\n x\n ) > 0\ngoal: x > 0\n"
+    assert check(problem, problem + "show: x > 0").verdict == "proved"
+
+
+def test_a_function_that_is_spread_over_a_matrix_is_refused_at_its_line():
+    problem = "index i in 1..n\nvar X[i, i], v[i]\nlet f(t[i]) = sum_i(t[i])\ngoal: f(v) = f(v)"
+    report = check(problem, "show: 0 = 0\n = E_{i ~ v}[f(X[i] + v)]")
+    assert (report.line, "whole matrix" in report.message) == (2, True)
