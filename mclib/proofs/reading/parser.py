@@ -133,9 +133,10 @@ class Parser:
         symbol, body = found[0].defines, found[0].value if self.own else _only(found, line)
         assert symbol is not None
         if symbol.kind == "var":
-            symbol = self.context.declare(symbol, line)
-            self.witnesses.append(Statement("let", line, symbols=(symbol,), expression=body))
-            return self.witnesses[-1]
+            witness = Statement("let", line, symbols=(self.context.declare(symbol, line),), expression=body)
+            if witness.witnessed:  # worked out now, so that a fault in it is one of this statement
+                self.witnesses.append(witness)
+            return witness
         symbol = self.context.declare(replace(symbol, body=self._with_zero_logs(body)), line)
         if sum(not each.doubt for each in found) != 1:
             self.context.doubtful[symbol] = found[0].doubt or f"`{symbol.name}` may have been misread."
