@@ -6,31 +6,45 @@ ends, so a word is taken apart here, when it is reached.
 
 import difflib
 from collections.abc import Callable, Collection, Hashable, Sequence
-from dataclasses import dataclass, field
-from typing import TypeVar
+from dataclasses import replace
+from typing import Self, TypeVar
 
 from mclib.proofs.limits import MAX_NESTING, Invalid
-from mclib.proofs.printing import ACCENTS, GREEK
-from mclib.proofs.reading.lexer import CLOSING, KEYWORDS, OPENING, RELATIONS, Token, quoted, tokens
+from mclib.proofs.printing import ACCENTS, GREEK, text
+from mclib.proofs.reading.lexer import CLOSING, KEYWORDS, OPENING, RELATIONS, Token, spelt, split_at, tokens
 from mclib.proofs.reading.markup import TRANSPOSED
-from mclib.proofs.syntax import ARITY, BINDERS, Node, Range, Step, Symbol
+from mclib.proofs.syntax import ARITY, BINDERS, Node, Problem, Range, Symbol, reachable
 
 T = TypeVar("T")
+Choices = dict[Hashable, int]
 RESERVED = ("log", "exp", "sqrt", *KEYWORDS, "grad", "hess", "sum", "prod", "by", "in", "using")
 WORDS = (*ARITY, *BINDERS, "argmax", "argmin", "diag", "tr", "ln", "delta", "e")  # may start a longer word
 MOMENTS = ("E", "Var", "var", "V", "Cov")
 _LONGEST_WORD = 40
 
 
-@dataclass
 class Context:
-    """What all the formulas of a problem, or of a proof, are read against."""
+    """What all the formulas of a problem are read against, or with one given, those of its proof."""
 
-    names: dict[str, Symbol] = field(default_factory=dict)
-    givens: list[Step] = field(default_factory=list)
-    posed: tuple[Node, ...] = ()  # the sides of the goal, which settle what is left out
-    doubtful: dict[Symbol, str] = field(default_factory=dict)  # definitions that may have been misread
-    undeclared: dict[tuple[str, Range | None], Symbol] = field(default_factory=dict)
+    def __init__(self, problem: Problem | None) -> None:
+        self.own, self.problem = problem is not None, problem or Problem((), {})
+        self.names, self.givens = dict(self.problem.names), self.problem.givens
+        targets = self.problem.all("goal", "find")
+        # The sides of the goal settle what is left out.
+        self.posed = [side for t in targets for side in ([t.expression] if t.expression else t.terms)]
+        self.is_equivalence = any(side.text == "statement" for side in self.posed)
+        given = [side for step in self.givens for side in (step.left, step.right)]
+        self.has_zero_logs = any(node.op == "xlogy" for node in reachable(*self.posed, *given))
+        self.doubtful: dict[Symbol, str] = {}  # definitions that may have been misread
+        self.undeclared: dict[tuple[str, Range | None], Symbol] = {}
+
+    def declare(self, symbol: Symbol, line: int | None = None) -> Symbol:
+        if symbol.name in RESERVED:
+            raise Invalid(f"`{symbol.name}` is a word of the language. Choose another name.", line)
+        if symbol.name in self.names:
+            raise Invalid(f"`{symbol.name}` is already defined. Choose another name.", line)
+        self.names[symbol.name] = replace(symbol, own=self.own)
+        return self.names[symbol.name]
 
     @property
     def vectors(self) -> list[Symbol]:
@@ -43,14 +57,16 @@ class Context:
         """The names of the matrices as capitals, in which they may be written too."""
         return [name.upper() for name, each in self.names.items() if len(each.shape) == 2 and len(name) == 1]
 
-    def any_vector(self, values: Range) -> Symbol:
-        """Return a vector about which nothing is known."""
-        return self.undeclared.setdefault(("", values), Symbol("xi", "var", (values,), own=True))
-
     def letter(self, name: str, values: Range | None = None) -> Symbol:
         """Return the index over `values`, or the real variable, that an undeclared letter stands for."""
         new = Symbol(name, "index" if values else "var", values=values, own=True)
         return self.undeclared.setdefault((name, values), new)
+
+    def calls_of(self, function: Symbol) -> list[Node]:
+        """List the different calls of a function that the goal and the givens are about."""
+        stated = reachable(*self.posed, *(given.left for given in self.givens))
+        calls = (node for node in stated if node.symbol is function)
+        return list({text(c): c for c in calls if all(each.kind == "index" for each in c.free)}.values())
 
     def passed_as(self, name: str) -> Symbol | None:
         """Find the vector that the goal passes for a parameter of this name, as θ for the t of R(t)."""
@@ -63,9 +79,8 @@ def is_spelt_with(word: str, names: Collection[str]) -> bool:
     """Whether `word` is some of `names`, digits and underscores, run together."""
     ends = {0}
     for end in range(1, len(word) + 1 if len(word) <= _LONGEST_WORD else 0):
-        if any(
-            word[start:end] in names or (start + 1 == end and not word[start].isalpha()) for start in ends
-        ):
+        pieces = (word[start:end] for start in ends)
+        if any(piece in names or (len(piece) == 1 and not piece.isalpha()) for piece in pieces):
             ends.add(end)
     return len(word) in ends
 
@@ -82,14 +97,12 @@ def is_short_for(word: str, letter: str) -> bool:
 class Cursor:
     """With `typed`, the text follows a keyword, where nothing is guessed and brackets mean what they say."""
 
-    def __init__(
-        self, tokens: list[Token], context: Context, typed: bool, choices: dict[Hashable, int]
-    ) -> None:
+    def __init__(self, tokens: list[Token], context: Context, typed: bool, choices: Choices) -> None:
         self.tokens = [*tokens, Token("end", "", tokens[-1].line)]
         self.context, self.names, self.typed = context, dict(context.names), typed
         self.position = self.nesting = 0
         self.choices = choices
-        self.offered: dict[Hashable, int] = {}  # each question that came up, with its number of answers
+        self.offered: Choices = {}  # each question that came up, with its number of answers
         self.doubt = ""  # why this reading counts only if it holds
 
     def choose(self, question: Hashable, options: Sequence[T]) -> T:
@@ -99,6 +112,10 @@ class Cursor:
 
     def either(self, question: Hashable, usually: bool) -> bool:
         return self.choose((question, usually), (usually, not usually))
+
+    def perhaps(self, question: Hashable) -> bool:
+        """Whether this reading tries something unusual, which only paper allows."""
+        return not self.typed and self.either(question, False)
 
     def guess(self, fault: Invalid) -> None:
         """Read on in spite of a fault, if the text is not typed."""
@@ -133,43 +150,54 @@ class Cursor:
         self.position += found * len(texts)
         return found
 
-    def fail(self, message: str) -> Invalid:
-        """An error at the token read last."""
-        return Invalid(message, self.peek(-1).line)
+    def accept_script(self, sign: str, script: str) -> bool:
+        """Take `^2` or `^{2}`, or the like."""
+        return self.accept(sign, script) or self.accept(sign, "{", script, "}")
 
     def unexpected(self, wanted: str) -> Invalid:
         token = self.next
         if token.kind == "unknown" or token.text in ("|", "_"):
-            return Invalid(f"{quoted(token)} has no meaning here.", token.line)
-        found = "the formula ends" if token.kind == "end" else f"found {quoted(token)}"
+            return Invalid(f"{token.quoted} has no meaning here.", token.line)
+        found = "the formula ends" if token.kind == "end" else f"found {token.quoted}"
         return Invalid(f"Expected {wanted}, but {found}.", token.line)
 
-    def expect(self, text: str) -> None:
-        if not self.accept(text):
-            raise self.unexpected(f"`{text}`")
+    def expect(self, sign: str) -> None:
+        if not self.accept(sign):
+            raise self.unexpected(f"`{sign}`")
 
-    def nested(self, parse: Callable[[], T]) -> T:
+    def nested(self, parse: Callable[..., T], *args: object) -> T:
         self.nesting += 1
         if self.nesting > MAX_NESTING:
-            raise self.fail(f"This is nested more than {MAX_NESTING} deep, which is the limit.")
-        found = parse()
+            raise Invalid(f"This is nested more than {MAX_NESTING} deep, which is the limit.")
+        found = parse(*args)
         self.nesting -= 1
         return found
 
-    def whole(self, parse: Callable[[], T]) -> T:
-        found = parse()
+    def whole(self, parse: Callable[..., T], *args: object) -> T:
+        """Read the tokens to their end. A fault that names no line is put at the token read last."""
+        try:
+            found = parse(*args)
+        except Invalid as fault:
+            fault.line = fault.line or self.peek(-1).line
+            raise
         if self.next.kind != "end":
             raise self.unexpected("an operator or the end of the line")
         return found
 
-    def apart(self, some: list[Token], parse: Callable[[], T]) -> T:
+    def apart(self, some: list[Token], parse: Callable[..., T], *args: object) -> T:
         """Read other tokens to their end, and come back."""
         outer = self.tokens, self.position
         self.tokens, self.position = [*some, Token("end", "", self.peek(-1).line)], 0
         try:
-            return self.nested(lambda: self.whole(parse))
+            return self.nested(self.whole, parse, *args)
         finally:
             self.tokens, self.position = outer
+
+    def listed(self, item: Callable[[Self], T]) -> tuple[T, ...]:
+        items = [item(self)]
+        while self.accept(","):
+            items.append(item(self))
+        return tuple(items)
 
     def closer(self) -> str | None:
         """Take an opening bracket, if there is one, and return its partner."""
@@ -198,12 +226,13 @@ class Cursor:
             raise self.unexpected("a name")
         return self.take().text
 
-    def cut(self, length: int) -> None:
-        """Make the first `length` characters of the next token a token of their own."""
-        text, line, gap = self.next.text, self.next.line, self.next.gap
-        if length < len(text):
-            head = Token("number" if text[0].isdigit() else "name", text[:length], line, gap, text[:length])
-            self.tokens[self.position : self.position + 1] = [head, *tokens(text[length:], line)]
+    def cut(self, length: int, ahead: int = 0) -> None:
+        """Make the first `length` characters of a coming token a token of their own."""
+        word, place = self.peek(ahead), self.position + ahead
+        head, rest = word.text[:length], word.text[length:]
+        if rest:
+            first = Token("number" if head[0].isdigit() else "name", head, word.line, word.gap, head)
+            self.tokens[place : place + 1] = [first, *tokens(rest, word.line)]
 
     def separate(self, fits: Callable[[Symbol], object] | None = None) -> None:
         """If the next word is no name, cut off the name that it starts with. `fits` limits the choice."""
@@ -235,7 +264,7 @@ class Cursor:
         if self.next.kind != "name":
             return
         word, label = self.next.text, self.bracketed(2) if self.peek(1).text == "_" else []
-        stem, *suffixes = word.split("_") + ["".join(token.text for token in label)] * bool(label)
+        stem, *suffixes = word.split("_") + [spelt(label)] * bool(label)
         if word in self.names and not label:
             return
         alike = [name for name in self.names if is_short_for(name, stem) or is_short_for(stem, name)]
@@ -270,7 +299,7 @@ class Cursor:
             hint = f"Did you mean `{close[0]}`?"
         else:
             hint = "Define it first, with `let`."
-        unknown = self.fail(f"The name `{name}` is not known. {hint}")
+        unknown = Invalid(f"The name `{name}` is not known. {hint}")
         alike = [s for s in self.names.values() if s.name.lower() == name.lower() and s.kind != "size"]
         options = [s for s in alike if s.values or not values]
         if is_letter(name):
@@ -281,20 +310,3 @@ class Cursor:
             raise unknown
         self.guess(unknown)
         return self.choose(("name", name), options)
-
-
-def split_at(some: list[Token], signs: Collection[str]) -> list[list[Token]]:
-    """Split tokens at each of `signs` that is in no bracket, and leave those signs out."""
-    parts: list[list[Token]] = [[]]
-    depth = 0
-    for token in some:
-        depth += token.depth
-        if token.text in signs and depth <= 0:
-            parts.append([])
-        else:
-            parts[-1].append(token)
-    return parts
-
-
-def spelt(some: list[Token]) -> str:
-    return "".join(token.text for token in some)
