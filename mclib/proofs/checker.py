@@ -183,6 +183,6 @@ def _verdict(judge: Judge, concluded: bool) -> tuple[str, int | None, str]:
         place = f"Line {step.line} (step {number})" if number else f"Line {step.line}"
         return outcome.status, step.line, f"{place} {outcome.message}"
     if not concluded:
-        return "incomplete", None, missing(judge.session, tuple(judge.chains))
+        return "incomplete", None, missing(judge.session, judge.chains)
     end = "the result has the form asked for" if judge.problem.target.expression else "the goal follows"
     return "proved", None, f"Every step holds for all sizes and values, and {end}."

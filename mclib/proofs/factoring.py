@@ -2,13 +2,12 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from functools import lru_cache
 from itertools import combinations, product
 from math import gcd, isqrt, lcm, prod
 from operator import add, itemgetter, sub
 
-from mclib.proofs.kernel.terms import Atom, Poly, Rational, atoms, content_of, exact
+from mclib.proofs.kernel.terms import Atom, Monomial, Poly, Rational, content_of, ratio
 from mclib.proofs.limits import Budget
 
 # SymPy's work cannot be counted, so it sees only polynomials this small.
@@ -23,35 +22,32 @@ _Whole = tuple[tuple[tuple[int, ...], int], ...]  # the leading term first, and 
 
 def propose_factors(poly: Poly, budget: Budget) -> list[Poly]:
     """Polynomials whose product should be `poly`, whose terms have no factor in common."""
-    names = sorted(atoms(poly))
+    names = sorted(poly.atoms)
     if len(poly) > _MAX_TERMS or len(names) > _MAX_ATOMS:
         return [poly]
     powers: dict[Atom, list[Rational]] = {atom: [] for atom in names}
     for monomial in poly:
         for atom, exponent in monomial:
             powers[atom].append(exponent)
-    if any(len(some) in (1, len(poly) - 1) and set(some) == {1} for some in powers.values()):
-        return [poly]  # a*x + b with a or b a single term is irreducible
+    for some in powers.values():
+        if len(some) in (1, len(poly) - 1) and len(set(some)) == 1 and some[0].numerator == 1:
+            return [poly]  # a*x + b with a or b a single term is irreducible, also where x is a root
     units = [lcm(*(exponent.denominator for exponent in some)) for some in powers.values()]
     rows = [
         tuple([int(table.get(atom, 0) * unit) for atom, unit in zip(names, units, strict=True)])
         for table in map(dict, poly)
     ]
-    columns = list(zip(*rows, strict=True))
-    dense_size = prod(max(column) + 1 for column in columns)
+    dense_size = prod(max(column) + 1 for column in zip(*rows, strict=True))
     bits = max(c.numerator.bit_length() + c.denominator.bit_length() for c in poly.values())
     if max(map(sum, rows)) > _MAX_DEGREE or dense_size > _MAX_DENSE_SIZE or bits > _MAX_BITS:
         return [poly]
-    if any(max(column) == 1 and sum(column) in (1, len(column) - 1) for column in columns):
-        return [poly]  # likewise where x is a root
     budget.spend(500 + 20 * dense_size)
-    return [
-        {
-            tuple((a, exact(Fraction(e, u))) for a, e, u in zip(names, row, units, strict=True) if e): c
-            for row, c in factor
-        }
-        for factor in _factors(tuple(sorted(zip(rows, poly.values(), strict=True), reverse=True)))
-    ]
+
+    def term(row: tuple[int, ...]) -> Monomial:
+        return tuple((a, ratio(e, unit)) for a, e, unit in zip(names, row, units, strict=True) if e)
+
+    factors = _factors(tuple(sorted(zip(rows, poly.values(), strict=True), reverse=True)))
+    return [Poly({term(row): c for row, c in factor}) for factor in factors]
 
 
 @lru_cache(maxsize=1024)

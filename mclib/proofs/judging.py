@@ -71,7 +71,7 @@ class Judge:
         for chain in [chain for chain in self.chains[::-1] if chain.keyword in ("claim", "aim")]:
             self._retry(chain)
         stated = [chain for chain in self.chains if chain.keyword not in ("have", "condition")]
-        concluded = concludes(self.session, tuple(self.chains), [each for each in stated if not each.case])
+        concluded = concludes(self.session, self.chains, [each for each in stated if not each.case])
         return self._by_last_result(concluded or (self._covers_the_cases(stated) and self.close()))
 
     def _covers_the_cases(self, chains: list[Statement]) -> bool:

@@ -4,21 +4,24 @@ Once an identity is proved, its two sides have one normal form, and so has `0 = 
 chain arrives at the goal, the two are compared with less and less algebra.
 """
 
-from collections.abc import Iterator
+from collections import defaultdict
+from collections.abc import Iterable
 from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
+from math import prod
 
 from mclib.proofs.kernel.meaning import Meaning
 from mclib.proofs.kernel.ring import DivisionByZero, Ring
 from mclib.proofs.kernel.rules import Kernel
-from mclib.proofs.kernel.terms import Monomial, Poly, Rational, exact, leading, merged, ratio
-from mclib.proofs.kernel.unfolding import Array, Bindings, Term, Unfolder, difference, number
+from mclib.proofs.kernel.terms import Monomial, Poly, Rational, exact, merged, ratio, spelled
+from mclib.proofs.kernel.unfolding import Array, Bindings, Term, Unfolder, Value, difference, number, times
 from mclib.proofs.limits import Budget
 from mclib.proofs.search.structure import subterms
 from mclib.proofs.syntax import ARITY, Node
 
 Shape = dict[str, Rational]  # a sum of products, none multiplied out; "" stands for 1
+_Summands = list[tuple[int, Term]]  # each with its sign, which is 0 once it is left out
 
 
 def shape(term: Term, budget: Budget) -> Shape:
@@ -35,23 +38,12 @@ def _shape(term: Term, budget: Budget) -> Shape:
     if term.op == "ref":
         return shape(term.args[0], budget)
     if term.op == "guard" and term.call:
-        args = [
-            _spelled(shape(arg, budget))
-            if isinstance(arg, Term)
-            else arg.name
-            if isinstance(arg, Array)
-            else arg
-            for arg in term.call.args
-        ]
+        args = [_argument(arg, budget) for arg in term.call.args]
         return {f"{term.name} {term.call.symbol.name}({','.join([*args, *term.indices])})": 1}
     parts = [shape(arg, budget) for arg in term.args]
     budget.spend(sum(len(key) for part in parts for key in part) // 50)
     if term.op in ("add", "neg"):
-        total: Shape = {}
-        for part in parts:
-            for key, value in part.items():
-                total[key] = total.get(key, 0) + (value if term.op == "add" else -value)
-        return {key: value for key, value in total.items() if value}
+        return _sum((1 if term.op == "add" else -1, part) for part in parts)
     if term.op == "pow" and parts[1] in ({"": 2}, {"": 3}):
         return _product([parts[0]] * int(parts[1][""]))
     if term.op == "div" and parts[1]:
@@ -63,11 +55,21 @@ def _shape(term: Term, budget: Budget) -> Shape:
     return {f"{term.op} {term.name}({','.join([*indices, *map(_spelled, parts)])})": 1}
 
 
+def _argument(value: Value, budget: Budget) -> str:
+    if isinstance(value, Term):
+        return _spelled(shape(value, budget))
+    return value.name if isinstance(value, Array) else value
+
+
 def _spelled(part: Shape) -> str:
-    pairs = sorted(part.items())
-    return "+".join(f"{value.numerator:x}/{value.denominator:x}:{key}" for key, value in pairs).replace(
-        "\0", "*"
-    )
+    return "+".join(f"{spelled(value)}:{key}" for key, value in sorted(part.items())).replace("\0", "*")
+
+
+def _sum(parts: Iterable[tuple[int, Shape]]) -> Shape:
+    total: Shape = {}
+    for sign, part in parts:
+        total |= {key: total.get(key, 0) + sign * value for key, value in part.items()}
+    return {key: value for key, value in total.items() if value}
 
 
 def _as_factor(part: Shape) -> tuple[str, Rational]:
@@ -78,10 +80,7 @@ def _product(parts: list[Shape]) -> Shape:
     if not all(parts):
         return {}
     others = [part for part in parts if list(part) != [""]]
-    coefficient: Rational = 1
-    for part in parts:
-        if len(part) == 1:
-            coefficient *= _as_factor(part)[1]
+    coefficient = prod(value for part in parts if len(part) == 1 for value in part.values())
     if len(others) == 1 and len(others[0]) > 1:
         return {key: coefficient * value for key, value in others[0].items()}
     return {"\0".join(sorted(key for part in others for key in _as_factor(part)[0].split("\0"))): coefficient}
@@ -92,34 +91,26 @@ def without_padding(gap: Term, budget: Budget) -> Term:
 
     What such a summand holds is no part of the argument, so the search takes no hint from it.
     """
-    parts: list[tuple[int, Term]] = [*_signed_summands(gap.args[0], 1), *_signed_summands(gap.args[1], 1)]
-    count = len(list(_signed_summands(gap.args[0], 1)))
-    kept = _uncancelled(parts, budget)
-    sides = [[(sign, term) for n, sign, term in kept if (n < count) == is_left] for is_left in (True, False)]
-    if len(kept) == len(parts) and all(term is parts[n][1] for n, _, term in kept):
+    left, right = (_summands(side, 1) for side in gap.args)
+    kept = _uncancelled(left + right, budget)
+    if kept == left + right:
         return gap
-    return difference(_total(sides[0]), _total([(-sign, term) for sign, term in sides[1]]))
+    return difference(_total(kept[: len(left)]), _total([(-sign, term) for sign, term in kept[len(left) :]]))
 
 
-def _signed_summands(term: Term, sign: int) -> Iterator[tuple[int, Term]]:
-    if term.op in ("add", "neg"):
-        for arg in term.args:
-            yield from _signed_summands(arg, sign if term.op == "add" else -sign)
-    else:
-        yield sign, term
+def _summands(term: Term, sign: int) -> _Summands:
+    if term.op not in ("add", "neg"):
+        return [(sign, term)]
+    return [each for arg in term.args for each in _summands(arg, sign if term.op == "add" else -sign)]
 
 
-def _uncancelled(parts: list[tuple[int, Term]], budget: Budget) -> list[tuple[int, int, Term]]:
-    shapes = [shape(term, budget) for _, term in parts]
-    totals: dict[frozenset[str], Shape] = {}  # of the summands that are made of the same products
-    for (sign, _), part in zip(parts, shapes, strict=True):
-        total = totals.setdefault(frozenset(part), {})
-        total |= {key: total.get(key, 0) + sign * value for key, value in part.items()}
-    return [
-        (n, sign, _pruned(term, budget))
-        for n, (sign, term) in enumerate(parts)
-        if term.op == "num" or list(shapes[n]) == [""] or any(totals[frozenset(shapes[n])].values())
-    ]
+def _uncancelled(parts: _Summands, budget: Budget) -> _Summands:
+    alike = defaultdict(list)  # the summands that are made of the same products
+    for sign, term in parts:
+        alike[frozenset(shape(term, budget))].append((sign, shape(term, budget)))
+    stay = {products for products, some in alike.items() if products == {""} or _sum(some)}
+    kept = {term for _, term in parts if term.op == "num" or frozenset(shape(term, budget)) in stay}
+    return [(sign, _pruned(term, budget)) if term in kept else (0, term) for sign, term in parts]
 
 
 def _pruned(term: Term, budget: Budget) -> Term:
@@ -127,23 +118,15 @@ def _pruned(term: Term, budget: Budget) -> Term:
     if term.op == "guard" or (term.call and not term.call.symbol.own):
         return term
     if term.op == "add":
-        parts = list(_signed_summands(term, 1))
-        kept = _uncancelled(parts, budget)
-        same = len(kept) == len(parts) and all(part is parts[n][1] for n, _, part in kept)
-        return term if same else _total([(sign, part) for _, sign, part in kept])
+        kept = _uncancelled(parts := _summands(term, 1), budget)
+        return term if kept == parts else _total(kept)
     args = tuple(_pruned(arg, budget) for arg in term.args)
     return term if args == term.args else replace(term, args=args)
 
 
-def _total(parts: list[tuple[int, Term]]) -> Term:
-    terms = tuple(term if sign > 0 else Term("neg", (term,)) for sign, term in parts)
+def _total(parts: _Summands) -> Term:
+    terms = tuple(term if sign > 0 else Term("neg", (term,)) for sign, term in parts if sign)
     return terms[0] if len(terms) == 1 else Term("add", terms or (number(0),))
-
-
-def shape_ratio(a: Shape, b: Shape) -> Fraction:
-    """The number c with a = c*b, or 0 if there is none."""
-    ratios = {Fraction(a[key], b[key]) for key in a} if a.keys() == b.keys() else set()
-    return ratios.pop() if len(ratios) == 1 else Fraction(0)
 
 
 def quotient(ring: Ring, a: Poly, b: Poly) -> tuple[Rational, Monomial] | None:
@@ -151,7 +134,7 @@ def quotient(ring: Ring, a: Poly, b: Poly) -> tuple[Rational, Monomial] | None:
     if not a or not b:
         return None
     if len(a) == len(b):
-        coefficient, monomial = ratio(a[leading(a)], b[leading(b)]), merged(leading(a), leading(b), -1)
+        coefficient, monomial = ratio(a[a.leading], b[b.leading]), merged(a.leading, b.leading, -1)
         if a == {merged(m, monomial): c * coefficient for m, c in b.items()}:
             return coefficient, monomial
     (c, top), (d, bottom) = ring.factor(a), ring.factor(b)
@@ -165,12 +148,8 @@ class Likeness:
     def __init__(self, budget: Budget) -> None:
         self.budget = budget
         kernel = Kernel(budget, lambda poly, relation: None)
-        self.meaning: Meaning = Meaning(
-            kernel, lambda term, relation: kernel.assume(self.meaning.of(term), relation)
-        )
-        self.unfolders = {
-            folded: Unfolder(budget, frozenset() if folded else None) for folded in (True, False)
-        }
+        self.meaning: Meaning = Meaning(kernel, lambda term, sign: kernel.assume(self.meaning.of(term), sign))
+        self.unfolders = {True: Unfolder(budget, folded=True), False: Unfolder(budget)}
 
     def gap(self, left: Node, right: Node, bindings: Bindings, folded: bool) -> Term:
         return difference(*(self.unfolders[folded].unfold(side, bindings) for side in (left, right)))
@@ -179,9 +158,7 @@ class Likeness:
         return shape(self.unfolders[folded].unfold(node, bindings), self.budget)
 
     def same_shape(self, a: Node, a_bindings: Bindings, b: Node, b_bindings: Bindings) -> bool:
-        return any(
-            self.shape(a, a_bindings, folded) == self.shape(b, b_bindings, folded) for folded in (True, False)
-        )
+        return any(self.shape(a, a_bindings, f) == self.shape(b, b_bindings, f) for f in (True, False))
 
     def multiplied_out(self, term: Term) -> Poly:
         """With sums and products multiplied out, but no long denominator cancelled."""
@@ -196,7 +173,7 @@ class Likeness:
         if term.op in (*ARITY, "test"):
             return Term("entry", args, name=term.op + term.name)
         if term.op == "div" and any(part.op in ("add", "sum") for part in subterms(args[1])):
-            return Term("mul", (args[0], Term("entry", args[1:], name="1/")))
+            return times(args[0], Term("entry", args[1:], name="1/"))
         return replace(term, args=args)
 
     def multiple(self, a: Term, b: Term) -> bool:

@@ -2,7 +2,7 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 
 MAX_CHARACTERS = 50_000
 MAX_STEPS = 200
@@ -67,12 +67,18 @@ class Budget:
         in_time = time.monotonic() < self._deadline
         self._stop = min(self.total, self.used + self.per_step) if in_time else 0
 
+    def attempt(self, *failures: type[Exception]) -> suppress:
+        """Make a block the next step, which is abandoned if its work runs out or it raises `failures`."""
+        self.next_step()
+        return suppress(OutOfWork, *failures)
+
     @contextmanager
-    def portion(self, units: int) -> Iterator[None]:
+    def portion(self, units: int, *failures: type[Exception]) -> Iterator[None]:
         """Abandon the block once it has used `units`, so that one strategy cannot starve the next."""
         stop, self._stop = self._stop, min(self._stop, self.used + units)
         try:
-            yield
+            with suppress(*failures):
+                yield
         except OutOfWork:
             if self.used > stop:
                 raise

@@ -8,9 +8,9 @@ from itertools import groupby, islice, product
 from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.ring import DivisionByZero
 from mclib.proofs.kernel.rules import Fact, Refused
-from mclib.proofs.kernel.terms import Index, assignments, written_out
+from mclib.proofs.kernel.terms import Index, assignments, multiple_of, written_out
 from mclib.proofs.kernel.unfolding import Bindings, Term, difference, instances
-from mclib.proofs.likeness import Likeness, shape, shape_ratio, without_padding
+from mclib.proofs.likeness import Likeness, shape, without_padding
 from mclib.proofs.limits import PROOF_WORK, STEP_WORK, Budget, Invalid, OutOfWork
 from mclib.proofs.printing import text
 from mclib.proofs.search.citing import Citations
@@ -168,7 +168,7 @@ class Session:
                 own = shape(self.likeness.gap(step.left, step.right, bindings, folded), self.budget)
                 for choice in specialisations((goal.left, goal.right), indices):
                     wanted = self.likeness.gap(goal.left, goal.right, choice, folded)
-                    if shape_ratio(own, shape(wanted, self.budget)):
+                    if multiple_of(own, shape(wanted, self.budget)):
                         return True
         return False
 

@@ -8,7 +8,6 @@ from collections.abc import Callable
 from contextlib import suppress
 
 from mclib.proofs.kernel.meaning import MaybeUndefined
-from mclib.proofs.kernel.terms import variables
 from mclib.proofs.kernel.unfolding import Term, difference, number
 from mclib.proofs.search.prover import Prover
 from mclib.proofs.search.structure import subterms
@@ -39,7 +38,7 @@ def holds_in_all_cases(
 
     def is_open(test: Term) -> bool:
         value = prover.meaning.of(test)
-        return any(value) and not variables(value) and all(test is not other for other, _ in taken)
+        return any(value) and not value.variables and all(test is not other for other, _ in taken)
 
     if taken and follows(*goal):
         return True

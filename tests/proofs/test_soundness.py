@@ -13,10 +13,10 @@ import pytest
 
 from mclib.proofs import check
 from mclib.proofs.kernel.algebra import Algebra
-from mclib.proofs.kernel.lemmas import convex_everywhere
+from mclib.proofs.kernel.lemmas import Minimum
 from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.rules import Fact, Kernel, Refused
-from mclib.proofs.kernel.terms import Atom, merged, single
+from mclib.proofs.kernel.terms import ZERO, Atom, Poly, merged
 from mclib.proofs.limits import OutOfWork
 from mclib.proofs.printing import step_text, text
 from mclib.proofs.reading import parser
@@ -107,7 +107,7 @@ def test_no_mutated_step_is_both_proved_and_refuted():
     ("owner", "name", "bug"),
     [
         (Fact, "gives", lambda self, relation: relation != "=" or self.relation == "="),
-        (Algebra, "log", lambda self, poly: {}),
+        (Algebra, "log", lambda self, poly: ZERO),
     ],
     ids=["strictness ignored", "logarithms dropped"],
 )
@@ -313,17 +313,17 @@ def test_the_refuter_samples_the_goal_too(monkeypatch):
     [
         lambda kernel, poly: kernel.square(poly),
         lambda kernel, poly: kernel.exponential(poly),
-        lambda kernel, poly: kernel.multiple(kernel.zero({}), poly),
-        lambda kernel, poly: kernel.through_exp(kernel.zero({}), poly, poly),
-        lambda kernel, poly: kernel.from_exp(kernel.zero({}), poly, poly),
-        lambda kernel, poly: kernel.evident(Atom("exp", (poly,)), 1),
+        lambda kernel, poly: kernel.multiple(kernel.zero(ZERO), poly),
+        lambda kernel, poly: kernel.through_exp(kernel.zero(ZERO), poly, poly),
+        lambda kernel, poly: kernel.through_exp(kernel.zero(ZERO), poly, poly, back=True),
+        lambda kernel, poly: kernel.evident(Atom("exp", poly), 1),
     ],
     ids=["square", "exponential", "multiple", "through_exp", "from_exp", "evident"],
 )
 def test_a_rule_refuses_what_may_be_undefined(rule):
     kernel, x = Session(problem_of("var x\ngoal: x = x")).kernel, Atom("entry", name="x")
-    assert rule(kernel, single(x))
-    for poly in (single(x, -1), single(Atom("log", (single(x),)))):
+    assert rule(kernel, x.poly)
+    for poly in (Poly({((x, -1),): 1}), Atom("log", x.poly).poly):
         with pytest.raises(Refused):
             rule(kernel, poly)
 
@@ -427,10 +427,7 @@ def test_a_case_about_one_index_is_not_assumed_for_all():
 
 @pytest.mark.parametrize(
     ("change", "to"),
-    [
-        ("allow", "given v[k] = 0\nallow"),
-        ("allow", "given u[k] = 0\nallow"),
-    ],
+    [("allow", "given v[k] = 0\nallow"), ("allow", "given u[k] = 0\nallow")],
     ids=["one direction", "one point"],
 )
 def test_a_hessian_must_be_positive_at_every_point_and_in_every_direction(change, to):
@@ -443,4 +440,6 @@ def test_a_hessian_must_be_positive_at_every_point_and_in_every_direction(change
     session.assume_givens()
     start, end = (session.term(side, {}).call for side in parsed.target.terms[::-1])
     with pytest.raises(Refused):
-        convex_everywhere(session.prover.meaning, session.prover.unfolder, start, end.args[0], "u", "v")
+        Minimum(session.prover.meaning, session.prover.unfolder, start).convex_everywhere(
+            end.args[0], "u", "v"
+        )

@@ -1,28 +1,26 @@
 """The normal form of indicators, logarithms, exponentials and sums, and rewriting by known equations."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import combinations, count
 
-from mclib.proofs.kernel.ring import DivisionByZero, Holds, Ring, contents, prime_factors
+from mclib.proofs.kernel.ring import DivisionByZero, Holds, Ring, prime_factors
 from mclib.proofs.kernel.terms import (
     ONE,
+    ZERO,
     Atom,
     Index,
+    Indices,
     Monomial,
     Poly,
     Rational,
-    as_constant,
+    Renaming,
     assignments,
-    atoms,
     constant,
-    deep_atoms,
     linear,
     merged,
-    minus,
     plus,
-    single,
-    variables,
+    without,
     written_out,
 )
 from mclib.proofs.limits import Budget
@@ -36,11 +34,14 @@ class Rewrite:
     atom: Atom
     value: Poly
 
-    def match(self, atom: Atom) -> dict[Index, Index] | None:
+    def match(self, atom: Atom) -> Renaming | None:
         if (atom.kind, atom.name, atom.height) != (self.atom.kind, self.atom.name, self.atom.height):
             return None
-        choices = assignments(variables(single(self.atom)), atom.parts)
+        choices = assignments(self.atom.poly.variables, atom.parts)
         return next((choice for choice in choices if self.atom.renamed(choice) == atom), None)
+
+    def is_in(self, poly: Poly) -> bool:
+        return any(self.match(atom) is not None for atom in poly.deep_atoms)
 
 
 class Algebra(Ring):
@@ -59,37 +60,37 @@ class Algebra(Ring):
     def fresh(self, values: Range) -> Index:
         return Index("var", f"~{next(self._counter):07}", values)
 
+    def fresh_for(self, atom: Atom) -> Indices:
+        return tuple(self.fresh(index.values) for index in atom.bound)
+
     def _atom(self, atom: Atom) -> Poly:
         self.budget.spend(2 + len(atom) // 40 * max(1, len(atom.bound)) ** 3)
         for rewrite in self.rewrites:
             if (mapping := rewrite.match(atom)) is not None:
                 return self.substitute(rewrite.value, mapping)
-        return single(atom)
+        return atom.poly
 
     # Integer terms. One with a short literal range is always split into its cases.
 
-    def entry(self, name: str, indices: tuple[Index, ...], polys: tuple[Poly, ...] = ()) -> Poly:
-        for index in indices:
-            if index.kind != "const" and written_out(index.values):
-                return self._each(
-                    index,
-                    lambda v, old=index: self.entry(
-                        name, tuple(v if i == old else i for i in indices), polys
-                    ),
-                )
-        return self._atom(Atom("entry", polys, indices, name=name))
+    def entry(self, name: str, indices: Indices, *polys: Poly) -> Poly:
+        short = next((i for i in indices if i.kind != "const" and written_out(i.values)), None)
+        if short is None:
+            return self._atom(Atom("entry", *polys, at=indices, name=name))
+        return self._each(
+            short, lambda v: self.entry(name, tuple(v if i == short else i for i in indices), *polys)
+        )
 
     def number(self, index: Index) -> Poly:
         if index.kind == "const":
             return constant(index.values.low)
         if written_out(index.values):
             return self._each(index, self.number)
-        return self._atom(Atom("number", indices=(index,)))
+        return self._atom(Atom("number", at=(index,)))
 
     def length(self, values: Range) -> Poly:
         high = values.high
         end = self.number(Index("size", high, Range(1, high))) if isinstance(high, str) else constant(high)
-        return plus(end, constant(1 - values.low))
+        return end + constant(1 - values.low)
 
     def delta(self, a: Index, b: Index) -> Poly:
         a, b = sorted((a, b))
@@ -98,37 +99,34 @@ class Algebra(Ring):
         if a.kind == "const":
             value, (low, high) = a.values.low, b.values
             if value < low or (isinstance(high, int) and value > high):
-                return {}
+                return ZERO
             if value == low and (cases := written_out(b.values)):
-                return minus(ONE, plus(*(self.delta(other, b) for other in cases[1:])))
+                return ONE - plus(self.delta(other, b) for other in cases[1:])
         elif written_out(a.values):
             return self._each(a, lambda v: self.delta(v, b))
         elif written_out(b.values):
             return self._each(b, lambda v: self.delta(v, a))
-        return self._atom(Atom("delta", indices=(a, b)))
+        return self._atom(Atom("delta", at=(a, b)))
 
     def _each(self, index: Index, value: Callable[..., Poly]) -> Poly:
-        return plus(*(self.times(self.delta(case, index), value(case)) for case in written_out(index.values)))
+        return plus(self.times(self.delta(case, index), value(case)) for case in written_out(index.values))
 
     def branches(self, poly: Poly, delta: Atom) -> tuple[Poly, Poly]:
         """What `poly` comes to where the indicator is 1, and where it is 0."""
-        where_true = self.times(single(delta), poly)
-        return (
-            linear((c, {tuple(f for f in m if f[0] != delta): 1}) for m, c in where_true.items()),
-            {m: c for m, c in poly.items() if (delta, 1) not in m},
-        )
+        where_true = self.times(delta.poly, poly).items()
+        if_true = linear((c, Poly({tuple(f for f in m if f[0] != delta): 1})) for m, c in where_true)
+        return if_true, poly.split(delta)[1]
 
     def either(self, delta: Atom, if_true: Poly, if_false: Poly) -> Poly:
-        return plus(if_false, self.times(single(delta), minus(if_true, if_false)))
+        return if_false + self.times(delta.poly, if_true - if_false)
 
     def by_cases(self, function: Callable[[Poly], Poly], poly: Poly, nonzero: bool = False) -> Poly:
         """`function` of `poly`, with indicators moved out of it where each case is defined on its own."""
-        for delta in atoms(poly):
-            if delta.kind == "delta":
-                self.budget.spend(20)
-                cases = self.branches(poly, delta)
-                if not nonzero or all(self.holds(case, "!=") for case in cases):
-                    return self.either(delta, *(self.by_cases(function, case, nonzero) for case in cases))
+        for delta in poly.of_kind("delta"):
+            self.budget.spend(20)
+            cases = self.branches(poly, delta)
+            if not nonzero or all(self.holds(case, "!=") for case in cases):
+                return self.either(delta, *(self.by_cases(function, case, nonzero) for case in cases))
         return function(poly)
 
     # Functions. The logarithm is that of the absolute value, so it splits over any nonzero factors.
@@ -149,7 +147,7 @@ class Algebra(Ring):
         if not coefficient:
             raise DivisionByZero
         return linear(
-            (e, atom.inner if atom.kind == "exp" else self._atom(Atom("log", (contents(atom),))))
+            (e, atom.inner if atom.kind == "exp" else self._atom(Atom("log", atom.contents)))
             for atom, e in (*prime_factors(coefficient), *monomial)
         )
 
@@ -157,11 +155,11 @@ class Algebra(Ring):
         """The logarithm where `poly` is positive, and 0 elsewhere. It is defined wherever `poly` is."""
         if self.holds(poly, ">"):
             return self.log(poly)
-        return poly and self._atom(Atom("log0", (poly,)))
+        return poly and self._atom(Atom("log0", poly))
 
     def maximum(self, index: Index, body: Poly) -> Poly:
-        varying = {m: c for m, c in body.items() if index in variables({m: c})}
-        return plus(minus(body, varying), varying and self._atom(Atom("max", (varying,), bound=(index,))))
+        varying = Poly({m: c for m, c in body.items() if any(index in atom.parts for atom, _ in m)})
+        return body - varying + (varying and self._atom(Atom("max", varying, bound=(index,))))
 
     def exp(self, poly: Poly) -> Poly:
         return self.by_cases(lambda p: self.product(self._exp(m, c) for m, c in p.items()), poly)
@@ -169,99 +167,90 @@ class Algebra(Ring):
     def _exp(self, monomial: Monomial, coefficient: Rational) -> Poly:
         if len(monomial) == 1 and monomial[0][0].kind == "log" and monomial[0][1] == 1:
             return self.absolute_power(monomial[0][0].inner, coefficient)
-        return single(Atom("exp", ({monomial: 1},)), coefficient)
+        return Poly({((Atom("exp", Poly({monomial: 1})), coefficient),): 1})
 
     def general_power(self, base: Poly, exponent: Poly) -> Poly:
         """A power that is known to be defined, though its base may not be positive."""
-        value = as_constant(exponent)
-        if value is not None:
+        if (value := exponent.as_constant) is not None:
             return self.raised(base, value)
         if not base or base == ONE:
             return base
         if not all(isinstance(c, int) and c > 0 and all(map(_is_size, m)) for m, c in exponent.items()):
-            return self._atom(Atom("power", (base, exponent)))
+            return self._atom(Atom("power", base, exponent))
         return self.product(
-            self.power(self._natural_power(factor, {m: 1}) if m else factor, int(times))
+            self.power(self._natural_power(factor, Poly({m: 1})) if m else factor, int(times))
             for factor, e in self._whole_factors(base)
             for m, c in exponent.items()
-            if (times := e * c % 2 if factor == constant(-1) else e * c)
+            if (times := e * c % 2 if factor == -ONE else e * c)
         )
 
     def _whole_factors(self, poly: Poly) -> list[tuple[Poly, Rational]]:
         """Polynomials with whole exponents, whose product is `poly`."""
         coefficient, monomial = self.factor(poly)
         if not coefficient:
-            return [({}, 1)]
-        factors = [(atom.inner, e) for atom, e in prime_factors(coefficient)]
-        factors += [(constant(-1), 1)] if coefficient < 0 else []
-        for atom, e in monomial:
-            factors.append(
-                (self.tidy(((atom, e),)), 1) if atom.kind in ("exp", "abs") else (contents(atom), e)
-            )
-        return factors
+            return [(ZERO, 1)]
+        primes = [(atom.inner, e) for atom, e in prime_factors(coefficient)]
+        sign = [(-ONE, 1)] if coefficient < 0 else []
+        others = [
+            (self.tidy(((a, e),)), 1) if a.kind in ("exp", "abs") else (a.contents, e) for a, e in monomial
+        ]
+        return [*primes, *sign, *others]
 
     def _natural_power(self, base: Poly, exponent: Poly) -> Poly:
         if self.holds(base, ">"):
             return self.exp(self.times(exponent, self.log(base)))
-        return base and self._atom(Atom("power", (base, exponent)))
+        return base and self._atom(Atom("power", base, exponent))
 
     def big_product(self, index: Index, body: Poly) -> Poly:
         """A product whose factors may not be positive."""
         results = []
         for factor, exponent in self._whole_factors(body):
-            if index not in variables(factor):
+            if index not in factor.variables:
                 result = self.general_power(factor, self.length(index.values))
             elif self.holds(factor, ">"):
                 result = self.exp(self.total((index,), self.log(factor)))
             else:
-                result = self._atom(Atom("prod", (factor,), bound=(index,)))
+                result = self._atom(Atom("prod", factor, bound=(index,)))
             results.append(self.power(result, int(exponent)))
         return self.product(results)
 
     # Substitution.
 
-    def substitute(self, poly: Poly, mapping: Mapping[Index, Index]) -> Poly:
+    def substitute(self, poly: Poly, mapping: Renaming) -> Poly:
         return self._rebuild(poly, {old: new for old, new in mapping.items() if old != new}, False)
 
     def refreshed(self, poly: Poly) -> Poly:
         """`poly` with the rewrites applied that were added after it was made."""
         return self._rebuild(poly, {}, True)
 
-    def _rebuild(self, poly: Poly, mapping: Mapping[Index, Index], always: bool) -> Poly:
+    def _rebuild(self, poly: Poly, mapping: Renaming, always: bool) -> Poly:
         terms = []
         for monomial, coefficient in poly.items():
             self.budget.spend(1 + len(monomial))
             changed = [f for f in monomial if always or not f[0].parts.isdisjoint(mapping)]
-            kept: Poly = {tuple(f for f in monomial if f not in changed): 1}
+            kept = Poly({tuple(f for f in monomial if f not in changed): 1})
             factors = [self._rebuild_factor(atom, e, mapping, always) for atom, e in changed]
             terms.append((coefficient, self.product([kept, *factors])))
         return linear(terms)
 
-    def _rebuild_factor(self, atom: Atom, e: Rational, mapping: Mapping[Index, Index], always: bool) -> Poly:
+    def _rebuild_factor(self, atom: Atom, e: Rational, mapping: Renaming, always: bool) -> Poly:
         mapping = {old: new for old, new in mapping.items() if old in atom.parts}
         key = (atom, e, always, *sorted(mapping.items()))
         if key not in self._rebuilt:
-            bound = tuple(self.fresh(index.values) for index in atom.bound)
-            inside = mapping | dict(zip(atom.bound, bound, strict=True))
-            polys = tuple(self._rebuild(poly, inside, always) for poly in atom.polys)
-            indices = tuple(index.replaced(mapping) for index in atom.indices)
-            self._rebuilt[key] = self._build(atom, e, polys, indices, bound)
+            self._rebuilt[key] = self._remade(atom, e, mapping, always)
         return self._rebuilt[key]
 
-    def _build(
-        self,
-        like: Atom,
-        e: Rational,
-        polys: tuple[Poly, ...],
-        indices: tuple[Index, ...],
-        bound: tuple[Index, ...],
-    ) -> Poly:
+    def _remade(self, like: Atom, e: Rational, mapping: Renaming, always: bool) -> Poly:
+        bound = self.fresh_for(like)
+        inside = mapping | dict(zip(like.bound, bound, strict=True))
+        polys = [self._rebuild(poly, inside, always) for poly in like.polys]
+        indices = tuple(index.replaced(mapping) for index in like.indices)
         if like.kind == "exp":
-            return self.exp(linear([(e, polys[0])]))
+            return self.exp(polys[0].scaled(e))
         if like.kind == "abs":
             return self.by_cases(lambda poly: self.absolute_power(poly, e), polys[0])
         builders: dict[str, Callable[[], Poly]] = {
-            "entry": lambda: self.entry(like.name, indices, polys),
+            "entry": lambda: self.entry(like.name, indices, *polys),
             "number": lambda: self.number(*indices),
             "delta": lambda: self.delta(*indices),
             "sum": lambda: self.total(bound, *polys),
@@ -276,7 +265,7 @@ class Algebra(Ring):
 
     # Sums. Nested sums become one sum over several indices, which then splits into independent parts.
 
-    def total(self, bound: tuple[Index, ...], poly: Poly) -> Poly:
+    def total(self, bound: Indices, poly: Poly) -> Poly:
         terms = []
         for monomial, coefficient in poly.items():
             if (bound, monomial) not in self._closed:
@@ -285,29 +274,32 @@ class Algebra(Ring):
             terms.append((coefficient, self._closed[bound, monomial]))
         return linear(terms)
 
-    def opened(self, atom: Atom, names: tuple[Index, ...]) -> Poly:
+    def opened(self, atom: Atom, names: Indices) -> Poly:
         """The body of a sum or a maximum, with these `names` for its indices."""
         return self.substitute(atom.inner, dict(zip(atom.bound, names, strict=True)))
 
-    def _total(self, bound: tuple[Index, ...], monomial: Monomial) -> Poly:
+    def _summand(self, monomial: Monomial, atom: Atom, names: Indices) -> Poly:
+        """A term of the sum `atom`, times the other factors of `monomial`."""
+        return self.times(self.tidy(without(monomial, atom)), self.opened(atom, names))
+
+    def _total(self, bound: Indices, monomial: Monomial) -> Poly:
         for atom, exponent in monomial:
             if atom.kind == "sum" and exponent > 0 and not atom.parts.isdisjoint(bound):
-                names = tuple(self.fresh(index.values) for index in atom.bound)
-                rest = self.tidy(merged(monomial, ((atom, -1),)))
-                return self.total(bound + names, self.times(rest, self.opened(atom, names)))
+                names = self.fresh_for(atom)
+                return self.total(bound + names, self._summand(monomial, atom, names))
         for atom, _ in monomial:
             if atom.kind == "delta":
                 for index, value in (atom.indices[::-1], atom.indices):
                     if index in bound and index not in value.parts and value.values.within(index.values):
                         others = tuple(other for other in bound if other != index)
-                        return self.total(others, self.substitute({monomial: 1}, {index: value}))
-        factors: list[Poly] = [{tuple(f for f in monomial if f[0].parts.isdisjoint(bound)): 1}]
+                        return self.total(others, self.substitute(Poly({monomial: 1}), {index: value}))
+        factors = [Poly({tuple(f for f in monomial if f[0].parts.isdisjoint(bound)): 1})]
         for group in _connected(bound, monomial):
             body = tuple(f for f in monomial if not f[0].parts.isdisjoint(group))
             factors.append(self._connected_sum(group, body) if body else self.length(group[0].values))
         return self.product(factors)
 
-    def _connected_sum(self, bound: tuple[Index, ...], body: Monomial) -> Poly:
+    def _connected_sum(self, bound: Indices, body: Monomial) -> Poly:
         divides = any(atom.kind in ("sum", "base") for atom, _ in body)
         if divides or any(rewrite.atom.kind == "sum" for rewrite in self.rewrites):
             for first in [part for size in (1, 2) if size < len(bound) for part in combinations(bound, size)]:
@@ -318,20 +310,20 @@ class Algebra(Ring):
                 for label in sorted({p for atom, _ in body for p in atom.parts if p.args == (index,)}):
                     if (simpler := self._by_class(label, others, body)) is not None:
                         return simpler
-        return self._atom(Atom("sum", ({body: 1},), bound=bound))
+        return self._atom(Atom("sum", Poly({body: 1}), bound=bound))
 
-    def _summed_first(self, first: tuple[Index, ...], body: Monomial) -> Poly | None:
+    def _summed_first(self, first: Indices, body: Monomial) -> Poly | None:
         """The sum of `body` over the indices `first`, if it cancels or a rewrite applies to it."""
         inside = tuple(f for f in body if not f[0].parts.isdisjoint(first))
         outside = tuple(f for f in body if f[0].parts.isdisjoint(first))
         if len(_connected(first, inside)) > 1:
             return None
-        result = self.times(self.total(first, {inside: 1}), {outside: 1})
-        plain = Atom("sum", ({inside: 1},), bound=first)
+        result = self.times(self.total(first, Poly({inside: 1})), Poly({outside: 1}))
+        plain = Atom("sum", Poly({inside: 1}), bound=first)
         unchanged = plain not in dict(outside) and result == {merged(outside, ((plain, 1),)): 1}
         return None if unchanged else result
 
-    def _by_class(self, label: Index, others: tuple[Index, ...], body: Monomial) -> Poly | None:
+    def _by_class(self, label: Index, others: Indices, body: Monomial) -> Poly | None:
         """sum_i(f(y[i])) as sum_k(N[k]*f(k)), if the count N[k] then cancels."""
         kinds = {atom.kind for atom, _ in body if label in atom.parts}
         may_cancel = kinds & {"sum", "base"} or (self.rewrites and "delta" not in kinds)
@@ -339,7 +331,7 @@ class Algebra(Ring):
             return None
         index = self.fresh(label.values)
         try:
-            general = self.substitute({body: 1}, {label: index})
+            general = self.substitute(Poly({body: 1}), {label: index})
         except DivisionByZero:
             return None
         grouped = self.times(self.delta(index, label), general)
@@ -354,27 +346,25 @@ class Algebra(Ring):
         share = self.power(self.length(index.values), -1)
         terms = []
         for monomial, coefficient in poly.items():
-            sums = [a for a, e in monomial if a.kind == "sum" and e > 0 and _ranges(a) == [index.values]]
-            if not sums:
-                terms.append((coefficient, self.times({monomial: 1}, share)))
-                continue
-            atom = max(sums, key=len)
-            rest = self.tidy(merged(monomial, ((atom, -1),)))
-            terms.append((coefficient, self.times(rest, self.opened(atom, (index,)))))
+            sums = [
+                a
+                for a, e in monomial
+                if a.kind == "sum" and e > 0 and [i.values for i in a.bound] == [index.values]
+            ]
+            if sums:
+                terms.append((coefficient, self._summand(monomial, max(sums, key=len), (index,))))
+            else:
+                terms.append((coefficient, self.times(Poly({monomial: 1}), share)))
         return linear(terms)
 
     def is_zero(self, poly: Poly) -> bool:
         """Whether `poly` is zero by algebra alone: at once, or over a common denominator."""
-        if not any(atom.kind == "base" for atom in deep_atoms(poly)):
+        if not any(atom.kind == "base" for atom in poly.deep_atoms):
             return not poly
         if not self.expanded(self.over_denominator(poly)[1]):
             return True
-        ranges = dict.fromkeys(_ranges(atom)[0] for atom in atoms(poly) if atom.kind == "sum")
+        ranges = dict.fromkeys(atom.bound[0].values for atom in poly.of_kind("sum"))
         return any(not self.over_denominator(self.as_one_sum(poly, self.fresh(r)))[1] for r in ranges)
-
-
-def _ranges(atom: Atom) -> list[Range]:
-    return [index.values for index in atom.bound]
 
 
 def _is_size(factor: tuple[Atom, Rational]) -> bool:
@@ -382,9 +372,9 @@ def _is_size(factor: tuple[Atom, Rational]) -> bool:
     return atom.kind == "number" and atom.indices[0].kind == "size" and exponent > 0
 
 
-def _connected(bound: tuple[Index, ...], monomial: Monomial) -> list[tuple[Index, ...]]:
+def _connected(bound: Indices, monomial: Monomial) -> list[Indices]:
     """The bound indices, in groups that no factor links."""
-    groups: list[tuple[Index, ...]] = [(index,) for index in bound]
+    groups: list[Indices] = [(index,) for index in bound]
     for atom, _ in monomial:
         linked = [group for group in groups if not atom.parts.isdisjoint(group)]
         if len(linked) > 1:

@@ -5,9 +5,9 @@ from contextlib import suppress
 from fractions import Fraction
 from typing import assert_never
 
-from mclib.proofs.kernel.ring import DivisionByZero, contents
+from mclib.proofs.kernel.ring import DivisionByZero
 from mclib.proofs.kernel.rules import Fact, Kernel
-from mclib.proofs.kernel.terms import ONE, Atom, Poly, as_constant, constant, is_whole, linear, plus, scaled
+from mclib.proofs.kernel.terms import ONE, ZERO, Atom, Poly, constant, linear, plus
 from mclib.proofs.kernel.unfolding import Term
 
 Prove = Callable[[Term, str], Fact | None]  # a search for `term relation 0`
@@ -41,6 +41,10 @@ class Meaning:
         fact = self._prove(term, relation)
         return None if fact is None else self.kernel.restate(fact, self.of(term), relation)
 
+    def proof_of(self, term: Term, relation: str) -> Fact:
+        """Like `shown`, but raises Refused if it is not."""
+        return self.kernel.restate(self._prove(term, relation), self.of(term), relation)
+
     def _require(self, term: Term, part: Term, relation: str) -> None:
         if not self.shown(part, relation):
             raise MaybeUndefined(term, part, relation)
@@ -51,7 +55,7 @@ class Meaning:
             case "num":
                 return constant(term.value)
             case "entry":
-                return algebra.entry(term.name, term.indices, tuple(args))
+                return algebra.entry(term.name, term.indices, *args)
             case "number":
                 return algebra.number(*term.indices)
             case "delta":
@@ -61,9 +65,9 @@ class Meaning:
             case "ref" | "point" | "guard":
                 return args[0]
             case "add":
-                return plus(*args)
+                return plus(args)
             case "neg":
-                return scaled(args[0], -1)
+                return -args[0]
             case "mul":
                 return algebra.product(args)
             case "div":
@@ -100,8 +104,8 @@ class Meaning:
         """The indicator of `gap relation 0`. Unless signs settle it, it is an unknown function of `gap`."""
         if self.algebra.holds(gap, relation):
             return ONE
-        fails = self.algebra.holds(scaled(gap, -1), "!=" if relation == "=" else ">")
-        return {} if fails else self.algebra.entry(relation, (), (gap,))
+        fails = self.algebra.holds(-gap, "!=" if relation == "=" else ">")
+        return ZERO if fails else self.algebra.entry(relation, (), gap)
 
     def _supports(self, b: Poly, a: Poly) -> bool:
         """Whether `b` is positive wherever `a` is not 0."""
@@ -109,15 +113,14 @@ class Meaning:
         if b and algebra.holds(b, ">="):
             in_a = dict(algebra.factor(a)[1])
             vanishing = (atom for atom, e in algebra.factor(b)[1] if e > 0 and in_a.get(atom, 0) <= 0)
-            if all(algebra.holds(contents(atom), "!=") for atom in vanishing):
+            if all(algebra.holds(atom.contents, "!=") for atom in vanishing):
                 return True
         return all(any(e > 0 and self._supports_atom(b, atom) for atom, e in monomial) for monomial in a)
 
     def _supports_atom(self, b: Poly, atom: Atom) -> bool:
         algebra = self.algebra
         if atom.kind == "sum":  # a sum that is not 0 has a term that is not 0
-            names = tuple(algebra.fresh(index.values) for index in atom.bound)
-            return self._supports(b, algebra.opened(atom, names))
+            return self._supports(b, algebra.opened(atom, algebra.fresh_for(atom)))
         if atom.kind != "delta":
             return False
         if algebra.holds(algebra.branches(b, atom)[0], ">"):
@@ -137,7 +140,7 @@ class Meaning:
         elif term.op in ("mul", "div"):
             for position, arg in enumerate(term.args):
                 yield from self._factors(arg, -exponent if term.op == "div" and position else exponent)
-        elif term.op == "pow" and isinstance(n := as_constant(self.of(term.args[1])), int):
+        elif term.op == "pow" and isinstance(n := self.of(term.args[1]).as_constant, int):
             yield from self._factors(term.args[0], exponent * n)
         else:
             yield self.of(term), exponent
@@ -151,8 +154,7 @@ class Meaning:
     def _power(self, term: Term, base: Poly, exponent: Poly) -> Poly:
         """A negative base takes only whole exponents, and a zero base only positive ones."""
         algebra, (base_term, exponent_term) = self.algebra, term.args
-        value = as_constant(exponent)
-        if value is not None:
+        if (value := exponent.as_constant) is not None:
             if value.denominator > 1:
                 self._require(term, base_term, ">=" if value > 0 else ">")
             elif value <= 0:
@@ -160,7 +162,7 @@ class Meaning:
             return algebra.raised(base, value)
         if self.shown(base_term, ">"):
             return algebra.exp(algebra.times(exponent, algebra.log(base)))
-        whole = is_whole(exponent)
+        whole = exponent.is_whole
         if whole and self.shown(base_term, "!="):
             return algebra.by_cases(lambda case: algebra.general_power(base, case), exponent)
         if (whole or self.shown(base_term, ">=")) and self.shown(exponent_term, ">"):

@@ -5,7 +5,7 @@ from math import prod
 
 from mpmath.ctx_iv import MPIntervalContext, ivmpf
 
-from mclib.proofs.kernel.terms import Atom, Poly, Rational, as_constant, deep_atoms, magnitude
+from mclib.proofs.kernel.terms import Atom, Poly, Rational, magnitude
 from mclib.proofs.limits import Budget
 
 _IV = MPIntervalContext()  # our own, since other code may change the precision of `mpmath.iv`
@@ -13,19 +13,16 @@ _IV.prec = 256
 _MAX_EXPONENT = 10**9
 
 
-def constant_sign(poly: Poly, budget: Budget) -> int:
-    """1 or -1 if `poly` is a constant that certainly has this sign, else 0."""
-    if (value := as_constant(poly)) is not None:
-        return (value > 0) - (value < 0)
-    inside = list(deep_atoms(poly))
-    if any(atom.kind not in ("exp", "log", "abs", "base") for atom in inside):
-        return 0
-    budget.spend(50 * len(inside))
+def is_positive_constant(poly: Poly, budget: Budget) -> bool:
+    if (value := poly.as_constant) is not None:
+        return value > 0
+    if any(atom.kind not in ("exp", "log", "abs", "base") for atom in poly.deep_atoms):
+        return False
+    budget.spend(50 * len(poly.deep_atoms))
     try:
-        interval = _poly(poly)
+        return _poly(poly).a > 0
     except ArithmeticError:
-        return 0
-    return 1 if interval.a > 0 else -1 if interval.b < 0 else 0
+        return False
 
 
 def _number(value: Rational) -> ivmpf:

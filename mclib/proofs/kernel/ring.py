@@ -6,30 +6,27 @@ negative exponent or `log`, and substituting for an index variable preserves it.
 is checked with `defined`.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from fractions import Fraction
+from functools import reduce
 from math import comb, floor, prod
 
 from mclib.proofs.factoring import propose_factors, propose_primes
 from mclib.proofs.kernel.terms import (
     ONE,
+    ZERO,
     Atom,
     Index,
     Monomial,
     Poly,
     Rational,
-    atoms,
+    Renaming,
     constant,
     content_of,
-    deep_atoms,
     exact,
-    leading,
     linear,
     merged,
-    minus,
     ratio,
-    scaled,
-    single,
 )
 from mclib.proofs.limits import MAX_BITS, Budget, OutOfWork
 
@@ -46,14 +43,14 @@ class Ring:
         self.holds = holds
         self._vouched: set[tuple[Atom, bool]] = set()
         self._tidied: dict[Monomial, Poly] = {}
-        self._factored: dict[frozenset, tuple[Rational, Monomial]] = {}
+        self._factored: dict[Poly, tuple[Rational, Monomial]] = {}
 
     def forget(self) -> None:
         """Drop results that more knowledge could improve."""
         self._tidied.clear()
         self._factored.clear()
 
-    def substitute(self, poly: Poly, mapping: Mapping[Index, Index]) -> Poly:
+    def substitute(self, poly: Poly, mapping: Renaming) -> Poly:
         raise NotImplementedError
 
     def times(self, a: Poly, b: Poly) -> Poly:
@@ -62,14 +59,11 @@ class Ring:
             return a if b == ONE else b
         if len(a) == len(b) == 1:
             ((m, c),), ((n, d),) = a.items(), b.items()
-            return scaled(self.tidy(merged(m, n)), c * d)
+            return self.tidy(merged(m, n)).scaled(c * d)
         return linear([(c * d, self.tidy(merged(m, n))) for m, c in a.items() for n, d in b.items()])
 
     def product(self, polys: Iterable[Poly]) -> Poly:
-        result = ONE
-        for poly in polys:
-            result = self.times(result, poly)
-        return result
+        return reduce(self.times, polys, ONE)
 
     def power(self, poly: Poly, exponent: int) -> Poly:
         if exponent == 1:
@@ -83,7 +77,7 @@ class Ring:
         if bits * abs(exponent) > MAX_BITS:
             raise OutOfWork
         weight = 1 if coefficient == 1 else Fraction(coefficient) ** exponent
-        return scaled(self.tidy(merged((), monomial, exponent)), weight)
+        return self.tidy(merged((), monomial, exponent)).scaled(weight)
 
     def tidy(self, monomial: Monomial) -> Poly:
         """The normal form of a product of atoms."""
@@ -93,23 +87,20 @@ class Ring:
         return poly
 
     def _rewritten(self, monomial: Monomial) -> Poly:
+        rules = {"delta": self._under_indicator, "abs": self._whole_part, "base": self._opened_base}
         for position, (atom, exponent) in enumerate(monomial):
-            if atom.kind not in ("delta", "abs", "base"):
-                continue
-            rest = monomial[:position] + monomial[position + 1 :]
-            if atom.kind == "delta":
-                result = self._under_indicator(atom, exponent, rest)
-            elif atom.kind == "abs":
-                result = self._whole_part(atom, exponent, rest)
-            elif exponent < 0:
-                result = self._divided(atom, exponent, rest)
-            elif _expandable(atom.inner, int(exponent)):
-                result = self.times(self.power(atom.inner, int(exponent)), self.tidy(rest))
-            else:
-                result = None
-            if result is not None:
-                return result
-        return {monomial: 1}
+            if rule := rules.get(atom.kind):
+                result = rule(atom, exponent, monomial[:position] + monomial[position + 1 :])
+                if result is not None:
+                    return result
+        return Poly({monomial: 1})
+
+    def _opened_base(self, base: Atom, exponent: Rational, rest: Monomial) -> Poly | None:
+        if exponent < 0:
+            return self._divided(base, exponent, rest)
+        if _expandable(base.inner, int(exponent)):
+            return self.times(self.power(base.inner, int(exponent)), self.tidy(rest))
+        return None
 
     def _under_indicator(self, delta: Atom, exponent: Rational, rest: Monomial) -> Poly | None:
         """[a = b]^2 is [a = b], and beside it b may be replaced by a."""
@@ -122,18 +113,18 @@ class Ring:
     def _replaced(self, factor: tuple[Atom, Rational], old: Index, new: Index) -> Poly | None:
         """`factor` with `new` for `old`, if that stays defined: 1/N[y[i]] is, but 1/N[k] may not be."""
         try:
-            result = self.substitute({(factor,): 1}, {old: new})
+            result = self.substitute(Poly({(factor,): 1}), {old: new})
         except DivisionByZero:
             return None
         return result if old.kind == "var" or self.defined(result) else None
 
     def defined(self, poly: Poly) -> bool:
         """Whether all the denominators and logarithms in `poly` are known to be nonzero."""
-        inner = [poly, *(p for atom in deep_atoms(poly) for p in atom.polys)]
+        inner = [poly, *(p for atom in poly.deep_atoms for p in atom.polys)]
         return all(
             atom.kind != "power"
             and (atom.kind != "log" or self.holds(atom.inner, "!="))
-            and (e > 0 or atom.kind == "exp" or self.holds(contents(atom), "!="))
+            and (e > 0 or atom.kind == "exp" or self.holds(atom.contents, "!="))
             for p in inner
             for monomial in p
             for atom, e in monomial
@@ -149,7 +140,7 @@ class Ring:
             if e.denominator > 1 and atom.kind not in ("exp", "abs"):
                 return False
             if (atom, e < 0) not in self._vouched and (atom, True) not in self._vouched:
-                if not self.defined({((atom, e),): 1}):
+                if not self.defined(Poly({((atom, e),): 1})):
                     return False
                 self._vouched.add((atom, e < 0))
         return True
@@ -160,8 +151,8 @@ class Ring:
             return None
         inner, whole = atom.inner, floor(exponent)
         if whole % 2 and not self.holds(inner, ">="):
-            if self.holds(scaled(inner, -1), ">="):
-                inner = scaled(inner, -1)
+            if self.holds(-inner, ">="):
+                inner = -inner
             else:
                 whole -= 1
         if not whole:
@@ -171,7 +162,7 @@ class Ring:
     def _divided(self, base: Atom, exponent: Rational, rest: Monomial) -> Poly | None:
         """One step of long division, so that x/(1 + x) and 1 - 1/(1 + x) have one form."""
         divisor, held = base.inner, dict(rest)
-        pivot = leading(divisor)
+        pivot = divisor.leading
         if not all(held.get(atom, 0) >= e for atom, e in pivot):
             if len(pivot) > 1 or held.get(pivot[0][0], 0) >= 0:
                 return None
@@ -180,7 +171,7 @@ class Ring:
             if len(others) > 1 or any(atom.kind != "exp" for atom, _ in others[0]):
                 return None
             pivot = others[0]
-        if any(atom.kind in ("abs", "delta") for atom in atoms(divisor)):
+        if divisor.of_kind("abs", "delta"):
             return None  # these have rules of their own, with which division need not end
         quotient = merged(rest, pivot, -1)
         terms: list[tuple[Rational, Monomial]] = [(1, merged(quotient, ((base, exponent + 1),)))]
@@ -191,7 +182,7 @@ class Ring:
     def over_denominator(self, poly: Poly) -> tuple[Monomial, Poly]:
         """`poly` as a common factor, which takes all denominators, times what is left."""
         tables = [dict(monomial) for monomial in poly]
-        lowest = ((atom, min(table.get(atom, 0) for table in tables)) for atom in sorted(atoms(poly)))
+        lowest = ((atom, min(table.get(atom, 0) for table in tables)) for atom in sorted(poly.atoms))
         common = tuple((atom, exponent) for atom, exponent in lowest if exponent)
         if not common:
             return (), poly
@@ -206,34 +197,32 @@ class Ring:
             huge = [(atom, int(e)) for atom, e in monomial if atom.kind == "base" and e > 0]
             self.budget.spend(sum(e * e for _, e in huge))
             factors = [atom.inner for atom, e in huge for _ in range(e)]
-            terms.append((coefficient, self.product([{merged(monomial, tuple(huge), -1): 1}, *factors])))
+            terms.append(
+                (coefficient, self.product([Poly({merged(monomial, tuple(huge), -1): 1}), *factors]))
+            )
         return linear(terms)
 
     def factor(self, poly: Poly) -> tuple[Rational, Monomial]:
         """`poly` as a number times a product of atoms, each factor with several terms being a `base`."""
         if len(poly) <= 1:
             return next(((c, monomial) for monomial, c in poly.items()), (0, ()))
-        key = frozenset(poly.items())
-        if key not in self._factored:
+        if (known := self._factored.get(poly)) is None:
             common, left = self.over_denominator(poly)
-            if len(left) <= 1:
-                coefficient, monomial = self.factor(left)
-            else:
-                coefficient, monomial = self._irreducible_factors(left)
-            self._factored[key] = coefficient, merged(common, monomial)
-        return self._factored[key]
+            coefficient, monomial = self.factor(left) if len(left) <= 1 else self._irreducible_factors(left)
+            known = self._factored[poly] = coefficient, merged(common, monomial)
+        return known
 
     def _irreducible_factors(self, poly: Poly) -> tuple[Rational, Monomial]:
         factors = propose_factors(poly, self.budget)
-        if factors != [poly] and minus(self.product(factors), poly):
+        if factors != [poly] and self.product(factors) != poly:
             factors = [poly]
         coefficient: Rational = 1
         monomial: Monomial = ()
         for factor in factors:
-            content = content_of(factor.values(), factor[leading(factor)])
+            content = content_of(factor.values(), factor[factor.leading])
             coefficient *= content
-            primitive = scaled(factor, ratio(1, content))
-            alone = next(iter(primitive)) if len(primitive) == 1 else ((Atom("base", (primitive,)), 1),)
+            primitive = factor.scaled(ratio(1, content))
+            alone = next(iter(primitive)) if len(primitive) == 1 else ((Atom("base", primitive), 1),)
             monomial = merged(monomial, alone)
         return exact(coefficient), monomial
 
@@ -243,17 +232,12 @@ class Ring:
         if not coefficient:
             if exponent <= 0:
                 raise DivisionByZero
-            return {}
+            return ZERO
         result: Monomial = ()
         for atom, e in (*prime_factors(coefficient), *monomial):
-            outside = atom if atom.kind in ("exp", "delta") else Atom("abs", (contents(atom),))
+            outside = atom if atom.kind in ("exp", "delta") else Atom("abs", atom.contents)
             result = merged(result, ((outside, e),), exponent)
         return self.tidy(result)
-
-
-def contents(atom: Atom) -> Poly:
-    """A polynomial with the absolute value of `atom`."""
-    return atom.inner if atom.kind in ("base", "abs") else single(atom)
 
 
 def prime_factors(value: Rational) -> Monomial:
@@ -263,7 +247,7 @@ def prime_factors(value: Rational) -> Monomial:
         factors = propose_primes(number)
         for prime, exponent in factors if prod(p**e for p, e in factors) == number else [(number, 1)]:
             found[prime] = found.get(prime, 0) + sign * exponent
-    return tuple((Atom("abs", (constant(prime),)), exponent) for prime, exponent in found.items())
+    return tuple((Atom("abs", constant(prime)), exponent) for prime, exponent in found.items())
 
 
 def _expandable(poly: Poly, exponent: int) -> bool:

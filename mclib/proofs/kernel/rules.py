@@ -1,25 +1,22 @@
 """The rules of inference. A `Fact` is made only here and in `lemmas`, so a search derives only true ones."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from mclib.proofs.kernel.algebra import Algebra, Rewrite
-from mclib.proofs.kernel.numeric import constant_sign
-from mclib.proofs.kernel.ring import contents
+from mclib.proofs.kernel.numeric import is_positive_constant
 from mclib.proofs.kernel.terms import (
     ONE,
+    ZERO,
     Atom,
     Index,
+    Indices,
     Poly,
     Rational,
-    deep_atoms,
+    Renaming,
+    constant,
     linear,
-    merged,
-    minus,
-    plus,
-    scaled,
-    single,
-    variables,
+    magnitude,
 )
 from mclib.proofs.limits import Budget
 
@@ -49,15 +46,12 @@ def need(condition: object) -> None:
 
 
 def derived(poly: Poly, relation: str, *premises: Fact) -> Fact:
-    uses = _NOTHING
-    for premise in premises:
-        uses |= premise.uses
-    return Fact(poly, relation, uses)
+    return Fact(poly, relation, _NOTHING.union(*[premise.uses for premise in premises]))
 
 
 def entries(poly: Poly) -> set[str]:
     """The names of the real variables in `poly`."""
-    return {atom.name for atom in deep_atoms(poly) if atom.kind == "entry"}
+    return {atom.name for atom in poly.deep_atoms if atom.kind == "entry"}
 
 
 def _weakest(a: Fact, b: Fact) -> str:
@@ -76,12 +70,12 @@ class Kernel:
     """
 
     def __init__(self, budget: Budget, oracle: Callable[[Poly, str], Fact | None]) -> None:
-        def holds(poly: Poly, relation: str) -> bool:
-            fact = oracle(poly, relation)
-            return fact is not None and fact.poly == poly and fact.gives(relation)
-
-        self.algebra = Algebra(budget, holds)
+        self.oracle, self.algebra = oracle, Algebra(budget, self._holds)
         self.constrained: set[str] = set()  # the real variables that some given is about
+
+    def _holds(self, poly: Poly, relation: str) -> bool:
+        fact = self.oracle(poly, relation)
+        return fact is not None and fact.poly == poly and fact.gives(relation)
 
     def defined(self, *polys: Poly) -> None:
         need(all(map(self.algebra.is_sound, polys)))
@@ -100,7 +94,7 @@ class Kernel:
             raise Refused
         if fact.poly != poly:
             self.defined(poly)
-            need(self.algebra.is_zero(minus(fact.poly, poly)))
+            need(self.algebra.is_zero(fact.poly - poly))
         return derived(poly, fact.relation, fact)
 
     # What holds with no premise.
@@ -112,7 +106,7 @@ class Kernel:
 
     def numeric(self, poly: Poly) -> Fact:
         self.defined(poly)
-        need(constant_sign(poly, self.algebra.budget) > 0)
+        need(is_positive_constant(poly, self.algebra.budget))
         return Fact(poly, ">")
 
     def square(self, poly: Poly, exponent: int = 2) -> Fact:
@@ -123,7 +117,7 @@ class Kernel:
     def evident(self, atom: Atom, exponent: Rational) -> Fact:
         """An exponential is positive; an indicator and an absolute value are not negative."""
         need(atom.kind == "exp" or (atom.kind in ("abs", "delta") and exponent > 0))
-        self.defined(single(atom, exponent))
+        self.defined(Poly({((atom, exponent),): 1}))
         return Fact(self.algebra.tidy(((atom, exponent),)), ">" if atom.kind == "exp" else ">=")
 
     def exponential(self, poly: Poly) -> Fact:
@@ -131,12 +125,12 @@ class Kernel:
         return Fact(self.algebra.exp(poly), ">")
 
     def in_range(self, index: Index) -> tuple[Fact, Fact]:
-        above = minus(self.algebra.number(index), scaled(ONE, index.values.low))
-        return Fact(above, ">="), Fact(minus(self.algebra.length(index.values), plus(above, ONE)), ">=")
+        above = self.algebra.number(index) - constant(index.values.low)
+        return Fact(above, ">="), Fact(self.algebra.length(index.values) - (above + ONE), ">=")
 
     # Combining facts.
 
-    def instance(self, fact: Fact, mapping: Mapping[Index, Index]) -> Fact:
+    def instance(self, fact: Fact, mapping: Renaming) -> Fact:
         need(all(old.kind == "var" and new.values.within(old.values) for old, new in mapping.items()))
         poly = self.algebra.substitute(fact.poly, mapping)
         self.algebra.vouch(poly)
@@ -149,6 +143,10 @@ class Kernel:
         relations = {fact.relation for _, fact in terms}
         relation = ">" if ">" in relations else ">=" if ">=" in relations else "="
         return derived(linear((w, fact.poly) for w, fact in terms), relation, *(fact for _, fact in terms))
+
+    def scaled(self, fact: Fact, weight: Rational) -> Fact:
+        """The multiple by the absolute value of `weight`."""
+        return self.combine([(magnitude(weight), fact)])
 
     def times(self, a: Fact, b: Fact) -> Fact:
         relation = "=" if "=" in (a.relation, b.relation) else _weakest(a, b)
@@ -171,11 +169,11 @@ class Kernel:
 
     def nonzero(self, fact: Fact, weight: Rational) -> Fact:
         need(fact.gives("!=") and weight)
-        return derived(scaled(fact.poly, weight), "!=", fact)
+        return derived(fact.poly.scaled(weight), "!=", fact)
 
     def factor_of(self, fact: Fact, atom: Atom) -> Fact:
         need(fact.gives("!=") and dict(self.algebra.factor(fact.poly)[1]).get(atom, 0) > 0)
-        return derived(contents(atom), "!=", fact)
+        return derived(atom.contents, "!=", fact)
 
     def strictly(self, weak: Fact, nonzero: Fact) -> Fact:
         need(weak.gives(">="))
@@ -183,17 +181,17 @@ class Kernel:
 
     def squeeze(self, above: Fact, below: Fact) -> Fact:
         need(above.gives(">="))
-        return derived(above.poly, "=", above, self.restate(below, scaled(above.poly, -1), ">="))
+        return derived(above.poly, "=", above, self.restate(below, -above.poly, ">="))
 
     def root_of_zero(self, poly: Poly, square: Fact) -> Fact:
         self.defined(poly)
-        return derived(poly, "=", self.restate(square, scaled(self.algebra.power(poly, 2), -1), ">="))
+        return derived(poly, "=", self.restate(square, -self.algebra.power(poly, 2), ">="))
 
     def indicator(self, fact: Fact, a: Index, b: Index) -> Fact:
         """The value of [a = b], from a fact about a - b."""
-        fact = self.restate(fact, minus(self.algebra.number(a), self.algebra.number(b)))
+        fact = self.restate(fact, self.algebra.number(a) - self.algebra.number(b))
         need(fact.relation != ">=")
-        return derived(minus(self.algebra.delta(a, b), ONE if fact.relation == "=" else {}), "=", fact)
+        return derived(self.algebra.delta(a, b) - (ONE if fact.relation == "=" else ZERO), "=", fact)
 
     def cases(self, delta: Atom, if_true: Fact, if_false: Fact) -> Fact:
         need(delta.kind == "delta")
@@ -202,15 +200,15 @@ class Kernel:
 
     # Sums and products over an index. No range is empty.
 
-    def total(self, bound: tuple[Index, ...], fact: Fact) -> Fact:
+    def total(self, bound: Indices, fact: Fact) -> Fact:
         need(fact.gives(">=") and len(set(bound)) == len(bound) and all(i.kind == "var" for i in bound))
         return derived(self.algebra.total(bound, fact.poly), fact.relation, fact) if bound else fact
 
     def term_of_sum(self, index: Index, fact: Fact) -> Fact:
         """A sum of terms that are not negative is at least each of them."""
-        return derived(minus(self.total((index,), fact).poly, fact.poly), ">=", fact)
+        return derived(self.total((index,), fact).poly - fact.poly, ">=", fact)
 
-    def weighted_total(self, bound: tuple[Index, ...], weight: Fact, mass: Fact, value: Fact) -> Fact:
+    def weighted_total(self, bound: Indices, weight: Fact, mass: Fact, value: Fact) -> Fact:
         """Positive values have a positive weighted sum, if some weight is positive."""
         need(value.relation == ">")
         mass = self.restate(mass, self.total(bound, weight).poly, ">")
@@ -219,64 +217,51 @@ class Kernel:
     def unsigned_power(self, atom: Atom, base: Fact) -> Fact:
         """A `power` or `prod` keeps the sign of what it multiplies, and is nonzero if that is."""
         need(atom.kind in ("power", "prod") and base.poly == atom.inner and base.relation != "=")
-        self.defined(single(atom))
-        return derived(single(atom), base.relation, base)
+        self.defined(atom.poly)
+        return derived(atom.poly, base.relation, base)
 
     def below_maximum(self, atom: Atom, index: Index) -> Fact:
         """A maximum is at least each of its terms."""
         need(atom.kind == "max" and index.values.within(atom.bound[0].values))
-        self.defined(single(atom))
-        return Fact(minus(single(atom), self.algebra.opened(atom, (index,))), ">=")
+        self.defined(atom.poly)
+        return Fact(atom.poly - self.algebra.opened(atom, (index,)), ">=")
 
     def with_term(self, poly: Poly, atom: Atom, index: Index) -> Poly:
         """`poly`, with the term at a new `index` wherever the maximum `atom` is a plain factor."""
         need(atom.kind == "max" and index.kind == "var" and index.values == atom.bound[0].values)
-        need(index not in variables(poly) and index not in atom.parts)
-        self.defined(poly, single(atom))
-        slope = {merged(m, ((atom, -1),)): c for m, c in poly.items() if (atom, 1) in m}
-        rest = {m: c for m, c in poly.items() if (atom, 1) not in m}
-        return plus(rest, self.algebra.times(slope, self.algebra.opened(atom, (index,))))
+        need(index not in poly.variables and index not in atom.parts)
+        self.defined(poly, atom.poly)
+        slope, rest = poly.split(atom)
+        return rest + self.algebra.times(slope, self.algebra.opened(atom, (index,)))
 
     def attained(self, poly: Poly, atom: Atom, index: Index, each: Fact) -> Fact:
         """A maximum is one of its terms, so what holds of each term holds of it."""
         return derived(poly, self.restate(each, self.with_term(poly, atom, index)).relation, each)
 
-    # Increasing functions. `gap` is about a - b; the result is about f(a) - f(b).
+    # Increasing functions. From a `gap` about a - b follows the same about f(a) - f(b), and `back` again.
 
-    def through_exp(self, gap: Fact, a: Poly, b: Poly) -> Fact:
+    def through_exp(self, gap: Fact, a: Poly, b: Poly, *, back: bool = False) -> Fact:
         self.defined(a, b)
-        gap = self.restate(gap, minus(a, b))
-        return derived(minus(self.algebra.exp(a), self.algebra.exp(b)), gap.relation, gap)
+        return self._of_same_sign(gap, a - b, self.algebra.exp(a) - self.algebra.exp(b), back)
 
-    def through_log(self, gap: Fact, a: Fact, b: Fact) -> Fact:
-        gap = self.restate(gap, minus(a.poly, b.poly))
-        return derived(minus(self.log(a), self.log(b)), gap.relation, gap, a, b)
+    def through_log(self, gap: Fact, a: Fact, b: Fact, *, back: bool = False) -> Fact:
+        return self._of_same_sign(gap, a.poly - b.poly, self.log(a) - self.log(b), back, a, b)
 
-    def through_power(self, gap: Fact, a: Fact, b: Fact, exponent: Rational) -> Fact:
+    def through_power(self, gap: Fact, a: Fact, b: Fact, exponent: Rational, *, back: bool = False) -> Fact:
         need(exponent > 0 and a.gives(">=") and b.gives(">="))
-        gap = self.restate(gap, minus(a.poly, b.poly))
-        return derived(minus(*(self.power(side, exponent).poly for side in (a, b))), gap.relation, gap, a, b)
+        powers = self.power(a, exponent).poly - self.power(b, exponent).poly
+        return self._of_same_sign(gap, a.poly - b.poly, powers, back, a, b)
 
-    def from_exp(self, gap: Fact, a: Poly, b: Poly) -> Fact:
-        self.defined(a, b)
-        gap = self.restate(gap, minus(self.algebra.exp(a), self.algebra.exp(b)))
-        return derived(minus(a, b), gap.relation, gap)
-
-    def from_log(self, gap: Fact, a: Fact, b: Fact) -> Fact:
-        gap = self.restate(gap, minus(self.log(a), self.log(b)))
-        return derived(minus(a.poly, b.poly), gap.relation, gap, a, b)
-
-    def from_power(self, gap: Fact, a: Fact, b: Fact, exponent: int) -> Fact:
-        need(exponent > 0 and a.gives(">=") and b.gives(">="))
-        gap = self.restate(gap, minus(*(self.power(side, exponent).poly for side in (a, b))))
-        return derived(minus(a.poly, b.poly), gap.relation, gap, a, b)
+    def _of_same_sign(self, gap: Fact, inner: Poly, outer: Poly, back: bool, *premises: Fact) -> Fact:
+        known, new = (outer, inner) if back else (inner, outer)
+        return derived(new, gap.relation, self.restate(gap, known), *premises)
 
     def dominates(self, gap: Fact, a: Fact, b: Poly) -> Fact:
         """If a >= 0 and a^2 >= b^2, then a >= b whatever the sign of b."""
         need(a.gives(">=") and gap.gives(">="))
         self.defined(b)
-        gap = self.restate(gap, minus(self.algebra.power(a.poly, 2), self.algebra.power(b, 2)))
-        return derived(minus(a.poly, b), ">" if gap.relation == ">" else ">=", gap, a)
+        gap = self.restate(gap, self.algebra.power(a.poly, 2) - self.algebra.power(b, 2))
+        return derived(a.poly - b, ">" if gap.relation == ">" else ">=", gap, a)
 
     def log(self, positive: Fact) -> Poly:
         need(positive.relation == ">")
@@ -291,27 +276,25 @@ class Kernel:
         an equation.
         """
         algebra = self.algebra
-        slope = {merged(m, ((atom, -1),)): c for m, c in equation.poly.items() if (atom, 1) in m}
-        rest = {m: -c for m, c in equation.poly.items() if (atom, 1) not in m}
-        need(equation.relation == "=" and set(variables(equation.poly)) <= atom.parts)
-        need(all(Rewrite(atom, {}).match(other) is None for p in (slope, rest) for other in deep_atoms(p)))
+        slope, rest = equation.poly.split(atom)
+        need(equation.relation == "=" and set(equation.poly.variables) <= atom.parts)
+        need(not any(map(Rewrite(atom, ZERO).is_in, (slope, rest))))
         need(slope and algebra.holds(slope, "!="))
-        newest = Rewrite(atom, algebra.times(rest, algebra.raised(slope, -1)))
+        newest = Rewrite(atom, algebra.times(-rest, algebra.raised(slope, -1)))
         older, algebra.rewrites = algebra.rewrites, [newest]
         displaced = []
         try:
             algebra.forget()
             for old in older:
-                inside = deep_atoms(algebra.refreshed(old.value))
-                is_circular = any(old.match(other) is not None for other in inside)
-                if is_circular or algebra.refreshed(single(old.atom)) != single(old.atom):
+                is_circular = old.is_in(algebra.refreshed(old.value))
+                if is_circular or algebra.refreshed(old.atom.poly) != old.atom.poly:
                     displaced.append(old)
         finally:
             algebra.rewrites = [*(old for old in older if old not in displaced), newest]
             algebra.forget()
         algebra.rewrites = [Rewrite(old.atom, algebra.refreshed(old.value)) for old in algebra.rewrites]
         algebra.forget()
-        return [Fact(algebra.refreshed(minus(single(old.atom), old.value)), "=") for old in displaced]
+        return [Fact(algebra.refreshed(old.atom.poly - old.value), "=") for old in displaced]
 
     def refreshed(self, fact: Fact) -> Fact:
         return derived(self.algebra.refreshed(fact.poly), fact.relation, fact)

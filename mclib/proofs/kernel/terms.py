@@ -8,9 +8,10 @@ from __future__ import annotations
 
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from fractions import Fraction
-from functools import lru_cache
-from itertools import permutations, product
+from functools import cached_property, lru_cache
+from itertools import chain, permutations, product
 from math import gcd, lcm
+from typing import Any
 
 from mclib.proofs.limits import MAX_BITS, OutOfWork
 from mclib.proofs.syntax import Range
@@ -19,6 +20,12 @@ SMALL_RANGE = 12  # a literal range up to this length is written out
 _MAX_SPELLING = 60_000
 _MAX_BOUND = 6
 _RANKS = {"const": 0, "size": 1, "var": 2, "app": 3}
+_NO_PARTS = frozenset["Index"]()
+
+Rational = int | Fraction
+Indices = tuple["Index", ...]
+Renaming = dict["Index", "Index"]
+Monomial = tuple[tuple["Atom", Rational], ...]  # sorted, with no zero exponent
 
 
 class Index(str):
@@ -27,14 +34,14 @@ class Index(str):
     kind: str
     name: str
     values: Range
-    args: tuple[Index, ...]
+    args: Indices
     rank: int  # above that of its arguments, so replacing greater terms by smaller ones ends
     parts: frozenset[Index]
 
-    def __new__(cls, kind: str, name: str, values: Range, args: tuple[Index, ...] = ()) -> Index:
+    def __new__(cls, kind: str, name: str, values: Range, args: Indices = ()) -> Index:
         return _index(kind, name, values, args)
 
-    def replaced(self, mapping: Mapping[Index, Index]) -> Index:
+    def replaced(self, mapping: Renaming) -> Index:
         if self in mapping:
             return mapping[self]
         if self.parts.isdisjoint(mapping):
@@ -43,7 +50,7 @@ class Index(str):
 
 
 @lru_cache(maxsize=4096)
-def _index(kind: str, name: str, values: Range, args: tuple[Index, ...]) -> Index:
+def _index(kind: str, name: str, values: Range, args: Indices) -> Index:
     rank = max([_RANKS[kind], *(arg.rank + 1 for arg in args)])
     index = str.__new__(Index, f"{rank:02}{name}@{values}({','.join(args)})")
     index.kind, index.name, index.values, index.args, index.rank = kind, name, values, args, rank
@@ -68,9 +75,27 @@ def unused(values: Range, taken: Iterable[Index]) -> Index:
     return Index("var", next(f"#{n}" for n in range(len(names) + 1) if f"#{n}" not in names), values)
 
 
-Rational = int | Fraction
-Monomial = tuple[tuple["Atom", Rational], ...]  # sorted, with no zero exponent
-Poly = dict[Monomial, Rational]  # with no zero coefficient; never changed once made
+def names_for(atom: Atom, taken: Iterable[Index] = ()) -> Indices:
+    """Standard names under which to open a sum, which occur neither in it nor among `taken`."""
+    names: Indices = ()
+    for index in atom.bound:
+        names += (unused(index.values, [*atom.parts, *taken, *names]),)
+    return names
+
+
+def assignments(free: list[Index], terms: Iterable[Index]) -> Iterator[Renaming]:
+    """Each way to give the variables `free` values among `terms` that lie in their ranges."""
+    return (dict(zip(free, choice, strict=True)) for choice in choices(free, frozenset(terms)))
+
+
+def choices(free: list[Index], terms: frozenset[Index]) -> Iterator[Indices]:
+    """The values of each of those `assignments`."""
+    return product(*[_inside(index.values, terms) for index in free])
+
+
+@lru_cache(maxsize=1024)
+def _inside(values: Range, terms: frozenset[Index]) -> list[Index]:
+    return sorted(term for term in terms if term.values.within(values))
 
 
 class Atom(str):
@@ -90,55 +115,50 @@ class Atom(str):
 
     kind: str
     name: str
-    indices: tuple[Index, ...]
+    indices: Indices
     polys: tuple[Poly, ...]
-    bound: tuple[Index, ...]
+    bound: Indices
     parts: frozenset[Index]  # the integer terms in it that involve no bound index
     height: int
 
-    def __new__(
-        cls,
-        kind: str,
-        polys: tuple[Poly, ...] = (),
-        indices: tuple[Index, ...] = (),
-        bound: tuple[Index, ...] = (),
-        name: str = "",
-    ) -> Atom:
-        return (
-            _atom(kind, polys, indices, bound, name) if polys else _plain_atom(kind, (), indices, bound, name)
-        )
+    def __new__(cls, kind: str, *polys: Poly, at: Indices = (), bound: Indices = (), name: str = "") -> Atom:
+        return (_atom if polys else _plain_atom)(kind, name, at, polys, bound)
 
     @property
     def inner(self) -> Poly:
         return self.polys[0]
 
-    def renamed(self, mapping: Mapping[Index, Index]) -> str:
+    @property
+    def poly(self) -> Poly:
+        return Poly({((self, 1),): 1})
+
+    @property
+    def contents(self) -> Poly:
+        """A polynomial with the absolute value of this atom."""
+        return self.inner if self.kind in ("base", "abs") else self.poly
+
+    def renamed(self, mapping: Renaming) -> str:
         """The spelling of this atom with its free terms replaced."""
         if self.parts.isdisjoint(mapping):
             return self
         return _renamed(self, *[pair for pair in mapping.items() if pair[0] in self.parts])
 
 
-def _atom(
-    kind: str, polys: tuple[Poly, ...], indices: tuple[Index, ...], bound: tuple[Index, ...], name: str
-) -> Atom:
+def _atom(kind: str, name: str, indices: Indices, polys: tuple[Poly, ...], bound: Indices) -> Atom:
     if len(bound) > _MAX_BOUND:
         raise OutOfWork
     inner = {atom for poly in polys for monomial in poly for atom, _ in monomial}
     height = bool(bound) + max([0, *[atom.height for atom in inner]])
-    if bound:
-        spelling, bound = min(
-            (_spell(kind, name, indices, polys, _numbered(order, height, {}), order), order)
-            for order in permutations(bound)
-        )
-    else:
-        spelling = _spell(kind, name, indices, polys, {}, ())
+    spelling, bound = min(
+        (_spell(kind, name, order + indices, polys, _numbered(order, height)), order)
+        for order in permutations(bound)
+    )
     if len(spelling) > _MAX_SPELLING:
         raise OutOfWork
     atom = str.__new__(Atom, spelling)
     atom.kind, atom.name, atom.indices, atom.polys = kind, name, indices, polys
     atom.bound, atom.height = bound, height
-    found = frozenset[Index]().union(*[i.parts for i in indices], *[each.parts for each in inner])
+    found = _NO_PARTS.union(*[i.parts for i in indices], *[each.parts for each in inner])
     atom.parts = frozenset([part for part in found if part.parts.isdisjoint(bound)]) if bound else found
     return atom
 
@@ -148,42 +168,138 @@ _plain_atom = lru_cache(maxsize=4096)(_atom)
 
 @lru_cache(maxsize=4096)
 def _renamed(atom: Atom, *pairs: tuple[Index, Index]) -> str:
-    names = _numbered(atom.bound, atom.height, dict(pairs))
-    return _spell(atom.kind, atom.name, atom.indices, atom.polys, names, atom.bound)
+    names = dict(pairs) | _numbered(atom.bound, atom.height)
+    return _spell(atom.kind, atom.name, atom.bound + atom.indices, atom.polys, names)
 
 
-def _numbered(bound: tuple[Index, ...], height: int, free: dict[Index, Index]) -> dict[Index, Index]:
+def _numbered(bound: Indices, height: int) -> Renaming:
     # Sums inside have a smaller height, so these names capture nothing.
-    return free | {index: Index("var", f"${height}.{n}", index.values) for n, index in enumerate(bound)}
+    return {index: Index("var", f"${height}.{n}", index.values) for n, index in enumerate(bound)}
 
 
-def _spell(
-    kind: str,
-    name: str,
-    indices: tuple[Index, ...],
-    polys: tuple[Poly, ...],
-    mapping: Mapping[Index, Index],
-    bound: tuple[Index, ...],
-) -> str:
-    subscripts: list[str] = [index.replaced(mapping) for index in (*bound, *indices)]
+def _spell(kind: str, name: str, indices: Indices, polys: tuple[Poly, ...], mapping: Renaming) -> str:
+    subscripts: list[str] = [index.replaced(mapping) for index in indices]
     if kind == "delta":
         subscripts.sort()
-    return f"{kind} {name} [{','.join(subscripts)}]{{{';'.join([spelling(p, mapping) for p in polys])}}}"
+    return f"{kind} {name} [{','.join(subscripts)}]{{{';'.join([p.spelling(mapping) for p in polys])}}}"
 
 
-def spelling(poly: Poly, mapping: Mapping[Index, Index]) -> str:
-    terms = []
-    for monomial, c in poly.items():
-        factors = [f"{atom.renamed(mapping) if mapping else atom}^{_number(e)}" for atom, e in monomial]
-        terms.append(f"{'*'.join(sorted(factors))}:{_number(c)}")
-    return "+".join(sorted(terms))
+class Poly(dict[Monomial, Rational]):
+    """A polynomial: the coefficient of each monomial, which is never 0. It is not changed once made."""
+
+    def __hash__(self) -> int:  # type: ignore[override]
+        return hash(frozenset(self))
+
+    def __add__(self, other: Poly) -> Poly:
+        return linear([(1, self), (1, other)])
+
+    def __sub__(self, other: Poly) -> Poly:
+        return linear([(1, self), (-1, other)])
+
+    def __neg__(self) -> Poly:
+        return Poly({monomial: -c for monomial, c in self.items()})
+
+    def scaled(self, weight: Rational) -> Poly:
+        return self if weight == 1 else Poly({m: exact(weight * c) for m, c in self.items() if weight})
+
+    def split(self, atom: Atom) -> tuple[Poly, Poly]:
+        """The a and b of a*atom + b, where the terms of b do not have the atom as a plain factor."""
+        slope = Poly({without(m, atom): c for m, c in self.items() if (atom, 1) in m})
+        return slope, Poly({m: c for m, c in self.items() if (atom, 1) not in m})
+
+    @property
+    def as_constant(self) -> Rational | None:
+        return None if any(self) else self.get((), 0)
+
+    @property
+    def leading(self) -> Monomial:
+        return max(self, key=lambda monomial: monomial[::-1])
+
+    @property
+    def positive_terms(self) -> Poly:
+        return Poly({monomial: c for monomial, c in self.items() if c > 0})
+
+    @cached_property
+    def atoms(self) -> list[Atom]:
+        return list({atom: None for monomial in self for atom, _ in monomial})
+
+    @cached_property
+    def kinds(self) -> set[tuple[str, str]]:
+        """The kind and the name of each atom."""
+        return {(atom.kind, atom.name) for atom in self.atoms}
+
+    def of_kind(self, *kinds: str) -> list[Atom]:
+        return [atom for atom in self.atoms if atom.kind in kinds]
+
+    @cached_property
+    def deep_atoms(self) -> list[Atom]:
+        """Its atoms, and all that stand inside those."""
+        return [*chain(*(chain([atom], *(poly.deep_atoms for poly in atom.polys)) for atom in self.atoms))]
+
+    @cached_property
+    def parts(self) -> frozenset[Index]:
+        return _NO_PARTS.union(*[atom.parts for atom in self.atoms])
+
+    @cached_property
+    def variables(self) -> list[Index]:
+        return sorted([part for part in self.parts if part.kind == "var"])
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether its value is surely an integer."""
+        has_whole_atoms = all(
+            atom.kind in ("number", "delta") or (atom.kind == "sum" and atom.inner.is_whole)
+            for atom in self.atoms
+        )
+        return has_whole_atoms and all(type(c) is int and all(e > 0 for _, e in m) for m, c in self.items())
+
+    def spelling(self, mapping: Renaming) -> str:
+        terms = []
+        for monomial, c in self.items():
+            factors = [f"{atom.renamed(mapping) if mapping else atom}^{spelled(e)}" for atom, e in monomial]
+            terms.append(f"{'*'.join(sorted(factors))}:{spelled(c)}")
+        return "+".join(sorted(terms))
 
 
-def _number(value: Rational) -> str:
-    return "1/1" if value == 1 else f"{value.numerator:x}/{value.denominator:x}"
+ZERO, ONE = Poly(), Poly({(): 1})
 
 
-ONE: Poly = {(): 1}
+def constant(value: Rational) -> Poly:
+    return Poly({(): exact(value)}) if value else ZERO
+
+
+def linear(terms: Iterable[tuple[Rational, Poly]]) -> Poly:
+    total: dict[Monomial, Rational] = {}
+    for weight, poly in terms:
+        for monomial, coefficient in poly.items():
+            term = weight if coefficient == 1 else coefficient if weight == 1 else weight * coefficient
+            total[monomial] = total[monomial] + term if monomial in total else term
+    return Poly({monomial: exact(coefficient) for monomial, coefficient in total.items() if coefficient})
+
+
+def plus(polys: Iterable[Poly]) -> Poly:
+    return linear([(1, poly) for poly in polys])
+
+
+def multiple_of(a: Mapping[Any, Rational], b: Mapping[Any, Rational]) -> Rational:
+    """The number c with a = c*b, for two sums given by their coefficients; or 0 if there is none."""
+    ratios = {Fraction(a[key], b[key]) for key in a} if a.keys() == b.keys() else set()
+    return ratios.pop() if len(ratios) == 1 else 0
+
+
+def merged(a: Monomial, b: Monomial, times: Rational = 1) -> Monomial:
+    """The exponents of `a` plus `times` those of `b`, with no rule applied."""
+    exponents = dict(a)
+    for atom, exponent in b:
+        if total := exponents.get(atom, 0) + times * exponent:
+            exponents[atom] = exact(total)
+        else:
+            exponents.pop(atom, None)
+    return tuple(sorted(exponents.items()))
+
+
+def without(monomial: Monomial, atom: Atom) -> Monomial:
+    return merged(monomial, ((atom, -1),))
 
 
 def exact(value: Rational) -> Rational:
@@ -194,6 +310,10 @@ def exact(value: Rational) -> Rational:
     if top.bit_length() > MAX_BITS or bottom.bit_length() > MAX_BITS:
         raise OutOfWork
     return top if bottom == 1 else value
+
+
+def spelled(value: Rational) -> str:
+    return "1/1" if value == 1 else f"{value.numerator:x}/{value.denominator:x}"
 
 
 def magnitude(value: Rational) -> Rational:
@@ -208,97 +328,3 @@ def content_of(coefficients: Collection[Rational], first: Rational) -> Rational:
 
 def ratio(a: Rational, b: Rational) -> Rational:
     return exact(a * b if b in (1, -1) else Fraction(a, b))
-
-
-def constant(value: Rational) -> Poly:
-    return {(): exact(value)} if value else {}
-
-
-def single(atom: Atom, exponent: Rational = 1) -> Poly:
-    return {((atom, exponent),): 1}
-
-
-def as_constant(poly: Poly) -> Rational | None:
-    return None if any(poly) else poly.get((), 0)
-
-
-def is_whole(poly: Poly) -> bool:
-    return all(
-        isinstance(c, int)
-        and all(
-            e > 0 and (a.kind in ("number", "delta") or (a.kind == "sum" and is_whole(a.inner))) for a, e in m
-        )
-        for m, c in poly.items()
-    )
-
-
-def linear(terms: Iterable[tuple[Rational, Poly]]) -> Poly:
-    total: Poly = {}
-    for weight, poly in terms:
-        for monomial, coefficient in poly.items():
-            term = weight if coefficient == 1 else coefficient if weight == 1 else weight * coefficient
-            total[monomial] = total[monomial] + term if monomial in total else term
-    return {monomial: exact(coefficient) for monomial, coefficient in total.items() if coefficient}
-
-
-def plus(*polys: Poly) -> Poly:
-    return linear([(1, poly) for poly in polys])
-
-
-def minus(a: Poly, b: Poly) -> Poly:
-    return linear([(1, a), (-1, b)])
-
-
-def scaled(poly: Poly, weight: Rational) -> Poly:
-    if weight == 1:
-        return poly
-    return {monomial: exact(weight * c) for monomial, c in poly.items()} if weight else {}
-
-
-def merged(a: Monomial, b: Monomial, times: Rational = 1) -> Monomial:
-    """The exponents of `a` plus `times` those of `b`, with no rule applied."""
-    exponents = dict(a)
-    for atom, exponent in b:
-        if total := exponents.get(atom, 0) + times * exponent:
-            exponents[atom] = exact(total)
-        else:
-            exponents.pop(atom, None)
-    return tuple(sorted(exponents.items()))
-
-
-def leading(poly: Poly) -> Monomial:
-    return max(poly, key=lambda monomial: monomial[::-1])
-
-
-def atoms(poly: Poly) -> list[Atom]:
-    return list({atom: None for monomial in poly for atom, _ in monomial})
-
-
-def deep_atoms(poly: Poly) -> Iterator[Atom]:
-    for atom in atoms(poly):
-        yield atom
-        for inner in atom.polys:
-            yield from deep_atoms(inner)
-
-
-def parts(poly: Poly) -> list[Index]:
-    return sorted({part for monomial in poly for atom, _ in monomial for part in atom.parts})
-
-
-def variables(poly: Poly) -> list[Index]:
-    return [part for part in parts(poly) if part.kind == "var"]
-
-
-def assignments(free: list[Index], terms: Iterable[Index]) -> Iterator[dict[Index, Index]]:
-    """Each way to give the variables `free` values among `terms` that lie in their ranges."""
-    return (dict(zip(free, choice, strict=True)) for choice in choices(free, frozenset(terms)))
-
-
-def choices(free: list[Index], terms: frozenset[Index]) -> Iterator[tuple[Index, ...]]:
-    """The values of each of those `assignments`."""
-    return product(*[_inside(index.values, terms) for index in free])
-
-
-@lru_cache(maxsize=1024)
-def _inside(values: Range, terms: frozenset[Index]) -> list[Index]:
-    return sorted(term for term in terms if term.values.within(values))

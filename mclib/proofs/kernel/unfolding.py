@@ -12,14 +12,13 @@ from fractions import Fraction
 from itertools import count, product
 from typing import Literal, assert_never
 
-from mclib.proofs.kernel.terms import Index, literal, unused, written_out
+from mclib.proofs.kernel.terms import Index, Indices, literal, unused, written_out
 from mclib.proofs.limits import Budget
 from mclib.proofs.syntax import Arithmetic, Function, Node, Range, Symbol
 
-Scope = tuple[Index, ...]  # the index variables in use, which a new sum must avoid
-TermOp = Literal[
-    Function, Arithmetic, "sum", "prod", "max", "entry", "number", "delta", "test", "ref", "point", "guard"
-]
+Scope = Indices  # the index variables in use, which a new sum must avoid
+Wrapper = Literal["ref", "point", "guard"]  # has the value of its first argument
+TermOp = Literal[Function, Arithmetic, Wrapper, "sum", "prod", "max", "entry", "number", "delta", "test"]
 
 
 @dataclass(eq=False, slots=True)  # never changed, but a frozen one takes three times as long to make
@@ -34,7 +33,7 @@ class Term:
 
     op: TermOp
     args: tuple[Term, ...] = ()
-    indices: tuple[Index, ...] = ()
+    indices: Indices = ()
     name: str = ""
     value: Fraction = Fraction(0)
     call: Application | None = None
@@ -54,7 +53,7 @@ class Array:
     """A vector or matrix passed to a function."""
 
     name: str
-    at: Callable[[tuple[Index, ...], Scope], Term] = field(compare=False)
+    at: Callable[[Indices, Scope], Term] = field(compare=False)
     key: tuple = ()  # of an expression, the values of what is free in it
 
 
@@ -77,7 +76,16 @@ def difference(a: Term, b: Term) -> Term:
     return Term("add", (a, Term("neg", (b,))))
 
 
-def subscripts(shape: tuple[Range, ...], scope: Scope) -> Iterator[tuple[Index, ...]]:
+def times(*factors: Term) -> Term:
+    return Term("mul", factors)
+
+
+def all_equal(a: Indices, b: Indices) -> Term:
+    """The indicator that two lists of subscripts agree."""
+    return times(number(1), *(Term("delta", indices=pair) for pair in zip(a, b, strict=True)))
+
+
+def subscripts(shape: tuple[Range, ...], scope: Scope) -> Iterator[Indices]:
     """Subscripts that between them stand for every entry of an array of this shape."""
     choices = []
     for values in shape:
@@ -93,11 +101,10 @@ def instances(indices: tuple[Symbol, ...]) -> Iterator[Bindings]:
 
 
 class Unfolder:
-    """With `only`, the problem's other definitions and all derivatives stay unknowns of their own."""
+    """With `folded`, the problem's definitions and all derivatives stay unknowns of their own."""
 
-    def __init__(self, budget: Budget, only: frozenset[Symbol] | None = None) -> None:
-        self.budget = budget
-        self.only = only
+    def __init__(self, budget: Budget, folded: bool = False) -> None:
+        self.budget, self.folded = budget, folded
         self._counter = count()
         self._calls: dict[Application, Term] = {}
         self._unfolded: dict[tuple, Term] = {}
@@ -117,8 +124,11 @@ class Unfolder:
         if isinstance(bound := bindings.get(symbol), Index):
             return bound
         assert symbol.values is not None
-        args = tuple(self._index(arg, bindings) for arg in node.args)
-        return Index("size" if symbol.kind == "size" else "app", symbol.name, symbol.values, args)
+        kind = "size" if symbol.kind == "size" else "app"
+        return Index(kind, symbol.name, symbol.values, self._indices(node.args, bindings))
+
+    def _indices(self, nodes: tuple[Node, ...], bindings: Bindings) -> Indices:
+        return tuple([self._index(node, bindings) for node in nodes])
 
     def _term(self, node: Node, bindings: Bindings, scope: Scope) -> Term:
         self.budget.spend(2)
@@ -132,8 +142,7 @@ class Unfolder:
                     return Term("number", indices=(self._index(node, bindings),), source=node)
                 if isinstance(bound := bindings.get(node.sym), Term):
                     return bound
-                indices = tuple(self._index(arg, bindings) for arg in node.args)
-                return self._array(node.sym, bindings).at(indices, scope)
+                return self._array(node.sym, bindings).at(self._indices(node.args, bindings), scope)
             case "eq" | "ne" | "le" | "lt" | "ge" | "gt":
                 test = self._test(node, bindings, scope)
                 return test if node.op in ("eq", "le", "ge") else difference(number(1), test)
@@ -142,24 +151,18 @@ class Unfolder:
             case "call":
                 return self.apply(self._call(node, bindings, scope))
             case "grad" | "hess":
-                indices = tuple(self._index(arg, bindings) for arg in node.args[1:])
+                indices = self._indices(node.args[1:], bindings)
                 return self.derivative(node.op, self._call(node.args[0], bindings, scope), indices)
-            case "sum" | "prod":
-                values = node.sym.values
-                assert values is not None
-                if cases := written_out(values):
+            case "sum" | "prod" | "max" | "min":
+                assert node.sym.values is not None
+                if node.op in ("sum", "prod") and (cases := written_out(node.sym.values)):
                     terms = tuple(self._term(node.args[0], bindings | {node.sym: v}, scope) for v in cases)
                     return Term("add" if node.op == "sum" else "mul", terms, source=node)
-                index = unused(values, scope)
-                body = self._term(node.args[0], bindings | {node.sym: index}, (*scope, index))
-                return Term(node.op, (body,), (index,), source=node)
-            case "max" | "min":
-                assert node.sym.values is not None
                 index = unused(node.sym.values, scope)
                 body = self._term(node.args[0], bindings | {node.sym: index}, (*scope, index))
-                if node.op == "max":
-                    return Term("max", (body,), (index,), source=node)
-                return Term("neg", (Term("max", (Term("neg", (body,)),), (index,), source=node),))
+                if node.op == "min":
+                    return Term("neg", (Term("max", (Term("neg", (body,)),), (index,), source=node),))
+                return Term(node.op, (body,), (index,), source=node)
             case op:
                 return Term(op, tuple(self._term(arg, bindings, scope) for arg in node.args), source=node)
 
@@ -167,7 +170,7 @@ class Unfolder:
         """An indicator, or for `!=`, `<` and `>` its opposite."""
         is_equation = node.op in ("eq", "ne")
         if is_equation and all(arg.is_integer for arg in node.args):
-            return Term("delta", indices=tuple(self._index(arg, bindings) for arg in node.args))
+            return Term("delta", indices=self._indices(node.args, bindings))
         sides = [self._term(arg, bindings, scope) for arg in node.args]
         gap = difference(*(sides[::-1] if node.op in ("le", "gt") else sides))
         return Term("test", (gap,), name="=" if is_equation else ">=", source=node)
@@ -178,7 +181,7 @@ class Unfolder:
             return self._array(node.symbol, bindings)
         (inner,) = node.args
 
-        def at(indices: tuple[Index, ...], scope: Scope) -> Term:
+        def at(indices: Indices, scope: Scope) -> Term:
             return self._term(inner, bindings | dict(zip(inner.axes, indices, strict=True)), scope)
 
         return Array(inner.form, at, tuple(bindings[symbol] for symbol in node.free))
@@ -187,7 +190,7 @@ class Unfolder:
         if isinstance(bound := bindings.get(symbol), Array):
             return bound
 
-        def at(indices: tuple[Index, ...], scope: Scope) -> Term:
+        def at(indices: Indices, scope: Scope) -> Term:
             if symbol.body:
                 return self.apply(Application(symbol, indices, scope))
             if symbol.values:
@@ -206,19 +209,18 @@ class Unfolder:
         return Application(node.sym, tuple(args), scope)
 
     def apply(self, call: Application) -> Term:
-        if self.only is not None and not call.symbol.own and call.symbol not in self.only:
+        if self.folded and not call.symbol.own:
             return _unknown("", call, ())
         if call not in self._calls:
             assert call.symbol.body is not None
-            body = self._term(
-                call.symbol.body, dict(zip(call.symbol.params, call.args, strict=True)), call.scope
-            )
+            arguments = dict(zip(call.symbol.params, call.args, strict=True))
+            body = self._term(call.symbol.body, arguments, call.scope)
             # An argument has to be defined even if the function ignores it.
             self._calls[call] = Term("ref", (body, *(a for a in call.args if isinstance(a, Term))), call=call)
         return self._calls[call]
 
-    def derivative(self, op: str, call: Application, indices: tuple[Index, ...]) -> Term:
-        if self.only is not None:
+    def derivative(self, op: str, call: Application, indices: Indices) -> Term:
+        if self.folded:
             return _unknown(op, call, indices)
         mark, point = f"%{next(self._counter)}", call.args[0]
         marked: Value
@@ -235,7 +237,7 @@ class Unfolder:
         return Term("guard", tuple(reversed(stages)), indices, op, call=call)
 
 
-def _unknown(op: str, call: Application, indices: tuple[Index, ...]) -> Term:
+def _unknown(op: str, call: Application, indices: Indices) -> Term:
     name = " ".join([op, call.symbol.name, *(arg.name for arg in call.args if isinstance(arg, Array))])
     terms = tuple(arg for arg in call.args if isinstance(arg, Term))
     return Term("entry", terms, (*(arg for arg in call.args if isinstance(arg, Index)), *indices), name)
@@ -244,7 +246,7 @@ def _unknown(op: str, call: Application, indices: tuple[Index, ...]) -> Term:
 class _Derivative:
     """The rules of differentiation. Where the result is defined, the function is differentiable."""
 
-    def __init__(self, mark: str, direction: tuple[Index, ...], budget: Budget) -> None:
+    def __init__(self, mark: str, direction: Indices, budget: Budget) -> None:
         self.mark, self.direction, self.budget = mark, direction, budget
         self._done: dict[Term, Term] = {}
 
@@ -263,8 +265,7 @@ class _Derivative:
             case "num" | "entry" | "number" | "delta":
                 return number(0)
             case "point" if term.name == self.mark:
-                pairs = zip(term.indices, self.direction, strict=True)
-                return _product(number(1), *(Term("delta", indices=pair) for pair in pairs))
+                return all_equal(term.indices, self.direction)
             case "point" | "ref":
                 return self.of(a)
             case "guard":
@@ -273,21 +274,19 @@ class _Derivative:
                 return Term(term.op, tuple(map(self.of, args)), term.indices)
             case "mul":
                 varying = [n for n, arg in enumerate(args) if self.mark in arg.marks]
-                return Term(
-                    "add", tuple(_product(*args[:n], self.of(args[n]), *args[n + 1 :]) for n in varying)
-                )
+                return Term("add", tuple(times(*args[:n], self.of(args[n]), *args[n + 1 :]) for n in varying))
             case "div":
-                return Term("div", (difference(self.of(a), _product(term, self.of(args[1]))), args[1]))
+                return Term("div", (difference(self.of(a), times(term, self.of(args[1]))), args[1]))
             case "exp":
-                return _product(term, self.of(a))
+                return times(term, self.of(a))
             case "log":
                 return self._relative(term)
             case "xlogy":
-                return self.of(_product(a, Term("log", args[1:], source=source)))
+                return self.of(times(a, Term("log", args[1:], source=source)))
             case "sqrt":
-                return _product(number(Fraction(1, 2)), term, self._relative(term))
+                return times(number(Fraction(1, 2)), term, self._relative(term))
             case "prod":
-                return _product(term, Term("sum", (self._relative(term),), term.indices))
+                return times(term, Term("sum", (self._relative(term),), term.indices))
             case "max" | "test":  # it has a kink or a jump, so its derivative counts as undefined
                 return Term("div", (number(1), number(0)), source=source)
             case "pow":
@@ -301,12 +300,8 @@ class _Derivative:
     def _power(self, term: Term, base: Term, exponent: Term) -> Term:
         if exponent.op == "num" and exponent.value.denominator == 1 and exponent.value >= 1:
             lower = Term("pow", (base, number(exponent.value - 1))) if exponent.value > 1 else number(1)
-            return _product(exponent, lower, self.of(base))
+            return times(exponent, lower, self.of(base))
         if self.mark not in exponent.marks:
-            return _product(term, exponent, self._relative(term))
-        through_exponent = _product(self.of(exponent), Term("log", (base,), source=term.source))
-        return _product(term, Term("add", (through_exponent, _product(exponent, self._relative(term)))))
-
-
-def _product(*factors: Term) -> Term:
-    return Term("mul", factors)
+            return times(term, exponent, self._relative(term))
+        through_exponent = times(self.of(exponent), Term("log", (base,), source=term.source))
+        return times(term, Term("add", (through_exponent, times(exponent, self._relative(term)))))

@@ -6,14 +6,14 @@ Matching terms proposes the multiples, and linear programming picks among them.
 from collections.abc import Iterator
 
 from mclib.proofs.kernel.rules import Fact
-from mclib.proofs.kernel.terms import Index, Monomial, Poly, linear, merged, parts, plus, variables
-from mclib.proofs.search.bounds import names_for
+from mclib.proofs.kernel.terms import Index, Indices, Monomial, Poly, linear, merged, names_for, plus, without
+from mclib.proofs.search.examples import Sample
 from mclib.proofs.search.signs import Signs
 from mclib.proofs.search.simplex import combination
 
 _MAX_CANDIDATES = 220
 _MAX_FRONTIER = 40
-View = tuple[tuple[Index, ...], Monomial]  # a monomial as the sum of another over some indices
+View = tuple[Indices, Monomial]  # a monomial as the sum of another over some indices
 Match = tuple[Fact, Monomial, Monomial, int]
 
 
@@ -28,15 +28,13 @@ def combine(signs: Signs, goal: Poly, relation: str, facts: list[Fact], rounds: 
     frontier = [(m, c > 0) for m, c in goal.items()]
     seen = set(frontier)
     for _ in range(rounds):
-        added = search.extend(frontier)
-        if not added:
+        if not (added := search.extend(frontier)):
             break
         if fact := search.solve():
             return fact
         leftovers = dict.fromkeys((m, c < 0) for fact in added for m, c in fact.poly.items() if m not in goal)
-        frontier = sorted((key for key in leftovers if key not in seen), key=search.is_harmless)[
-            :_MAX_FRONTIER
-        ]
+        frontier = sorted((key for key in leftovers if key not in seen), key=search.is_harmless)
+        del frontier[_MAX_FRONTIER:]
         seen.update(frontier)
     return None
 
@@ -45,119 +43,108 @@ class _Search:
     def __init__(self, signs: Signs, goal: Poly, relation: str, facts: list[Fact]) -> None:
         self.signs, self.kernel, self.algebra = signs, signs.kernel, signs.algebra
         self.goal, self.relation = goal, relation
-        self.terms = parts(goal)
         self.facts = [*facts, *(summed for fact in facts for summed in self._summed(fact))]
-        self.tight = [] if relation == ">" else signs.examples.tight(goal)[:2]
+        self.tight = () if relation == ">" else tuple(signs.examples.tight(goal)[:2])
         self.candidates: dict[tuple, Fact] = {}
 
     def _summed(self, fact: Fact) -> Iterator[Fact]:
         """Summing a fact can change its terms past recognition, as when a vector sums to 1."""
-        if len(fact.poly) > 1:
-            free = variables(fact.poly)
+        if len(fact.poly) > 1 and (free := fact.poly.variables):
             for bound in dict.fromkeys([*((index,) for index in free), tuple(free)]):
-                if bound:
-                    yield self.signs.summed(bound, fact)
-
-    def _fits(self, bound: tuple[Index, ...], *factors: Poly) -> bool:
-        return not any(point.is_apart(bound, *factors) for point in self.tight)
+                yield self.signs.summed(bound, fact)
 
     def is_harmless(self, term: tuple[Monomial, bool]) -> bool:
-        return self.signs.nonnegative({term[0]: 1 if term[1] else -1}) is not None
+        return self.signs.nonnegative(Poly({term[0]: 1 if term[1] else -1})) is not None
 
     def solve(self) -> Fact | None:
         facts = list(self.candidates.values())
         if self.relation != "=":
             monomials = dict.fromkeys(m for poly in (self.goal, *(f.poly for f in facts)) for m in poly)
-            terms: list[Poly] = [{m: 1} for m in {(): None, **monomials}]
-            facts += [
-                signed[1] for term in terms if self._fits((), term) and (signed := self.signs.signed(term))
-            ]
+            terms = (Poly({m: 1}) for m in {(): None, **monomials})
+            found = (self.signs.signed(term) for term in terms if _fits(self.tight, (), term))
+            facts += [signed.fact for signed in found if signed]
         weights = combination(self.goal, facts, self.relation == ">", self.signs.budget)
         return None if weights is None else self.kernel.combine(weights)
 
     def extend(self, frontier: list[tuple[Monomial, bool]]) -> list[Fact]:
         """Add multiples of facts that contain a term of `frontier`, with its sign."""
-        matches: list[tuple[int, tuple[Index, ...], Fact, Poly]] = []
+        matches: list[tuple[int, Indices, Fact, Poly]] = []
         grouped: dict[tuple, list[Poly]] = {}
         for monomial, positive in frontier:
             for bound, body in self._views(monomial):
                 for instance, pivot, multiplier, looseness in self._matches(bound, body):
-                    sign = 1 if positive == (instance.poly[pivot] > 0) else -1
-                    matches.append((looseness, bound, instance, {multiplier: sign}))
+                    sign = 1 if instance.poly[pivot] > 0 else -1
+                    matches.append(
+                        (looseness, bound, instance, Poly({multiplier: sign if positive else -sign}))
+                    )
                     if monomial in self.goal:
-                        share = {multiplier: self.goal[monomial] * (1 if instance.poly[pivot] > 0 else -1)}
+                        share = Poly({multiplier: self.goal[monomial] * sign})
                         grouped.setdefault((bound, instance, pivot), []).append(share)
         # A weight such as 1 - p has a sign only as a whole.
-        matches += [(1, key[0], key[1], plus(*shares)) for key, shares in grouped.items() if len(shares) > 1]
+        matches += [(1, key[0], key[1], plus(shares)) for key, shares in grouped.items() if len(shares) > 1]
         added = []
         for _, bound, instance, weight in sorted(matches, key=lambda match: match[0]):
             if len(self.candidates) >= _MAX_CANDIDATES:
                 break
-            fits = self.signs.recalled((*self.tight, bound, instance), self._fits, bound, instance.poly)
-            if not (fits or self._fits(bound, instance.poly, weight)):
+            fits = self.signs.recalled(_fits, self.tight, bound, instance.poly)
+            if not (fits or _fits(self.tight, bound, instance.poly, weight)):
                 continue
-            recipe = (bound, instance, *weight.items())
-            if fact := self.signs.recalled(recipe, self._multiple, bound, instance, weight):
-                key = (fact.relation, frozenset(fact.poly.items()))
-                if key not in self.candidates:
-                    self.candidates[key] = fact
-                    added.append(fact)
+            fact = self.signs.recalled(self._multiple, bound, instance, weight)
+            if fact and (fact.relation, fact.poly) not in self.candidates:
+                self.candidates[fact.relation, fact.poly] = fact
+                added.append(fact)
         return added
 
-    def _multiple(self, bound: tuple[Index, ...], instance: Fact, weight: Poly) -> Fact | None:
+    def _multiple(self, bound: Indices, instance: Fact, weight: Poly) -> Fact | None:
         if len(weight) == 1 and instance.relation != "=":
             ((monomial, sign),) = weight.items()
             signed = self.signs.monomial(monomial)
-            if signed is None or signed[0] * sign < 0:
-                return None
-            return self.kernel.total(bound, self.kernel.times(signed[1], instance))
-        weight = linear((c, self.algebra.tidy(monomial)) for monomial, c in weight.items())
-        if instance.relation == "=":
-            return self.kernel.total(bound, self.kernel.multiple(instance, weight))
-        factor = self.signs.nonnegative(weight)
+            factor = signed.fact if signed and signed.sign * sign > 0 else None
+        else:
+            weight = linear((c, self.algebra.tidy(monomial)) for monomial, c in weight.items())
+            if instance.relation == "=":
+                return self.kernel.total(bound, self.kernel.multiple(instance, weight))
+            factor = self.signs.nonnegative(weight)
         return factor and self.kernel.total(bound, self.kernel.times(factor, instance))
 
     def _views(self, monomial: Monomial) -> Iterator[View]:
         yield (), monomial
         for atom, exponent in monomial:
             if atom.kind == "sum" and exponent > 0:
-                names = names_for(atom, [*self.terms, *parts({monomial: 1})])
+                names = names_for(atom, self._terms(monomial))
                 summand = self.algebra.opened(atom, names)
-                rest = self.algebra.tidy(merged(monomial, ((atom, -1),)))
+                rest = self.algebra.tidy(without(monomial, atom))
                 for inner in [(), *((name,) for name in names if len(names) > 1)]:
                     body = self.algebra.times(rest, self.algebra.total(inner, summand) if inner else summand)
                     if len(body) == 1:
                         yield tuple(name for name in names if name not in inner), next(iter(body))
 
-    def _matches(self, bound: tuple[Index, ...], body: Monomial) -> Iterator[Match]:
-        terms = frozenset([*self.terms, *parts({body: 1})])
-        for fact in self.facts:
-            yield from self.signs.recalled(
-                (fact, bound, body, terms), self._matches_in, fact, bound, body, terms
-            )
+    def _terms(self, monomial: Monomial) -> frozenset[Index]:
+        return self.goal.parts.union(*[atom.parts for atom, _ in monomial])
 
-    def _matches_in(
-        self, fact: Fact, bound: tuple[Index, ...], body: Monomial, terms: frozenset[Index]
-    ) -> list[Match]:
+    def _matches(self, bound: Indices, body: Monomial) -> Iterator[Match]:
+        terms = self._terms(body)
+        for fact in self.facts:
+            yield from self.signs.recalled(self._matches_in, fact, bound, body, terms)
+
+    def _matches_in(self, fact: Fact, bound: Indices, body: Monomial, terms: frozenset[Index]) -> list[Match]:
         """Instances with a term that divides `body`, the quotient, and how many atoms that brings in."""
         held, found = dict(body), []
         for instance in self.signs.instances(fact, terms):
-            if len(instance.poly) < 2 and self._is_sign_of_atom(instance):
+            poly = instance.poly
+            if len(poly) < 2 and instance.relation != "=" and all(len(monomial) < 2 for monomial in poly):
+                continue  # the sign of one atom
+            self.signs.budget.spend(len(poly) // 2)
+            if held.keys().isdisjoint(poly.atoms) or (bound and poly.parts.isdisjoint(bound)):
                 continue
-            self.signs.budget.spend(len(instance.poly) // 2)
-            for pivot in instance.poly:
-                for atom, e in pivot:
-                    if atom in held and held[atom] * e > 0:
-                        break
-                else:
-                    continue
-                if bound and all(atom.parts.isdisjoint(bound) for m in instance.poly for atom, _ in m):
-                    continue
+            for pivot in (m for m in poly if any(held.get(atom, 0) * e > 0 for atom, e in m)):
                 quotient = merged(body, pivot, -1)
                 new = [(atom, e) for atom, e in quotient if held.get(atom, 0) * e <= 0]
                 if all(e > 0 or self.signs.is_invertible(atom) for atom, e in new):
                     found.append((instance, pivot, quotient, 2 * len(new)))
         return found
 
-    def _is_sign_of_atom(self, fact: Fact) -> bool:
-        return fact.relation != "=" and max(map(len, fact.poly), default=0) <= 1
+
+def _fits(tight: tuple[Sample, ...], bound: Indices, *factors: Poly) -> bool:
+    """Whether a product may be 0 at the points where the goal is, as each part of the goal must be."""
+    return not any(point.is_apart(bound, *factors) for point in tight)

@@ -10,7 +10,7 @@ from operator import eq, gt, le, lt
 from typing import NamedTuple
 from zlib import crc32
 
-from mclib.proofs.kernel.terms import Atom, Index, Poly, is_whole
+from mclib.proofs.kernel.terms import Atom, Index, Indices, Poly
 from mclib.proofs.limits import Budget
 
 _MAX_EXAMPLES = 8
@@ -64,7 +64,7 @@ class Sample:
         self.sizes, self.values, self.seed, self.budget = *example, seed, budget
         self._known: dict[object, float] = {}
 
-    def is_apart(self, summed: tuple[Index, ...], *factors: Poly) -> bool:
+    def is_apart(self, summed: Indices, *factors: Poly) -> bool:
         """Whether this product is far from 0, for some values of the `summed` indices."""
         products = (
             math.prod([self.value(each, bound) for each in factors]) for bound in self._cases(summed, {})
@@ -94,7 +94,7 @@ class Sample:
         low, high = index.values
         return range(low, 1 + (self.sizes[high] if isinstance(high, str) else high))
 
-    def _cases(self, indices: tuple[Index, ...], bound: Values) -> Iterator[Values]:
+    def _cases(self, indices: Indices, bound: Values) -> Iterator[Values]:
         """Nothing, if there are too many."""
         ranges = [*map(self._members, indices)]
         if math.prod([each.stop - each.start for each in ranges]) <= _MAX_TERMS:
@@ -128,7 +128,7 @@ class Sample:
                 return indices[0] == indices[1]
             case "exp", [x]:
                 return math.exp(x) or math.nan
-            case "log", [x] if abs(abs(x) - 1) > _CLEAR or is_whole(atom.inner):
+            case "log", [x] if abs(abs(x) - 1) > _CLEAR or atom.inner.is_whole:
                 return math.log(abs(x))
             case "abs", [x]:
                 return abs(x)

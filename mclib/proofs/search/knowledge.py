@@ -5,9 +5,8 @@ from contextlib import suppress
 from itertools import combinations, permutations
 
 from mclib.proofs.kernel.meaning import MaybeUndefined, Meaning
-from mclib.proofs.kernel.ring import contents
 from mclib.proofs.kernel.rules import Fact, Refused
-from mclib.proofs.kernel.terms import Atom, Index, Poly, atoms, minus, scaled, single
+from mclib.proofs.kernel.terms import Atom, Index, Poly
 from mclib.proofs.kernel.unfolding import Term
 from mclib.proofs.limits import STEP_WORK
 from mclib.proofs.search.combining import combine
@@ -16,14 +15,7 @@ from mclib.proofs.search.structure import core, subterms
 from mclib.proofs.search.written import WrittenSigns
 
 _MAY_HAVE_SIGN = ("pow", "mul", "log", "sum", "sqrt")
-_SOLVE_FOR = {
-    "entry": 0,
-    "sum": 1,
-    "log": 2,
-    "prod": 2,
-    "max": 2,
-    "delta": 3,
-}  # kinds of atom, the preferred first
+_SOLVE_FOR = {"entry": 0, "sum": 1, "log": 2, "prod": 2, "max": 2, "delta": 3}  # the preferred kinds first
 _MAX_FACTORED_TERMS = 30
 
 
@@ -45,7 +37,7 @@ class Knowledge:
 
     def learn(self, fact: Fact) -> None:
         self.written.forget()
-        integers = [atom.indices[0] for atom in atoms(fact.poly) if atom.kind == "number"]
+        integers = [atom.indices[0] for atom in fact.poly.of_kind("number")]
         if len(integers) == len(fact.poly) == 2:
             for pair in permutations(integers):
                 with suppress(Refused):
@@ -64,7 +56,8 @@ class Knowledge:
         def preference(atom: Atom) -> tuple:
             return _SOLVE_FOR[atom.kind], ((atom, 1),) not in equation.poly, len(atom.bound)
 
-        for atom in sorted((a for a in atoms(equation.poly)[::-1] if a.kind in _SOLVE_FOR), key=preference):
+        latest_first = equation.poly.of_kind(*_SOLVE_FOR)[::-1]
+        for atom in sorted(latest_first, key=preference):
             bounds = list(self._bounds_of_sum(atom)) if atom.kind == "sum" else []
             try:
                 displaced = self.kernel.rewrite_with(equation, atom)
@@ -87,7 +80,7 @@ class Knowledge:
 
     def _bounds_of_sum(self, atom: Atom) -> Iterator[Fact]:
         """What is known of a sum by its terms, which nothing would show once it is rewritten."""
-        yield from self.signs.bounds.of(single(atom))
+        yield from self.signs.bounds.of(atom.poly)
         for a, b in combinations(self.labels, 2):
             yield from self.signs.bounds.two_terms(atom, a, b)
 
@@ -96,28 +89,28 @@ class Knowledge:
         if len(fact.poly) > _MAX_FACTORED_TERMS:
             return fact
         for signed in [self.signs.monomial((factor,)) for factor in self.algebra.factor(fact.poly)[1]]:
-            if signed and signed[1].relation == ">":
-                fact = self.kernel.times(fact, self.kernel.power(signed[1], -1))
+            if signed and signed.fact.relation == ">":
+                fact = self.kernel.times(fact, self.kernel.power(signed.fact, -1))
         return fact
 
     def _consequences(self, fact: Fact) -> Iterator[Fact]:
         """That the factors of a nonzero product are nonzero, and a bound on an exponential in logarithms."""
         if fact.gives("!=") and len(fact.poly) <= _MAX_FACTORED_TERMS:
             for atom, exponent in self.algebra.factor(fact.poly)[1]:
-                if exponent > 0 and atom.kind != "exp" and not self.signs.nonzero(contents(atom)):
+                if exponent > 0 and atom.kind != "exp" and not self.signs.nonzero(atom.contents):
                     yield self.kernel.factor_of(fact, atom)
-        if len(fact.poly) == 2 and any(atom.kind == "exp" for atom in atoms(fact.poly)):
-            above = {m: c for m, c in fact.poly.items() if c > 0}
-            a, b = (self.signs.holds(side, ">") for side in (above, minus(above, fact.poly)))
+        if len(fact.poly) == 2 and fact.poly.of_kind("exp"):
+            above = fact.poly.positive_terms
+            a, b = (self.signs.holds(side, ">") for side in (above, above - fact.poly))
             if a and b:
                 yield self.kernel.through_log(fact, a, b)
 
     def _learn_signs(self, poly: Poly) -> None:
         """The sign of a variable is needed often, so work it out once from the facts together."""
-        for atom in atoms(poly):
-            if atom.kind == "entry" and not self.signs.signed(single(atom)):
+        for atom in poly.of_kind("entry"):
+            if not self.signs.signed(atom.poly):
                 for sign, relation in ((1, ">"), (1, ">="), (-1, ">"), (-1, ">=")):
-                    if fact := combine(self.signs, scaled(single(atom), sign), relation, self.signs.facts, 2):
+                    if fact := combine(self.signs, atom.poly.scaled(sign), relation, self.signs.facts, 2):
                         self.signs.add(fact)
                         break
 
@@ -132,15 +125,15 @@ class Knowledge:
         terms = [*(square for term in terms for square in _squared_parts(term)), *terms]
         with self.budget.portion(STEP_WORK // 4):
             for term in sorted(terms, key=lambda term: term.op == "pow")[::-1]:  # the latest powers first
-                with self.budget.portion(STEP_WORK // 20), suppress(Refused, MaybeUndefined):
+                with self.budget.portion(STEP_WORK // 20, Refused, MaybeUndefined):
                     self._read(term)
         return self._hints[::-1]
 
     def _read(self, term: Term) -> None:
         signed = self.written.of(term) if len(self.meaning.of(term)) > 1 else None
-        if signed is None or any(hint.poly == signed[1].poly for hint in self._hints):
+        if signed is None or any(hint.poly == signed.fact.poly for hint in self._hints):
             return
-        if not self.signs.holds(signed[1].poly, signed[1].relation):
-            self._hints.append(signed[1])
+        if not self.signs.holds(signed.fact.poly, signed.fact.relation):
+            self._hints.append(signed.fact)
             if term.op == "sum" and (summand := self.written.of(term.args[0])):
-                self._hints.append(self.kernel.term_of_sum(term.indices[0], summand[1]))
+                self._hints.append(self.kernel.term_of_sum(term.indices[0], summand.fact))

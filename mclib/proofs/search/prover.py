@@ -2,21 +2,33 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from fractions import Fraction
+from itertools import permutations
 
 from mclib.proofs.kernel.meaning import Meaning
 from mclib.proofs.kernel.rules import Fact, Refused
-from mclib.proofs.kernel.terms import Index, Poly, minus, plus, scaled, variables
-from mclib.proofs.kernel.unfolding import Term, Unfolder
+from mclib.proofs.kernel.terms import ZERO, Indices, Poly, Rational, magnitude
+from mclib.proofs.kernel.unfolding import Term, Unfolder, number, times
 from mclib.proofs.limits import STEP_WORK, Budget
 from mclib.proofs.search.combining import combine
 from mclib.proofs.search.examples import Example
 from mclib.proofs.search.knowledge import Knowledge
-from mclib.proofs.search.monotone import carried
 from mclib.proofs.search.rearranging import Rearranging
 from mclib.proofs.search.signs import Signs
 from mclib.proofs.search.simplex import combination
-from mclib.proofs.search.structure import Place, summands
+from mclib.proofs.search.structure import Place, core, subterms, summands
 from mclib.proofs.search.written import WrittenSigns
+
+Monotone = str | Rational  # "log", "exp", or the exponent of a power
+# Products are compared through the logarithms of their factors.
+_MONOTONE: dict[str, Monotone] = {
+    "log": "log",
+    "prod": "log",
+    "exp": "exp",
+    "sqrt": Fraction(1, 2),
+    "div": -1,
+}
+_MAX_PAIRS = 16
 
 
 class Prover:
@@ -36,13 +48,12 @@ class Prover:
         poly = self.meaning.of(term)
         if relation == "=":
             return self.direct(poly, "=", [], 2)
-        fact = self.signs.holds(poly, relation)
-        if fact is None and (
-            fact := self.written.holds(term, relation) or self.search(poly, relation, [], 1)
-        ):
+        if fact := self.signs.holds(poly, relation):
+            return fact
+        if fact := self.written.holds(term, relation) or self.search(poly, relation, [], 1):
             self.signs.add(fact)
             if relation == "!=" and (signed := self.written.of(term)):
-                self.signs.add(signed[1])
+                self.signs.add(signed.fact)
         return fact
 
     def step(self, gap: Term, relation: str, lemmas: list[Fact]) -> Fact | None:
@@ -54,7 +65,7 @@ class Prover:
 
         def first(*strategies: Callable[[], Fact | None]) -> Fact | None:
             for strategy in strategies:
-                with self.budget.portion(STEP_WORK // 5), suppress(Refused):
+                with self.budget.portion(STEP_WORK // 5, Refused):
                     if fact := strategy():
                         return self.kernel.restate(fact, goal, relation)
             return None
@@ -64,7 +75,7 @@ class Prover:
             return first(
                 lambda: self.as_stated(goal, "=", equations),
                 lambda: self.direct(goal, "=", equations, 3),
-                lambda: Rearranging(self, goal, "=", [], 1, left).attempt(),
+                lambda: self._rearranged(goal, "=", [], 1, left),
                 lambda: self._termwise(gap, "=", []),
             ) or first(lambda: self._squeezed(goal, [*lemmas, *self.knowledge.hints()]))
         if evident := first(
@@ -81,16 +92,14 @@ class Prover:
             lambda: self._termwise(gap, relation, extra),
             lambda: self.direct(goal, relation, extra, 3),
             lambda: self._inside_functions(gap, relation, extra),
-            lambda: Rearranging(self, goal, relation, extra, 1, left).attempt(),
+            lambda: self._rearranged(goal, relation, extra, 1, left),
         )
 
     def as_stated(self, goal: Poly, relation: str, lemmas: list[Fact]) -> Fact | None:
         """The goal as a sum of lemma instances, each weighted just as it stands."""
         if relation != "!=" and (weights := combination(goal, lemmas, relation == ">", self.budget)):
             return self.kernel.combine(weights)
-        return next(
-            (f for f in lemmas if f.gives(relation) and self.algebra.is_zero(minus(goal, f.poly))), None
-        )
+        return next((f for f in lemmas if f.gives(relation) and self.algebra.is_zero(goal - f.poly)), None)
 
     def direct(self, goal: Poly, relation: str, extra: list[Fact], rounds: int) -> Fact | None:
         facts = [*extra, *self.signs.facts]
@@ -100,50 +109,91 @@ class Prover:
         """`effort` is how many times over the goal may be rearranged."""
         if relation == "!=":
             for sign in (1, -1):
-                if fact := self.search(scaled(goal, sign), ">", extra, effort):
+                if fact := self.search(goal.scaled(sign), ">", extra, effort):
                     return fact if sign > 0 else self.kernel.nonzero(fact, sign)
             return None
         if self.signs.examples.rule_out(goal, relation):
             return None
         fact = self.direct(goal, relation, extra, 2)
         if fact is None and effort:
-            fact = Rearranging(self, goal, relation, extra, effort - 1, None).attempt()
+            fact = self._rearranged(goal, relation, extra, effort - 1, None)
         return fact and self.kernel.restate(fact, goal, relation)
 
+    def _rearranged(
+        self, goal: Poly, relation: str, extra: list[Fact], effort: int, left: Poly | None
+    ) -> Fact | None:
+        def search(other: Poly, effort: int) -> Fact | None:
+            return self.search(other, relation, extra, effort)
+
+        return Rearranging(self.signs, search, goal, relation, extra, effort, left).attempt()
+
     def _inside_functions(self, gap: Term, relation: str, extra: list[Fact]) -> Fact | None:
-        found = carried(self, gap, extra)
+        """Carry known inequalities inside the logarithms, exponentials, powers and denominators of a step."""
+        found: list[Fact] = []
+        for function, a, b in self._pairs(gap)[:_MAX_PAIRS]:
+            with suppress(Refused):
+                found += filter(None, [self._through(function, a, b, [*extra, *found])])
         if not found:
             return None
         extra += found  # for the strategy after this one too
         return self.direct(self.meaning.of(gap), relation, extra, 2) or self._termwise(gap, relation, extra)
 
+    def _pairs(self, gap: Term) -> list[tuple[Monotone, Term, Term]]:
+        """Two arguments of one function. Inner functions come first, so that outer ones can build on them."""
+        of = self.meaning.of
+        arguments: dict[Monotone, dict[Poly, Term]] = {"exp": {ZERO: number(0)}}
+        for term in subterms(gap):
+            if function := of(term.args[1]).as_constant if term.op == "pow" else _MONOTONE.get(term.op):
+                argument = core(term.args[term.op == "div"])
+                arguments.setdefault(function, {}).setdefault(of(argument), argument)
+        pairs = [
+            (function, a, b)
+            for function, terms in arguments.items()
+            for a, b in permutations(terms.values(), 2)
+            if of(a).as_constant is None or of(b).as_constant is None
+        ]
+        return sorted(pairs, key=lambda pair: max(len(subterms(term)) for term in pair[1:]))
+
+    def _through(self, function: Monotone, a: Term, b: Term, extra: list[Fact]) -> Fact | None:
+        """Compare f(a) with f(b), if a is not below b."""
+        kernel, x, y = self.kernel, self.meaning.of(a), self.meaning.of(b)
+        needs_sign = () if function == "exp" else (a, b)
+        sides = [
+            *filter(None, (self.side_condition(t, ">") or self.side_condition(t, ">=") for t in needs_sign))
+        ]
+        if len(sides) < len(needs_sign) or not (gap := self.direct(x - y, ">=", extra, 2)):
+            return None
+        if gap.relation == ">=":
+            gap = self.direct(x - y, ">", extra, 1) or gap
+        if isinstance(function, str):
+            return kernel.through_log(gap, sides[0], sides[1]) if sides else kernel.through_exp(gap, x, y)
+        fact = kernel.through_power(gap, sides[0], sides[1], magnitude(function))
+        return fact if function > 0 else kernel.times(fact, kernel.power(kernel.times(*sides), function))
+
     def parts_of_sums(self, extra: list[Fact]) -> list[Fact]:
         """For each known inequality with one free index, that its sum is at least any one term."""
-        found = []
-        for fact in (*extra, *self.signs.facts):
-            if fact.gives(">=") and len(fact.poly) > 1 and len(free := variables(fact.poly)) == 1:
-                found.append(self.kernel.term_of_sum(free[0], fact))
-        return found
+        known = (fact for fact in (*extra, *self.signs.facts) if fact.gives(">=") and len(fact.poly) > 1)
+        return [self.kernel.term_of_sum(f.poly.variables[0], f) for f in known if len(f.poly.variables) == 1]
 
     def _squeezed(self, goal: Poly, extra: list[Fact]) -> Fact | None:
         """An equation from two inequalities, or from a square that is not positive."""
         for sign in (1, -1):
-            if above := self.direct(scaled(goal, sign), ">=", extra, 2):
-                rest = scaled(goal, -sign)
+            if above := self.direct(goal.scaled(sign), ">=", extra, 2):
+                rest = goal.scaled(-sign)
                 below = self.direct(rest, ">=", extra, 2)
                 if below := below or self.direct(rest, ">=", self.parts_of_sums([above, *extra]), 2):
                     return self.kernel.combine([(sign, self.kernel.squeeze(above, below))])
-        square = len(goal) <= 4 and self.direct(scaled(self.algebra.power(goal, 2), -1), ">=", extra, 2)
+        square = len(goal) <= 4 and self.direct(-self.algebra.power(goal, 2), ">=", extra, 2)
         return self.kernel.root_of_zero(goal, square) if square else None
 
     def _termwise(self, gap: Term, relation: str, extra: list[Fact]) -> Fact | None:
         """Compare sums over the same indices summand by summand."""
-        groups: dict[tuple[Index, ...], Poly] = {}
+        groups: dict[Indices, Poly] = {}
         for place in summands(Place(gap)):
             self.budget.spend(5)
-            summand = self.meaning.of(Term("mul", (place.weight(), place.term)))
+            summand = self.meaning.of(times(place.weight(), place.term))
             bound = tuple(sorted(place.bound))
-            groups[bound] = plus(groups.get(bound, {}), summand)
+            groups[bound] = groups.get(bound, ZERO) + summand
         if not any(groups):
             return None
         facts = []

@@ -1,6 +1,5 @@
 """Exact linear programming: a polynomial as a combination of facts."""
 
-from collections import Counter
 from fractions import Fraction
 
 from mclib.proofs.kernel.rules import Fact
@@ -9,11 +8,11 @@ from mclib.proofs.limits import Budget
 
 RowName = Monomial | str
 Column = dict[RowName, Rational]
+Row = dict[int, Fraction]  # by the number of each column
+Weights = list[tuple[Rational, Fact]]
 
 
-def combination(
-    goal: Poly, facts: list[Fact], strict: bool, budget: Budget
-) -> list[tuple[Rational, Fact]] | None:
+def combination(goal: Poly, facts: list[Fact], strict: bool, budget: Budget) -> Weights | None:
     """Weights with which the facts add up to `goal`; with `strict`, a strict fact must take part."""
     signed = [(sign, fact) for fact in facts for sign in ((1, -1) if fact.relation == "=" else (1,))]
     columns: list[Column] = [{m: sign * c for m, c in fact.poly.items()} for sign, fact in signed]
@@ -34,37 +33,32 @@ def combination(
 
 def _useful(columns: list[Column], target: Column, budget: Budget) -> list[int] | None:
     """The columns whose entries could all be balanced; None if the target is out of reach."""
+    wanted, *entries = ({(row, value > 0) for row, value in each.items()} for each in (target, *columns))
     alive = list(range(len(columns)))
-    wanted = {(row, value > 0) for row, value in target.items()}
     while True:
         budget.spend(len(alive))
-        present = Counter((row, value > 0) for n in alive for row, value in columns[n].items())
-        if not all(present[key] for key in wanted):
+        present = {entry for n in alive for entry in entries[n]}
+        if not wanted <= present:
             return None
-        kept = [
-            n
-            for n in alive
-            if all(present[row, v < 0] or (row, v > 0) in wanted for row, v in columns[n].items())
-        ]
+        balanced = wanted | {(row, not is_positive) for row, is_positive in present}
+        kept = [n for n in alive if entries[n] <= balanced]
         if len(kept) == len(alive):
             return kept
         alive = kept
 
 
-def _nonnegative_solution(
-    columns: list[Column], target: Column, budget: Budget
-) -> dict[int, Fraction] | None:
+def _nonnegative_solution(columns: list[Column], target: Column, budget: Budget) -> Row | None:
     """Phase one of the simplex method, with Bland's rule against cycling."""
     alive = _useful(columns, target, budget)
     if alive is None:
         return None
-    table: dict[RowName, dict[int, Fraction]] = {name: {} for name in target}
+    table: dict[RowName, Row] = {name: {} for name in target}
     for n in alive:
         for name, value in columns[n].items():
             table.setdefault(name, {})[n] = Fraction(-value if target.get(name, 0) < 0 else value)
     right = -1  # the key of the right-hand side in each row
     rows = list(table.values())
-    cost: dict[int, Fraction] = {}
+    cost: Row = {}
     for name, row in table.items():
         row[right] = abs(Fraction(target.get(name, 0)))
         _subtract(cost, row, Fraction(-1))
@@ -84,7 +78,7 @@ def _nonnegative_solution(
     return {n: row[right] for n, row in zip(basis, rows, strict=True) if n < len(columns) and row.get(right)}
 
 
-def _subtract(row: dict[int, Fraction], other: dict[int, Fraction], times: Fraction) -> None:
+def _subtract(row: Row, other: Row, times: Fraction) -> None:
     for n, value in other.items():
         if result := row.get(n, 0) - times * value:
             row[n] = result

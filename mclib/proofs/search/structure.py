@@ -2,15 +2,16 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
+from typing import get_args
 
-from mclib.proofs.kernel.terms import Index
-from mclib.proofs.kernel.unfolding import Term, number
+from mclib.proofs.kernel.terms import Indices
+from mclib.proofs.kernel.unfolding import Term, Wrapper, number, times
 
-TRANSPARENT = ("ref", "point", "guard")
+_WRAPPERS = get_args(Wrapper)
 
 
 def core(term: Term) -> Term:
-    return core(term.args[0]) if term.op in TRANSPARENT else term
+    return core(term.args[0]) if term.op in _WRAPPERS else term
 
 
 def subterms(*terms: Term, written: bool = False, derivatives: bool = True) -> list[Term]:
@@ -43,53 +44,47 @@ class Place:
 
     term: Term
     factors: tuple[tuple[int, Term], ...] = ()
-    bound: tuple[Index, ...] = ()
+    bound: Indices = ()
     frame: Term | None = None  # the nearest nonlinear operation around it
 
     def weight(self, inside: int = 0) -> Term:
         """The product of the factors within at least `inside` sums."""
-        return Term("mul", (number(1), *(factor for depth, factor in self.factors if depth >= inside)))
+        return times(number(1), *(factor for depth, factor in self.factors if depth >= inside))
 
     def moved(self, term: Term, *factors: Term) -> "Place":
         return replace(self, term=term, factors=(*self.factors, *((len(self.bound), f) for f in factors)))
 
+    def inner(self) -> list["Place"]:
+        """The places of the arguments in which the term is linear."""
+        term = core(self.term)
+        match term.op, term.args:
+            case "add", args:
+                return [self.moved(arg) for arg in args]
+            case "neg", (arg,):
+                return [self.moved(arg, number(-1))]
+            case "mul", args:
+                return [self.moved(arg, *args[:n], *args[n + 1 :]) for n, arg in enumerate(args)]
+            case "div", (top, bottom):
+                return [self.moved(top, reciprocal(bottom))]
+            case "sum", (arg,):
+                return [replace(self, term=arg, bound=self.bound + term.indices)]
+        return []
+
 
 def places(place: Place) -> Iterator[Place]:
     """The place of every subterm that is not a sum, a product, or a definition."""
-    term = core(place.term)
-    args = term.args
-    if term.op == "add":
-        inner = [place.moved(arg) for arg in args]
-    elif term.op == "neg":
-        inner = [place.moved(args[0], number(-1))]
-    elif term.op == "mul":
-        inner = [place.moved(arg, *args[:n], *args[n + 1 :]) for n, arg in enumerate(args)]
-    elif term.op == "div":
-        inner = [place.moved(args[0], reciprocal(args[1])), Place(args[1], frame=term)]
-    elif term.op == "sum":
-        inner = [replace(place, term=args[0], bound=place.bound + term.indices)]
-    else:
+    term, linear = core(place.term), place.inner()
+    if not linear:
         yield replace(place, term=term)
-        inner = [Place(arg, frame=term) for arg in args]
-    for other in inner:
+    for other in (*linear, *(Place(arg, frame=term) for arg in term.args[len(linear) :])):
         yield from places(other)
 
 
 def summands(place: Place) -> Iterator[Place]:
     """Places that add up to the whole, with as many sums as possible moved to the outside."""
-    term = core(place.term)
-    args = term.args
-    inner = []
-    if term.op == "add":
-        inner = [place.moved(arg) for arg in args]
-    elif term.op == "neg":
-        inner = [place.moved(args[0], number(-1))]
-    elif term.op == "div":
-        inner = [place.moved(args[0], reciprocal(args[1]))]
-    elif term.op == "sum":
-        inner = [replace(place, term=args[0], bound=place.bound + term.indices)]
-    elif term.op == "mul" and (sums := [n for n, arg in enumerate(args) if _has_written_sum(arg)]):
-        inner = [place.moved(args[sums[-1]], *args[: sums[-1]], *args[sums[-1] + 1 :])]
+    inner = place.inner()
+    if core(place.term).op == "mul":
+        inner = [factor for factor in inner if _has_written_sum(factor.term)][-1:]
     if not inner:
         yield place
     for other in inner:
@@ -100,16 +95,16 @@ def _has_written_sum(term: Term) -> bool:
     # A definition with subscripts, such as a count N[k], is better left whole.
     if term.op == "ref" and term.call and term.call.symbol.shape:
         return False
-    linear_args = term.args[:1] if term.op in ("div", *TRANSPARENT) else term.args
-    is_linear = term.op in ("add", "neg", "mul", "div", *TRANSPARENT)
-    return term.op == "sum" or (is_linear and any(map(_has_written_sum, linear_args)))
+    if term.op in ("div", *_WRAPPERS):
+        return _has_written_sum(term.args[0])
+    return term.op == "sum" or (term.op in ("add", "neg", "mul") and any(map(_has_written_sum, term.args)))
 
 
 def reciprocal(term: Term) -> Term:
     return Term("div", (number(1), term))
 
 
-def summed(term: Term, bound: tuple[Index, ...]) -> Term:
+def summed(term: Term, bound: Indices) -> Term:
     for index in bound:
         term = Term("sum", (term,), (index,))
     return term
