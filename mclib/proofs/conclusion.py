@@ -6,9 +6,10 @@ from dataclasses import dataclass, replace
 from functools import partial
 from itertools import combinations, groupby, islice, permutations, product
 
+from mclib.proofs.kernel.indices import Index
 from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.rules import Fact, Refused
-from mclib.proofs.kernel.terms import ZERO, Index, multiple_of
+from mclib.proofs.kernel.terms import ZERO, multiple_of
 from mclib.proofs.kernel.unfolding import Bindings, Term, difference
 from mclib.proofs.likeness import quotient, shape
 from mclib.proofs.printing import step_text, text

@@ -1,13 +1,13 @@
 """Factors of polynomials and numbers. They are only proposals: the kernel multiplies them out."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from functools import lru_cache
 from itertools import combinations, product
 from math import gcd, isqrt, lcm, prod
 from operator import add, itemgetter, sub
 
-from mclib.proofs.kernel.terms import Atom, Monomial, Poly, Rational, content_of, ratio
+from mclib.proofs.kernel.terms import Monomial, Poly, Rational, ratio
 from mclib.proofs.limits import Budget
 
 # SymPy's work cannot be counted, so it sees only polynomials this small.
@@ -25,18 +25,13 @@ def propose_factors(poly: Poly, budget: Budget) -> list[Poly]:
     names = sorted(poly.atoms)
     if len(poly) > _MAX_TERMS or len(names) > _MAX_ATOMS:
         return [poly]
-    powers: dict[Atom, list[Rational]] = {atom: [] for atom in names}
-    for monomial in poly:
-        for atom, exponent in monomial:
-            powers[atom].append(exponent)
-    for some in powers.values():
+    tables = [dict(monomial) for monomial in poly]
+    powers = [[table[atom] for table in tables if atom in table] for atom in names]
+    for some in powers:
         if len(some) in (1, len(poly) - 1) and len(set(some)) == 1 and some[0].numerator == 1:
             return [poly]  # a*x + b with a or b a single term is irreducible, also where x is a root
-    units = [lcm(*(exponent.denominator for exponent in some)) for some in powers.values()]
-    rows = [
-        tuple([int(table.get(atom, 0) * unit) for atom, unit in zip(names, units, strict=True)])
-        for table in map(dict, poly)
-    ]
+    units = [lcm(*(exponent.denominator for exponent in some)) for some in powers]
+    rows = [tuple(int(t.get(a, 0) * unit) for a, unit in zip(names, units, strict=True)) for t in tables]
     dense_size = prod(max(column) + 1 for column in zip(*rows, strict=True))
     bits = max(c.numerator.bit_length() + c.denominator.bit_length() for c in poly.values())
     if max(map(sum, rows)) > _MAX_DEGREE or dense_size > _MAX_DENSE_SIZE or bits > _MAX_BITS:
@@ -48,6 +43,12 @@ def propose_factors(poly: Poly, budget: Budget) -> list[Poly]:
 
     factors = _factors(tuple(sorted(zip(rows, poly.values(), strict=True), reverse=True)))
     return [Poly({term(row): c for row, c in factor}) for factor in factors]
+
+
+def content_of(coefficients: Collection[Rational], first: Rational) -> Rational:
+    """The divisor that leaves whole coefficients with no common factor, and the `first` of them positive."""
+    size = ratio(gcd(*(c.numerator for c in coefficients)), lcm(*(c.denominator for c in coefficients)))
+    return size if first > 0 else -size
 
 
 @lru_cache(maxsize=1024)
@@ -73,11 +74,8 @@ def _by_sympy(terms: _Whole) -> list[_Whole]:
     from sympy import ZZ, ring
 
     polynomials = ring([f"x{n}" for n in range(len(terms[0][0]))], ZZ)[0]
-    return [
-        tuple((row, int(c)) for row, c in factor.terms())
-        for factor, multiplicity in polynomials(dict(terms)).factor_list()[1]
-        for _ in range(multiplicity)
-    ]
+    factors = polynomials(dict(terms)).factor_list()[1]
+    return [tuple((row, int(c)) for row, c in each.terms()) for each, times in factors for _ in range(times)]
 
 
 def _binomials(terms: _Whole) -> Iterator[_Whole]:

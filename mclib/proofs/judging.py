@@ -1,6 +1,6 @@
 """The verdict on a proof: each step is sampled, then proved, and if that fails, searched for a flaw."""
 
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from mclib.proofs.conclusion import concludes, is_result
@@ -8,7 +8,6 @@ from mclib.proofs.limits import Invalid, Misfit, Refusal
 from mclib.proofs.printing import text
 from mclib.proofs.reading.proof import Proof
 from mclib.proofs.refuter.counterexamples import Refuter
-from mclib.proofs.search.examples import Example
 from mclib.proofs.session import NotCited, NotProved, Session
 from mclib.proofs.slips import likely_cause
 from mclib.proofs.syntax import Node, Statement, Step, has_derivative, numeral
@@ -24,7 +23,7 @@ class Judgement:
 
     status: Status
     message: str = ""
-    uses: frozenset[str] = field(default_factory=frozenset)
+    uses: frozenset[str] = frozenset()
 
 
 class Judge:
@@ -35,16 +34,12 @@ class Judge:
 
     def __init__(self, proof: Proof, goal_holds: bool = False) -> None:
         self.proof, self.problem = proof, proof.problem
-        examples: list[Example] = []
-        self.session = Session(self.problem, examples=examples)
+        self.session = Session(self.problem)
         self.session.assume_givens()
         # Intervals cannot confirm an equation that follows from the others, so the refuter is spared those.
         self._givens = [given for given in self.problem.givens if given not in self.session.implied]
-        self.refuter = Refuter(
-            self.problem,
-            self._givens,
-            found=lambda world: examples.append(Example(world.sizes, world.rounded())),
-        )
+        self.refuter, examples = Refuter(self.problem, self._givens), self.session.prover.signs.examples
+        self.refuter.found = lambda world: examples.add(world.sizes, world.rounded())
         if not self.refuter.has_example():
             raise Invalid(
                 "No values were found that satisfy all the givens. They may contradict each other, "
@@ -77,11 +72,8 @@ class Judge:
     def _covers_the_cases(self, chains: list[Statement]) -> bool:
         """Whether the goal is reached in cases that leave nothing out, or an equivalence both ways."""
         runs = [run for chain in chains for run in self.session.runs(chain)]
-        sides = (
-            [{*map(text, s.args)} for s in self.problem.target.terms if s.text == "statement"]
-            if self.problem.target.steps
-            else []
-        )
+        target = self.problem.target
+        sides = [{*map(text, s.args)} for s in target.terms if s.text == "statement"] if target.steps else []
         if len(sides) == 2:
             starts = (run.case or run.terms[-1 if run.steps[0].relation == ">=" else 0] for run in runs)
             return len({text(start) for start in starts if {*map(text, start.args)} in sides}) > 1
@@ -91,23 +83,22 @@ class Judge:
 
     def _ends_on_goal(self, run: Statement) -> bool:
         span = run.span(0, len(run.steps))
-        left, right = (
-            (side.args[0] if side.op == "add" else side).args[-1] for side in (span.left, span.right)
-        )
-        return self.session.is_goal(replace(span, left=left, right=right)) or any(
-            text(left.bare()) in map(text, (goal.left, goal.right)) for goal in self.problem.target.steps
-        )
+        sides = (side.args[0] if side.op == "add" else side for side in (span.left, span.right))
+        left, right = (side.args[-1] for side in sides)
+        goals = (side for goal in self.problem.target.steps for side in (goal.left, goal.right))
+        is_goal = self.session.is_goal(replace(span, left=left, right=right))
+        return is_goal or text(left.bare()) in map(text, goals)
 
     def close(self) -> bool:
         """Write the goal below the proof, and say whether it follows from the steps above."""
-        line = max(step.line for step in self.outcomes)
-        goals = tuple(
-            replace(goal, line=line, offered=self.proof.lemmas) for goal in self.problem.target.steps
-        )
-        closing = Statement("claim", line, steps=goals)
+        line, goals = max(step.line for step in self.outcomes), self.problem.target.steps
+        return self._close(*(replace(goal, line=line, offered=self.proof.lemmas) for goal in goals))
+
+    def _close(self, *steps: Step, even_if_false: bool = False) -> bool:
+        closing = Statement("claim", steps[0].line, steps=steps)
         self._chain(closing)
-        follows = all(goal in self.session.proved for goal in goals)
-        if follows:
+        follows = all(step in self.session.proved for step in steps)
+        if follows or even_if_false:
             self.chains.append(closing)
             self.closing = closing
         return follows
@@ -124,7 +115,7 @@ class Judge:
             is_open = self.outcomes[step].status == "undecided" and step not in self.misread
             if is_open and any(other not in chain.steps for other in since):
                 outcome = self._proved(step, chain)
-                if step in self.session.proved:
+                if outcome.status == "proved":
                     self.outcomes[step] = outcome
                     self.session.finish(chain)
 
@@ -140,14 +131,8 @@ class Judge:
             return True
         if ending and all(self._is_consequence(step) for step in ending):
             return concluded
-        closing = Statement("claim", result.line, steps=(result,))
-        self._chain(closing)
-        is_right = result in self.session.proved
         # A value that ends a step has had its verdict there, and may be about something else.
-        if is_right or not ending:
-            self.chains.append(closing)
-            self.closing = closing
-        return is_right
+        return self._close(result, even_if_false=not ending)
 
     def _is_consequence(self, step: Step) -> bool:
         """Whether a step only follows from setting a derivative to 0, and does not say what it is."""
@@ -187,13 +172,12 @@ class Judge:
 
     def _proved(self, step: Step, chain: Statement) -> Judgement:
         try:
-            uses = self.session.prove(step, chain.label or f"line {step.line}")
+            return Judgement("proved", uses=self.session.prove(step, chain.label or f"line {step.line}"))
         except NotCited as advice:
             self._uncited.add(step)
             return Judgement("undecided", str(advice))
         except NotProved as advice:
             return Judgement("undecided", f"may be true, but the checker cannot see why. {advice}")
-        return Judgement("proved", uses=uses)
 
     @property
     def has_open_line(self) -> bool:

@@ -1,20 +1,20 @@
 """One proof in progress: the givens assumed, each step proved in turn, and what it leaves for the next."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import replace
 from itertools import groupby, islice, product
 
+from mclib.proofs.kernel.indices import Index, assignments, written_out
 from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.ring import DivisionByZero
 from mclib.proofs.kernel.rules import Fact, Refused
-from mclib.proofs.kernel.terms import Index, assignments, multiple_of, written_out
+from mclib.proofs.kernel.terms import multiple_of
 from mclib.proofs.kernel.unfolding import Bindings, Term, difference, instances
 from mclib.proofs.likeness import Likeness, shape, without_padding
 from mclib.proofs.limits import PROOF_WORK, STEP_WORK, Budget, Invalid, OutOfWork
 from mclib.proofs.printing import text
 from mclib.proofs.search.citing import Citations
-from mclib.proofs.search.examples import Example
 from mclib.proofs.search.prover import Prover
 from mclib.proofs.search.structure import subterms
 from mclib.proofs.splitting import SOME, Known, holds_in_all_cases, tests_in
@@ -76,12 +76,10 @@ def maybe_undefined(error: MaybeUndefined) -> str:
 
 
 class Session:
-    def __init__(
-        self, problem: Problem, budget: Budget | None = None, examples: Sequence[Example] = ()
-    ) -> None:
+    def __init__(self, problem: Problem, budget: Budget | None = None) -> None:
         self.problem = problem
         self.budget = budget or Budget(PROOF_WORK, STEP_WORK)
-        self.prover = Prover(self.budget, examples)
+        self.prover = Prover(self.budget)
         # Completing the square is the idea of many an inequality, so the bare goal is not given that help.
         self.prover.signs.completes_squares = all(goal.relation == "=" for goal in problem.target.steps)
         labels = (s for s in problem.names.values() if s.kind == "var" and not s.shape)

@@ -6,7 +6,7 @@ import re
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any, assert_never
 
-from mclib.proofs.kernel.terms import Index
+from mclib.proofs.kernel.indices import Index
 from mclib.proofs.kernel.unfolding import Term, Unfolder
 from mclib.proofs.limits import STEP_WORK, Budget, Invalid, OutOfWork
 from mclib.proofs.reading import parser

@@ -4,7 +4,7 @@ import pytest
 
 from mclib.proofs import check
 from mclib.proofs.reading import parser
-from mclib.proofs.search.examples import Example, Examples
+from mclib.proofs.search.examples import Examples
 from mclib.proofs.session import Session
 from tests.proofs.corpus import problem_of
 
@@ -13,7 +13,9 @@ def is_ruled_out(expression, relation, x):
     problem = problem_of("index k, j in 1..g\nvar x\ngoal: x = x")
     session = Session(problem)
     poly = session.prover.meaning.of(session.term(parser.parse_expression(expression, problem), {}))
-    return Examples([Example({"g": 3}, {("x", ()): x})], session.budget).rule_out(poly, relation)
+    examples = Examples(session.budget)
+    examples.add({"g": 3}, [(("x", ()), x)])
+    return examples.rule_out(poly, relation)
 
 
 @pytest.mark.parametrize(

@@ -22,7 +22,7 @@ from mclib.proofs.printing import step_text, text
 from mclib.proofs.reading import parser
 from mclib.proofs.refuter import numbers
 from mclib.proofs.refuter.counterexamples import Refuter
-from mclib.proofs.search.examples import Example, Sample
+from mclib.proofs.search.examples import Sample
 from mclib.proofs.session import NotProved, Session, cases
 from mclib.proofs.syntax import Node
 from tests.proofs.corpus import ATTEMPTS, problem_of, statements_of
@@ -228,7 +228,7 @@ def compare_normal_forms(seed, count, derivatives=False):
                     exact = world.value(node, {symbol: at[index] for symbol, index in bindings.items()})
                     value, size = value_of(poly, world, problem.names, at)
                     assert abs(value - real(numbers.approximately(exact))) <= 1e-15 * (1 + size), text(node)
-                    rough = Sample(Example(world.sizes, world.rounded()), 0, world.budget).value(poly, at)
+                    rough = Sample(world.sizes, world.rounded(), 0, world.budget).value(poly, at)
                     assert math.isnan(rough) or abs(rough - value) <= 1e-6 * abs(value), text(node)
                     told += not math.isnan(rough)
             compared += 1

@@ -15,15 +15,13 @@ _LEFT_OUT = set(_LONG) - set(_LONG[::3])
 
 @pytest.mark.slow
 @pytest.mark.parametrize(
-    "attempt",
-    sampled(ATTEMPTS, lambda each: each not in _LEFT_OUT),
-    ids=lambda attempt: attempt.name,
+    "attempt", sampled(ATTEMPTS, lambda each: each not in _LEFT_OUT), ids=lambda attempt: attempt.name
 )
 def test_attempt_gets_the_verdict_it_deserves(attempt, monkeypatch):
     if attempt.verdict == "open":
         # The prover gets all its work. The refuter cannot turn this verdict into a pass.
         monkeypatch.setattr(Refuter, "counterexample", lambda *args, **kwargs: None)
-        monkeypatch.setattr(Examples, "points", [])
+        monkeypatch.setattr(Examples, "add", lambda *args: None)
     report = check(attempt.problem, attempt.proof)
     assert attempt.agrees_with(report), report.summary
 

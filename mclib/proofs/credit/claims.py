@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 
-from mclib.proofs.credit.fingerprints import NO_VALUE, ZERO, Fingerprints, gap, is_number, summands_of
+from mclib.proofs.credit.fingerprints import NO_VALUE, ZERO, Fingerprints, gap, summands_of
+from mclib.proofs.refuter.worlds import is_number
 from mclib.proofs.syntax import Node, Problem, Statement, Step, free_indices
 
 

@@ -11,7 +11,7 @@ from random import Random
 
 from mclib.proofs.limits import FINGERPRINT_WORK, Budget, Invalid, OutOfWork
 from mclib.proofs.refuter.numbers import Exact, Undefined, Unknown, approximately
-from mclib.proofs.refuter.worlds import World
+from mclib.proofs.refuter.worlds import World, is_number
 from mclib.proofs.syntax import MATRIX_OPS, Node, Problem, reachable, substituted
 
 ZERO, NO_VALUE = "0", ""
@@ -34,11 +34,6 @@ def _unfolded(node: Node) -> Node | None:
         with suppress(Invalid):
             return substituted(symbol.body, dict(zip(symbol.params, node.args, strict=True)))
     return None
-
-
-def is_number(node: Node) -> bool:
-    """Whether an expression is written with numbers and sizes alone."""
-    return all(part.symbol is None or part.symbol.kind == "size" for part in node.walk())
 
 
 class Fingerprints:

@@ -1,61 +1,31 @@
 """The normal form of indicators, logarithms, exponentials and sums, and rewriting by known equations."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from functools import cache
 from itertools import combinations, count
 
+from mclib.proofs.kernel.indices import Index, Indices, Renaming, written_out
 from mclib.proofs.kernel.ring import DivisionByZero, Holds, Ring, prime_factors
-from mclib.proofs.kernel.terms import (
-    ONE,
-    ZERO,
-    Atom,
-    Index,
-    Indices,
-    Monomial,
-    Poly,
-    Rational,
-    Renaming,
-    assignments,
-    constant,
-    linear,
-    merged,
-    plus,
-    without,
-    written_out,
-)
+from mclib.proofs.kernel.terms import ONE, ZERO, Atom, Monomial, Poly, Rational, merged, without
 from mclib.proofs.limits import Budget
 from mclib.proofs.syntax import Range
-
-
-@dataclass(frozen=True)
-class Rewrite:
-    """`atom` equals `value`, for all values of its indices."""
-
-    atom: Atom
-    value: Poly
-
-    def match(self, atom: Atom) -> Renaming | None:
-        if (atom.kind, atom.name, atom.height) != (self.atom.kind, self.atom.name, self.atom.height):
-            return None
-        choices = assignments(self.atom.poly.variables, atom.parts)
-        return next((choice for choice in choices if self.atom.renamed(choice) == atom), None)
-
-    def is_in(self, poly: Poly) -> bool:
-        return any(self.match(atom) is not None for atom in poly.deep_atoms)
 
 
 class Algebra(Ring):
     def __init__(self, budget: Budget, holds: Holds) -> None:
         super().__init__(budget, holds)
-        self.rewrites: list[Rewrite] = []
+        self.rewrites: dict[Atom, Poly] = {}  # the value of an atom, for all values of its indices
         self._counter = count()
-        self._rebuilt: dict[tuple, Poly] = {}
-        self._closed: dict[tuple, Poly] = {}
+        self._remade, self._summed = cache(self._remake), cache(self._total)
 
     def forget(self) -> None:
-        super().forget()
-        self._rebuilt.clear()
-        self._closed.clear()
+        """Drop results that more knowledge could improve."""
+        for results in (self.tidy, self.factor, self._remade, self._summed):
+            results.cache_clear()
+
+    def use(self, rewrites: dict[Atom, Poly]) -> None:
+        self.rewrites = rewrites
+        self.forget()
 
     def fresh(self, values: Range) -> Index:
         return Index("var", f"~{next(self._counter):07}", values)
@@ -65,9 +35,9 @@ class Algebra(Ring):
 
     def _atom(self, atom: Atom) -> Poly:
         self.budget.spend(2 + len(atom) // 40 * max(1, len(atom.bound)) ** 3)
-        for rewrite in self.rewrites:
-            if (mapping := rewrite.match(atom)) is not None:
-                return self.substitute(rewrite.value, mapping)
+        for pattern, value in self.rewrites.items():
+            if (mapping := pattern.match(atom)) is not None:
+                return self.substitute(value, mapping)
         return atom.poly
 
     # Integer terms. One with a short literal range is always split into its cases.
@@ -82,15 +52,17 @@ class Algebra(Ring):
 
     def number(self, index: Index) -> Poly:
         if index.kind == "const":
-            return constant(index.values.low)
+            return Poly.constant(index.values.low)
         if written_out(index.values):
             return self._each(index, self.number)
         return self._atom(Atom("number", at=(index,)))
 
     def length(self, values: Range) -> Poly:
         high = values.high
-        end = self.number(Index("size", high, Range(1, high))) if isinstance(high, str) else constant(high)
-        return end + constant(1 - values.low)
+        end = (
+            self.number(Index("size", high, Range(1, high))) if isinstance(high, str) else Poly.constant(high)
+        )
+        return end + Poly.constant(1 - values.low)
 
     def delta(self, a: Index, b: Index) -> Poly:
         a, b = sorted((a, b))
@@ -101,20 +73,21 @@ class Algebra(Ring):
             if value < low or (isinstance(high, int) and value > high):
                 return ZERO
             if value == low and (cases := written_out(b.values)):
-                return ONE - plus(self.delta(other, b) for other in cases[1:])
-        elif written_out(a.values):
-            return self._each(a, lambda v: self.delta(v, b))
-        elif written_out(b.values):
-            return self._each(b, lambda v: self.delta(v, a))
+                return ONE - Poly.sum(self.delta(case, b) for case in cases[1:])
+        elif written_out(a.values) or written_out(b.values):
+            short, other = (a, b) if written_out(a.values) else (b, a)
+            return self._each(short, lambda v: self.delta(v, other))
         return self._atom(Atom("delta", at=(a, b)))
 
     def _each(self, index: Index, value: Callable[..., Poly]) -> Poly:
-        return plus(self.times(self.delta(case, index), value(case)) for case in written_out(index.values))
+        return Poly.sum(
+            self.times(self.delta(case, index), value(case)) for case in written_out(index.values)
+        )
 
     def branches(self, poly: Poly, delta: Atom) -> tuple[Poly, Poly]:
         """What `poly` comes to where the indicator is 1, and where it is 0."""
         where_true = self.times(delta.poly, poly).items()
-        if_true = linear((c, Poly({tuple(f for f in m if f[0] != delta): 1})) for m, c in where_true)
+        if_true = Poly.linear((c, Poly({tuple(f for f in m if f[0] != delta): 1})) for m, c in where_true)
         return if_true, poly.split(delta)[1]
 
     def either(self, delta: Atom, if_true: Poly, if_false: Poly) -> Poly:
@@ -146,7 +119,7 @@ class Algebra(Ring):
         coefficient, monomial = self.factor(poly)
         if not coefficient:
             raise DivisionByZero
-        return linear(
+        return Poly.linear(
             (e, atom.inner if atom.kind == "exp" else self._atom(Atom("log", atom.contents)))
             for atom, e in (*prime_factors(coefficient), *monomial)
         )
@@ -224,24 +197,17 @@ class Algebra(Ring):
         return self._rebuild(poly, {}, True)
 
     def _rebuild(self, poly: Poly, mapping: Renaming, always: bool) -> Poly:
-        terms = []
+        terms, pairs = [], sorted(mapping.items())
         for monomial, coefficient in poly.items():
             self.budget.spend(1 + len(monomial))
             changed = [f for f in monomial if always or not f[0].parts.isdisjoint(mapping)]
             kept = Poly({tuple(f for f in monomial if f not in changed): 1})
-            factors = [self._rebuild_factor(atom, e, mapping, always) for atom, e in changed]
+            factors = [self._remade(a, e, always, *[p for p in pairs if p[0] in a.parts]) for a, e in changed]
             terms.append((coefficient, self.product([kept, *factors])))
-        return linear(terms)
+        return Poly.linear(terms)
 
-    def _rebuild_factor(self, atom: Atom, e: Rational, mapping: Renaming, always: bool) -> Poly:
-        mapping = {old: new for old, new in mapping.items() if old in atom.parts}
-        key = (atom, e, always, *sorted(mapping.items()))
-        if key not in self._rebuilt:
-            self._rebuilt[key] = self._remade(atom, e, mapping, always)
-        return self._rebuilt[key]
-
-    def _remade(self, like: Atom, e: Rational, mapping: Renaming, always: bool) -> Poly:
-        bound = self.fresh_for(like)
+    def _remake(self, like: Atom, e: Rational, always: bool, *pairs: tuple[Index, Index]) -> Poly:
+        mapping, bound = dict(pairs), self.fresh_for(like)
         inside = mapping | dict(zip(like.bound, bound, strict=True))
         polys = [self._rebuild(poly, inside, always) for poly in like.polys]
         indices = tuple(index.replaced(mapping) for index in like.indices)
@@ -266,13 +232,7 @@ class Algebra(Ring):
     # Sums. Nested sums become one sum over several indices, which then splits into independent parts.
 
     def total(self, bound: Indices, poly: Poly) -> Poly:
-        terms = []
-        for monomial, coefficient in poly.items():
-            if (bound, monomial) not in self._closed:
-                self.budget.spend(5 + len(monomial))
-                self._closed[bound, monomial] = self._total(bound, monomial)
-            terms.append((coefficient, self._closed[bound, monomial]))
-        return linear(terms)
+        return Poly.linear([(c, self._summed(bound, monomial)) for monomial, c in poly.items()])
 
     def opened(self, atom: Atom, names: Indices) -> Poly:
         """The body of a sum or a maximum, with these `names` for its indices."""
@@ -283,16 +243,16 @@ class Algebra(Ring):
         return self.times(self.tidy(without(monomial, atom)), self.opened(atom, names))
 
     def _total(self, bound: Indices, monomial: Monomial) -> Poly:
+        self.budget.spend(5 + len(monomial))
         for atom, exponent in monomial:
             if atom.kind == "sum" and exponent > 0 and not atom.parts.isdisjoint(bound):
                 names = self.fresh_for(atom)
                 return self.total(bound + names, self._summand(monomial, atom, names))
-        for atom, _ in monomial:
-            if atom.kind == "delta":
-                for index, value in (atom.indices[::-1], atom.indices):
-                    if index in bound and index not in value.parts and value.values.within(index.values):
-                        others = tuple(other for other in bound if other != index)
-                        return self.total(others, self.substitute(Poly({monomial: 1}), {index: value}))
+        for a, b in (atom.indices for atom, _ in monomial if atom.kind == "delta"):
+            for index, value in ((b, a), (a, b)):
+                if index in bound and index not in value.parts and value.values.within(index.values):
+                    others = tuple(other for other in bound if other != index)
+                    return self.total(others, self.substitute(Poly({monomial: 1}), {index: value}))
         factors = [Poly({tuple(f for f in monomial if f[0].parts.isdisjoint(bound)): 1})]
         for group in _connected(bound, monomial):
             body = tuple(f for f in monomial if not f[0].parts.isdisjoint(group))
@@ -301,7 +261,7 @@ class Algebra(Ring):
 
     def _connected_sum(self, bound: Indices, body: Monomial) -> Poly:
         divides = any(atom.kind in ("sum", "base") for atom, _ in body)
-        if divides or any(rewrite.atom.kind == "sum" for rewrite in self.rewrites):
+        if divides or any(pattern.kind == "sum" for pattern in self.rewrites):
             for first in [part for size in (1, 2) if size < len(bound) for part in combinations(bound, size)]:
                 if (simpler := self._summed_first(first, body)) is not None:
                     return self.total(tuple(index for index in bound if index not in first), simpler)
@@ -355,7 +315,7 @@ class Algebra(Ring):
                 terms.append((coefficient, self._summand(monomial, max(sums, key=len), (index,))))
             else:
                 terms.append((coefficient, self.times(Poly({monomial: 1}), share)))
-        return linear(terms)
+        return Poly.linear(terms)
 
     def is_zero(self, poly: Poly) -> bool:
         """Whether `poly` is zero by algebra alone: at once, or over a common denominator."""

@@ -4,9 +4,10 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
 
+from mclib.proofs.kernel.indices import Indices, unused, written_out
 from mclib.proofs.kernel.meaning import Meaning
 from mclib.proofs.kernel.rules import Fact, Kernel, derived, entries, need
-from mclib.proofs.kernel.terms import ONE, ZERO, Indices, Poly, plus, unused, written_out
+from mclib.proofs.kernel.terms import ONE, ZERO, Poly
 from mclib.proofs.kernel.unfolding import (
     Application,
     Array,
@@ -33,26 +34,23 @@ def log_bound(kernel: Kernel, x: Fact) -> Fact:
     return _cited("log_bound", x.poly - (ONE + kernel.log(x)), x)
 
 
-@dataclass(frozen=True)
 class Tangent:
-    """The bound at x = b/a, multiplied by a: `gap` is not negative, and is 0 only where `apart` is 0."""
+    """a log(b) - a log(a) <= b - a for a, b >= 0, with equality only where a = b.
 
-    gap: Fact
-    apart: Poly
+    It is the bound at x = b/a, multiplied by a. At a = 0 it reads 0 <= b, so it holds there too.
+    """
 
-    def strict(self, kernel: Kernel, differ: Fact) -> Fact:
-        return derived(self.gap.poly, ">", self.gap, kernel.restate(differ, self.apart, "!="))
+    def __init__(self, meaning: Meaning, a: Term, b: Term) -> None:
+        signs = [meaning.proof_of(side, ">=") for side in (a, b)]
+        logs = difference(Term("xlogy", (a, b)), Term("xlogy", (a, a)))
+        self.gap = _cited("log_bound", meaning.of(difference(difference(b, a), logs)), *signs)
+        self._kernel, self._apart = meaning.kernel, meaning.of(difference(b, a))
 
-    def touching(self, kernel: Kernel, closed: Fact) -> Fact:
-        return derived(self.apart, "=", self.gap, kernel.restate(closed, -self.gap.poly, ">="))
+    def strict(self, differ: Fact) -> Fact:
+        return derived(self.gap.poly, ">", self.gap, self._kernel.restate(differ, self._apart, "!="))
 
-
-def tangent(meaning: Meaning, a: Term, b: Term) -> Tangent:
-    """a log(b) - a log(a) <= b - a for a, b >= 0. At a = 0 it reads 0 <= b, so it holds there too."""
-    signs = [meaning.proof_of(side, ">=") for side in (a, b)]
-    logs = difference(Term("xlogy", (a, b)), Term("xlogy", (a, a)))
-    gap = _cited("log_bound", meaning.of(difference(difference(b, a), logs)), *signs)
-    return Tangent(gap, meaning.of(difference(b, a)))
+    def touching(self, closed: Fact) -> Fact:
+        return derived(self._apart, "=", self.gap, self._kernel.restate(closed, -self.gap.poly, ">="))
 
 
 @dataclass(frozen=True)
@@ -66,11 +64,11 @@ class Weighted:
 
 
 def _mass(kernel: Kernel, points: list[Weighted]) -> Poly:
-    return plus(kernel.total(point.bound, point.weight).poly for point in points)
+    return Poly.sum(kernel.total(point.bound, point.weight).poly for point in points)
 
 
 def _sum(kernel: Kernel, points: list[Weighted], function: Callable[[Weighted], Poly]) -> Poly:
-    return plus(
+    return Poly.sum(
         kernel.algebra.total(p.bound, kernel.algebra.times(p.weight.poly, function(p))) for p in points
     )
 
@@ -101,7 +99,7 @@ def gibbs(kernel: Kernel, points: list[Weighted]) -> Fact:
     """Gibbs' inequality: the weights are the distribution a, and the values the distribution b."""
     premises = _premises(kernel, points, positive=True)
     kernel.zero(_mass(kernel, points) - ONE)
-    kernel.zero(plus(kernel.algebra.total(point.bound, point.value) for point in points) - ONE)
+    kernel.zero(Poly.sum(kernel.algebra.total(point.bound, point.value) for point in points) - ONE)
     divergence = _sum(kernel, points, lambda p: kernel.log(p.weight) - kernel.algebra.log(p.value))
     return _cited("gibbs", divergence, *premises)
 

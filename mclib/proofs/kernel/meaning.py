@@ -2,40 +2,41 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import assert_never
 
 from mclib.proofs.kernel.ring import DivisionByZero
 from mclib.proofs.kernel.rules import Fact, Kernel
-from mclib.proofs.kernel.terms import ONE, ZERO, Atom, Poly, constant, linear, plus
+from mclib.proofs.kernel.terms import ONE, ZERO, Atom, Poly
 from mclib.proofs.kernel.unfolding import Term
 
 Prove = Callable[[Term, str], Fact | None]  # a search for `term relation 0`
 
 
+@dataclass(eq=False)
 class MaybeUndefined(Exception):
-    """`term` is defined only if `part relation 0`, which was not proved."""
+    """`term` is defined only if a part of it has this `relation` to 0, which was not proved."""
 
-    def __init__(self, term: Term, part: Term, relation: str) -> None:
-        super().__init__(relation)
-        self.term, self.part, self.relation = term, part, relation
+    term: Term
+    relation: str
 
 
 class Meaning:
     def __init__(self, kernel: Kernel, prove: Prove) -> None:
         self.kernel, self.algebra, self._prove = kernel, kernel.algebra, prove
-        self._known: dict[Term, Poly] = {}
+        self.of = cache(self._normal_form)
 
     def forget(self) -> None:
-        self._known.clear()
+        self.of.cache_clear()
         self.algebra.forget()
 
-    def of(self, term: Term) -> Poly:
-        if term not in self._known:
-            self.algebra.budget.spend()
-            self._known[term] = self._of(term, [self.of(arg) for arg in term.args])
-            self.algebra.vouch(self._known[term])
-        return self._known[term]
+    def _normal_form(self, term: Term) -> Poly:
+        self.algebra.budget.spend()
+        poly = self._of(term, list(map(self.of, term.args)))
+        self.algebra.vouch(poly)
+        return poly
 
     def shown(self, term: Term, relation: str) -> Fact | None:
         fact = self._prove(term, relation)
@@ -47,13 +48,13 @@ class Meaning:
 
     def _require(self, term: Term, part: Term, relation: str) -> None:
         if not self.shown(part, relation):
-            raise MaybeUndefined(term, part, relation)
+            raise MaybeUndefined(term, relation)
 
     def _of(self, term: Term, args: list[Poly]) -> Poly:
         algebra = self.algebra
         match term.op:
             case "num":
-                return constant(term.value)
+                return Poly.constant(term.value)
             case "entry":
                 return algebra.entry(term.name, term.indices, *args)
             case "number":
@@ -65,14 +66,15 @@ class Meaning:
             case "ref" | "point" | "guard":
                 return args[0]
             case "add":
-                return plus(args)
+                return Poly.sum(args)
             case "neg":
                 return -args[0]
             case "mul":
                 return algebra.product(args)
             case "div":
                 self._require(term, term.args[1], "!=")
-                return algebra.times(args[0], self._inverse(term.args[1]))
+                inverse = algebra.product(algebra.raised(poly, -e) for poly, e in self._factors(term.args[1]))
+                return algebra.times(args[0], inverse)
             case "exp":
                 return algebra.exp(args[0])
             case "log":
@@ -89,11 +91,11 @@ class Meaning:
                 return algebra.big_product(term.indices[0], args[0])
             case "max":
                 return algebra.maximum(term.indices[0], args[0])
+            case "xlogy" if self.shown(term.args[1], ">"):
+                return algebra.times(args[0], self._log(term.args[1]))
             case "xlogy":
-                if self.shown(term.args[1], ">"):
-                    return algebra.times(args[0], self._log(term.args[1]))
                 if not self._supports(args[1], args[0]):
-                    raise MaybeUndefined(term, term.args[1], ">")
+                    raise MaybeUndefined(term, ">")
                 return algebra.times(args[0], algebra.log0(args[1]))
             case "pow":
                 return self._power(term, *args)
@@ -145,11 +147,8 @@ class Meaning:
         else:
             yield self.of(term), exponent
 
-    def _inverse(self, term: Term) -> Poly:
-        return self.algebra.product(self.algebra.raised(poly, -e) for poly, e in self._factors(term))
-
     def _log(self, term: Term) -> Poly:
-        return linear((e, self.algebra.log(poly)) for poly, e in self._factors(term))
+        return Poly.linear((e, self.algebra.log(poly)) for poly, e in self._factors(term))
 
     def _power(self, term: Term, base: Poly, exponent: Poly) -> Poly:
         """A negative base takes only whole exponents, and a zero base only positive ones."""
@@ -167,4 +166,4 @@ class Meaning:
             return algebra.by_cases(lambda case: algebra.general_power(base, case), exponent)
         if (whole or self.shown(base_term, ">=")) and self.shown(exponent_term, ">"):
             return algebra.general_power(base, exponent)
-        raise MaybeUndefined(term, base_term, ">")
+        raise MaybeUndefined(term, ">")

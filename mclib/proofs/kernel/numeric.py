@@ -5,7 +5,7 @@ from math import prod
 
 from mpmath.ctx_iv import MPIntervalContext, ivmpf
 
-from mclib.proofs.kernel.terms import Atom, Poly, Rational, magnitude
+from mclib.proofs.kernel.terms import Atom, Poly, Rational
 from mclib.proofs.limits import Budget
 
 _IV = MPIntervalContext()  # our own, since other code may change the precision of `mpmath.iv`
@@ -43,7 +43,7 @@ def _factor(atom: Atom, exponent: Rational) -> ivmpf:
         if abs(value).b > _MAX_EXPONENT:
             raise OverflowError
         return _IV.exp(value)
-    if magnitude(exponent) > _MAX_EXPONENT:
+    if not -_MAX_EXPONENT <= exponent <= _MAX_EXPONENT:
         raise OverflowError
     return _away_from_zero(value) ** int(exponent)
 

@@ -8,26 +8,12 @@ is checked with `defined`.
 
 from collections.abc import Callable, Iterable
 from fractions import Fraction
-from functools import reduce
+from functools import cache, reduce
 from math import comb, floor, prod
 
-from mclib.proofs.factoring import propose_factors, propose_primes
-from mclib.proofs.kernel.terms import (
-    ONE,
-    ZERO,
-    Atom,
-    Index,
-    Monomial,
-    Poly,
-    Rational,
-    Renaming,
-    constant,
-    content_of,
-    exact,
-    linear,
-    merged,
-    ratio,
-)
+from mclib.proofs.factoring import content_of, propose_factors, propose_primes
+from mclib.proofs.kernel.indices import Renaming
+from mclib.proofs.kernel.terms import ONE, ZERO, Atom, Monomial, Poly, Rational, exact, merged, ratio
 from mclib.proofs.limits import MAX_BITS, Budget, OutOfWork
 
 Holds = Callable[[Poly, str], bool]  # whether `poly relation 0` has been proved
@@ -39,16 +25,9 @@ class DivisionByZero(Exception):
 
 class Ring:
     def __init__(self, budget: Budget, holds: Holds) -> None:
-        self.budget = budget
-        self.holds = holds
+        self.budget, self.holds = budget, holds
+        self.tidy, self.factor = cache(self._tidy), cache(self._factor)
         self._vouched: set[tuple[Atom, bool]] = set()
-        self._tidied: dict[Monomial, Poly] = {}
-        self._factored: dict[Poly, tuple[Rational, Monomial]] = {}
-
-    def forget(self) -> None:
-        """Drop results that more knowledge could improve."""
-        self._tidied.clear()
-        self._factored.clear()
 
     def substitute(self, poly: Poly, mapping: Renaming) -> Poly:
         raise NotImplementedError
@@ -57,10 +36,8 @@ class Ring:
         self.budget.spend(2 * len(a) * len(b))
         if ONE in (a, b):
             return a if b == ONE else b
-        if len(a) == len(b) == 1:
-            ((m, c),), ((n, d),) = a.items(), b.items()
-            return self.tidy(merged(m, n)).scaled(c * d)
-        return linear([(c * d, self.tidy(merged(m, n))) for m, c in a.items() for n, d in b.items()])
+        terms = [(c * d, self.tidy(merged(m, n))) for m, c in a.items() for n, d in b.items()]
+        return terms[0][1].scaled(terms[0][0]) if len(terms) == 1 else Poly.linear(terms)
 
     def product(self, polys: Iterable[Poly]) -> Poly:
         return reduce(self.times, polys, ONE)
@@ -79,14 +56,9 @@ class Ring:
         weight = 1 if coefficient == 1 else Fraction(coefficient) ** exponent
         return self.tidy(merged((), monomial, exponent)).scaled(weight)
 
-    def tidy(self, monomial: Monomial) -> Poly:
+    def _tidy(self, monomial: Monomial) -> Poly:
         """The normal form of a product of atoms."""
-        if (poly := self._tidied.get(monomial)) is None:
-            self.budget.spend(1 + len(monomial))
-            poly = self._tidied[monomial] = self._rewritten(monomial)
-        return poly
-
-    def _rewritten(self, monomial: Monomial) -> Poly:
+        self.budget.spend(1 + len(monomial))
         rules = {"delta": self._under_indicator, "abs": self._whole_part, "base": self._opened_base}
         for position, (atom, exponent) in enumerate(monomial):
             if rule := rules.get(atom.kind):
@@ -105,18 +77,14 @@ class Ring:
     def _under_indicator(self, delta: Atom, exponent: Rational, rest: Monomial) -> Poly | None:
         """[a = b]^2 is [a = b], and beside it b may be replaced by a."""
         keep, drop = delta.indices
-        for factor in rest if keep.values.within(drop.values) else ():
-            if drop in factor[0].parts and (new := self._replaced(factor, drop, keep)) is not None:
+        for factor in (f for f in rest if drop in f[0].parts and keep.values.within(drop.values)):
+            try:
+                new = self.substitute(Poly({(factor,): 1}), {drop: keep})
+            except DivisionByZero:
+                continue
+            if drop.kind == "var" or self.defined(new):  # 1/N[y[i]] is defined, but 1/N[k] may not be
                 return self.times(self.tidy(merged(merged(rest, (factor,), -1), ((delta, 1),))), new)
         return None if exponent == 1 else self.tidy(merged(rest, ((delta, 1),)))
-
-    def _replaced(self, factor: tuple[Atom, Rational], old: Index, new: Index) -> Poly | None:
-        """`factor` with `new` for `old`, if that stays defined: 1/N[y[i]] is, but 1/N[k] may not be."""
-        try:
-            result = self.substitute(Poly({(factor,): 1}), {old: new})
-        except DivisionByZero:
-            return None
-        return result if old.kind == "var" or self.defined(result) else None
 
     def defined(self, poly: Poly) -> bool:
         """Whether all the denominators and logarithms in `poly` are known to be nonzero."""
@@ -139,10 +107,10 @@ class Ring:
         for atom, e in {factor for monomial in poly for factor in monomial}:
             if e.denominator > 1 and atom.kind not in ("exp", "abs"):
                 return False
-            if (atom, e < 0) not in self._vouched and (atom, True) not in self._vouched:
-                if not self.defined(Poly({((atom, e),): 1})):
-                    return False
-                self._vouched.add((atom, e < 0))
+            is_vouched = (atom, e < 0) in self._vouched or (atom, True) in self._vouched
+            if not (is_vouched or self.defined(Poly({((atom, e),): 1}))):
+                return False
+            self._vouched.add((atom, e < 0))
         return True
 
     def _whole_part(self, atom: Atom, exponent: Rational, rest: Monomial) -> Poly | None:
@@ -177,7 +145,7 @@ class Ring:
         terms: list[tuple[Rational, Monomial]] = [(1, merged(quotient, ((base, exponent + 1),)))]
         remainder = merged(quotient, ((base, exponent),))
         terms += [(-c, merged(remainder, monomial)) for monomial, c in divisor.items() if monomial != pivot]
-        return linear((ratio(c, divisor[pivot]), self.tidy(monomial)) for c, monomial in terms)
+        return Poly.linear((ratio(c, divisor[pivot]), self.tidy(monomial)) for c, monomial in terms)
 
     def over_denominator(self, poly: Poly) -> tuple[Monomial, Poly]:
         """`poly` as a common factor, which takes all denominators, times what is left."""
@@ -186,7 +154,7 @@ class Ring:
         common = tuple((atom, exponent) for atom, exponent in lowest if exponent)
         if not common:
             return (), poly
-        left = linear((c, self.tidy(merged(monomial, common, -1))) for monomial, c in poly.items())
+        left = Poly.linear((c, self.tidy(merged(monomial, common, -1))) for monomial, c in poly.items())
         more, left = self.over_denominator(left)
         return merged(common, more), left
 
@@ -200,17 +168,15 @@ class Ring:
             terms.append(
                 (coefficient, self.product([Poly({merged(monomial, tuple(huge), -1): 1}), *factors]))
             )
-        return linear(terms)
+        return Poly.linear(terms)
 
-    def factor(self, poly: Poly) -> tuple[Rational, Monomial]:
+    def _factor(self, poly: Poly) -> tuple[Rational, Monomial]:
         """`poly` as a number times a product of atoms, each factor with several terms being a `base`."""
         if len(poly) <= 1:
             return next(((c, monomial) for monomial, c in poly.items()), (0, ()))
-        if (known := self._factored.get(poly)) is None:
-            common, left = self.over_denominator(poly)
-            coefficient, monomial = self.factor(left) if len(left) <= 1 else self._irreducible_factors(left)
-            known = self._factored[poly] = coefficient, merged(common, monomial)
-        return known
+        common, left = self.over_denominator(poly)
+        coefficient, monomial = self._factor(left) if len(left) <= 1 else self._irreducible_factors(left)
+        return coefficient, merged(common, monomial)
 
     def _irreducible_factors(self, poly: Poly) -> tuple[Rational, Monomial]:
         factors = propose_factors(poly, self.budget)
@@ -229,9 +195,9 @@ class Ring:
     def absolute_power(self, poly: Poly, exponent: Rational) -> Poly:
         """|poly| to a rational power."""
         coefficient, monomial = self.factor(poly)
+        if not coefficient and exponent <= 0:
+            raise DivisionByZero
         if not coefficient:
-            if exponent <= 0:
-                raise DivisionByZero
             return ZERO
         result: Monomial = ()
         for atom, e in (*prime_factors(coefficient), *monomial):
@@ -247,7 +213,7 @@ def prime_factors(value: Rational) -> Monomial:
         factors = propose_primes(number)
         for prime, exponent in factors if prod(p**e for p, e in factors) == number else [(number, 1)]:
             found[prime] = found.get(prime, 0) + sign * exponent
-    return tuple((Atom("abs", constant(prime)), exponent) for prime, exponent in found.items())
+    return tuple((Atom("abs", Poly.constant(prime)), exponent) for prime, exponent in found.items())
 
 
 def _expandable(poly: Poly, exponent: int) -> bool:

@@ -3,21 +3,10 @@
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from mclib.proofs.kernel.algebra import Algebra, Rewrite
+from mclib.proofs.kernel.algebra import Algebra
+from mclib.proofs.kernel.indices import Index, Indices, Renaming
 from mclib.proofs.kernel.numeric import is_positive_constant
-from mclib.proofs.kernel.terms import (
-    ONE,
-    ZERO,
-    Atom,
-    Index,
-    Indices,
-    Poly,
-    Rational,
-    Renaming,
-    constant,
-    linear,
-    magnitude,
-)
+from mclib.proofs.kernel.terms import ONE, ZERO, Atom, Poly, Rational
 from mclib.proofs.limits import Budget
 
 _IMPLIES = {"=": ("=", ">="), ">": (">", ">=", "!="), ">=": (">=",), "!=": ("!=",)}
@@ -52,6 +41,10 @@ def derived(poly: Poly, relation: str, *premises: Fact) -> Fact:
 def entries(poly: Poly) -> set[str]:
     """The names of the real variables in `poly`."""
     return {atom.name for atom in poly.deep_atoms if atom.kind == "entry"}
+
+
+def _occurs(pattern: Atom, poly: Poly) -> bool:
+    return any(pattern.match(atom) is not None for atom in poly.deep_atoms)
 
 
 def _weakest(a: Fact, b: Fact) -> str:
@@ -125,7 +118,7 @@ class Kernel:
         return Fact(self.algebra.exp(poly), ">")
 
     def in_range(self, index: Index) -> tuple[Fact, Fact]:
-        above = self.algebra.number(index) - constant(index.values.low)
+        above = self.algebra.number(index) - Poly.constant(index.values.low)
         return Fact(above, ">="), Fact(self.algebra.length(index.values) - (above + ONE), ">=")
 
     # Combining facts.
@@ -142,11 +135,13 @@ class Kernel:
         need(all(fact.relation == "=" or (weight > 0 and fact.gives(">=")) for weight, fact in terms))
         relations = {fact.relation for _, fact in terms}
         relation = ">" if ">" in relations else ">=" if ">=" in relations else "="
-        return derived(linear((w, fact.poly) for w, fact in terms), relation, *(fact for _, fact in terms))
+        return derived(
+            Poly.linear((w, fact.poly) for w, fact in terms), relation, *(fact for _, fact in terms)
+        )
 
     def scaled(self, fact: Fact, weight: Rational) -> Fact:
         """The multiple by the absolute value of `weight`."""
-        return self.combine([(magnitude(weight), fact)])
+        return self.combine([(max(weight, -weight), fact)])
 
     def times(self, a: Fact, b: Fact) -> Fact:
         relation = "=" if "=" in (a.relation, b.relation) else _weakest(a, b)
@@ -278,23 +273,18 @@ class Kernel:
         algebra = self.algebra
         slope, rest = equation.poly.split(atom)
         need(equation.relation == "=" and set(equation.poly.variables) <= atom.parts)
-        need(not any(map(Rewrite(atom, ZERO).is_in, (slope, rest))))
-        need(slope and algebra.holds(slope, "!="))
-        newest = Rewrite(atom, algebra.times(-rest, algebra.raised(slope, -1)))
-        older, algebra.rewrites = algebra.rewrites, [newest]
-        displaced = []
+        need(not _occurs(atom, slope) and not _occurs(atom, rest) and slope and algebra.holds(slope, "!="))
+        newest = {atom: algebra.times(-rest, algebra.raised(slope, -1))}
+        older, displaced = algebra.rewrites, {}
         try:
-            algebra.forget()
-            for old in older:
-                is_circular = old.is_in(algebra.refreshed(old.value))
-                if is_circular or algebra.refreshed(old.atom.poly) != old.atom.poly:
-                    displaced.append(old)
+            algebra.use(newest)
+            for old, value in older.items():
+                if _occurs(old, algebra.refreshed(value)) or algebra.refreshed(old.poly) != old.poly:
+                    displaced[old] = value
         finally:
-            algebra.rewrites = [*(old for old in older if old not in displaced), newest]
-            algebra.forget()
-        algebra.rewrites = [Rewrite(old.atom, algebra.refreshed(old.value)) for old in algebra.rewrites]
-        algebra.forget()
-        return [Fact(algebra.refreshed(old.atom.poly - old.value), "=") for old in displaced]
+            algebra.use({old: value for old, value in older.items() if old not in displaced} | newest)
+        algebra.use({old: algebra.refreshed(value) for old, value in algebra.rewrites.items()})
+        return [Fact(algebra.refreshed(old.poly - value), "=") for old, value in displaced.items()]
 
     def refreshed(self, fact: Fact) -> Fact:
         return derived(self.algebra.refreshed(fact.poly), fact.relation, fact)

@@ -1,101 +1,26 @@
-"""The data of the normal form: index terms, atoms, and polynomials in atoms.
+"""The data of the normal form: atoms, and polynomials in atoms.
 
-Index terms and atoms are strings that spell out their structure with bound indices numbered. So
+Atoms, like indices, are strings that spell out their structure with bound indices numbered. So
 equality is equality up to renaming, and every order is the same in every process.
 """
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import chain, permutations, product
-from math import gcd, lcm
+from itertools import chain, permutations
 from typing import Any
 
+from mclib.proofs.kernel.indices import Index, Indices, Renaming, assignments, unused
 from mclib.proofs.limits import MAX_BITS, OutOfWork
-from mclib.proofs.syntax import Range
 
-SMALL_RANGE = 12  # a literal range up to this length is written out
 _MAX_SPELLING = 60_000
 _MAX_BOUND = 6
-_RANKS = {"const": 0, "size": 1, "var": 2, "app": 3}
-_NO_PARTS = frozenset["Index"]()
+_NO_PARTS = frozenset[Index]()
 
 Rational = int | Fraction
-Indices = tuple["Index", ...]
-Renaming = dict["Index", "Index"]
 Monomial = tuple[tuple["Atom", Rational], ...]  # sorted, with no zero exponent
-
-
-class Index(str):
-    """An integer: a `const`, a `size`, an index `var`, or the `app` of an integer variable, as y[i]."""
-
-    kind: str
-    name: str
-    values: Range
-    args: Indices
-    rank: int  # above that of its arguments, so replacing greater terms by smaller ones ends
-    parts: frozenset[Index]
-
-    def __new__(cls, kind: str, name: str, values: Range, args: Indices = ()) -> Index:
-        return _index(kind, name, values, args)
-
-    def replaced(self, mapping: Renaming) -> Index:
-        if self in mapping:
-            return mapping[self]
-        if self.parts.isdisjoint(mapping):
-            return self
-        return Index(self.kind, self.name, self.values, tuple(arg.replaced(mapping) for arg in self.args))
-
-
-@lru_cache(maxsize=4096)
-def _index(kind: str, name: str, values: Range, args: Indices) -> Index:
-    rank = max([_RANKS[kind], *(arg.rank + 1 for arg in args)])
-    index = str.__new__(Index, f"{rank:02}{name}@{values}({','.join(args)})")
-    index.kind, index.name, index.values, index.args, index.rank = kind, name, values, args, rank
-    index.parts = frozenset([index]).union(*(arg.parts for arg in args))
-    return index
-
-
-def literal(value: int) -> Index:
-    return Index("const", "", Range(value, value))
-
-
-def written_out(values: Range) -> list[Index]:
-    """The members of a short literal range; nothing for any other range."""
-    if isinstance(values.high, str) or values.high - values.low >= SMALL_RANGE:
-        return []
-    return [literal(value) for value in range(values.low, values.high + 1)]
-
-
-def unused(values: Range, taken: Iterable[Index]) -> Index:
-    """The first index variable over `values` that is not among `taken`."""
-    names = {index.name for index in taken if index.values == values}
-    return Index("var", next(f"#{n}" for n in range(len(names) + 1) if f"#{n}" not in names), values)
-
-
-def names_for(atom: Atom, taken: Iterable[Index] = ()) -> Indices:
-    """Standard names under which to open a sum, which occur neither in it nor among `taken`."""
-    names: Indices = ()
-    for index in atom.bound:
-        names += (unused(index.values, [*atom.parts, *taken, *names]),)
-    return names
-
-
-def assignments(free: list[Index], terms: Iterable[Index]) -> Iterator[Renaming]:
-    """Each way to give the variables `free` values among `terms` that lie in their ranges."""
-    return (dict(zip(free, choice, strict=True)) for choice in choices(free, frozenset(terms)))
-
-
-def choices(free: list[Index], terms: frozenset[Index]) -> Iterator[Indices]:
-    """The values of each of those `assignments`."""
-    return product(*[_inside(index.values, terms) for index in free])
-
-
-@lru_cache(maxsize=1024)
-def _inside(values: Range, terms: frozenset[Index]) -> list[Index]:
-    return sorted(term for term in terms if term.values.within(values))
 
 
 class Atom(str):
@@ -136,6 +61,20 @@ class Atom(str):
     def contents(self) -> Poly:
         """A polynomial with the absolute value of this atom."""
         return self.inner if self.kind in ("base", "abs") else self.poly
+
+    def names(self, taken: Iterable[Index] = ()) -> Indices:
+        """Standard names for its bound indices, which occur neither in it nor among `taken`."""
+        names: Indices = ()
+        for index in self.bound:
+            names += (unused(index.values, [*self.parts, *taken, *names]),)
+        return names
+
+    def match(self, other: Atom) -> Renaming | None:
+        """The values of its index variables at which it is the `other` atom."""
+        if (other.kind, other.name, other.height) != (self.kind, self.name, self.height):
+            return None
+        choices = assignments(sorted(part for part in self.parts if part.kind == "var"), other.parts)
+        return next((choice for choice in choices if self.renamed(choice) == other), None)
 
     def renamed(self, mapping: Renaming) -> str:
         """The spelling of this atom with its free terms replaced."""
@@ -187,14 +126,31 @@ def _spell(kind: str, name: str, indices: Indices, polys: tuple[Poly, ...], mapp
 class Poly(dict[Monomial, Rational]):
     """A polynomial: the coefficient of each monomial, which is never 0. It is not changed once made."""
 
+    @staticmethod
+    def constant(value: Rational) -> Poly:
+        return Poly({(): exact(value)}) if value else ZERO
+
+    @staticmethod
+    def linear(terms: Iterable[tuple[Rational, Poly]]) -> Poly:
+        total: dict[Monomial, Rational] = {}
+        for weight, poly in terms:
+            for monomial, coefficient in poly.items():
+                term = weight if coefficient == 1 else coefficient if weight == 1 else weight * coefficient
+                total[monomial] = total[monomial] + term if monomial in total else term
+        return Poly({monomial: exact(coefficient) for monomial, coefficient in total.items() if coefficient})
+
+    @staticmethod
+    def sum(polys: Iterable[Poly]) -> Poly:
+        return Poly.linear([(1, poly) for poly in polys])
+
     def __hash__(self) -> int:  # type: ignore[override]
         return hash(frozenset(self))
 
     def __add__(self, other: Poly) -> Poly:
-        return linear([(1, self), (1, other)])
+        return Poly.linear([(1, self), (1, other)])
 
     def __sub__(self, other: Poly) -> Poly:
-        return linear([(1, self), (-1, other)])
+        return Poly.linear([(1, self), (-1, other)])
 
     def __neg__(self) -> Poly:
         return Poly({monomial: -c for monomial, c in self.items()})
@@ -225,7 +181,6 @@ class Poly(dict[Monomial, Rational]):
 
     @cached_property
     def kinds(self) -> set[tuple[str, str]]:
-        """The kind and the name of each atom."""
         return {(atom.kind, atom.name) for atom in self.atoms}
 
     def of_kind(self, *kinds: str) -> list[Atom]:
@@ -264,23 +219,6 @@ class Poly(dict[Monomial, Rational]):
 ZERO, ONE = Poly(), Poly({(): 1})
 
 
-def constant(value: Rational) -> Poly:
-    return Poly({(): exact(value)}) if value else ZERO
-
-
-def linear(terms: Iterable[tuple[Rational, Poly]]) -> Poly:
-    total: dict[Monomial, Rational] = {}
-    for weight, poly in terms:
-        for monomial, coefficient in poly.items():
-            term = weight if coefficient == 1 else coefficient if weight == 1 else weight * coefficient
-            total[monomial] = total[monomial] + term if monomial in total else term
-    return Poly({monomial: exact(coefficient) for monomial, coefficient in total.items() if coefficient})
-
-
-def plus(polys: Iterable[Poly]) -> Poly:
-    return linear([(1, poly) for poly in polys])
-
-
 def multiple_of(a: Mapping[Any, Rational], b: Mapping[Any, Rational]) -> Rational:
     """The number c with a = c*b, for two sums given by their coefficients; or 0 if there is none."""
     ratios = {Fraction(a[key], b[key]) for key in a} if a.keys() == b.keys() else set()
@@ -314,16 +252,6 @@ def exact(value: Rational) -> Rational:
 
 def spelled(value: Rational) -> str:
     return "1/1" if value == 1 else f"{value.numerator:x}/{value.denominator:x}"
-
-
-def magnitude(value: Rational) -> Rational:
-    return value if value >= 0 else -value
-
-
-def content_of(coefficients: Collection[Rational], first: Rational) -> Rational:
-    """The divisor that leaves whole coefficients with no common factor, and the `first` of them positive."""
-    size = ratio(gcd(*(c.numerator for c in coefficients)), lcm(*(c.denominator for c in coefficients)))
-    return size if first > 0 else -size
 
 
 def ratio(a: Rational, b: Rational) -> Rational:

@@ -9,10 +9,11 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache
 from itertools import count, product
 from typing import Literal, assert_never
 
-from mclib.proofs.kernel.terms import Index, Indices, literal, unused, written_out
+from mclib.proofs.kernel.indices import Index, Indices, literal, unused, written_out
 from mclib.proofs.limits import Budget
 from mclib.proofs.syntax import Arithmetic, Function, Node, Range, Symbol
 
@@ -106,16 +107,14 @@ class Unfolder:
     def __init__(self, budget: Budget, folded: bool = False) -> None:
         self.budget, self.folded = budget, folded
         self._counter = count()
-        self._calls: dict[Application, Term] = {}
-        self._unfolded: dict[tuple, Term] = {}
+        self.apply, self._unfolded = cache(self._apply), cache(self._unfold)
 
     def unfold(self, node: Node, bindings: Bindings) -> Term:
-        key = (node, *bindings.items())
-        if key not in self._unfolded:
-            free = {part for value in bindings.values() if isinstance(value, Index) for part in value.parts}
-            scope = tuple(sorted(part for part in free if part.kind == "var"))
-            self._unfolded[key] = self._term(node, bindings, scope)
-        return self._unfolded[key]
+        return self._unfolded(node, *bindings.items())
+
+    def _unfold(self, node: Node, *bindings: tuple[Symbol, Value]) -> Term:
+        free = {part for _, value in bindings if isinstance(value, Index) for part in value.parts}
+        return self._term(node, dict(bindings), tuple(sorted(part for part in free if part.kind == "var")))
 
     def _index(self, node: Node, bindings: Bindings) -> Index:
         if node.op == "num":
@@ -208,16 +207,14 @@ class Unfolder:
                 args.append(self._index(arg, bindings) if param.values else self._term(arg, bindings, scope))
         return Application(node.sym, tuple(args), scope)
 
-    def apply(self, call: Application) -> Term:
-        if self.folded and not call.symbol.own:
+    def _apply(self, call: Application) -> Term:
+        symbol = call.symbol
+        if self.folded and not symbol.own:
             return _unknown("", call, ())
-        if call not in self._calls:
-            assert call.symbol.body is not None
-            arguments = dict(zip(call.symbol.params, call.args, strict=True))
-            body = self._term(call.symbol.body, arguments, call.scope)
-            # An argument has to be defined even if the function ignores it.
-            self._calls[call] = Term("ref", (body, *(a for a in call.args if isinstance(a, Term))), call=call)
-        return self._calls[call]
+        assert symbol.body is not None
+        body = self._term(symbol.body, dict(zip(symbol.params, call.args, strict=True)), call.scope)
+        # An argument has to be defined even if the function ignores it.
+        return Term("ref", (body, *(a for a in call.args if isinstance(a, Term))), call=call)
 
     def derivative(self, op: str, call: Application, indices: Indices) -> Term:
         if self.folded:
@@ -248,19 +245,13 @@ class _Derivative:
 
     def __init__(self, mark: str, direction: Indices, budget: Budget) -> None:
         self.mark, self.direction, self.budget = mark, direction, budget
-        self._done: dict[Term, Term] = {}
-
-    def of(self, term: Term) -> Term:
-        if self.mark not in term.marks:
-            return number(0)
-        if term not in self._done:
-            self.budget.spend(2 + len(term.args) ** 2)
-            self._done[term] = self._rule(term)
-        return self._done[term]
+        self.of = cache(self._rule)
 
     def _rule(self, term: Term) -> Term:
-        args = term.args
-        a, source = args[0], term.source
+        if self.mark not in term.marks:
+            return number(0)
+        self.budget.spend(2 + len(term.args) ** 2)
+        args, a, source = term.args, term.args[0], term.source
         match term.op:
             case "num" | "entry" | "number" | "delta":
                 return number(0)

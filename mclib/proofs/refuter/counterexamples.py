@@ -2,48 +2,39 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import replace
 from fractions import Fraction
 from itertools import chain, cycle, islice
 
-from mclib.proofs.limits import REFUTER_STEP_WORK, REFUTER_WORK, SAMPLE_WORK, Budget, OutOfWork
+from mclib.proofs.limits import REFUTER_STEP_WORK, REFUTER_WORK, SAMPLE_WORK, Budget
 from mclib.proofs.printing import text
-from mclib.proofs.refuter.evaluation import Locals
 from mclib.proofs.refuter.numbers import Undefined, Unknown, show, sign
-from mclib.proofs.refuter.sampling import LITERAL_STYLE, Sampler
-from mclib.proofs.refuter.worlds import World
+from mclib.proofs.refuter.sampling import LITERAL_STYLE, Sampler, symbols_of
+from mclib.proofs.refuter.worlds import Locals, World
 from mclib.proofs.syntax import OPPOSITE, Node, Problem, Step, Symbol, numeral, reachable
 
 _WORLDS = 160
 _MAX_STYLES = 60
 _EXAMPLE_ROUNDS = 4
 _AIMED_WORLDS = 8
-_ZERO = numeral(0)
+_Plan = list[tuple[dict[str, int], int]]  # the sizes and the style of each world
 
 
 class Refuter:
-    """`found` is shown each world that is made for all the steps."""
-
     quick_worlds = 12
 
-    def __init__(
-        self,
-        problem: Problem,
-        givens: list[Step],
-        budget: Budget | None = None,
-        found: Callable[[World], object] = lambda world: None,
-    ) -> None:
-        self._found = found
+    def __init__(self, problem: Problem, givens: list[Step], budget: Budget | None = None) -> None:
+        self.found: Callable[[World], object] = lambda world: None  # is shown each of the shared worlds
         self.budget = budget or Budget(REFUTER_WORK, REFUTER_STEP_WORK)
         self.sampler = Sampler(problem, givens, self.budget)
         self._numbers = _numbers(*(side for given in givens for side in (given.left, given.right)))
         self._worlds: list[World] = []
-        self._plan: list[tuple[dict[str, int], int]] | None = None
+        self._plan: _Plan | None = None
 
     def has_example(self) -> bool:
         """Whether some world satisfies the givens. If none does, anything would follow from them."""
         for _ in range(_EXAMPLE_ROUNDS if self.sampler.givens else 0):
-            self.budget.next_step()
-            with suppress(OutOfWork):
+            with self.budget.attempt():
                 return next(self._examples(), None) is not None
         return not self.sampler.givens
 
@@ -53,12 +44,16 @@ class Refuter:
         count = self.quick_worlds * 2 // 3 if step.relation == "=" else self.quick_worlds
         before = self.budget.used
         self.budget.total += SAMPLE_WORK
-        self.budget.next_step()
         found = None
-        with suppress(OutOfWork), self.budget.portion(SAMPLE_WORK):
+        with self.budget.attempt(), self.budget.portion(SAMPLE_WORK):
             found = next((w for w in islice(self._examples(), count) if _failure(w, step)), None)
         self.budget.total -= max(0, SAMPLE_WORK - (self.budget.used - before))
         return found
+
+    def _searched(self, step: Step) -> World | None:
+        with self.budget.attempt():
+            return next((w for w in chain(self._examples(), self._aimed(step)) if _failure(w, step)), None)
+        return None
 
     def passes(self, step: Step) -> bool:
         """Whether the step holds in a few small worlds, which proves nothing."""
@@ -66,22 +61,16 @@ class Refuter:
 
     def counterexample(self, step: Step, quick: bool = False) -> str | None:
         """How the step fails, as the end of a sentence about it; None if no failure turns up."""
-        found = self._sampled(step) if quick else None
-        self.budget.next_step()
-        with suppress(OutOfWork):
-            worlds = () if quick else chain(self._examples(), self._aimed(step))
-            found = next((world for world in worlds if _failure(world, step)), found)
+        found = self._sampled(step) if quick else self._searched(step)
         if found is None:
             return None
-        self.budget.next_step()
-        with suppress(OutOfWork):
+        with self.budget.attempt():
             found = self.sampler.simplified(found, lambda world: _failure(world, step) is not None)
-        self.budget.next_step()
-        with suppress(OutOfWork):
+        with self.budget.attempt():
             return _description(found, step, self.sampler.givens)
         return "is false. A counterexample was found, but it is too large to show."
 
-    def _planned(self, sizes: list[dict[str, int]]) -> list[tuple[dict[str, int], int]]:
+    def _planned(self, sizes: list[dict[str, int]]) -> _Plan:
         """Plan a few worlds of each size, smallest first, and then more of each."""
         styles = min(_MAX_STYLES, max(8, _WORLDS // max(len(sizes), 1))) if self.sampler.variables else 1
         rounds = [range(start, min(start + 4, styles)) for start in range(0, styles, 4)]
@@ -95,33 +84,29 @@ class Refuter:
         while self._plan:
             if world := self.sampler.world(*self._plan.pop(), self._numbers):
                 self._worlds.append(world)
-                self._found(world)
+                self.found(world)
                 yield world
 
     def _aimed(self, step: Step) -> Iterator[World]:
         """Worlds steered to where a denominator vanishes, the sides meet, or the step fails."""
         mentioned = [*_numbers(step.left, step.right), *self._numbers]
-        aims = [Step(part, relation, _ZERO, step.line) for part, relation in _hazards(step.left, step.right)][
-            :8
-        ]
+        aims = list(islice(_hazards(step), 8))
         if step.relation in ("<", ">"):
-            aims.append(Step(step.left, "=", step.right, step.line))
+            aims.append(replace(step, relation="="))
         if step.relation != "=":
-            aims.append(Step(step.left, OPPOSITE[step.relation], step.right, step.line))
+            aims.append(replace(step, relation=OPPOSITE[step.relation]))
         sizes = self.sampler.sizes(mentioned)
-        for attempt in range(_AIMED_WORLDS if sizes and self.sampler.variables else 0):
-            for aim in aims:
-                if world := self.sampler.world(sizes[attempt % len(sizes)], attempt, mentioned, aim):
-                    yield world
-        for size in sizes:
-            if world := self.sampler.world(size, LITERAL_STYLE, mentioned):
+        attempts = range(_AIMED_WORLDS if sizes and self.sampler.variables else 0)
+        plan = [(sizes[attempt % len(sizes)], attempt, aim) for attempt in attempts for aim in aims]
+        for size, style, aim in [*plan, *((size, LITERAL_STYLE, None) for size in sizes)]:
+            if world := self.sampler.world(size, style, mentioned, aim):
                 yield world
 
 
 class _Typical(Refuter):
     """In the smallest worlds a matrix is a number, and most readings agree. These start with larger ones."""
 
-    def _planned(self, sizes: list[dict[str, int]]) -> list[tuple[dict[str, int], int]]:
+    def _planned(self, sizes: list[dict[str, int]]) -> _Plan:
         self.quick_worlds = 6 if self.sampler.size_names else 12
         typical = sorted(sizes, key=lambda each: (1 in each.values(), sum(each.values())))[:2]
         return [*zip(cycle(typical), (2, 3, 6, 0, 7, 4), strict=False), *super()._planned(sizes)]
@@ -145,14 +130,15 @@ def _numbers(*nodes: Node) -> list[Fraction]:
     return list(dict.fromkeys(node.value for node in reachable(*nodes) if node.op == "num"))
 
 
-def _hazards(*nodes: Node) -> Iterator[tuple[Node, str]]:
-    for node in reachable(*nodes):
+def _hazards(step: Step) -> Iterator[Step]:
+    """The conditions under which a part of a step is undefined."""
+    for node in reachable(step.left, step.right):
         if node.op in ("div", "log", "sqrt", "pow"):
             part = node.args[node.op == "div"]
             symbols = [inner.sym for inner in part.walk() if inner.symbol]
             is_safe = node.op == "pow" and node.args[1].op == "num"
             if symbols and not is_safe and all(symbol.kind != "param" for symbol in symbols):
-                yield part, {"div": "=", "sqrt": "<"}.get(node.op, "<=")
+                yield Step(part, {"div": "=", "sqrt": "<"}.get(node.op, "<="), numeral(0), step.line)
 
 
 def _failure(world: World, step: Step) -> tuple[Locals, Undefined | None] | None:
@@ -173,9 +159,8 @@ def _description(world: World, step: Step, givens: list[Step]) -> str:
     assert failure is not None
     local, error = failure
     if error:
-        return "is undefined. " + _within(
-            world, step, givens, local, f"it needs {error}{_culprit(world, step)}."
-        )
+        finding = _within(world, step, givens, local, f"it needs {error}{_culprit(world, step)}.")
+        return f"is undefined. {finding}"
     left, right = world.value(step.left, local), world.value(step.right, local)
     digits = next((n for n in (4, 8, 16) if show(left, n) != show(right, n)), 4)
     sides = f"the left side is {show(left, digits)} and the right side is {show(right, digits)}"
@@ -206,11 +191,10 @@ def _culprit(world: World, step: Step) -> str:
 
 def _within(world: World, step: Step, givens: list[Step], local: Locals, finding: str) -> str:
     """`finding` as a sentence, after the sizes, variables and indices on which the step depends."""
-    used = dict.fromkeys(node.sym for node in reachable(step.left, step.right) if node.symbol)
-    for given in givens:  # with what they are tied to, so that the reader can check the givens too
-        tied = [node.sym for node in reachable(given.left, given.right) if node.symbol]
+    used = symbols_of(step).copy()
+    for tied in map(symbols_of, givens):  # with what they are tied to, so that one can check the givens
         if any(symbol.kind == "var" and symbol in used for symbol in tied):
-            used.update(dict.fromkeys(tied))
+            used |= tied
     ranges = [values for symbol in used for values in (*symbol.shape, symbol.values) if values]
     parts = [f"{name} = {size}" for name, size in world.sizes.items() if any(r.high == name for r in ranges)]
     written = {node.symbol for side in (step.left, step.right) for node in side.walk()}
@@ -224,11 +208,9 @@ def _within(world: World, step: Step, givens: list[Step], local: Locals, finding
 
 
 def _table(world: World, symbol: Symbol, at: tuple[int, ...]) -> str:
-    if len(at) == len(symbol.shape):
-        value = world.entry((symbol, at))
-        return (
-            str(value)
-            if not isinstance(value, tuple) and symbol.kind == "var" and len(str(value)) < 40
-            else show(value)
-        )
-    return f"({', '.join(_table(world, symbol, (*at, n)) for n in world.members(symbol.shape[len(at)]))})"
+    if len(at) < len(symbol.shape):
+        rows = (_table(world, symbol, (*at, n)) for n in world.members(symbol.shape[len(at)]))
+        return f"({', '.join(rows)})"
+    value = world.entry((symbol, at))
+    is_as_drawn = not isinstance(value, tuple) and symbol.kind == "var" and len(str(value)) < 40
+    return str(value) if is_as_drawn else show(value)

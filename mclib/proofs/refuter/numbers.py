@@ -24,9 +24,8 @@ class Unknown(Exception):
     """The arithmetic cannot tell."""
 
 
-class Interval(NamedTuple):
-    low: tuple
-    high: tuple
+class Interval(tuple):
+    """Its two ends, as mpmath's raw floats."""
 
 
 class Dual(NamedTuple):
@@ -48,13 +47,13 @@ def enclosure(x: Real) -> Interval:
 
 @lru_cache(maxsize=4096)
 def _enclosure(numerator: int, denominator: int) -> Interval:
-    return Interval(*(libmp.from_rational(numerator, denominator, _BITS, way) for way in "fc"))
+    return Interval(libmp.from_rational(numerator, denominator, _BITS, way) for way in "fc")
 
 
 @lru_cache(maxsize=4096)
-def _applied(function: Callable, x: Interval) -> Interval:
+def _applied(function: Callable, *arguments: Interval) -> Interval:
     """Worlds are made of few values, so the same logarithms and exponentials come up again and again."""
-    return Interval(*function(x, _BITS))
+    return Interval(function(*arguments, _BITS))
 
 
 def _size(x: Exact) -> int:
@@ -68,7 +67,7 @@ def fraction(top: int, bottom: int) -> Exact:
     return Fraction(top, bottom) if top % bottom else top // bottom
 
 
-def simplest(x: Fraction) -> Exact:
+def simplest(x: Exact) -> Exact:
     return fraction(*x.as_integer_ratio())
 
 
@@ -113,7 +112,7 @@ def indicator(relation: str, a: Number, b: Number) -> int:
 def approximately(x: Number) -> Fraction:
     x = real(x)
     if not isinstance(x, Interval):
-        return Fraction(x)
+        return x if type(x) is Fraction else Fraction(x)
     middle = libmp.mpi_mid(x, _BITS)
     if abs(middle[2]) > _MAX_EXACT_BITS:
         raise Unknown
@@ -139,8 +138,9 @@ def split(x: Number, level: int) -> tuple[Number, Number]:
     return (x.value, x.slope) if isinstance(x, Dual) and x.level == level else (x, 0)
 
 
-def _level(a: Number, b: Number) -> int:
-    return max(a.level if isinstance(a, Dual) else 0, b.level if isinstance(b, Dual) else 0)
+def _duals(a: Number, b: Number) -> tuple[int, tuple[Number, Number], tuple[Number, Number]]:
+    level = max(a.level if isinstance(a, Dual) else 0, b.level if isinstance(b, Dual) else 0)
+    return level, split(a, level), split(b, level)
 
 
 # These run most often. The quickest way to tell an exact number is that it is no tuple.
@@ -157,10 +157,9 @@ def add(a: Number, b: Number) -> Number:
     if type(b) is int and not b:
         return a
     if isinstance(a, Dual) or isinstance(b, Dual):
-        level = _level(a, b)
-        (u, du), (v, dv) = split(a, level), split(b, level)
+        level, (u, du), (v, dv) = _duals(a, b)
         return Dual(level, add(u, v), add(du, dv))
-    return Interval(*libmp.mpi_add(enclosure(a), enclosure(b), _BITS))
+    return Interval(libmp.mpi_add(enclosure(a), enclosure(b), _BITS))
 
 
 def multiply(a: Number, b: Number) -> Number:
@@ -172,18 +171,17 @@ def multiply(a: Number, b: Number) -> Number:
         (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
         return _bounded(p * r, q * s)
     if isinstance(a, Dual) or isinstance(b, Dual):
-        level = _level(a, b)
-        (u, du), (v, dv) = split(a, level), split(b, level)
+        level, (u, du), (v, dv) = _duals(a, b)
         return Dual(level, multiply(u, v), add(multiply(du, v), multiply(u, dv)))
     if not (a and b):
         return 0
-    return Interval(*libmp.mpi_mul(enclosure(a), enclosure(b), _BITS))
+    return Interval(libmp.mpi_mul(enclosure(a), enclosure(b), _BITS))
 
 
 def negate(x: Number) -> Number:
     if isinstance(x, Dual):
         return Dual(x.level, negate(x.value), negate(x.slope))
-    return Interval(*libmp.mpi_neg(x)) if isinstance(x, Interval) else fraction(-x.numerator, x.denominator)
+    return Interval(libmp.mpi_neg(x)) if isinstance(x, Interval) else fraction(-x.numerator, x.denominator)
 
 
 def invert(x: Number) -> Number:
@@ -192,15 +190,11 @@ def invert(x: Number) -> Number:
     if isinstance(x, Dual):
         inverse = invert(x.value)
         return Dual(x.level, inverse, negate(multiply(x.slope, multiply(inverse, inverse))))
-    return _applied(_reciprocal, x) if isinstance(x, Interval) else fraction(x.denominator, x.numerator)
-
-
-def _reciprocal(x: Interval, bits: int) -> tuple:
-    return libmp.mpi_div(enclosure(1), x, bits)
-
-
-def divide(a: Number, b: Number) -> Number:
-    return multiply(a, invert(b))
+    return (
+        _applied(libmp.mpi_div, enclosure(1), x)
+        if isinstance(x, Interval)
+        else fraction(x.denominator, x.numerator)
+    )
 
 
 def exp(x: Number) -> Number:
@@ -239,10 +233,6 @@ def larger(a: Number, b: Number) -> Number:
     return a if side > 0 else b
 
 
-def smaller(a: Number, b: Number) -> Number:
-    return negate(larger(negate(a), negate(b)))
-
-
 def power(base: Number, exponent: Number) -> Number:
     if not isinstance(exponent, tuple) and exponent.denominator == 1:
         return _whole_power(base, int(exponent))
@@ -255,11 +245,7 @@ def power(base: Number, exponent: Number) -> Number:
         if isinstance(exponent, Interval) or exponent.denominator % 2:
             raise Unknown  # authors differ on odd roots of negative numbers
         raise Undefined(f"a root of {show(base)}")
-    if sign(exponent) < 0:
-        raise Undefined("a division by 0")
-    if sign(exponent) == 0:
-        raise Unknown
-    return 0
+    return 0 if sign(exponent) > 0 else _whole_power(0, sign(exponent))
 
 
 def _whole_power(base: Number, n: int) -> Number:
@@ -276,7 +262,7 @@ def _whole_power(base: Number, n: int) -> Number:
         return base**n
     if n > 10**9 or any(abs(end[2]) * n > 10**12 for end in enclosure(base)):
         raise Unknown
-    return Interval(*libmp.libmpi.mpi_pow_int(enclosure(base), n, _BITS))
+    return Interval(libmp.libmpi.mpi_pow_int(enclosure(base), n, _BITS))
 
 
 def _exact_root(base: Number, exponent: Number) -> Number | None:

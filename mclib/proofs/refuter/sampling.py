@@ -1,6 +1,6 @@
 """Small worlds in which the givens hold: start from simple values, then repair what is violated."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from fractions import Fraction
 from functools import lru_cache
@@ -10,12 +10,12 @@ from typing import TypeVar
 
 from mclib.proofs.limits import Budget
 from mclib.proofs.refuter import numbers
-from mclib.proofs.refuter.evaluation import Locals
-from mclib.proofs.refuter.numbers import Exact, Interval, Real, Undefined, Unknown
-from mclib.proofs.refuter.worlds import Cell, World
+from mclib.proofs.refuter.numbers import Exact, Interval, Real, Undefined, Unknown, approximately
+from mclib.proofs.refuter.worlds import Cell, Locals, World, is_number
 from mclib.proofs.syntax import Problem, Step, Symbol, has_derivative, reachable
 
 T = TypeVar("T")
+Pool = list[Exact]  # of values to draw from
 _POOLS = [
     [numbers.simplest(Fraction(value)) for value in pool.split()]
     for pool in (
@@ -32,6 +32,7 @@ _POOLS = [
 ]
 LITERAL_STYLE = len(_POOLS)  # draws values around the numbers that the text mentions
 _MAX_FAILURES = 2  # to solve an equation, after which other sizes are likelier to do
+_NEARLY_ZERO = Fraction(1, 10**30)
 _LARGEST_SIZE = 200
 _LARGEST_SIMPLIFIED = 24
 
@@ -45,11 +46,6 @@ class Sampler:
         self.named = [symbol for symbol in symbols if symbol.kind in ("var", "let")]
         # Equations last, as rescaling a vector to sum to 1 keeps its signs. The hardest come at the end.
         self.givens = sorted(givens, key=lambda g: (g.relation == "=", has_derivative(g.left, g.right)))
-        self._about_sizes = [
-            given
-            for given in self.givens
-            if all(n.sym.kind == "size" for n in (*given.left.walk(), *given.right.walk()) if n.symbol)
-        ]
         self._random = Random(0)
 
     def _pick(self, options: list[T]) -> T:
@@ -61,24 +57,22 @@ class Sampler:
         count = len(self.size_names)
         small = sorted(islice(product((1, 2, 3), repeat=count), 81), key=sum)
         near = [int(v) + d for v in mentioned if 3 <= v < _LARGEST_SIZE for d in (0, 1)]
+        # All sizes are raised together, or one of them while the others stay small.
+        raises = [(range(count), 0), *(([n], other) for n in range(count) for other in (1, 2, 3))]
         larger = [
             tuple(size if n in raised else other for n in range(count))
             for size in sorted({4, 5, 7, *near[:8]})
-            for raised, other in [
-                (range(count), 0),
-                *(([n], other) for n in range(count) for other in (1, 2, 3)),
-            ]
+            for raised, other in raises
         ]
         chosen = [dict(zip(self.size_names, sizes, strict=True)) for sizes in dict.fromkeys(small + larger)]
         # An example with a single class convinces nobody, so it is used only if there is no other.
         chosen.sort(key=lambda sizes: (max(sizes.values(), default=1) > 3, sizes.get("g") == 1))
-        return [sizes for sizes in chosen if self._allows(sizes)]
+        about_sizes = [given for given in self.givens if is_number(given.left) and is_number(given.right)]
+        return [sizes for sizes in chosen if all(self._allows(sizes, given) for given in about_sizes)]
 
-    def _allows(self, sizes: dict[str, int]) -> bool:
-        for given in self._about_sizes:
-            with suppress(Unknown, Undefined):
-                if not World(sizes, self.budget).satisfies(given, {}):
-                    return False
+    def _allows(self, sizes: dict[str, int], given: Step) -> bool:
+        with suppress(Unknown, Undefined):
+            return World(sizes, self.budget).satisfies(given, {})
         return True
 
     def world(
@@ -100,12 +94,11 @@ class Sampler:
         pinned, failures = set[Cell](), 0
         settled = 0  # the constraints before this one hold, and have no variable that was changed since
         for _ in range(12 + 3 * len(world.values)):
-            violated = next(self._violations(world, constraints[settled:]), None)
-            if violated is None:
+            if not (violated := self._violation(world, constraints[settled:])):
                 return world
             step, local = violated
             world.assign({})
-            _holds(world, step, local)
+            world.grants(step, local)
             read = list(world.read)
             cells = [cell for cell in read if cell not in frozen]
             if not cells:
@@ -120,7 +113,7 @@ class Sampler:
                 world.enclosed.append(violated)
                 frozen.update(dict.fromkeys([*read, *world.read]))
             changed = {variable for variable, _ in cells}
-            settled = next(n for n, each in enumerate(constraints) if changed & _variables(each))
+            settled = next(n for n, each in enumerate(constraints) if changed & symbols_of(each).keys())
         return None
 
     def simplified(self, world: World, fails: Callable[[World], bool]) -> World:
@@ -132,12 +125,12 @@ class Sampler:
         for cell, value in world.values.items():
             for simple in () if cell[0].values or value in (0, 1) else (1, 0):
                 copy.assign({cell: simple})
-                if next(self._violations(copy, self.givens), None) is None and fails(copy):
+                if not self._violation(copy, self.givens) and fails(copy):
                     break
                 copy.assign({cell: value})
         return copy
 
-    def _draw(self, world: World, variable: Symbol, pool: list[Exact]) -> Exact:
+    def _draw(self, world: World, variable: Symbol, pool: Pool) -> Exact:
         if variable.values is None:
             return self._pick(pool)
         members = world.members(variable.values)
@@ -145,29 +138,18 @@ class Sampler:
 
     def _copy_a_vector(self, world: World) -> None:
         """A strict inequality tends to fail where two things coincide, as at theta = p."""
-        pairs = [
-            (v, o)
-            for v in self.variables
-            for o in self.named
-            if o is not v and o.shape == v.shape and not v.values
-        ]
-        if pairs:
+        real = (variable for variable in self.variables if not variable.values)
+        if pairs := [(v, o) for v in real for o in self.named if o is not v and o.shape == v.shape]:
             variable, other = self._pick(pairs)
             with suppress(Undefined, Unknown):
                 cells = world.subscripts(variable.shape)
-                world.assign(
-                    {(variable, at): numbers.approximately(world.entry((other, at))) for at in cells}
-                )
+                world.assign({(variable, at): approximately(world.entry((other, at))) for at in cells})
 
-    def _violations(self, world: World, constraints: list[Step]) -> Iterator[tuple[Step, Locals]]:
-        for step in constraints:
-            for local in world.cases(step.left, step.right):
-                if (step, local) not in world.enclosed and not _holds(world, step, local):
-                    yield step, local
+    def _violation(self, world: World, constraints: list[Step]) -> tuple[Step, Locals] | None:
+        cases = ((step, local) for step in constraints for local in world.cases(step.left, step.right))
+        return next((case for case in cases if case not in world.enclosed and not world.grants(*case)), None)
 
-    def _repair(
-        self, world: World, step: Step, local: Locals, cells: list[Cell], pools: list[list[Exact]]
-    ) -> str:
+    def _repair(self, world: World, step: Step, local: Locals, cells: list[Cell], pools: list[Pool]) -> str:
         cell = self._pick(cells)
         variable = cell[0]
         to_boundary = variable.values is None and (step.relation == "=" or self._random.random() < 0.25)
@@ -185,7 +167,7 @@ class Sampler:
                     return outcome
             if step.relation == "=":
                 world.assign(start)
-        before, failed = numbers.approximately(world.values[cell]), set()
+        before, failed = approximately(world.values[cell]), set()
         for attempt in range(10):
             candidate = self._draw(world, variable, self._pick(pools))
             if variable.values is None and (attempt % 3 == 2 or (to_boundary and step.relation != "=")):
@@ -194,27 +176,20 @@ class Sampler:
             world.assign({cell: candidate})
             if step.relation == "=" and variable.values is None:
                 break
-            if candidate not in failed and _holds(world, step, local):
+            if candidate not in failed and world.grants(step, local):
                 break
             failed.add(candidate)
         return "unsolved" if step.relation == "=" and variable.values is None else "moved"
 
 
 @lru_cache(maxsize=16)
-def _around(*values: Fraction) -> list[Exact]:
+def _around(*values: Fraction) -> Pool:
     return [numbers.simplest(sign * v + d) for v in values for sign in (1, -1) for d in (0, 0, 1, -1)]
 
 
 @lru_cache(maxsize=64)
-def _variables(step: Step) -> set[Symbol]:
-    return {node.sym for node in reachable(step.left, step.right) if node.symbol}
-
-
-def _holds(world: World, step: Step, local: Locals) -> bool:
-    try:
-        return world.grants(step, local)
-    except (Undefined, Unknown):
-        return False
+def symbols_of(step: Step) -> dict[Symbol, None]:
+    return dict.fromkeys(node.sym for node in reachable(step.left, step.right) if node.symbol)
 
 
 def _solve(world: World, step: Step, local: Locals, move: Callable[[Real], dict[Cell, Real]]) -> str | None:
@@ -227,10 +202,10 @@ def _solve(world: World, step: Step, local: Locals, move: Callable[[Real], dict[
     for start in (Fraction(1), Fraction(1, 4), Fraction(-3)):
         with suppress(Undefined, Unknown, ZeroDivisionError):
             a, b = start, start * 2
-            at_a = numbers.approximately(gap(a))
+            at_a = approximately(gap(a))
             for _ in range(14):  # the secant method
-                at_b = numbers.approximately(gap(b))
-                if abs(at_b) < Fraction(1, 10**30):
+                at_b = approximately(gap(b))
+                if abs(at_b) < _NEARLY_ZERO:
                     break
                 a, at_a, b = b, at_b, (b - at_b * (b - a) / (at_b - at_a)).limit_denominator(10**36)
             else:
@@ -243,6 +218,6 @@ def _solve(world: World, step: Step, local: Locals, move: Callable[[Real], dict[
             ends = b - width, b + width
             if step.relation == "=" and numbers.sign(gap(ends[0])) * numbers.sign(gap(ends[1])) < 0:
                 # Defined on the whole interval and changing sign, the gap has a root inside.
-                gap(Interval(numbers.enclosure(ends[0]).low, numbers.enclosure(ends[1]).high))
+                gap(Interval([numbers.enclosure(ends[0])[0], numbers.enclosure(ends[1])[1]]))
                 return "enclosed"
     return None

@@ -2,8 +2,9 @@
 
 from collections.abc import Callable, Iterator
 
+from mclib.proofs.kernel.indices import Index, Indices, written_out
 from mclib.proofs.kernel.rules import Fact, Kernel
-from mclib.proofs.kernel.terms import ONE, Atom, Index, Indices, Poly, names_for, written_out
+from mclib.proofs.kernel.terms import ONE, Atom, Poly
 
 Search = Callable[[Poly], Fact | None]
 
@@ -15,9 +16,6 @@ class Bounds:
         self.kernel, self.algebra, self.nonnegative = kernel, kernel.algebra, nonnegative
         self._found: dict[Atom, list[Fact]] = {}
 
-    def forget(self) -> None:
-        self._found.clear()
-
     def of(self, poly: Poly) -> Iterator[Fact]:
         for atom in poly.of_kind("number", "sum", "max"):
             bounds = self._found[atom] = self._found.get(atom) or list(self._of_atom(atom))
@@ -28,7 +26,7 @@ class Bounds:
 
     def two_terms(self, atom: Atom, a: Index, b: Index) -> Iterator[Fact]:
         """A sum of terms >= 0 is at least its terms at `a` and `b` together, where those differ."""
-        name, *others = names_for(atom, a.parts | b.parts)
+        name, *others = atom.names(a.parts | b.parts)
         if not others and a.values.within(name.values) and b.values.within(name.values):
             term = self.nonnegative(self.algebra.opened(atom, (name,)))
             apart = self.nonnegative(ONE - self.algebra.delta(name, a))
@@ -37,7 +35,7 @@ class Bounds:
                 yield self.kernel.instance(rest, {name: b})
 
     def _of_atom(self, atom: Atom) -> Iterator[Fact]:
-        names = names_for(atom)
+        names = atom.names()
         if atom.kind == "number":
             yield from self.kernel.in_range(*atom.indices)
         elif atom.kind == "max":
@@ -64,5 +62,5 @@ class Bounds:
         several = self.nonnegative(self.algebra.length(names[0].values) - ONE)
         if not (several and several.relation == ">"):
             return None
-        weight = self.nonnegative(ONE - self.algebra.delta(*names_for(atom, names), *names))
+        weight = self.nonnegative(ONE - self.algebra.delta(*atom.names(names), *names))
         return weight and self.kernel.weighted_total(names, weight, several, term)

@@ -11,11 +11,12 @@ from itertools import combinations, islice, permutations, product
 from typing import NamedTuple
 
 from mclib.proofs.kernel import lemmas
-from mclib.proofs.kernel.lemmas import Minimum, Weighted
+from mclib.proofs.kernel.indices import Indices
+from mclib.proofs.kernel.lemmas import Minimum, Tangent, Weighted
 from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.ring import DivisionByZero
 from mclib.proofs.kernel.rules import Fact, Refused
-from mclib.proofs.kernel.terms import ONE, Indices, multiple_of
+from mclib.proofs.kernel.terms import ONE, multiple_of
 from mclib.proofs.kernel.unfolding import Application, Array, Term, Value, difference, number, times
 from mclib.proofs.limits import STEP_WORK
 from mclib.proofs.search.prover import Prover
@@ -117,7 +118,7 @@ class Citations:
         for place in [place for place in self.places if place.term.op == "xlogy"][:_MAX_GUESSES]:
             a, b = place.term.args
             with self._guess():
-                yield from self._summed(self._strict(a, b) or lemmas.tangent(self.meaning, a, b).gap, [place])
+                yield from self._summed(self._strict(a, b) or Tangent(self.meaning, a, b).gap, [place])
 
     def _summed(self, fact: Fact, places: list[Place | None]) -> Iterator[Fact]:
         """The fact, and then weighted and summed as the function is at each place whose weight has a sign."""
@@ -129,7 +130,7 @@ class Citations:
 
     def _strict(self, a: Term, b: Term) -> Fact | None:
         differ = self.prover.signs.nonzero(self.of(difference(b, a))) if self.relation == ">" else None
-        return differ and lemmas.tangent(self.meaning, a, b).strict(self.kernel, differ)
+        return differ and Tangent(self.meaning, a, b).strict(differ)
 
     def _touching(self) -> Iterator[Fact]:
         left, right = self.gap.args[0], self.gap.args[1].args[0]
@@ -139,10 +140,10 @@ class Citations:
         pairs += [(side.args[1], side.args[0]) for side in (left, right) if side.op == "div"]
         for with_bound, (a, b) in product((False, True) if self.has_bound else (False,), pairs):
             with self._guess():
-                tangent = lemmas.tangent(self.meaning, a, b)
+                tangent = Tangent(self.meaning, a, b)
                 parts = self.prover.parts_of_sums([tangent.gap] if with_bound else [])
                 if closed := self.prover.direct(-tangent.gap.poly, ">=", parts, 2):
-                    yield tangent.touching(self.kernel, closed)
+                    yield tangent.touching(closed)
                     return
 
     def _means(self, located: list[tuple[Place, Term]]) -> Iterator[list[Point]]:

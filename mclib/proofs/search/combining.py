@@ -5,8 +5,9 @@ Matching terms proposes the multiples, and linear programming picks among them.
 
 from collections.abc import Iterator
 
+from mclib.proofs.kernel.indices import Index, Indices
 from mclib.proofs.kernel.rules import Fact
-from mclib.proofs.kernel.terms import Index, Indices, Monomial, Poly, linear, merged, names_for, plus, without
+from mclib.proofs.kernel.terms import Monomial, Poly, merged, without
 from mclib.proofs.search.examples import Sample
 from mclib.proofs.search.signs import Signs
 from mclib.proofs.search.simplex import combination
@@ -81,7 +82,9 @@ class _Search:
                         share = Poly({multiplier: self.goal[monomial] * sign})
                         grouped.setdefault((bound, instance, pivot), []).append(share)
         # A weight such as 1 - p has a sign only as a whole.
-        matches += [(1, key[0], key[1], plus(shares)) for key, shares in grouped.items() if len(shares) > 1]
+        matches += [
+            (1, key[0], key[1], Poly.sum(shares)) for key, shares in grouped.items() if len(shares) > 1
+        ]
         added = []
         for _, bound, instance, weight in sorted(matches, key=lambda match: match[0]):
             if len(self.candidates) >= _MAX_CANDIDATES:
@@ -101,7 +104,7 @@ class _Search:
             signed = self.signs.monomial(monomial)
             factor = signed.fact if signed and signed.sign * sign > 0 else None
         else:
-            weight = linear((c, self.algebra.tidy(monomial)) for monomial, c in weight.items())
+            weight = Poly.linear((c, self.algebra.tidy(monomial)) for monomial, c in weight.items())
             if instance.relation == "=":
                 return self.kernel.total(bound, self.kernel.multiple(instance, weight))
             factor = self.signs.nonnegative(weight)
@@ -111,7 +114,7 @@ class _Search:
         yield (), monomial
         for atom, exponent in monomial:
             if atom.kind == "sum" and exponent > 0:
-                names = names_for(atom, self._terms(monomial))
+                names = atom.names(self._terms(monomial))
                 summand = self.algebra.opened(atom, names)
                 rest = self.algebra.tidy(without(monomial, atom))
                 for inner in [(), *((name,) for name in names if len(names) > 1)]:

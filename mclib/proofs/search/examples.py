@@ -4,13 +4,13 @@ Most of what a search tries is false. This only ever ends a search, so a fault h
 """
 
 import math
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from itertools import product
 from operator import eq, gt, le, lt
-from typing import NamedTuple
 from zlib import crc32
 
-from mclib.proofs.kernel.terms import Atom, Index, Indices, Poly
+from mclib.proofs.kernel.indices import Index, Indices
+from mclib.proofs.kernel.terms import Atom, Poly
 from mclib.proofs.limits import Budget
 
 _MAX_EXAMPLES = 8
@@ -19,36 +19,22 @@ _CLEAR = 1e-4  # a value of this size, beside the terms that make it up, is sure
 _ROUNDING = 1e-13
 _FAILS = {">=": lt, ">": le, "=": gt, "!=": eq}
 Values = dict[Index, int]
-
-
-class Example(NamedTuple):
-    """The sizes, and each entry of each variable by its name and subscripts."""
-
-    sizes: dict[str, int]
-    values: dict[tuple[str, tuple[int, ...]], float]
+Entry = tuple[tuple[str, tuple[int, ...]], float]  # a variable's name and subscripts, and its value there
 
 
 class Examples:
-    """`found` may grow while this is in use."""
+    def __init__(self, budget: Budget) -> None:
+        self.budget = budget
+        self.points: list[Sample] = []
 
-    def __init__(self, found: Sequence[Example], budget: Budget) -> None:
-        self._found, self._budget = found, budget
-        self._points: list[Sample] = []
-
-    @property
-    def points(self) -> list["Sample"]:
-        """The later examples are the larger ones, and tell more."""
-        for number in range(len(self._points), min(len(self._found), _MAX_EXAMPLES)):
-            self._points.insert(0, Sample(self._found[number], number, self._budget))
-        return self._points
+    def add(self, sizes: dict[str, int], entries: Iterable[Entry]) -> None:
+        if len(self.points) < _MAX_EXAMPLES:  # the later ones are the larger ones, and tell more
+            self.points.insert(0, Sample(sizes, entries, len(self.points), self.budget))
 
     def rule_out(self, poly: Poly, relation: str) -> bool:
         """Whether `poly relation 0` is false, beyond what rounding could explain."""
-        for point in self.points:
-            value = point.value(poly, {})
-            if _FAILS[relation](abs(value) if relation == "=" else value, 0):
-                return True
-        return False
+        fails, values = _FAILS[relation], (point.value(poly, {}) for point in self.points)
+        return any(fails(abs(value) if relation == "=" else value, 0) for value in values)
 
     def tight(self, poly: Poly) -> list["Sample"]:
         """Where `poly` is 0. If it is a sum of things that are not negative, each of them is 0 there too."""
@@ -60,16 +46,14 @@ class Examples:
 class Sample:
     """An example, with a value for every free index too. Whatever is in doubt is NaN, so a 0 is exact."""
 
-    def __init__(self, example: Example, seed: int, budget: Budget) -> None:
-        self.sizes, self.values, self.seed, self.budget = *example, seed, budget
+    def __init__(self, sizes: dict[str, int], entries: Iterable[Entry], seed: int, budget: Budget) -> None:
+        self.sizes, self.values, self.seed, self.budget = sizes, dict(entries), seed, budget
         self._known: dict[object, float] = {}
 
     def is_apart(self, summed: Indices, *factors: Poly) -> bool:
         """Whether this product is far from 0, for some values of the `summed` indices."""
-        products = (
-            math.prod([self.value(each, bound) for each in factors]) for bound in self._cases(summed, {})
-        )
-        return any(abs(value) > _CLEAR for value in products)
+        cases = self._cases(summed, {})
+        return any(abs(math.prod([self.value(each, at) for each in factors])) > _CLEAR for at in cases)
 
     def value(self, poly: Poly, bound: Values) -> float:
         return _total(self.terms(poly, bound))

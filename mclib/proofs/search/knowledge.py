@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import suppress
 from itertools import combinations, permutations
 
+from mclib.proofs.kernel.indices import Index
 from mclib.proofs.kernel.meaning import MaybeUndefined, Meaning
 from mclib.proofs.kernel.rules import Fact, Refused
-from mclib.proofs.kernel.terms import Atom, Index, Poly
+from mclib.proofs.kernel.terms import Atom, Poly
 from mclib.proofs.kernel.unfolding import Term
 from mclib.proofs.limits import STEP_WORK
 from mclib.proofs.search.combining import combine
@@ -36,7 +37,7 @@ class Knowledge:
         self._unread: list[Term] = []
 
     def learn(self, fact: Fact) -> None:
-        self.written.forget()
+        self.written.of.cache_clear()
         integers = [atom.indices[0] for atom in fact.poly.of_kind("number")]
         if len(integers) == len(fact.poly) == 2:
             for pair in permutations(integers):
@@ -58,7 +59,7 @@ class Knowledge:
 
         latest_first = equation.poly.of_kind(*_SOLVE_FOR)[::-1]
         for atom in sorted(latest_first, key=preference):
-            bounds = list(self._bounds_of_sum(atom)) if atom.kind == "sum" else []
+            bounds = self._bounds_of_sum(atom) if atom.kind == "sum" else []
             try:
                 displaced = self.kernel.rewrite_with(equation, atom)
             except Refused:
@@ -78,11 +79,10 @@ class Knowledge:
             return True
         return False
 
-    def _bounds_of_sum(self, atom: Atom) -> Iterator[Fact]:
+    def _bounds_of_sum(self, atom: Atom) -> list[Fact]:
         """What is known of a sum by its terms, which nothing would show once it is rewritten."""
-        yield from self.signs.bounds.of(atom.poly)
-        for a, b in combinations(self.labels, 2):
-            yield from self.signs.bounds.two_terms(atom, a, b)
+        bounds, pairs = self.signs.bounds, combinations(self.labels, 2)
+        return [*bounds.of(atom.poly), *(fact for a, b in pairs for fact in bounds.two_terms(atom, a, b))]
 
     def _cancelled(self, fact: Fact) -> Fact:
         """`fact` without its denominators and its factors of known sign."""

@@ -1,19 +1,20 @@
 """The strategies for one step, cheapest first."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import permutations
+from math import lcm
 
+from mclib.proofs.kernel.indices import Indices
 from mclib.proofs.kernel.meaning import Meaning
 from mclib.proofs.kernel.rules import Fact, Refused
-from mclib.proofs.kernel.terms import ZERO, Indices, Poly, Rational, magnitude
+from mclib.proofs.kernel.terms import ZERO, Poly, Rational
 from mclib.proofs.kernel.unfolding import Term, Unfolder, number, times
 from mclib.proofs.limits import STEP_WORK, Budget
 from mclib.proofs.search.combining import combine
-from mclib.proofs.search.examples import Example
 from mclib.proofs.search.knowledge import Knowledge
-from mclib.proofs.search.rearranging import Rearranging
 from mclib.proofs.search.signs import Signs
 from mclib.proofs.search.simplex import combination
 from mclib.proofs.search.structure import Place, core, subterms, summands
@@ -21,22 +22,17 @@ from mclib.proofs.search.written import WrittenSigns
 
 Monotone = str | Rational  # "log", "exp", or the exponent of a power
 # Products are compared through the logarithms of their factors.
-_MONOTONE: dict[str, Monotone] = {
-    "log": "log",
-    "prod": "log",
-    "exp": "exp",
-    "sqrt": Fraction(1, 2),
-    "div": -1,
-}
+_MONOTONE = dict[str, Monotone](log="log", prod="log", exp="exp", sqrt=Fraction(1, 2), div=-1)
 _MAX_PAIRS = 16
+_MAX_POWER = 12
 
 
 class Prover:
     """Each search is for `goal relation 0`, with the relation =, >=, > or !=, and may use `extra` facts."""
 
-    def __init__(self, budget: Budget, examples: Sequence[Example] = ()) -> None:
+    def __init__(self, budget: Budget) -> None:
         self.budget = budget
-        self.signs = Signs(budget, examples)
+        self.signs = Signs(budget)
         self.kernel, self.algebra = self.signs.kernel, self.signs.algebra
         self.unfolder = Unfolder(budget)
         self.meaning = Meaning(self.kernel, self.side_condition)
@@ -75,7 +71,7 @@ class Prover:
             return first(
                 lambda: self.as_stated(goal, "=", equations),
                 lambda: self.direct(goal, "=", equations, 3),
-                lambda: self._rearranged(goal, "=", [], 1, left),
+                lambda: _Rearranging(self, goal, "=", [], 1, left).attempt(),
                 lambda: self._termwise(gap, "=", []),
             ) or first(lambda: self._squeezed(goal, [*lemmas, *self.knowledge.hints()]))
         if evident := first(
@@ -92,7 +88,7 @@ class Prover:
             lambda: self._termwise(gap, relation, extra),
             lambda: self.direct(goal, relation, extra, 3),
             lambda: self._inside_functions(gap, relation, extra),
-            lambda: self._rearranged(goal, relation, extra, 1, left),
+            lambda: _Rearranging(self, goal, relation, extra, 1, left).attempt(),
         )
 
     def as_stated(self, goal: Poly, relation: str, lemmas: list[Fact]) -> Fact | None:
@@ -116,16 +112,8 @@ class Prover:
             return None
         fact = self.direct(goal, relation, extra, 2)
         if fact is None and effort:
-            fact = self._rearranged(goal, relation, extra, effort - 1, None)
+            fact = _Rearranging(self, goal, relation, extra, effort - 1, None).attempt()
         return fact and self.kernel.restate(fact, goal, relation)
-
-    def _rearranged(
-        self, goal: Poly, relation: str, extra: list[Fact], effort: int, left: Poly | None
-    ) -> Fact | None:
-        def search(other: Poly, effort: int) -> Fact | None:
-            return self.search(other, relation, extra, effort)
-
-        return Rearranging(self.signs, search, goal, relation, extra, effort, left).attempt()
 
     def _inside_functions(self, gap: Term, relation: str, extra: list[Fact]) -> Fact | None:
         """Carry known inequalities inside the logarithms, exponentials, powers and denominators of a step."""
@@ -167,7 +155,7 @@ class Prover:
             gap = self.direct(x - y, ">", extra, 1) or gap
         if isinstance(function, str):
             return kernel.through_log(gap, sides[0], sides[1]) if sides else kernel.through_exp(gap, x, y)
-        fact = kernel.through_power(gap, sides[0], sides[1], magnitude(function))
+        fact = kernel.through_power(gap, sides[0], sides[1], max(function, -function))
         return fact if function > 0 else kernel.times(fact, kernel.power(kernel.times(*sides), function))
 
     def parts_of_sums(self, extra: list[Fact]) -> list[Fact]:
@@ -202,3 +190,89 @@ class Prover:
                 return None
             facts.append((1, self.kernel.total(bound, fact)))
         return self.kernel.combine(facts)
+
+
+@dataclass(frozen=True)
+class _Rearranging:
+    """Goals equivalent to a given one: its cases, its factors, and both its sides under a function."""
+
+    prover: Prover
+    goal: Poly
+    relation: str
+    extra: list[Fact]
+    effort: int
+    left: Poly | None  # the greater side as it was written, where the goal is a whole step
+
+    def attempt(self) -> Fact | None:
+        ways = (self._factors, self._isolated_logs, self._exponentiated, self._positive_sides)
+        found = self.prover.signs.by_cases(self.goal, lambda case: self._search(case, 1))
+        found = found or next(filter(None, (way() for way in ways)), None)
+        return found or self.prover.signs.by_each_term(self.goal, self._search)
+
+    def _search(self, goal: Poly, more_effort: int = 0) -> Fact | None:
+        return self.prover.search(goal, self.relation, self.extra, self.effort + more_effort)
+
+    def _in_facts(self, kind: str) -> bool:
+        return any(fact.poly.of_kind(kind) for fact in (*self.extra, *self.prover.signs.facts))
+
+    def _factors(self) -> Fact | None:
+        """Set aside the factors of known sign, and search for the sign of the rest."""
+        signs = self.prover.signs
+        coefficient, monomial = signs.algebra.factor(self.goal)
+        known, rest = signs.one, []
+        for factor in monomial:
+            signed = signs.monomial((factor,))
+            if signed and (
+                signed.fact.relation == ">" or (self.relation == ">=" and factor[0].kind != "base")
+            ):
+                coefficient, known = coefficient * signed.sign, signs.kernel.times(known, signed.fact)
+            else:
+                rest.append(factor)
+        if len(rest) in (0, len(monomial)):
+            return None
+        fact = self._search(signs.algebra.tidy(tuple(rest)).scaled(coefficient))
+        return fact and signs.kernel.times(known, fact)
+
+    def _isolated_logs(self) -> Fact | None:
+        """T*log(s) >= z as log(s) >= z/T, to which exp can be applied."""
+        signs = self.prover.signs
+        with_logs = [monomial for monomial in self.goal if any(atom.kind == "log" for atom, _ in monomial)]
+        weights = {tuple(f for f in monomial if f[0].kind != "log") for monomial in with_logs}
+        signed = signs.monomial(*weights) if len(weights) == 1 and () not in weights else None
+        if signed is None or signed.fact.relation != ">":
+            return None
+        divided = signs.algebra.times(self.goal, signs.kernel.power(signed.fact, -1).poly)
+        fact = self._search(divided, 1)
+        return fact and signs.kernel.times(signed.fact, fact)
+
+    def _exponentiated(self) -> Fact | None:
+        if not self.goal.of_kind("log") and (self.goal.of_kind("exp") or not self._in_facts("exp")):
+            return None
+        a, exp = self.goal.positive_terms, self.prover.algebra.exp
+        fact = self._search(exp(a) - exp(a - self.goal))
+        return fact and self.prover.kernel.through_exp(fact, a, a - self.goal, back=True)
+
+    def _splits(self) -> Iterator[tuple[Fact, Fact]]:
+        """Ways to write the goal as a - b, with neither negative."""
+        goal, nonnegative = self.goal, self.prover.signs.nonnegative
+        with_roots = (
+            Poly({m: c for m, c in goal.items() if root in dict(m)}) for root in goal.of_kind("abs")[:3]
+        )
+        parts = filter(None, [self.left, goal.positive_terms, *with_roots])
+        for a in dict.fromkeys(a for part in parts for a in (part, goal - part)):
+            if a and a != goal and (first := nonnegative(a)) and (second := nonnegative(a - goal)):
+                yield first, second
+
+    def _positive_sides(self) -> Fact | None:
+        """Compare the logarithms of the sides, or a power of them that removes the roots."""
+        kernel, power = self.prover.kernel, self.prover.algebra.power
+        takes_logs = self.goal.of_kind("exp") or self._in_facts("log")
+        n = max(2, lcm(*(e.denominator for monomial in self.goal for a, e in monomial if a.kind == "abs")))
+        takes_powers = n <= _MAX_POWER and (self.goal.of_kind("abs") or self.left is not None)
+        for a, b in self._splits():
+            has_logs = takes_logs and a.relation == b.relation == ">"
+            if has_logs and (fact := self._search(kernel.log(a) - kernel.log(b), -self.effort)):
+                return kernel.through_log(fact, a, b, back=True)
+            if takes_powers and (fact := self._search(power(a.poly, n) - power(b.poly, n))):
+                return kernel.through_power(fact, a, b, n, back=True)
+        return None

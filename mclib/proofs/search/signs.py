@@ -4,31 +4,18 @@ A repeated factor of unknown sign is taken for a square only while `completes_sq
 caller can tell a step that needs this from one that does not.
 """
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
+from mclib.proofs.kernel.indices import Index, Indices, choices, unused
 from mclib.proofs.kernel.numeric import is_positive_constant
 from mclib.proofs.kernel.rules import Fact, Kernel
-from mclib.proofs.kernel.terms import (
-    ONE,
-    Atom,
-    Index,
-    Indices,
-    Monomial,
-    Poly,
-    Rational,
-    choices,
-    magnitude,
-    merged,
-    multiple_of,
-    names_for,
-    ratio,
-    unused,
-)
+from mclib.proofs.kernel.terms import ONE, Atom, Monomial, Poly, Rational, merged, multiple_of, ratio
 from mclib.proofs.limits import Budget
 from mclib.proofs.search.bounds import Bounds, Search
-from mclib.proofs.search.examples import Example, Examples
+from mclib.proofs.search.examples import Examples
 
 T = TypeVar("T")
 _MAX_DEPTH = 9
@@ -46,8 +33,8 @@ def _stronger(a: Fact | None, b: Fact | None) -> Fact | None:
 
 
 class Signs:
-    def __init__(self, budget: Budget, examples: Sequence[Example] = ()) -> None:
-        self.budget, self.examples = budget, Examples(examples, budget)
+    def __init__(self, budget: Budget) -> None:
+        self.budget, self.examples = budget, Examples(budget)
         self.kernel = Kernel(budget, self.holds)
         self.algebra = self.kernel.algebra
         self.completes_squares = True
@@ -56,23 +43,24 @@ class Signs:
         self.one = self.kernel.numeric(ONE)
         self._found: dict[Poly, Fact | None] = {}
         self._failed: dict[Poly, int] = {}  # how much chaining was already used up when it failed
-        self._instances: dict[tuple, Fact] = {}
+        self._instance, self.summed = cache(self._instantiated), cache(self.kernel.total)
         self._recalled: dict[tuple, Any] = {}
         self._depth = self._chained = 0
 
     def forget(self) -> None:
-        for results in (self._found, self._failed, self._instances, self._recalled):
-            results.clear()
-        self.bounds.forget()
+        self._instance.cache_clear()
+        self.summed.cache_clear()
+        self._look_again({})
+
+    def _look_again(self, found: dict[Poly, Fact | None]) -> None:
+        self._found, self._failed, self._recalled = found, {}, {}
+        self.bounds = Bounds(self.kernel, self.nonnegative)
 
     def add(self, fact: Fact) -> None:
         is_known = any(known.poly == fact.poly and known.gives(fact.relation) for known in self.facts)
         if fact.poly.as_constant is None and not is_known:
             self.facts.append(fact)
-            self.bounds.forget()
-            self._failed.clear()
-            self._recalled.clear()
-            self._found = {poly: f for poly, f in self._found.items() if f and f.relation != ">="}
+            self._look_again({poly: f for poly, f in self._found.items() if f and f.relation != ">="})
 
     def recalled(self, work: Callable[..., T], *arguments: Any) -> T:
         """The result of `work`, kept until more is known. Inside another search it could be a poorer one."""
@@ -84,19 +72,12 @@ class Signs:
         return result
 
     def instances(self, fact: Fact, terms: frozenset[Index]) -> Iterator[Fact]:
-        free = fact.poly.variables
-        for choice in choices(free, terms):
+        for choice in choices(fact.poly.variables, terms):
             self.budget.spend()
-            if (instance := self._instances.get((fact, choice))) is None:
-                instance = self.kernel.instance(fact, dict(zip(free, choice, strict=True)))
-                self._instances[fact, choice] = instance
-            yield instance
+            yield self._instance(fact, choice)
 
-    def summed(self, bound: Indices, fact: Fact) -> Fact:
-        key = ("summed", fact, bound)
-        if key not in self._instances:
-            self._instances[key] = self.kernel.total(bound, fact)
-        return self._instances[key]
+    def _instantiated(self, fact: Fact, choice: Indices) -> Fact:
+        return self.kernel.instance(fact, dict(zip(fact.poly.variables, choice, strict=True)))
 
     def is_invertible(self, atom: Atom) -> bool:
         """Whether it is worth dividing by this atom, and allowed."""
@@ -153,8 +134,8 @@ class Signs:
     def as_square(self, poly: Poly) -> Fact | None:
         """Like `nonnegative`, with squares completed for this once."""
         kept = self.completes_squares, self._found, self._failed, self._recalled, self.bounds
-        self.completes_squares, self._found, self._failed, self._recalled = True, {}, {}, {}
-        self.bounds = Bounds(self.kernel, self.nonnegative)
+        self.completes_squares = True
+        self._look_again({})
         try:
             return self.nonnegative(poly)
         finally:
@@ -232,9 +213,9 @@ class Signs:
 
     def _term(self, coefficient: Rational, monomial: Monomial) -> Fact | None:
         signed = self.monomial(monomial)
-        return (
-            self.kernel.scaled(signed.fact, coefficient) if signed and signed.sign * coefficient > 0 else None
-        )
+        if signed and signed.sign * coefficient > 0:
+            return self.kernel.scaled(signed.fact, coefficient)
+        return None
 
     def _termwise(self, poly: Poly) -> Fact | None:
         if len(poly) == 1:
@@ -248,7 +229,7 @@ class Signs:
         for monomial, coefficient in poly.items():
             if not (fact := self.nonnegative(Poly({monomial: 1 if coefficient > 0 else -1}))):
                 return None
-            terms.append((magnitude(coefficient), fact))
+            terms.append((max(coefficient, -coefficient), fact))
         return self.kernel.combine(terms)
 
     def _atom(self, atom: Atom, sign: int) -> Fact | None:
@@ -264,7 +245,7 @@ class Signs:
             gap = self.nonnegative(sides[0].poly - sides[1].poly)
             return gap and kernel.through_log(gap, *sides)
         if atom.kind == "sum":
-            names = names_for(atom)
+            names = atom.names()
             fact = self.nonnegative(self.algebra.opened(atom, names).scaled(sign))
             return fact and (self._some_weight(names, fact) or kernel.total(names, fact))
         return None
@@ -319,7 +300,7 @@ class Signs:
         """A fact about `poly` from the same one about each term of a maximum in it."""
         maxima = [(c, atom) for m, c in poly.items() for atom, e in m if atom.kind == "max" and e == 1]
         for _, atom in sorted(maxima)[:2]:
-            (index,) = names_for(atom, poly.parts)
+            (index,) = atom.names(poly.parts)
             if each := (search or self.nonnegative)(self.kernel.with_term(poly, atom, index)):
                 return self.kernel.attained(poly, atom, index, each)
         return None
@@ -375,7 +356,7 @@ class Signs:
         """a*x^2 + b*x + c with no real root."""
         if len(poly) != 3 or () not in poly or len(poly.atoms) != 1:
             return None
-        _, x, x_squared = sorted(poly, key=lambda monomial: sum(magnitude(e) for _, e in monomial))
+        _, x, x_squared = sorted(poly, key=lambda monomial: sum(e * e for _, e in monomial))
         a, b = poly[x_squared], poly[x]
         least = poly[()] - ratio(b * b, 4 * a)
         if merged(x, x) != x_squared or a < 0 or least <= 0:

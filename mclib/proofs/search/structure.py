@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import get_args
 
-from mclib.proofs.kernel.terms import Indices
+from mclib.proofs.kernel.indices import Indices
 from mclib.proofs.kernel.unfolding import Term, Wrapper, number, times
 
 _WRAPPERS = get_args(Wrapper)

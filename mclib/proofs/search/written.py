@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import cache
 
 from mclib.proofs.kernel.meaning import Meaning
 from mclib.proofs.kernel.rules import Fact
@@ -13,24 +14,15 @@ from mclib.proofs.search.signs import Signed, Signs
 class WrittenSigns:
     def __init__(self, signs: Signs, meaning: Meaning) -> None:
         self.signs, self.kernel, self.meaning = signs, signs.kernel, meaning
-        self._found: dict[Term, Signed | None] = {}
+        self.of = cache(self._sign)
 
-    def forget(self) -> None:
-        self._found.clear()
-
-    def of(self, term: Term) -> Signed | None:
-        if term not in self._found:
-            poly = self.meaning.of(term)
-            found = self._from_parts(term) if poly.as_constant is None else None
-            if found is None or (
-                found.fact.relation == ">=" and not self.signs.examples.rule_out(poly, "!=")
-            ):
-                other = self.signs.signed(poly)
-                found = other if other and (found is None or other.fact.relation == ">") else found
-            self._found[term] = found and Signed(
-                found.sign, self.kernel.restate(found.fact, poly.scaled(found.sign))
-            )
-        return self._found[term]
+    def _sign(self, term: Term) -> Signed | None:
+        poly = self.meaning.of(term)
+        found = self._from_parts(term) if poly.as_constant is None else None
+        if found is None or (found.fact.relation == ">=" and not self.signs.examples.rule_out(poly, "!=")):
+            other = self.signs.signed(poly)
+            found = other if other and (found is None or other.fact.relation == ">") else found
+        return found and Signed(found.sign, self.kernel.restate(found.fact, poly.scaled(found.sign)))
 
     def holds(self, term: Term, relation: str) -> Fact | None:
         signed = self.of(term)
@@ -51,7 +43,7 @@ class WrittenSigns:
             case "sum" if inner := self.of(args[0]):
                 return Signed(inner.sign, kernel.total(term.indices, inner.fact))
             case "add":
-                known = [self.of(arg) for arg in args]
+                known = list(map(self.of, args))
                 terms = [signed for signed in known if signed and signed.fact.poly]
                 if all(known) and len({sign for sign, _ in terms}) == 1:
                     return Signed(terms[0].sign, kernel.combine((1, fact) for _, fact in terms))
