@@ -1,7 +1,6 @@
 """From text to a verdict and a credit."""
 
 import gc
-from contextlib import suppress
 
 from mclib.proofs.conclusion import missing
 from mclib.proofs.credit.marking import Marking
@@ -26,6 +25,7 @@ _BY_ANOTHER_ROUTE = (
     "Every step holds, and the goal follows. But the marking scheme does not know this route: "
     "either it is new, or it skips the key step."
 )
+_AT_ODDS = "The steps seem to give the goal, yet it has a counterexample. That is a fault in the checker."
 _LAST_STEP = "Every step holds. Carry the formulas on until they arrive at the goal."
 _LEFT_TO_CHECKER = "Every step holds, but the idea is not written down. Show why the goal is true."
 
@@ -52,11 +52,10 @@ def _check(problem: str, proof: str | None, scheme: Scheme | None) -> Report:
     text = problem if proof is None else proof
     header: tuple[Row, ...] = ()
     try:
-        posed, above, below, parsed = _problem(problem)
+        rows, above, below, parsed = _problem(problem)
         if proof is not None and below:
             raise Invalid("The problem already holds a proof.", below[0][0].line)
-        header = _header(parsed, posed, above)
-        samples = Samples()
+        header, samples = rows, Samples()
         attempts = ((each, _read(each, proof is None, above, parsed, samples)) for each in spellings(text))
         text, read = min(attempts, key=lambda attempt: len(attempt[1].faults) + attempt[1].words)
         judge = _judge(read, parsed, goal_holds=scheme is not None)
@@ -67,29 +66,26 @@ def _check(problem: str, proof: str | None, scheme: Scheme | None) -> Report:
     return _report(judge, text, header, scheme)
 
 
-def _problem(text: str) -> tuple[str, Lines, Lines, Problem]:
-    """Return the first spelling that is a problem: its text, its statements, the lines below, its meaning."""
-    *likelier, plain = spellings(text)
-    for spelling in likelier:
-        with suppress(Invalid):
+def _problem(text: str) -> tuple[tuple[Row, ...], Lines, Lines, Problem]:
+    """Read the first spelling that is a problem: its rows, its statements, the lines below, its meaning."""
+    for spelling in spellings(text):
+        try:
             above, below = parser.split(spelling)
-            return spelling, above, below, parser.parse_problem(above)
-    above, below = parser.split(plain)
-    return plain, above, below, parser.parse_problem(above)
+            problem = parser.parse_problem(above)
+        except Invalid as error:
+            fault = error  # that of the last spelling, the plain one, is reported
+        else:
+            beside = {n: remark for n, remark in remarks(spelling).items() if n <= above[-1][-1].line}
+            return problem_rows(problem, beside), above, below, problem
+    raise fault
 
 
 def typeset_problem(problem: str) -> TypesetProblem:
     """A problem as typeset mathematics. Raises ValueError if the text is not a problem."""
     try:
-        text, above, _, parsed = _problem(problem)
-        return TypesetProblem(_header(parsed, text, above))
+        return TypesetProblem(_problem(problem)[0])
     except Invalid as error:
         raise ValueError(_located(error)) from None
-
-
-def _header(problem: Problem, text: str, lines: Lines) -> tuple[Row, ...]:
-    end = lines[-1][-1].line
-    return problem_rows(problem, {line: remark for line, remark in remarks(text).items() if line <= end})
 
 
 def in_the_problem(fault: Invalid) -> str:
@@ -137,10 +133,7 @@ def _report(judge: Judge, text: str, header: tuple[Row, ...], scheme: Scheme | N
     verdict, line, message = _verdict(judge, concluded)
     credit = marking.credit if marking else float(concluded and judge.is_flawless)
     if concluded and judge.goal_is_refuted():
-        message = (
-            "The steps seem to give the goal, yet it has a counterexample. That is a fault in the checker."
-        )
-        return Report("undecided", None, message, None, header, needs_review=True)
+        return Report("undecided", None, _AT_ODDS, None, header, needs_review=True)
     if marking:
         needs_review = credit < 1 and (judge.has_open_line or marking.is_doubtful)
     else:  # all or nothing, so one step that is surely false settles it
@@ -164,12 +157,10 @@ def _report(judge: Judge, text: str, header: tuple[Row, ...], scheme: Scheme | N
 
 def _notes(proof: Proof, message: str) -> list[str]:
     """Say how lines were read: one note for each line that was not read in full."""
-    notes = [
-        f"Line {line} has two readings or more. It was read with {reading}."
-        for line, reading in proof.readings
-    ]
-    named = [fault.line for fault in (*proof.faults, *proof.passed_over) if _located(fault) == message]
-    unread = {fault.line: fault for fault in reversed([*proof.faults, *proof.passed_over])}
+    notes = [f"Line {n} has two readings or more. It was read with {way}." for n, way in proof.readings]
+    faults = [*proof.faults, *proof.passed_over]
+    named = [fault.line for fault in faults if _located(fault) == message]
+    unread = {fault.line: fault for fault in reversed(faults)}
     notes += [_located(fault) for line, fault in reversed(unread.items()) if line not in named]
     return notes[:_MAX_NOTES]
 
@@ -178,8 +169,7 @@ def _verdict(judge: Judge, concluded: bool) -> tuple[str, int | None, str]:
     if faults := judge.proof.faults:
         return "invalid", faults[0].line, _located(faults[0])
     for step in (*judge.steps("refuted"), *judge.steps("undecided")):
-        outcome = judge.outcomes[step]
-        number = numbered(judge.chains)[step]
+        outcome, number = judge.outcomes[step], numbered(judge.chains)[step]
         place = f"Line {step.line} (step {number})" if number else f"Line {step.line}"
         return outcome.status, step.line, f"{place} {outcome.message}"
     if not concluded:

@@ -69,19 +69,18 @@ def _shortfall(session: Session, last: Statement) -> str:
                     session.prover.meaning.of(session.gap(goal, bindings))
         except MaybeUndefined as error:
             return f"but in the problem {maybe_undefined(error)}. Show that on a line of its own."
-        shown, wanted = (
-            ends if len(ends) <= 300 else f"{ends[:300]} ..." for ends in map(_ends, (last, target))
-        )
+        shown, wanted = _shortened(_ends(last)), _shortened(_ends(target))
         return f"and together they give `{shown}`. The goal is `{wanted}`: the chain has to arrive there."
     return "but the checker cannot tell whether the goal follows. End on the goal itself."
 
 
 def _wanted(target: Statement) -> str:
-    return (
-        f"takes `{text(target.expression)}` to its result"
-        if target.expression
-        else f"gives `{_ends(target)}`"
-    )
+    sought = target.expression
+    return f"takes `{text(sought)}` to its result" if sought else f"gives `{_ends(target)}`"
+
+
+def _shortened(formula: str) -> str:
+    return formula if len(formula) <= 300 else formula[:300] + " ..."
 
 
 def _ends(chain: Statement) -> str:
@@ -112,18 +111,17 @@ class _Goal:
         spans = sorted(combinations(range(len(show.terms)), 2), key=lambda span: span[0] - span[1])
         for start, stop in spans[:_MAX_SPANS]:
             shown = show.span(start, stop)
-            for choice in (
-                specialisations(show.terms, terms) if oriented(shown)[1] in _IMPLIED_BY[relation] else ()
-            ):
+            if oriented(shown)[1] not in _IMPLIED_BY[relation]:
+                continue
+            for choice in specialisations(show.terms, terms):
                 with suppress(Refused):
                     if shown.relation != "!=" and self._scaled(session.span(show, start, stop, choice), gap):
                         return True
                 if self._reads_as(shown, choice):
                     with suppress(Refused):
                         wanted = session.prover.meaning.of(gap)
-                        return bool(
-                            session.kernel.restate(session.prover.step(gap, relation, []), wanted, relation)
-                        )
+                        session.kernel.restate(session.prover.step(gap, relation, []), wanted, relation)
+                        return True
         return False
 
     def _scaled(self, fact: Fact, gap: Term) -> Fact | None:
@@ -161,9 +159,8 @@ class _Goal:
             if not any(shapes):
                 # The goal only reorders its terms, so it takes one of its sides to recognise it.
                 sides = [likeness.shape(side, choice, folded) for side in (left, right)]
-                if likeness.shape(goal.left, self.bindings, folded) in sides or (
-                    not sides[0] and left.op != "num"
-                ):
+                cancels = not sides[0] and left.op != "num"
+                if likeness.shape(goal.left, self.bindings, folded) in sides or cancels:
                     return True
         return False
 
@@ -172,9 +169,7 @@ class _Goal:
         found = [node]
         for have in reversed(self.others) if node.op != "num" else ():
             ends = have.terms[0], have.terms[-1]
-            applies = all(s.relation == "=" for s in have.steps) and set(free_indices(*have.terms)) <= set(
-                choice
-            )
+            applies = {s.relation for s in have.steps} == {"="} and {*free_indices(*have.terms)} <= {*choice}
             if applies and any(self.session.likeness.same_shape(node, choice, end, choice) for end in ends):
                 found += ends
         return found

@@ -55,19 +55,18 @@ def content_of(coefficients: Collection[Rational], first: Rational) -> Rational:
 def _factors(terms: _Terms) -> list[_Terms]:
     """A number, and then the irreducible factors. Most need no SymPy, which is 10 MB more for a browser."""
     content = content_of([c for _, c in terms], terms[0][1])
-    rest, found = tuple((row, c // content) for row, c in terms), list[_Whole]()
-    while len(rest) > 1:
-        if _is_plainly_irreducible(rest):
-            found.append(rest)
-            break
-        split = next(((each, left) for each in _binomials(rest) if (left := _quotient(rest, each))), None)
-        if split is None:
-            found += _by_sympy(rest)
-            break
-        found.append(split[0])
-        rest = split[1]
+    found = _irreducible(tuple((row, c // content) for row, c in terms))
     found = sorted(found, key=lambda each: (each[0][0][0], found.count(each), each))
     return [(((0,) * len(terms[0][0]), content),), *found]
+
+
+def _irreducible(terms: _Whole) -> list[_Whole]:
+    if len(terms) == 1 or _is_plainly_irreducible(terms):
+        return [terms] if len(terms) > 1 else []
+    for binomial in _binomials(terms):
+        if rest := _quotient(terms, binomial):
+            return [binomial, *_irreducible(rest)]
+    return _by_sympy(terms)
 
 
 def _by_sympy(terms: _Whole) -> list[_Whole]:

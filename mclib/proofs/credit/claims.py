@@ -86,11 +86,8 @@ class Pattern:
             return False
         if self.values and claim.value in self.values:
             return True
-        if not (
-            self.new and claim.subjects.intersection(self.subjects) and claim.parts.intersection(self.new)
-        ):
-            return False
-        return any(self._is_as_simple(side, claim.prints) for side in claim.sides)
+        shows_new = self.new and claim.subjects & set(self.subjects) and claim.parts & set(self.new)
+        return bool(shows_new) and any(self._is_as_simple(side, claim.prints) for side in claim.sides)
 
     def _is_as_simple(self, side: Node, prints: Fingerprints) -> bool:
         """Whether a side needs only the pieces, apart from terms of the goal that were moved across."""
@@ -146,9 +143,8 @@ class Posed:
     def has_goal_value(self, claim: Claim) -> bool:
         return any((claim.kind, claim.value) == (goal.kind, goal.value) for goal in self._goals)
 
-    def is_stated(self, chains: Iterable[Statement]) -> bool:
-        """Whether the goal stands in some chains, true or not."""
-        claims = self.claims(chains)
+    def is_stated(self, claims: list[Claim]) -> bool:
+        """Whether the goal is among some claims, true or not."""
         return bool(self._goals) and all(any(self._states(c, goal) for c in claims) for goal in self._goals)
 
     def is_by_chance(self, claim: Claim, claims: Iterable[Claim]) -> bool:
@@ -166,9 +162,8 @@ class Posed:
         if claim.kind != goal.kind or claim.value != goal.value:
             return False
         written = self.prints.parts(gap(*goal.sides))
-        if goal.value == ZERO:  # any identity has that value
-            return claim.parts <= written
-        return self.prints.parts(claim.step.right) <= written
+        # Any identity has the value 0, so there both sides count.
+        return (claim.parts if goal.value == ZERO else self.prints.parts(claim.step.right)) <= written
 
     def pattern(self, step: Step, between: Sequence[Node]) -> Pattern | None:
         """Make the pattern of a model's line. There is none if the line only repeats the problem.

@@ -27,15 +27,6 @@ def gap(left: Node, right: Node) -> Node:
     return Node("add", (left, Node("neg", (right,))))
 
 
-def _unfolded(node: Node) -> Node | None:
-    """Return the definition of a name or a call, at its arguments."""
-    symbol = node.symbol
-    if node.op in ("name", "call") and symbol and symbol.body:
-        with suppress(Invalid):
-            return substituted(symbol.body, dict(zip(symbol.params, node.args, strict=True)))
-    return None
-
-
 class Fingerprints:
     """Expressions have one fingerprint if they take the same values, up to sign and a constant factor.
 
@@ -97,10 +88,12 @@ class Fingerprints:
 def _operands(node: Node, unfold: bool) -> list[Node]:
     if node.op in ("grad", "hess"):
         return [node.args[0]] if unfold else []
-    if node.op in _NAMES:
-        body = _unfolded(node) if node.symbol and (unfold or node.symbol.own) else None
-        return [body] if body else []
-    return [node.lowered] if node.op in MATRIX_OPS else list(node.args)
+    if node.op not in _NAMES:
+        return [node.lowered] if node.op in MATRIX_OPS else list(node.args)
+    if node.op in ("name", "call") and node.sym.body and (unfold or node.sym.own):
+        with suppress(Invalid):
+            return [substituted(node.sym.body, dict(zip(node.sym.params, node.args, strict=True)))]
+    return []
 
 
 def summands_of(node: Node) -> Iterator[Node]:

@@ -31,8 +31,8 @@ class Marking:
         self._judge, self._posed, self.concluded = judge, Posed(judge.problem), concluded
         self._is_find = judge.problem.target.expression is not None
         self._false = [*judge.steps("refuted"), *judge.misread]
-        asserted = self._posed.claims(self._proved(_ASSERTED))
-        self._claims = [claim for claim in asserted if not self._is_guess(claim, asserted)]
+        self._asserted = self._posed.claims(self._proved(_ASSERTED))
+        self._claims = [claim for claim in self._asserted if not self._is_guess(claim)]
         self._routes = [(route, self._reached(route)) for route in scheme.routes]
         self.has_key = any(self._key(route) in reached for route, reached in self._routes)
         complete = [pair for pair in self._routes if self._is_complete(*pair)]
@@ -60,9 +60,9 @@ class Marking:
         false_chains = [chain for chain in self._judge.chains if set(chain.steps) & set(self._false)]
         return self._is_find and len(false_chains) > 1
 
-    def _is_guess(self, claim: Claim, claims: list[Claim]) -> bool:
+    def _is_guess(self, claim: Claim) -> bool:
         is_one_of_several = self._has_rival_results and is_result(self._judge.session, claim.step.right)
-        return is_one_of_several or self._posed.is_by_chance(claim, claims)
+        return is_one_of_several or self._posed.is_by_chance(claim, self._asserted)
 
     def _reached(self, route: Route) -> Reached:
         reached: Reached = {}
@@ -93,11 +93,7 @@ class Marking:
         if self._is_find:
             return self.concluded
         has_key = self._key(route) is None or self._key(route) in reached
-        return has_key and (len(route) - 1 in reached or self._states_goal)
-
-    @cached_property
-    def _states_goal(self) -> bool:
-        return self._posed.is_stated(self._proved(_ASSERTED))
+        return has_key and (len(route) - 1 in reached or self._posed.is_stated(self._asserted))
 
     @property
     def is_doubtful(self) -> bool:
@@ -116,15 +112,14 @@ class Marking:
             return not self.credit and (is_about_goal or (bool(work) and self._judge.has_slip))
         if self._is_find and self.credit:
             return False
+        claims = self._posed.claims(self._judge.chains)
         if self.has_key:  # words may finish it, or the goal in a form that the scheme does not know
-            claims = self._posed.claims(self._judge.chains)
             return proof.ends_in_words or any(map(self._posed.has_goal_value, claims))
         if self.concluded:
             return bool(work)
         patterns = [each.pattern for route, _ in self._routes for each in route if each.pattern]
         is_near = any(pattern.matches_termwise(claim) for pattern in patterns for claim in work)
-        is_on_a_route = is_near or is_about_goal
-        return is_on_a_route and (not self.credit or self._posed.is_stated(self._judge.chains))
+        return (is_near or is_about_goal) and (not self.credit or self._posed.is_stated(claims))
 
 
 def _short_of_all(route: Route, reached: Reached) -> tuple[Route, Reached]:

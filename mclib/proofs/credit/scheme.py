@@ -55,17 +55,13 @@ def route_of(problem: Problem, model: str) -> Route:
     posed = Posed(proof.problem)
     chains = [chain for chain in proof.statements if chain.steps and chain.keyword != "condition"]
     is_find = problem.target.expression is not None
-    has_ending = is_find or posed.is_stated(chains[-1:])
+    has_ending = is_find or posed.is_stated(posed.claims(chains[-1:]))
     marks = {line: found for line, remark in remarks(model).items() if (found := _MARK.match(remark))}
     if marks:
         last = max((step.line for chain in chains for step in chain.steps), default=0)
-        return [
-            _marked(posed, chains, line, mark, has_ending and line >= last) for line, mark in marks.items()
-        ]
+        return [_marked(posed, chains, n, mark, has_ending and n >= last) for n, mark in marks.items()]
     steps = [(chain, place) for chain in chains for place in range(len(chain.steps))]
-    patterns = [
-        _pattern(posed, chain, place, place + 1) for chain, place in (steps[:-1] if has_ending else steps)
-    ]
+    patterns = [_pattern(posed, chain, n, n + 1) for chain, n in (steps[:-1] if has_ending else steps)]
     route = [
         Milestone(1, f"{_EVEN_PHRASES[pattern.kind]}, as in step {number} of the model proof", pattern)
         for number, pattern in enumerate(patterns, 1)
@@ -76,9 +72,7 @@ def route_of(problem: Problem, model: str) -> Route:
     return route
 
 
-def _marked(
-    posed: Posed, chains: list[Statement], line: int, mark: re.Match[str], is_ending: bool
-) -> Milestone:
+def _marked(posed: Posed, chains: list[Statement], line: int, mark: re.Match, is_ending: bool) -> Milestone:
     points, phrase = float(mark[1]), mark[2]
     if not (points and phrase):
         raise Invalid("A mark needs points and a phrase, as in `# [2] the difference as one sum`.", line)

@@ -58,11 +58,10 @@ class Algebra(Ring):
         return self._atom(Atom("number", at=(index,)))
 
     def length(self, values: Range) -> Poly:
-        high = values.high
-        end = (
-            self.number(Index("size", high, Range(1, high))) if isinstance(high, str) else Poly.constant(high)
-        )
-        return end + Poly.constant(1 - values.low)
+        low, high = values
+        if isinstance(high, int):
+            return Poly.constant(high - low + 1)
+        return self.number(Index("size", high, Range(1, high))) + Poly.constant(1 - low)
 
     def delta(self, a: Index, b: Index) -> Poly:
         a, b = sorted((a, b))
@@ -73,16 +72,15 @@ class Algebra(Ring):
             if value < low or (isinstance(high, int) and value > high):
                 return ZERO
             if value == low and (cases := written_out(b.values)):
-                return ONE - Poly.sum(self.delta(case, b) for case in cases[1:])
+                return ONE - Poly.linear((1, self.delta(case, b)) for case in cases[1:])
         elif written_out(a.values) or written_out(b.values):
             short, other = (a, b) if written_out(a.values) else (b, a)
             return self._each(short, lambda v: self.delta(v, other))
         return self._atom(Atom("delta", at=(a, b)))
 
     def _each(self, index: Index, value: Callable[..., Poly]) -> Poly:
-        return Poly.sum(
-            self.times(self.delta(case, index), value(case)) for case in written_out(index.values)
-        )
+        cases = written_out(index.values)
+        return Poly.linear([(1, self.times(self.delta(case, index), value(case))) for case in cases])
 
     def branches(self, poly: Poly, delta: Atom) -> tuple[Poly, Poly]:
         """What `poly` comes to where the indicator is 1, and where it is 0."""
@@ -148,7 +146,8 @@ class Algebra(Ring):
             return self.raised(base, value)
         if not base or base == ONE:
             return base
-        if not all(isinstance(c, int) and c > 0 and all(map(_is_size, m)) for m, c in exponent.items()):
+        has_only_sizes = all(a.kind == "number" and a.indices[0].kind == "size" for a in exponent.atoms)
+        if not (has_only_sizes and exponent.is_whole and exponent == exponent.positive_terms):
             return self._atom(Atom("power", base, exponent))
         return self.product(
             self.power(self._natural_power(factor, Poly({m: 1})) if m else factor, int(times))
@@ -306,12 +305,8 @@ class Algebra(Ring):
         share = self.power(self.length(index.values), -1)
         terms = []
         for monomial, coefficient in poly.items():
-            sums = [
-                a
-                for a, e in monomial
-                if a.kind == "sum" and e > 0 and [i.values for i in a.bound] == [index.values]
-            ]
-            if sums:
+            sums = [a for a, e in monomial if a.kind == "sum" and e > 0 and len(a.bound) == 1]
+            if sums := [atom for atom in sums if atom.bound[0].values == index.values]:
                 terms.append((coefficient, self._summand(monomial, max(sums, key=len), (index,))))
             else:
                 terms.append((coefficient, self.times(Poly({monomial: 1}), share)))
@@ -325,11 +320,6 @@ class Algebra(Ring):
             return True
         ranges = dict.fromkeys(atom.bound[0].values for atom in poly.of_kind("sum"))
         return any(not self.over_denominator(self.as_one_sum(poly, self.fresh(r)))[1] for r in ranges)
-
-
-def _is_size(factor: tuple[Atom, Rational]) -> bool:
-    atom, exponent = factor
-    return atom.kind == "number" and atom.indices[0].kind == "size" and exponent > 0
 
 
 def _connected(bound: Indices, monomial: Monomial) -> list[Indices]:

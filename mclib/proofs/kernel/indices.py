@@ -62,6 +62,15 @@ def unused(values: Range, taken: Iterable[Index]) -> Index:
     return Index("var", next(f"#{n}" for n in range(len(names) + 1) if f"#{n}" not in names), values)
 
 
+def subscripts(shape: tuple[Range, ...], scope: Indices) -> Iterator[Indices]:
+    """Subscripts that between them stand for every entry of an array of this shape."""
+    options = []
+    for values in shape:
+        scope = (*scope, unused(values, scope))
+        options.append(written_out(values) or [scope[-1]])
+    return product(*options)
+
+
 def assignments(free: list[Index], terms: Iterable[Index]) -> Iterator[Renaming]:
     """Each way to give the variables `free` values among `terms` that lie in their ranges."""
     return (dict(zip(free, choice, strict=True)) for choice in choices(free, frozenset(terms)))

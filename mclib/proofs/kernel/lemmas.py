@@ -1,27 +1,16 @@
 """The lemmas that a proof may cite, as rules with their side conditions as premises."""
 
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable
 from itertools import product
 
-from mclib.proofs.kernel.indices import Indices, unused, written_out
+from mclib.proofs.kernel.indices import Indices, subscripts, unused, written_out
 from mclib.proofs.kernel.meaning import Meaning
-from mclib.proofs.kernel.rules import Fact, Kernel, derived, entries, need
+from mclib.proofs.kernel.rules import Fact, Kernel, derived, need
 from mclib.proofs.kernel.terms import ONE, ZERO, Poly
-from mclib.proofs.kernel.unfolding import (
-    Application,
-    Array,
-    Term,
-    Unfolder,
-    Value,
-    all_equal,
-    difference,
-    number,
-    subscripts,
-    times,
-)
+from mclib.proofs.kernel.unfolding import Application, Array, Term, Unfolder, Value, difference, number, times
 from mclib.proofs.syntax import Range
 
+Parts = Iterable[tuple[Indices, Fact, Term]]
 _DOMAIN_ENDS = (0, 1, -1)
 
 
@@ -53,55 +42,46 @@ class Tangent:
         return derived(self._apart, "=", self.gap, self._kernel.restate(closed, -self.gap.poly, ">="))
 
 
-@dataclass(frozen=True)
-class Weighted:
-    """A value with its weight, for every value of the indices `bound`. A mean may have several such parts."""
+class _Mean:
+    """The parts of a mean. Each is a value with its weight, for every value of some indices."""
 
-    bound: Indices
-    weight: Fact
-    value: Poly
-    positive: Fact | None = None  # that the value is, where the lemma needs it
+    def __init__(self, meaning: Meaning, parts: Parts, positive: bool) -> None:
+        self.kernel, self.premises = meaning.kernel, list[Fact]()
+        self.parts: list[tuple[Indices, Fact, Poly]] = []
+        for bound, weight, value in parts:
+            self.premises += [weight, meaning.proof_of(value, ">")] if positive else [weight]
+            self.parts.append((bound, weight, meaning.of(value)))
+        self.mass = sum((self.kernel.total(bound, weight).poly for bound, weight, _ in self.parts), ZERO)
 
-
-def _mass(kernel: Kernel, points: list[Weighted]) -> Poly:
-    return Poly.sum(kernel.total(point.bound, point.weight).poly for point in points)
-
-
-def _sum(kernel: Kernel, points: list[Weighted], function: Callable[[Weighted], Poly]) -> Poly:
-    return Poly.sum(
-        kernel.algebra.total(p.bound, kernel.algebra.times(p.weight.poly, function(p))) for p in points
-    )
+    def sum(self, function: Callable[[Fact, Poly], Poly]) -> Poly:
+        """The weighted sum of a function of each weight and value."""
+        algebra = self.kernel.algebra
+        terms = (algebra.total(bound, algebra.times(w.poly, function(w, x))) for bound, w, x in self.parts)
+        return sum(terms, ZERO)
 
 
-def _premises(kernel: Kernel, points: list[Weighted], positive: bool) -> list[Fact]:
-    kernel.defined(*(point.value for point in points))
-    values = [kernel.restate(point.positive, point.value, ">") for point in points if positive]
-    return [*values, *(point.weight for point in points)]
-
-
-def jensen(kernel: Kernel, function: str, points: list[Weighted]) -> Fact:
+def jensen(meaning: Meaning, function: str, parts: Parts) -> Fact:
     """Jensen's inequality, multiplied through by the sum of the weights."""
-    algebra, total = kernel.algebra, _mass(kernel, points)
+    kernel, algebra = meaning.kernel, meaning.algebra
     convex: Callable[[Poly], Poly] = {
         "log": lambda x: -algebra.log(x),
         "xlogx": lambda x: algebra.times(x, algebra.log(x)),
         "exp": algebra.exp,
         "square": lambda x: algebra.times(x, x),
     }[function]
-    mass = kernel.restate(kernel.oracle(total, ">"), total, ">")
-    premises = _premises(kernel, points, positive=function in ("log", "xlogx"))
-    mean = algebra.times(_sum(kernel, points, lambda p: p.value), kernel.power(mass, -1).poly)
-    at_mean = algebra.times(total, convex(mean))
-    return _cited("jensen", _sum(kernel, points, lambda p: convex(p.value)) - at_mean, mass, *premises)
+    mean = _Mean(meaning, parts, positive=function in ("log", "xlogx"))
+    mass = kernel.restate(kernel.oracle(mean.mass, ">"), mean.mass, ">")
+    middle = algebra.times(mean.sum(lambda _, x: x), kernel.power(mass, -1).poly)
+    at_middle = algebra.times(mean.mass, convex(middle))
+    return _cited("jensen", mean.sum(lambda _, x: convex(x)) - at_middle, mass, *mean.premises)
 
 
-def gibbs(kernel: Kernel, points: list[Weighted]) -> Fact:
+def gibbs(meaning: Meaning, parts: Parts) -> Fact:
     """Gibbs' inequality: the weights are the distribution a, and the values the distribution b."""
-    premises = _premises(kernel, points, positive=True)
-    kernel.zero(_mass(kernel, points) - ONE)
-    kernel.zero(Poly.sum(kernel.algebra.total(point.bound, point.value) for point in points) - ONE)
-    divergence = _sum(kernel, points, lambda p: kernel.log(p.weight) - kernel.algebra.log(p.value))
-    return _cited("gibbs", divergence, *premises)
+    kernel, algebra, mean = meaning.kernel, meaning.algebra, _Mean(meaning, parts, positive=True)
+    kernel.zero(mean.mass - ONE)
+    kernel.zero(sum((algebra.total(bound, b) for bound, _, b in mean.parts), ZERO) - ONE)
+    return _cited("gibbs", mean.sum(lambda a, b: kernel.log(a) - algebra.log(b)), *mean.premises)
 
 
 class Minimum:
@@ -123,7 +103,7 @@ class Minimum:
         holds of every point and every direction.
         """
         shape, rank = self.shape, len(self.shape)
-        in_function = entries(self.meaning.of(self._value(self._variable())))
+        in_function = self.meaning.of(self._value(self._variable())).entries
         need(u != v and {u, v}.isdisjoint(self.meaning.kernel.constrained | in_function))
         need(not u.startswith("%") and not v.startswith("%"))  # such names stand for the points of a box
         result, premises = self._rise(other), self.stationary()
@@ -157,7 +137,7 @@ class Minimum:
         for j in subscripts(self.shape, self.scope):
             premises.append(meaning.proof_of(self._derivative("hess", anywhere, j + j), ">="))
             for k in subscripts(self.shape, self._widened(j)):
-                off_diagonal = difference(number(1), all_equal(j, k))
+                off_diagonal = difference(number(1), Term.all_equal(j, k))
                 meaning.proof_of(times(off_diagonal, self._derivative("hess", anywhere, j + k)), "=")
         return _cited("convex_min", result, *premises)
 

@@ -66,7 +66,7 @@ class Meaning:
             case "ref" | "point" | "guard":
                 return args[0]
             case "add":
-                return Poly.sum(args)
+                return Poly.linear((1, arg) for arg in args)
             case "neg":
                 return -args[0]
             case "mul":

@@ -46,7 +46,7 @@ class Ring:
         if exponent == 1:
             return poly
         if exponent >= 0 and (not poly or (len(poly) > 1 and _expandable(poly, exponent))):
-            return self.product([poly] * min(exponent, 1 if not poly else exponent))
+            return self.product([poly] * (exponent if poly else min(exponent, 1)))
         coefficient, monomial = self.factor(poly)
         if not coefficient and exponent < 0:
             raise DivisionByZero
@@ -164,10 +164,8 @@ class Ring:
         for monomial, coefficient in poly.items():
             huge = [(atom, int(e)) for atom, e in monomial if atom.kind == "base" and e > 0]
             self.budget.spend(sum(e * e for _, e in huge))
-            factors = [atom.inner for atom, e in huge for _ in range(e)]
-            terms.append(
-                (coefficient, self.product([Poly({merged(monomial, tuple(huge), -1): 1}), *factors]))
-            )
+            rest = Poly({merged(monomial, tuple(huge), -1): 1})
+            terms.append((coefficient, self.product([rest, *(a.inner for a, e in huge for _ in range(e))])))
         return Poly.linear(terms)
 
     def _factor(self, poly: Poly) -> tuple[Rational, Monomial]:

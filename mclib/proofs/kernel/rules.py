@@ -38,11 +38,6 @@ def derived(poly: Poly, relation: str, *premises: Fact) -> Fact:
     return Fact(poly, relation, _NOTHING.union(*[premise.uses for premise in premises]))
 
 
-def entries(poly: Poly) -> set[str]:
-    """The names of the real variables in `poly`."""
-    return {atom.name for atom in poly.deep_atoms if atom.kind == "entry"}
-
-
 def _occurs(pattern: Atom, poly: Poly) -> bool:
     return any(pattern.match(atom) is not None for atom in poly.deep_atoms)
 
@@ -75,7 +70,7 @@ class Kernel:
 
     def assume(self, poly: Poly, relation: str) -> Fact:
         """For the givens of a problem, and nothing else."""
-        self.constrained |= entries(poly)
+        self.constrained |= poly.entries
         return Fact(poly, relation)
 
     def named(self, fact: Fact, name: str) -> Fact:
@@ -135,13 +130,12 @@ class Kernel:
         need(all(fact.relation == "=" or (weight > 0 and fact.gives(">=")) for weight, fact in terms))
         relations = {fact.relation for _, fact in terms}
         relation = ">" if ">" in relations else ">=" if ">=" in relations else "="
-        return derived(
-            Poly.linear((w, fact.poly) for w, fact in terms), relation, *(fact for _, fact in terms)
-        )
+        poly = Poly.linear((weight, fact.poly) for weight, fact in terms)
+        return derived(poly, relation, *(fact for _, fact in terms))
 
     def scaled(self, fact: Fact, weight: Rational) -> Fact:
         """The multiple by the absolute value of `weight`."""
-        return self.combine([(max(weight, -weight), fact)])
+        return self.combine([(weight if weight > 0 else -weight, fact)])
 
     def times(self, a: Fact, b: Fact) -> Fact:
         relation = "=" if "=" in (a.relation, b.relation) else _weakest(a, b)

@@ -126,6 +126,8 @@ def _spell(kind: str, name: str, indices: Indices, polys: tuple[Poly, ...], mapp
 class Poly(dict[Monomial, Rational]):
     """A polynomial: the coefficient of each monomial, which is never 0. It is not changed once made."""
 
+    _hash = 0
+
     @staticmethod
     def constant(value: Rational) -> Poly:
         return Poly({(): exact(value)}) if value else ZERO
@@ -139,12 +141,9 @@ class Poly(dict[Monomial, Rational]):
                 total[monomial] = total[monomial] + term if monomial in total else term
         return Poly({monomial: exact(coefficient) for monomial, coefficient in total.items() if coefficient})
 
-    @staticmethod
-    def sum(polys: Iterable[Poly]) -> Poly:
-        return Poly.linear([(1, poly) for poly in polys])
-
     def __hash__(self) -> int:  # type: ignore[override]
-        return hash(frozenset(self))
+        self._hash = self._hash or hash(frozenset(self))
+        return self._hash
 
     def __add__(self, other: Poly) -> Poly:
         return Poly.linear([(1, self), (1, other)])
@@ -190,6 +189,11 @@ class Poly(dict[Monomial, Rational]):
     def deep_atoms(self) -> list[Atom]:
         """Its atoms, and all that stand inside those."""
         return [*chain(*(chain([atom], *(poly.deep_atoms for poly in atom.polys)) for atom in self.atoms))]
+
+    @property
+    def entries(self) -> set[str]:
+        """The names of its real variables."""
+        return {atom.name for atom in self.deep_atoms if atom.kind == "entry"}
 
     @cached_property
     def parts(self) -> frozenset[Index]:

@@ -15,7 +15,7 @@ from typing import Literal, assert_never
 
 from mclib.proofs.kernel.indices import Index, Indices, literal, unused, written_out
 from mclib.proofs.limits import Budget
-from mclib.proofs.syntax import Arithmetic, Function, Node, Range, Symbol
+from mclib.proofs.syntax import Arithmetic, Function, Node, Symbol
 
 Scope = Indices  # the index variables in use, which a new sum must avoid
 Wrapper = Literal["ref", "point", "guard"]  # has the value of its first argument
@@ -48,6 +48,11 @@ class Term:
             if arg.marks:
                 self.marks |= arg.marks
 
+    @staticmethod
+    def all_equal(a: Indices, b: Indices) -> Term:
+        """The indicator that two lists of subscripts agree."""
+        return times(number(1), *(Term("delta", indices=pair) for pair in zip(a, b, strict=True)))
+
 
 @dataclass(frozen=True)
 class Array:
@@ -79,20 +84,6 @@ def difference(a: Term, b: Term) -> Term:
 
 def times(*factors: Term) -> Term:
     return Term("mul", factors)
-
-
-def all_equal(a: Indices, b: Indices) -> Term:
-    """The indicator that two lists of subscripts agree."""
-    return times(number(1), *(Term("delta", indices=pair) for pair in zip(a, b, strict=True)))
-
-
-def subscripts(shape: tuple[Range, ...], scope: Scope) -> Iterator[Indices]:
-    """Subscripts that between them stand for every entry of an array of this shape."""
-    choices = []
-    for values in shape:
-        scope = (*scope, unused(values, scope))
-        choices.append(written_out(values) or [scope[-1]])
-    return product(*choices)
 
 
 def instances(indices: tuple[Symbol, ...]) -> Iterator[Bindings]:
@@ -256,7 +247,7 @@ class _Derivative:
             case "num" | "entry" | "number" | "delta":
                 return number(0)
             case "point" if term.name == self.mark:
-                return all_equal(term.indices, self.direction)
+                return Term.all_equal(term.indices, self.direction)
             case "point" | "ref":
                 return self.of(a)
             case "guard":

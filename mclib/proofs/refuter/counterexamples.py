@@ -10,14 +10,14 @@ from mclib.proofs.limits import REFUTER_STEP_WORK, REFUTER_WORK, SAMPLE_WORK, Bu
 from mclib.proofs.printing import text
 from mclib.proofs.refuter.numbers import Undefined, Unknown, show, sign
 from mclib.proofs.refuter.sampling import LITERAL_STYLE, Sampler, symbols_of
-from mclib.proofs.refuter.worlds import Locals, World
+from mclib.proofs.refuter.worlds import Locals, Sizes, World
 from mclib.proofs.syntax import OPPOSITE, Node, Problem, Step, Symbol, numeral, reachable
 
 _WORLDS = 160
 _MAX_STYLES = 60
 _EXAMPLE_ROUNDS = 4
 _AIMED_WORLDS = 8
-_Plan = list[tuple[dict[str, int], int]]  # the sizes and the style of each world
+_Plan = list[tuple[Sizes, int]]  # the sizes and the style of each world
 
 
 class Refuter:
@@ -70,7 +70,7 @@ class Refuter:
             return _description(found, step, self.sampler.givens)
         return "is false. A counterexample was found, but it is too large to show."
 
-    def _planned(self, sizes: list[dict[str, int]]) -> _Plan:
+    def _planned(self, sizes: list[Sizes]) -> _Plan:
         """Plan a few worlds of each size, smallest first, and then more of each."""
         styles = min(_MAX_STYLES, max(8, _WORLDS // max(len(sizes), 1))) if self.sampler.variables else 1
         rounds = [range(start, min(start + 4, styles)) for start in range(0, styles, 4)]
@@ -97,16 +97,16 @@ class Refuter:
             aims.append(replace(step, relation=OPPOSITE[step.relation]))
         sizes = self.sampler.sizes(mentioned)
         attempts = range(_AIMED_WORLDS if sizes and self.sampler.variables else 0)
-        plan = [(sizes[attempt % len(sizes)], attempt, aim) for attempt in attempts for aim in aims]
-        for size, style, aim in [*plan, *((size, LITERAL_STYLE, None) for size in sizes)]:
-            if world := self.sampler.world(size, style, mentioned, aim):
+        plan = [(sizes[attempt % len(sizes)], attempt, [aim]) for attempt in attempts for aim in aims]
+        for size, style, also in [*plan, *((size, LITERAL_STYLE, []) for size in sizes)]:
+            if world := self.sampler.world(size, style, mentioned, *also):
                 yield world
 
 
 class _Typical(Refuter):
     """In the smallest worlds a matrix is a number, and most readings agree. These start with larger ones."""
 
-    def _planned(self, sizes: list[dict[str, int]]) -> _Plan:
+    def _planned(self, sizes: list[Sizes]) -> _Plan:
         self.quick_worlds = 6 if self.sampler.size_names else 12
         typical = sorted(sizes, key=lambda each: (1 in each.values(), sum(each.values())))[:2]
         return [*zip(cycle(typical), (2, 3, 6, 0, 7, 4), strict=False), *super()._planned(sizes)]

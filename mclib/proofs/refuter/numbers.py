@@ -245,7 +245,7 @@ def power(base: Number, exponent: Number) -> Number:
         if isinstance(exponent, Interval) or exponent.denominator % 2:
             raise Unknown  # authors differ on odd roots of negative numbers
         raise Undefined(f"a root of {show(base)}")
-    return 0 if sign(exponent) > 0 else _whole_power(0, sign(exponent))
+    return 0 if sign(exponent) > 0 else _whole_power(0, sign(exponent))  # fails as 0^-1 or 0^0 does
 
 
 def _whole_power(base: Number, n: int) -> Number:

@@ -11,7 +11,7 @@ from typing import TypeVar
 from mclib.proofs.limits import Budget
 from mclib.proofs.refuter import numbers
 from mclib.proofs.refuter.numbers import Exact, Interval, Real, Undefined, Unknown, approximately
-from mclib.proofs.refuter.worlds import Cell, Locals, World, is_number
+from mclib.proofs.refuter.worlds import Cell, Locals, Sizes, World, is_number
 from mclib.proofs.syntax import Problem, Step, Symbol, has_derivative, reachable
 
 T = TypeVar("T")
@@ -52,7 +52,7 @@ class Sampler:
         # Only `random()` is promised to give the same numbers in every version of Python.
         return options[int(self._random.random() * len(options))]
 
-    def sizes(self, mentioned: list[Fraction]) -> list[dict[str, int]]:
+    def sizes(self, mentioned: list[Fraction]) -> list[Sizes]:
         """Sizes to try, smallest first, among them some around the numbers that the text mentions."""
         count = len(self.size_names)
         small = sorted(islice(product((1, 2, 3), repeat=count), 81), key=sum)
@@ -70,14 +70,12 @@ class Sampler:
         about_sizes = [given for given in self.givens if is_number(given.left) and is_number(given.right)]
         return [sizes for sizes in chosen if all(self._allows(sizes, given) for given in about_sizes)]
 
-    def _allows(self, sizes: dict[str, int], given: Step) -> bool:
+    def _allows(self, sizes: Sizes, given: Step) -> bool:
         with suppress(Unknown, Undefined):
             return World(sizes, self.budget).satisfies(given, {})
         return True
 
-    def world(
-        self, sizes: dict[str, int], style: int, mentioned: list[Fraction], also: Step | None = None
-    ) -> World | None:
+    def world(self, sizes: Sizes, style: int, mentioned: list[Fraction], *also: Step) -> World | None:
         """A world of these sizes where the givens hold, and `also` does; None if none turns up."""
         world = World(sizes, self.budget)
         pools = [*_POOLS, _around(*mentioned[:12]) or _POOLS[2]]
@@ -89,16 +87,15 @@ class Sampler:
                 world.assign(dict(zip(cells, cycle(world.members(variable.values)), strict=False)))
         if style % 4 == 3 and style > 4:
             self._copy_a_vector(world)
-        constraints = [*self.givens, *([also] if also else [])]
-        frozen: dict[Cell, None] = {}
-        pinned, failures = set[Cell](), 0
+        constraints = [*self.givens, *also]
+        frozen, pinned, failures = set[Cell](), set[Cell](), 0
         settled = 0  # the constraints before this one hold, and have no variable that was changed since
         for _ in range(12 + 3 * len(world.values)):
             if not (violated := self._violation(world, constraints[settled:])):
                 return world
             step, local = violated
             world.assign({})
-            world.grants(step, local)
+            world.grants(step, local)  # afresh, to see which cells it reads
             read = list(world.read)
             cells = [cell for cell in read if cell not in frozen]
             if not cells:
@@ -111,7 +108,7 @@ class Sampler:
                 return None
             if outcome == "enclosed":
                 world.enclosed.append(violated)
-                frozen.update(dict.fromkeys([*read, *world.read]))
+                frozen.update(read, world.read)
             changed = {variable for variable, _ in cells}
             settled = next(n for n, each in enumerate(constraints) if changed & symbols_of(each).keys())
         return None
@@ -175,11 +172,11 @@ class Sampler:
                 candidate = before + Fraction(candidate, self._pick([1, 10, 10, 1000, 10**6, 10**9]))
             world.assign({cell: candidate})
             if step.relation == "=" and variable.values is None:
-                break
+                return "unsolved"
             if candidate not in failed and world.grants(step, local):
                 break
             failed.add(candidate)
-        return "unsolved" if step.relation == "=" and variable.values is None else "moved"
+        return "moved"
 
 
 @lru_cache(maxsize=16)

@@ -16,6 +16,7 @@ from mclib.proofs.refuter import numbers
 from mclib.proofs.refuter.numbers import Dual, Interval, Number, Real, Undefined, Unknown
 from mclib.proofs.syntax import COLUMN, INDICATORS, ROW, Node, Range, Step, Symbol, free_indices, turned
 
+Sizes = dict[str, int]
 Cell = tuple[Symbol, tuple[int, ...]]  # one entry of a variable
 Locals = dict[Symbol, Any]  # a number for each index and scalar parameter, and an Argument for any other
 Evaluate = Callable[["World", Locals], Any]
@@ -36,7 +37,7 @@ _FUNCTION_WORK = 8
 
 
 class World:
-    def __init__(self, sizes: dict[str, int], budget: Budget) -> None:
+    def __init__(self, sizes: Sizes, budget: Budget) -> None:
         self.sizes, self.budget = sizes, budget
         self.values: dict[Cell, Real] = {}
         self.read: dict[Cell, None] = {}  # the cells that evaluation has looked at
@@ -264,7 +265,7 @@ def _matrix_product(node: Node, left: Part, right: Part) -> Evaluate:
     """A row times a column. This does not go through `Node.lowered`, so each is a check on the other."""
     across, down = node.args[0].along(COLUMN), node.args[1].along(ROW)
 
-    def product(world: World, local: Locals) -> Number:
+    def row_by_column(world: World, local: Locals) -> Number:
         total: Number = 0
         for place in world.members(across.values) if across and across.values else [0]:
             world.budget.spend((left.work + right.work) * world.effort)
@@ -273,7 +274,7 @@ def _matrix_product(node: Node, left: Part, right: Part) -> Evaluate:
             total = numbers.add(total, numbers.multiply(in_row, in_column))
         return total
 
-    return product
+    return row_by_column
 
 
 def _derivative(node: Node) -> Part:

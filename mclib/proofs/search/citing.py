@@ -6,13 +6,11 @@ Each is a guess from the terms of the step, made a fact by the kernel.
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, suppress
 from dataclasses import dataclass, replace
-from functools import partial
 from itertools import combinations, islice, permutations, product
-from typing import NamedTuple
 
 from mclib.proofs.kernel import lemmas
 from mclib.proofs.kernel.indices import Indices
-from mclib.proofs.kernel.lemmas import Minimum, Tangent, Weighted
+from mclib.proofs.kernel.lemmas import Minimum, Tangent
 from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.ring import DivisionByZero
 from mclib.proofs.kernel.rules import Fact, Refused
@@ -27,14 +25,7 @@ _MAX_PLACES = 2000
 _MAX_GUESSES = 24
 _MAX_MINIMA = 8
 _FAILURES = (Refused, MaybeUndefined, DivisionByZero)
-
-
-class Point(NamedTuple):
-    """A value with its weight, summed over `bound`."""
-
-    bound: Indices
-    weight: Term
-    value: Term
+_Point = tuple[Indices, Term, Term]  # a weight and its value, summed over some indices
 
 
 @dataclass
@@ -90,9 +81,8 @@ class Citations:
 
     def _arguments(self) -> Iterator[tuple[str, Term, Place | None]]:
         """What the bound on `log` or on `exp` might be applied to, and where."""
-        yield from (
-            (function, x, place) for function in ("log", "exp") for place, x in self._located(function)
-        )
+        for function in ("log", "exp"):
+            yield from ((function, x, place) for place, x in self._located(function))
         yield from (("log", quotient, place) for place, quotient in self._quotients())
         for term in self.written:
             if term.call and term.call.symbol.own and term.op == "ref":
@@ -146,22 +136,22 @@ class Citations:
                     yield tangent.touching(closed)
                     return
 
-    def _means(self, located: list[tuple[Place, Term]]) -> Iterator[list[Point]]:
+    def _means(self, located: list[tuple[Place, Term]]) -> Iterator[list[_Point]]:
         """Ways to read weighted values as the terms of a mean: one under a sum, or several side by side."""
-        side_by_side: dict[tuple, list[Point]] = {}
+        side_by_side: dict[tuple, list[_Point]] = {}
         for place, value in located:
             depth = len(place.bound)
             for outer in range(depth):
                 for inside in dict.fromkeys((outer + 1, 0)):
-                    yield [Point(place.bound[outer:], place.weight(inside), value)]
+                    yield [(place.bound[outer:], place.weight(inside), value)]
             if depth > 1:
-                yield [Point(place.bound[:1], place.weight(), value)]
+                yield [(place.bound[:1], place.weight(), value)]
             if signed := self.prover.written.of(place.weight()):
                 key = (place.bound, place.frame, signed.sign)
-                side_by_side.setdefault(key, []).append(Point((), place.weight(), value))
+                side_by_side.setdefault(key, []).append(((), place.weight(), value))
         yield from (points for points in side_by_side.values() if len(points) > 1)
 
-    def _means_inside(self, argument: Term) -> Iterator[list[Point]]:
+    def _means_inside(self, argument: Term) -> Iterator[list[_Point]]:
         """Ways to read the argument of a function as a mean."""
         terms = list(islice(summands(Place(argument)), 13))
         if len(terms) == 1 and terms[0].bound:
@@ -172,15 +162,13 @@ class Citations:
                     mass = summed(weight, terms[0].bound)
                     value = times(mass, *(f for n, f in enumerate(parts) if n not in chosen))
                     if not size or self.of(mass) == ONE:
-                        yield [Point(terms[0].bound, weight, value)]
+                        yield [(terms[0].bound, weight, value)]
 
-    def _weighted(self, point: Point, positive: bool) -> Weighted:
-        signed = self.prover.written.of(point.weight)
-        weight = signed.fact if signed else self.meaning.proof_of(point.weight, ">=")
-        is_positive = self.meaning.proof_of(point.value, ">") if positive else None
-        return Weighted(point.bound, weight, self.of(point.value), is_positive)
+    def _weight(self, term: Term) -> Fact:
+        signed = self.prover.written.of(term)
+        return signed.fact if signed else self.meaning.proof_of(term, ">=")
 
-    def _readings(self, function: str) -> Iterator[tuple[str, list[Point]]]:
+    def _readings(self, function: str) -> Iterator[tuple[str, list[_Point]]]:
         """Means that Jensen's inequality might be about."""
         located = self._located(function)
         yield from ((function, points) for points in self._means(located))
@@ -197,23 +185,18 @@ class Citations:
         for written_as in ("log", "exp", "square"):
             for function, points in islice(self._readings(written_as), _MAX_GUESSES):
                 with self._guess():
-                    weighted = [self._weighted(point, positive=written_as == "log") for point in points]
-                    yield lemmas.jensen(self.kernel, function, weighted)
+                    parts = ((bound, self._weight(weight), x) for bound, weight, x in points)
+                    yield lemmas.jensen(self.meaning, function, parts)
 
     def _gibbs(self) -> Iterator[Fact]:
-        positive = partial(self.meaning.proof_of, relation=">")
         for points in islice(self._means(self._located("log")), _MAX_GUESSES):
-            total = Term("add", tuple(summed(point.weight, point.bound) for point in points))
+            total = Term("add", tuple(summed(weight, bound) for bound, weight, _ in points))
             shares = [(bound, Term("div", (weight, total)), x) for bound, weight, x in points]
             # The argument x of the logarithm may be b, 1/b, a/b or b/a.
-            readings = [(x, reciprocal(x), Term("div", (a, x)), times(a, x)) for _, a, x in shares]
-            for second in zip(*readings, strict=True):
+            for b in (lambda a, x: x, lambda a, x: reciprocal(x), lambda a, x: Term("div", (a, x)), times):
                 with self._guess():
-                    both = zip(shares, second, strict=True)
-                    weighted = [
-                        Weighted(bound, positive(a), self.of(b), positive(b)) for (bound, a, _), b in both
-                    ]
-                    yield lemmas.gibbs(self.kernel, weighted)
+                    parts = ((bound, self.meaning.proof_of(a, ">"), b(a, x)) for bound, a, x in shares)
+                    yield lemmas.gibbs(self.meaning, parts)
 
     def _convex_min(self) -> Iterator[Fact]:
         in_step = [t.call for t in subterms(self.gap) if t.op == "ref" and t.call]
@@ -249,9 +232,8 @@ class Citations:
 
     def _minimum(self, at: Application, other: Value, curved: list[Application]) -> Fact | None:
         lemma = Minimum(self.meaning, self.prover.unfolder, at)
-        free = [
-            v.name for v in self.variables if v.shape == lemma.shape and v.name not in self.kernel.constrained
-        ]
+        alike = (variable.name for variable in self.variables if variable.shape == lemma.shape)
+        free = [name for name in alike if name not in self.kernel.constrained]
         for u in dict.fromkeys(call.args[0].name for call in curved if isinstance(call.args[0], Array)):
             for v in (name for name in free if name != u and u in free):
                 with suppress(*_FAILURES):

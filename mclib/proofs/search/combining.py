@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from mclib.proofs.kernel.indices import Index, Indices
 from mclib.proofs.kernel.rules import Fact
-from mclib.proofs.kernel.terms import Monomial, Poly, merged, without
+from mclib.proofs.kernel.terms import ZERO, Atom, Monomial, Poly, merged, without
 from mclib.proofs.search.examples import Sample
 from mclib.proofs.search.signs import Signs
 from mclib.proofs.search.simplex import combination
@@ -34,8 +34,8 @@ def combine(signs: Signs, goal: Poly, relation: str, facts: list[Fact], rounds: 
         if fact := search.solve():
             return fact
         leftovers = dict.fromkeys((m, c < 0) for fact in added for m, c in fact.poly.items() if m not in goal)
-        frontier = sorted((key for key in leftovers if key not in seen), key=search.is_harmless)
-        del frontier[_MAX_FRONTIER:]
+        unseen = (term for term in leftovers if term not in seen)
+        frontier = sorted(unseen, key=search.is_harmless)[:_MAX_FRONTIER]
         seen.update(frontier)
     return None
 
@@ -75,16 +75,15 @@ class _Search:
             for bound, body in self._views(monomial):
                 for instance, pivot, multiplier, looseness in self._matches(bound, body):
                     sign = 1 if instance.poly[pivot] > 0 else -1
-                    matches.append(
-                        (looseness, bound, instance, Poly({multiplier: sign if positive else -sign}))
-                    )
+                    weight = Poly({multiplier: sign if positive else -sign})
+                    matches.append((looseness, bound, instance, weight))
                     if monomial in self.goal:
                         share = Poly({multiplier: self.goal[monomial] * sign})
                         grouped.setdefault((bound, instance, pivot), []).append(share)
         # A weight such as 1 - p has a sign only as a whole.
-        matches += [
-            (1, key[0], key[1], Poly.sum(shares)) for key, shares in grouped.items() if len(shares) > 1
-        ]
+        for (bound, instance, _), shares in grouped.items():
+            if len(shares) > 1:
+                matches.append((1, bound, instance, sum(shares, ZERO)))
         added = []
         for _, bound, instance, weight in sorted(matches, key=lambda match: match[0]):
             if len(self.candidates) >= _MAX_CANDIDATES:
@@ -143,9 +142,13 @@ class _Search:
             for pivot in (m for m in poly if any(held.get(atom, 0) * e > 0 for atom, e in m)):
                 quotient = merged(body, pivot, -1)
                 new = [(atom, e) for atom, e in quotient if held.get(atom, 0) * e <= 0]
-                if all(e > 0 or self.signs.is_invertible(atom) for atom, e in new):
+                if all(e > 0 or self._is_invertible(atom) for atom, e in new):
                     found.append((instance, pivot, quotient, 2 * len(new)))
         return found
+
+    def _is_invertible(self, atom: Atom) -> bool:
+        """Whether it is worth dividing by this atom, and allowed."""
+        return atom.kind == "exp" or (atom.kind != "log" and self.signs.nonzero(atom.contents) is not None)
 
 
 def _fits(tight: tuple[Sample, ...], bound: Indices, *factors: Poly) -> bool:

@@ -20,14 +20,6 @@ _SOLVE_FOR = {"entry": 0, "sum": 1, "log": 2, "prod": 2, "max": 2, "delta": 3}  
 _MAX_FACTORED_TERMS = 30
 
 
-def _squared_parts(term: Term) -> list[Term]:
-    """Whoever writes (a + b)^2 may go on to drop a^2 or b^2."""
-    if term.op != "pow" or term.args[1].op != "num" or term.args[1].value != 2:
-        return []
-    base = core(term.args[0])
-    return [Term("pow", (part, term.args[1])) for part in base.args if base.op == "add"]
-
-
 class Knowledge:
     def __init__(self, signs: Signs, meaning: Meaning, written: WrittenSigns) -> None:
         self.signs, self.meaning, self.written = signs, meaning, written
@@ -122,7 +114,10 @@ class Knowledge:
         """The signs of the terms noticed so far, where their normal form would hide them."""
         terms = [term for term in subterms(*self._unread, derivatives=False) if term.op in _MAY_HAVE_SIGN]
         self._unread.clear()
-        terms = [*(square for term in terms for square in _squared_parts(term)), *terms]
+        # Whoever writes (a + b)^2 may go on to drop a^2 or b^2.
+        powers = [(core(term.args[0]), term.args[1]) for term in terms if term.op == "pow"]
+        squares = [(base, n) for base, n in powers if base.op == "add" and n.op == "num" and n.value == 2]
+        terms = [*(Term("pow", (part, n)) for base, n in squares for part in base.args), *terms]
         with self.budget.portion(STEP_WORK // 4):
             for term in sorted(terms, key=lambda term: term.op == "pow")[::-1]:  # the latest powers first
                 with self.budget.portion(STEP_WORK // 20, Refused, MaybeUndefined):

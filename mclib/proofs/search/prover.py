@@ -146,9 +146,8 @@ class Prover:
         """Compare f(a) with f(b), if a is not below b."""
         kernel, x, y = self.kernel, self.meaning.of(a), self.meaning.of(b)
         needs_sign = () if function == "exp" else (a, b)
-        sides = [
-            *filter(None, (self.side_condition(t, ">") or self.side_condition(t, ">=") for t in needs_sign))
-        ]
+        signs = (self.side_condition(term, ">") or self.side_condition(term, ">=") for term in needs_sign)
+        sides = [fact for fact in signs if fact]
         if len(sides) < len(needs_sign) or not (gap := self.direct(x - y, ">=", extra, 2)):
             return None
         if gap.relation == ">=":
@@ -222,9 +221,8 @@ class _Rearranging:
         known, rest = signs.one, []
         for factor in monomial:
             signed = signs.monomial((factor,))
-            if signed and (
-                signed.fact.relation == ">" or (self.relation == ">=" and factor[0].kind != "base")
-            ):
+            may_vanish = self.relation == ">=" and factor[0].kind != "base"
+            if signed and (signed.fact.relation == ">" or may_vanish):
                 coefficient, known = coefficient * signed.sign, signs.kernel.times(known, signed.fact)
             else:
                 rest.append(factor)
@@ -241,8 +239,7 @@ class _Rearranging:
         signed = signs.monomial(*weights) if len(weights) == 1 and () not in weights else None
         if signed is None or signed.fact.relation != ">":
             return None
-        divided = signs.algebra.times(self.goal, signs.kernel.power(signed.fact, -1).poly)
-        fact = self._search(divided, 1)
+        fact = self._search(signs.algebra.times(self.goal, signs.kernel.power(signed.fact, -1).poly), 1)
         return fact and signs.kernel.times(signed.fact, fact)
 
     def _exponentiated(self) -> Fact | None:
@@ -255,9 +252,8 @@ class _Rearranging:
     def _splits(self) -> Iterator[tuple[Fact, Fact]]:
         """Ways to write the goal as a - b, with neither negative."""
         goal, nonnegative = self.goal, self.prover.signs.nonnegative
-        with_roots = (
-            Poly({m: c for m, c in goal.items() if root in dict(m)}) for root in goal.of_kind("abs")[:3]
-        )
+        roots = goal.of_kind("abs")[:3]
+        with_roots = (Poly({m: c for m, c in goal.items() if root in dict(m)}) for root in roots)
         parts = filter(None, [self.left, goal.positive_terms, *with_roots])
         for a in dict.fromkeys(a for part in parts for a in (part, goal - part)):
             if a and a != goal and (first := nonnegative(a)) and (second := nonnegative(a - goal)):

@@ -79,10 +79,6 @@ class Signs:
     def _instantiated(self, fact: Fact, choice: Indices) -> Fact:
         return self.kernel.instance(fact, dict(zip(fact.poly.variables, choice, strict=True)))
 
-    def is_invertible(self, atom: Atom) -> bool:
-        """Whether it is worth dividing by this atom, and allowed."""
-        return atom.kind == "exp" or (atom.kind != "log" and self.nonzero(atom.contents) is not None)
-
     def holds(self, poly: Poly, relation: str) -> Fact | None:
         if relation == "=":
             return self.kernel.zero(poly) if self.algebra.is_zero(poly) else None
@@ -227,9 +223,10 @@ class Signs:
             return self._term(coefficient, monomial)
         terms = []
         for monomial, coefficient in poly.items():
-            if not (fact := self.nonnegative(Poly({monomial: 1 if coefficient > 0 else -1}))):
+            sign = 1 if coefficient > 0 else -1
+            if not (fact := self.nonnegative(Poly({monomial: sign}))):
                 return None
-            terms.append((max(coefficient, -coefficient), fact))
+            terms.append((sign * coefficient, fact))
         return self.kernel.combine(terms)
 
     def _atom(self, atom: Atom, sign: int) -> Fact | None:
