@@ -104,9 +104,10 @@ def _line_text(text: str, line: int | None) -> str | None:
 
 def _read(text: str, has_problem: bool, posed: Lines, problem: Problem, samples: Samples) -> Proof:
     try:
-        if not has_problem and not token_lines(text) and not set(text).isdisjoint("=<>≤≥"):
+        typed = parser.split(text)[1] if has_problem else token_lines(text)
+        if not (has_problem or typed or set(text).isdisjoint("=<>≤≥")):
             raise Invalid("What follows `#` is a remark, and is not checked. Write the formulas without it.")
-        lines = parser.split(text)[1] if has_problem else without_pasted(token_lines(text), posed)
+        lines = typed if has_problem else without_pasted(typed, posed)
         reasons = [remark for line, remark in remarks(text).items() if lines and line >= lines[0][0].line]
         proof = read_proof(lines, problem, samples.passes, reasons)
     except (Invalid, TooLong) as error:

@@ -20,7 +20,7 @@ class Algebra(Ring):
 
     def forget(self) -> None:
         """Drop results that more knowledge could improve."""
-        for results in (self.tidy, self.factor, self._remade, self._summed):
+        for results in (self.tidy, self._factored, self._remade, self._summed):
             results.cache_clear()
 
     def use(self, rewrites: dict[Atom, Poly]) -> None:

@@ -5,7 +5,7 @@ from itertools import product
 
 from mclib.proofs.kernel.indices import Indices, subscripts, unused, written_out
 from mclib.proofs.kernel.meaning import Meaning
-from mclib.proofs.kernel.rules import Fact, Kernel, derived, need
+from mclib.proofs.kernel.rules import Fact, Kernel, derived, entries, need
 from mclib.proofs.kernel.terms import ONE, ZERO, Poly
 from mclib.proofs.kernel.unfolding import Application, Array, Term, Unfolder, Value, difference, number, times
 from mclib.proofs.syntax import Range
@@ -103,7 +103,7 @@ class Minimum:
         holds of every point and every direction.
         """
         shape, rank = self.shape, len(self.shape)
-        in_function = self.meaning.of(self._value(self._variable())).entries
+        in_function = entries(self.meaning.of(self._value(self._variable())))
         need(u != v and {u, v}.isdisjoint(self.meaning.kernel.constrained | in_function))
         need(not u.startswith("%") and not v.startswith("%"))  # such names stand for the points of a box
         result, premises = self._rise(other), self.stationary()

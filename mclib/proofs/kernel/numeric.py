@@ -1,4 +1,4 @@
-"""The sign of a constant such as log(2) - 1/2, by interval arithmetic."""
+"""Whether a constant such as log(2) - 1/2 is certainly positive, by interval arithmetic."""
 
 from itertools import starmap
 from math import prod

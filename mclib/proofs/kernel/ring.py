@@ -26,7 +26,8 @@ class DivisionByZero(Exception):
 class Ring:
     def __init__(self, budget: Budget, holds: Holds) -> None:
         self.budget, self.holds = budget, holds
-        self.tidy, self.factor = cache(self._tidy), cache(self._factor)
+        self.tidy, self._factored = cache(self._tidy), cache(self._factors)
+        self._rules = {"delta": self._under_indicator, "abs": self._whole_part, "base": self._opened_base}
         self._vouched: set[tuple[Atom, bool]] = set()
 
     def substitute(self, poly: Poly, mapping: Renaming) -> Poly:
@@ -59,9 +60,8 @@ class Ring:
     def _tidy(self, monomial: Monomial) -> Poly:
         """The normal form of a product of atoms."""
         self.budget.spend(1 + len(monomial))
-        rules = {"delta": self._under_indicator, "abs": self._whole_part, "base": self._opened_base}
         for position, (atom, exponent) in enumerate(monomial):
-            if rule := rules.get(atom.kind):
+            if rule := self._rules.get(atom.kind):
                 result = rule(atom, exponent, monomial[:position] + monomial[position + 1 :])
                 if result is not None:
                     return result
@@ -100,7 +100,7 @@ class Ring:
 
     def vouch(self, poly: Poly) -> None:
         """Note that the factors of `poly` have been proved to be defined, for all values of their indices."""
-        self._vouched.update((atom, e < 0) for monomial in poly for atom, e in monomial)
+        self._vouched |= {(atom, e < 0) for monomial in poly for atom, e in monomial}
 
     def is_sound(self, poly: Poly) -> bool:
         """Whether `poly`, which may come from anywhere, is defined."""
@@ -168,20 +168,21 @@ class Ring:
             terms.append((coefficient, self.product([rest, *(a.inner for a, e in huge for _ in range(e))])))
         return Poly.linear(terms)
 
-    def _factor(self, poly: Poly) -> tuple[Rational, Monomial]:
+    def factor(self, poly: Poly) -> tuple[Rational, Monomial]:
         """`poly` as a number times a product of atoms, each factor with several terms being a `base`."""
         if len(poly) <= 1:
             return next(((c, monomial) for monomial, c in poly.items()), (0, ()))
-        common, left = self.over_denominator(poly)
-        coefficient, monomial = self._factor(left) if len(left) <= 1 else self._irreducible_factors(left)
-        return coefficient, merged(common, monomial)
+        return self._factored(poly)
 
-    def _irreducible_factors(self, poly: Poly) -> tuple[Rational, Monomial]:
-        factors = propose_factors(poly, self.budget)
-        if factors != [poly] and self.product(factors) != poly:
-            factors = [poly]
-        coefficient: Rational = 1
-        monomial: Monomial = ()
+    def _factors(self, poly: Poly) -> tuple[Rational, Monomial]:
+        common, left = self.over_denominator(poly)
+        if len(left) <= 1:
+            coefficient, monomial = self.factor(left)
+            return coefficient, merged(common, monomial)
+        factors = propose_factors(left, self.budget)
+        if factors != [left] and self.product(factors) != left:
+            factors = [left]
+        coefficient, monomial = 1, common
         for factor in factors:
             content = content_of(factor.values(), factor[factor.leading])
             coefficient *= content
@@ -193,9 +194,9 @@ class Ring:
     def absolute_power(self, poly: Poly, exponent: Rational) -> Poly:
         """|poly| to a rational power."""
         coefficient, monomial = self.factor(poly)
-        if not coefficient and exponent <= 0:
-            raise DivisionByZero
         if not coefficient:
+            if exponent <= 0:
+                raise DivisionByZero
             return ZERO
         result: Monomial = ()
         for atom, e in (*prime_factors(coefficient), *monomial):

@@ -17,7 +17,7 @@ class Refused(Exception):
     """The premises of a rule are not met."""
 
 
-@dataclass(frozen=True, eq=False, slots=True)
+@dataclass(eq=False, slots=True)  # never changed, but a frozen one takes three times as long to make
 class Fact:
     """`poly relation 0`, under the givens, for all sizes and all values of the free indices."""
 
@@ -35,7 +35,15 @@ def need(condition: object) -> None:
 
 
 def derived(poly: Poly, relation: str, *premises: Fact) -> Fact:
-    return Fact(poly, relation, _NOTHING.union(*[premise.uses for premise in premises]))
+    uses = _NOTHING
+    for premise in premises:
+        uses |= premise.uses
+    return Fact(poly, relation, uses)
+
+
+def entries(poly: Poly) -> set[str]:
+    """The names of the real variables in `poly`."""
+    return {atom.name for atom in poly.deep_atoms if atom.kind == "entry"}
 
 
 def _occurs(pattern: Atom, poly: Poly) -> bool:
@@ -70,7 +78,7 @@ class Kernel:
 
     def assume(self, poly: Poly, relation: str) -> Fact:
         """For the givens of a problem, and nothing else."""
-        self.constrained |= poly.entries
+        self.constrained |= entries(poly)
         return Fact(poly, relation)
 
     def named(self, fact: Fact, name: str) -> Fact:
@@ -83,7 +91,7 @@ class Kernel:
         if fact.poly != poly:
             self.defined(poly)
             need(self.algebra.is_zero(fact.poly - poly))
-        return derived(poly, fact.relation, fact)
+        return Fact(poly, fact.relation, fact.uses)
 
     # What holds with no premise.
 
@@ -135,7 +143,8 @@ class Kernel:
 
     def scaled(self, fact: Fact, weight: Rational) -> Fact:
         """The multiple by the absolute value of `weight`."""
-        return self.combine([(weight if weight > 0 else -weight, fact)])
+        poly = fact.poly.scaled(weight if weight > 0 else -weight)
+        return Fact(poly, fact.relation if weight else "=", fact.uses)
 
     def times(self, a: Fact, b: Fact) -> Fact:
         relation = "=" if "=" in (a.relation, b.relation) else _weakest(a, b)

@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Mapping
 from fractions import Fraction
 from functools import cached_property, lru_cache
-from itertools import chain, permutations
+from itertools import permutations
 from typing import Any
 
 from mclib.proofs.kernel.indices import Index, Indices, Renaming, assignments, unused
@@ -71,7 +71,7 @@ class Atom(str):
 
     def match(self, other: Atom) -> Renaming | None:
         """The values of its index variables at which it is the `other` atom."""
-        if (other.kind, other.name, other.height) != (self.kind, self.name, self.height):
+        if other.kind != self.kind or other.name != self.name or other.height != self.height:
             return None
         choices = assignments(sorted(part for part in self.parts if part.kind == "var"), other.parts)
         return next((choice for choice in choices if self.renamed(choice) == other), None)
@@ -88,10 +88,8 @@ def _atom(kind: str, name: str, indices: Indices, polys: tuple[Poly, ...], bound
         raise OutOfWork
     inner = {atom for poly in polys for monomial in poly for atom, _ in monomial}
     height = bool(bound) + max([0, *[atom.height for atom in inner]])
-    spelling, bound = min(
-        (_spell(kind, name, order + indices, polys, _numbered(order, height)), order)
-        for order in permutations(bound)
-    )
+    orders = permutations(bound)
+    spelling, bound = min([(_spell(kind, name, o + indices, polys, _numbered(o, height)), o) for o in orders])
     if len(spelling) > _MAX_SPELLING:
         raise OutOfWork
     atom = str.__new__(Atom, spelling)
@@ -174,30 +172,25 @@ class Poly(dict[Monomial, Rational]):
     def positive_terms(self) -> Poly:
         return Poly({monomial: c for monomial, c in self.items() if c > 0})
 
-    @cached_property
+    @property
     def atoms(self) -> list[Atom]:
         return list({atom: None for monomial in self for atom, _ in monomial})
 
     @cached_property
     def kinds(self) -> set[tuple[str, str]]:
-        return {(atom.kind, atom.name) for atom in self.atoms}
+        return {(atom.kind, atom.name) for monomial in self for atom, _ in monomial}
 
     def of_kind(self, *kinds: str) -> list[Atom]:
-        return [atom for atom in self.atoms if atom.kind in kinds]
+        return list({atom: None for monomial in self for atom, _ in monomial if atom.kind in kinds})
 
     @cached_property
     def deep_atoms(self) -> list[Atom]:
         """Its atoms, and all that stand inside those."""
-        return [*chain(*(chain([atom], *(poly.deep_atoms for poly in atom.polys)) for atom in self.atoms))]
-
-    @property
-    def entries(self) -> set[str]:
-        """The names of its real variables."""
-        return {atom.name for atom in self.deep_atoms if atom.kind == "entry"}
+        return [each for atom in self.atoms for each in sum([p.deep_atoms for p in atom.polys], [atom])]
 
     @cached_property
     def parts(self) -> frozenset[Index]:
-        return _NO_PARTS.union(*[atom.parts for atom in self.atoms])
+        return _NO_PARTS.union(*[atom.parts for monomial in self for atom, _ in monomial])
 
     @cached_property
     def variables(self) -> list[Index]:

@@ -14,6 +14,7 @@ from itertools import count, product
 from typing import Literal, assert_never
 
 from mclib.proofs.kernel.indices import Index, Indices, literal, unused, written_out
+from mclib.proofs.kernel.terms import Rational
 from mclib.proofs.limits import Budget
 from mclib.proofs.syntax import Arithmetic, Function, Node, Symbol
 
@@ -36,7 +37,7 @@ class Term:
     args: tuple[Term, ...] = ()
     indices: Indices = ()
     name: str = ""
-    value: Fraction = Fraction(0)
+    value: Rational = 0
     call: Application | None = None
     source: Node | None = None
     marks: frozenset[str] = field(init=False)
@@ -74,8 +75,8 @@ class Application:
     scope: Scope
 
 
-def number(value: int | Fraction) -> Term:
-    return Term("num", value=Fraction(value))
+def number(value: Rational) -> Term:
+    return Term("num", value=value)
 
 
 def difference(a: Term, b: Term) -> Term:

@@ -3,13 +3,12 @@
 from collections.abc import Callable, Iterator
 from contextlib import suppress
 from dataclasses import replace
-from fractions import Fraction
 from itertools import chain, cycle, islice
 
 from mclib.proofs.limits import REFUTER_STEP_WORK, REFUTER_WORK, SAMPLE_WORK, Budget
 from mclib.proofs.printing import text
-from mclib.proofs.refuter.numbers import Undefined, Unknown, show, sign
-from mclib.proofs.refuter.sampling import LITERAL_STYLE, Sampler, symbols_of
+from mclib.proofs.refuter.numbers import Undefined, Unknown, show, sign, simplest
+from mclib.proofs.refuter.sampling import LITERAL_STYLE, Pool, Sampler, symbols_of
 from mclib.proofs.refuter.worlds import Locals, Sizes, World
 from mclib.proofs.syntax import OPPOSITE, Node, Problem, Step, Symbol, numeral, reachable
 
@@ -126,8 +125,8 @@ class Samples:
         return self._budget.used < REFUTER_WORK and self._refuters[key].passes(step)
 
 
-def _numbers(*nodes: Node) -> list[Fraction]:
-    return list(dict.fromkeys(node.value for node in reachable(*nodes) if node.op == "num"))
+def _numbers(*nodes: Node) -> Pool:
+    return list(dict.fromkeys(simplest(node.value) for node in reachable(*nodes) if node.op == "num"))
 
 
 def _hazards(step: Step) -> Iterator[Step]:

@@ -52,7 +52,7 @@ def _enclosure(numerator: int, denominator: int) -> Interval:
 
 @lru_cache(maxsize=4096)
 def _applied(function: Callable, *arguments: Interval) -> Interval:
-    """Worlds are made of few values, so the same logarithms and exponentials come up again and again."""
+    """Worlds are made of few values, so the same operations on them come up again and again."""
     return Interval(function(*arguments, _BITS))
 
 
@@ -95,6 +95,8 @@ def sign(x: Number) -> int:
 
 def order(a: Number, b: Number) -> int:
     """The sign of a - b."""
+    if type(a) is int and type(b) is int:
+        return (a > b) - (a < b)
     if not (isinstance(a, tuple) or isinstance(b, tuple)):
         (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
         return (p * s > r * q) - (p * s < r * q)
@@ -104,9 +106,9 @@ def order(a: Number, b: Number) -> int:
 def indicator(relation: str, a: Number, b: Number) -> int:
     """1 if `a relation b`, else 0."""
     side = order(a, b)
-    if not side and (isinstance(a, Dual) or isinstance(b, Dual)):
+    if not side and Dual in (type(a), type(b)):
         raise Unknown  # a derivative at a jump
-    return int(side in _SIGNS[relation])
+    return 1 if side in _SIGNS[relation] else 0
 
 
 def approximately(x: Number) -> Fraction:
@@ -139,6 +141,7 @@ def split(x: Number, level: int) -> tuple[Number, Number]:
 
 
 def _duals(a: Number, b: Number) -> tuple[int, tuple[Number, Number], tuple[Number, Number]]:
+    """The outer level of two numbers, and the value and slope of each at that level."""
     level = max(a.level if isinstance(a, Dual) else 0, b.level if isinstance(b, Dual) else 0)
     return level, split(a, level), split(b, level)
 
@@ -159,7 +162,7 @@ def add(a: Number, b: Number) -> Number:
     if isinstance(a, Dual) or isinstance(b, Dual):
         level, (u, du), (v, dv) = _duals(a, b)
         return Dual(level, add(u, v), add(du, dv))
-    return Interval(libmp.mpi_add(enclosure(a), enclosure(b), _BITS))
+    return _applied(libmp.mpi_add, enclosure(a), enclosure(b))
 
 
 def multiply(a: Number, b: Number) -> Number:
@@ -173,9 +176,7 @@ def multiply(a: Number, b: Number) -> Number:
     if isinstance(a, Dual) or isinstance(b, Dual):
         level, (u, du), (v, dv) = _duals(a, b)
         return Dual(level, multiply(u, v), add(multiply(du, v), multiply(u, dv)))
-    if not (a and b):
-        return 0
-    return Interval(libmp.mpi_mul(enclosure(a), enclosure(b), _BITS))
+    return _applied(libmp.mpi_mul, enclosure(a), enclosure(b)) if a and b else 0
 
 
 def negate(x: Number) -> Number:

@@ -32,6 +32,8 @@ _POOLS = [
 ]
 LITERAL_STYLE = len(_POOLS)  # draws values around the numbers that the text mentions
 _MAX_FAILURES = 2  # to solve an equation, after which other sizes are likelier to do
+_SECANT_STARTS = [(start, 2 * start) for start in (Fraction(1), Fraction(1, 4), Fraction(-3))]
+_NEARNESS = [1, 10, 10, 1000, 10**6, 10**9]
 _NEARLY_ZERO = Fraction(1, 10**30)
 _LARGEST_SIZE = 200
 _LARGEST_SIMPLIFIED = 24
@@ -52,7 +54,7 @@ class Sampler:
         # Only `random()` is promised to give the same numbers in every version of Python.
         return options[int(self._random.random() * len(options))]
 
-    def sizes(self, mentioned: list[Fraction]) -> list[Sizes]:
+    def sizes(self, mentioned: Pool) -> list[Sizes]:
         """Sizes to try, smallest first, among them some around the numbers that the text mentions."""
         count = len(self.size_names)
         small = sorted(islice(product((1, 2, 3), repeat=count), 81), key=sum)
@@ -75,7 +77,7 @@ class Sampler:
             return World(sizes, self.budget).satisfies(given, {})
         return True
 
-    def world(self, sizes: Sizes, style: int, mentioned: list[Fraction], *also: Step) -> World | None:
+    def world(self, sizes: Sizes, style: int, mentioned: Pool, *also: Step) -> World | None:
         """A world of these sizes where the givens hold, and `also` does; None if none turns up."""
         world = World(sizes, self.budget)
         pools = [*_POOLS, _around(*mentioned[:12]) or _POOLS[2]]
@@ -143,8 +145,11 @@ class Sampler:
                 world.assign({(variable, at): approximately(world.entry((other, at))) for at in cells})
 
     def _violation(self, world: World, constraints: list[Step]) -> tuple[Step, Locals] | None:
-        cases = ((step, local) for step in constraints for local in world.cases(step.left, step.right))
-        return next((case for case in cases if case not in world.enclosed and not world.grants(*case)), None)
+        for step in constraints:
+            for local in world.cases(step.left, step.right):
+                if (step, local) not in world.enclosed and not world.grants(step, local):
+                    return step, local
+        return None
 
     def _repair(self, world: World, step: Step, local: Locals, cells: list[Cell], pools: list[Pool]) -> str:
         cell = self._pick(cells)
@@ -164,12 +169,12 @@ class Sampler:
                     return outcome
             if step.relation == "=":
                 world.assign(start)
-        before, failed = approximately(world.values[cell]), set()
+        before, failed = world.values[cell], set()
         for attempt in range(10):
             candidate = self._draw(world, variable, self._pick(pools))
             if variable.values is None and (attempt % 3 == 2 or (to_boundary and step.relation != "=")):
                 # Just past the boundary, since another given may be close on that side.
-                candidate = before + Fraction(candidate, self._pick([1, 10, 10, 1000, 10**6, 10**9]))
+                candidate = approximately(before) + Fraction(candidate, self._pick(_NEARNESS))
             world.assign({cell: candidate})
             if step.relation == "=" and variable.values is None:
                 return "unsolved"
@@ -180,7 +185,7 @@ class Sampler:
 
 
 @lru_cache(maxsize=16)
-def _around(*values: Fraction) -> Pool:
+def _around(*values: Exact) -> Pool:
     return [numbers.simplest(sign * v + d) for v in values for sign in (1, -1) for d in (0, 0, 1, -1)]
 
 
@@ -196,15 +201,14 @@ def _solve(world: World, step: Step, local: Locals, move: Callable[[Real], dict[
         world.assign(move(t))
         return world.gap(step, local)
 
-    for start in (Fraction(1), Fraction(1, 4), Fraction(-3)):
+    for a, b in _SECANT_STARTS:
         with suppress(Undefined, Unknown, ZeroDivisionError):
-            a, b = start, start * 2
             at_a = approximately(gap(a))
             for _ in range(14):  # the secant method
                 at_b = approximately(gap(b))
                 if abs(at_b) < _NEARLY_ZERO:
                     break
-                a, at_a, b = b, at_b, (b - at_b * (b - a) / (at_b - at_a)).limit_denominator(10**36)
+                a, at_a, b = b, at_b, ((a * at_b - b * at_a) / (at_b - at_a)).limit_denominator(10**36)
             else:
                 continue
             for simple in (b.limit_denominator(1000), b):

@@ -6,7 +6,7 @@ An expression becomes a function of a world. That is put together once, and then
 from collections.abc import Callable, Iterator
 from fractions import Fraction
 from functools import lru_cache, partial
-from itertools import product
+from itertools import product, repeat
 from math import prod
 from operator import itemgetter
 from typing import Any, NamedTuple, assert_never
@@ -45,14 +45,18 @@ class World:
         self.known: dict[tuple, Number] = {}  # what has been worked out from these values
         self.level = 0  # how many derivatives are being taken
         self.effort = 1  # the units of work in one operation at that level
+        self._ranges: dict[tuple[Range, ...], tuple[list[range], int]] = {}
 
     def members(self, values: Range) -> range:
         low, high = values
         return range(low, 1 + (self.sizes[high] if isinstance(high, str) else high))
 
     def subscripts(self, shape: tuple[Range, ...]) -> Iterator[tuple[int, ...]]:
-        ranges = [*map(self.members, shape)]
-        self.budget.spend(prod([each.stop - each.start for each in ranges]))
+        if shape not in self._ranges:
+            ranges = [*map(self.members, shape)]
+            self._ranges[shape] = ranges, prod([each.stop - each.start for each in ranges])
+        ranges, count = self._ranges[shape]
+        self.budget.spend(count)
         return product(*ranges)
 
     def assign(self, values: dict[Cell, Real]) -> None:
@@ -66,8 +70,7 @@ class World:
     def cases(self, *nodes: Node) -> Iterator[Locals]:
         """Every value of the free indices."""
         indices, shape = _free(nodes)
-        for choice in self.subscripts(shape):
-            yield dict(zip(indices, choice, strict=True))
+        return map(dict, map(zip, repeat(indices), self.subscripts(shape)))
 
     def gap(self, step: Step, local: Locals) -> Number:
         return numbers.add(self.value(step.left, local), numbers.negate(self.value(step.right, local)))
@@ -102,7 +105,7 @@ class World:
         return value
 
     def apply(self, function: Symbol, arguments: tuple) -> Number:
-        return _evaluator(function.body)(self, dict(zip(function.params, arguments, strict=True)))
+        return _evaluator(function.body)(self, dict(zip(function.params, arguments)))  # noqa: B905, for speed
 
 
 def is_number(node: Node) -> bool:
@@ -163,7 +166,7 @@ def _part(node: Node) -> Part:
             value = numbers.simplest(node.value)
             return Part(lambda world, local: value, 1)
         case "name":
-            return Part(_named(node.sym, _all(args)), 1)
+            return Part(_named(node, _all(args)), 1)
         case "array" if node.args:
             return Part(lambda _, local: Argument(node.args[0], tuple((s, local[s]) for s in node.free)), 1)
         case "array":
@@ -183,7 +186,7 @@ def _part(node: Node) -> Part:
             everywhere = _joined(numbers.multiply, args)
             return Part(lambda world, local: args[0](world, local) and everywhere(world, local), work)
         case "add" | "mul":
-            return Part(_joined(_OPERATIONS[op], args), work)
+            return Part((_applied if len(args) == 2 else _joined)(_OPERATIONS[op], args), work)
         case "sum" | "prod" | "max" | "min":
             return _kept(node, _bound(_OPERATIONS[op], node.sym, parts[0]), 1)
         case "call":
@@ -198,10 +201,6 @@ def _part(node: Node) -> Part:
 
 
 def _all(args: list[Evaluate]) -> Evaluate:
-    """The values as a tuple. Most names have one subscript or none."""
-    if len(args) == 1:
-        (only,) = args
-        return lambda world, local: (only(world, local),)
     return lambda world, local: tuple([arg(world, local) for arg in args]) if args else ()
 
 
@@ -212,9 +211,12 @@ def _applied(function: Callable[..., Number], args: list[Evaluate]) -> Evaluate:
     return lambda world, local: function(first(world, local), last(world, local))
 
 
-def _named(symbol: Symbol, subscripts: Evaluate) -> Evaluate:
+def _named(node: Node, subscripts: Evaluate) -> Evaluate:
+    symbol, index = node.sym, node.args[0].symbol if [arg.op for arg in node.args] == ["name"] else None
     if symbol.kind == "size":
         return lambda world, local: world.sizes[symbol.name]
+    if symbol.kind in ("var", "let") and index and index.kind == "index":  # the commonest case, as p[k]
+        return lambda world, local: world.entry((symbol, (local[index],)))
     if symbol.kind not in ("index", "param"):
         return lambda world, local: world.entry((symbol, subscripts(world, local)))
     if not symbol.shape:

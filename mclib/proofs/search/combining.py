@@ -4,6 +4,7 @@ Matching terms proposes the multiples, and linear programming picks among them.
 """
 
 from collections.abc import Iterator
+from itertools import chain
 
 from mclib.proofs.kernel.indices import Index, Indices
 from mclib.proofs.kernel.rules import Fact
@@ -14,7 +15,6 @@ from mclib.proofs.search.simplex import combination
 
 _MAX_CANDIDATES = 220
 _MAX_FRONTIER = 40
-View = tuple[Indices, Monomial]  # a monomial as the sum of another over some indices
 Match = tuple[Fact, Monomial, Monomial, int]
 
 
@@ -24,7 +24,7 @@ def combine(signs: Signs, goal: Poly, relation: str, facts: list[Fact], rounds: 
         return None
     usable = [f for f in facts if (f.relation == "=" if relation == "=" else f.relation != "!=")]
     if relation != "=":
-        usable += signs.bounds.of(goal)
+        usable += signs.bounds(goal)
     search = _Search(signs, goal, relation, usable)
     frontier = [(m, c > 0) for m, c in goal.items()]
     seen = set(frontier)
@@ -73,7 +73,9 @@ class _Search:
         grouped: dict[tuple, list[Poly]] = {}
         for monomial, positive in frontier:
             for bound, body in self._views(monomial):
-                for instance, pivot, multiplier, looseness in self._matches(bound, body):
+                terms = self._terms(body)
+                found = (self.signs.recalled(self._matches, fact, bound, body, terms) for fact in self.facts)
+                for instance, pivot, multiplier, looseness in chain.from_iterable(found):
                     sign = 1 if instance.poly[pivot] > 0 else -1
                     weight = Poly({multiplier: sign if positive else -sign})
                     matches.append((looseness, bound, instance, weight))
@@ -109,7 +111,8 @@ class _Search:
             factor = self.signs.nonnegative(weight)
         return factor and self.kernel.total(bound, self.kernel.times(factor, instance))
 
-    def _views(self, monomial: Monomial) -> Iterator[View]:
+    def _views(self, monomial: Monomial) -> Iterator[tuple[Indices, Monomial]]:
+        """A monomial as the sum of another over some indices."""
         yield (), monomial
         for atom, exponent in monomial:
             if atom.kind == "sum" and exponent > 0:
@@ -124,12 +127,7 @@ class _Search:
     def _terms(self, monomial: Monomial) -> frozenset[Index]:
         return self.goal.parts.union(*[atom.parts for atom, _ in monomial])
 
-    def _matches(self, bound: Indices, body: Monomial) -> Iterator[Match]:
-        terms = self._terms(body)
-        for fact in self.facts:
-            yield from self.signs.recalled(self._matches_in, fact, bound, body, terms)
-
-    def _matches_in(self, fact: Fact, bound: Indices, body: Monomial, terms: frozenset[Index]) -> list[Match]:
+    def _matches(self, fact: Fact, bound: Indices, body: Monomial, terms: frozenset[Index]) -> list[Match]:
         """Instances with a term that divides `body`, the quotient, and how many atoms that brings in."""
         held, found = dict(body), []
         for instance in self.signs.instances(fact, terms):
@@ -137,9 +135,9 @@ class _Search:
             if len(poly) < 2 and instance.relation != "=" and all(len(monomial) < 2 for monomial in poly):
                 continue  # the sign of one atom
             self.signs.budget.spend(len(poly) // 2)
-            if held.keys().isdisjoint(poly.atoms) or (bound and poly.parts.isdisjoint(bound)):
+            if bound and poly.parts.isdisjoint(bound):
                 continue
-            for pivot in (m for m in poly if any(held.get(atom, 0) * e > 0 for atom, e in m)):
+            for pivot in {m: None for m in poly for atom, e in m if atom in held and held[atom] * e > 0}:
                 quotient = merged(body, pivot, -1)
                 new = [(atom, e) for atom, e in quotient if held.get(atom, 0) * e <= 0]
                 if all(e > 0 or self._is_invertible(atom) for atom, e in new):

@@ -5,6 +5,7 @@ Most of what a search tries is false. This only ever ends a search, so a fault h
 
 import math
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import product
 from operator import eq, gt, le, lt
 from zlib import crc32
@@ -33,8 +34,11 @@ class Examples:
 
     def rule_out(self, poly: Poly, relation: str) -> bool:
         """Whether `poly relation 0` is false, beyond what rounding could explain."""
-        fails, values = _FAILS[relation], (point.value(poly, {}) for point in self.points)
-        return any(fails(abs(value) if relation == "=" else value, 0) for value in values)
+        for point in self.points:
+            value = point.value(poly, {})
+            if _FAILS[relation](abs(value) if relation == "=" else value, 0):
+                return True
+        return False
 
     def tight(self, poly: Poly) -> list["Sample"]:
         """Where `poly` is 0. If it is a sum of things that are not negative, each of them is 0 there too."""
@@ -64,7 +68,7 @@ class Sample:
             for monomial, coefficient in poly.items():
                 term, is_zero = float(coefficient), False
                 for atom, exponent in monomial:
-                    key = (atom, *[bound.get(index) for index in sorted(atom.parts)]) if bound else atom
+                    key = (atom, *map(bound.get, _ordered_parts(atom))) if bound else atom
                     if (factor := self._known.get(key)) is None:
                         factor = self._known[key] = self._atom(atom, bound)
                     term *= factor if exponent == 1 else math.pow(factor, exponent)
@@ -119,6 +123,11 @@ class Sample:
             case "base", [x]:
                 return x
         return math.nan
+
+
+@lru_cache(maxsize=1024)
+def _ordered_parts(atom: Atom) -> list[Index]:
+    return sorted(atom.parts)
 
 
 def _total(terms: list[float]) -> float:

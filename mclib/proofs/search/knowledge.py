@@ -5,13 +5,12 @@ from contextlib import suppress
 from itertools import combinations, permutations
 
 from mclib.proofs.kernel.indices import Index
-from mclib.proofs.kernel.meaning import MaybeUndefined, Meaning
+from mclib.proofs.kernel.meaning import MaybeUndefined
 from mclib.proofs.kernel.rules import Fact, Refused
 from mclib.proofs.kernel.terms import Atom, Poly
 from mclib.proofs.kernel.unfolding import Term
 from mclib.proofs.limits import STEP_WORK
 from mclib.proofs.search.combining import combine
-from mclib.proofs.search.signs import Signs
 from mclib.proofs.search.structure import core, subterms
 from mclib.proofs.search.written import WrittenSigns
 
@@ -21,9 +20,9 @@ _MAX_FACTORED_TERMS = 30
 
 
 class Knowledge:
-    def __init__(self, signs: Signs, meaning: Meaning, written: WrittenSigns) -> None:
-        self.signs, self.meaning, self.written = signs, meaning, written
-        self.kernel, self.algebra, self.budget = signs.kernel, signs.algebra, signs.budget
+    def __init__(self, written: WrittenSigns) -> None:
+        self.written, self.signs, self.meaning = written, written.signs, written.meaning
+        self.kernel, self.algebra, self.budget = self.signs.kernel, self.signs.algebra, self.signs.budget
         self.labels: list[Index] = []  # the problem's integer variables that have no subscript
         self._hints: list[Fact] = []
         self._unread: list[Term] = []
@@ -73,8 +72,8 @@ class Knowledge:
 
     def _bounds_of_sum(self, atom: Atom) -> list[Fact]:
         """What is known of a sum by its terms, which nothing would show once it is rewritten."""
-        bounds, pairs = self.signs.bounds, combinations(self.labels, 2)
-        return [*bounds.of(atom.poly), *(fact for a, b in pairs for fact in bounds.two_terms(atom, a, b))]
+        signs, pairs = self.signs, combinations(self.labels, 2)
+        return [*signs.bounds(atom.poly), *(fact for a, b in pairs for fact in signs.two_terms(atom, a, b))]
 
     def _cancelled(self, fact: Fact) -> Fact:
         """`fact` without its denominators and its factors of known sign."""

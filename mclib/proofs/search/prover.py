@@ -37,7 +37,7 @@ class Prover:
         self.unfolder = Unfolder(budget)
         self.meaning = Meaning(self.kernel, self.side_condition)
         self.written = WrittenSigns(self.signs, self.meaning)
-        self.knowledge = Knowledge(self.signs, self.meaning, self.written)
+        self.knowledge = Knowledge(self.written)
 
     def side_condition(self, term: Term, relation: str) -> Fact | None:
         """A search of moderate effort, for what must be nonzero or positive."""

@@ -1,4 +1,4 @@
-"""Signs that can be read off a polynomial: from its terms, its factors, its cases, or one known fact.
+"""Signs that can be read off a polynomial: from its terms, its factors, its cases, or one known bound.
 
 A repeated factor of unknown sign is taken for a square only while `completes_squares` is set, so that the
 caller can tell a step that needs this from one that does not.
@@ -9,15 +9,15 @@ from contextlib import contextmanager
 from functools import cache
 from typing import Any, NamedTuple, TypeVar
 
-from mclib.proofs.kernel.indices import Index, Indices, choices, unused
+from mclib.proofs.kernel.indices import Index, Indices, choices, unused, written_out
 from mclib.proofs.kernel.numeric import is_positive_constant
 from mclib.proofs.kernel.rules import Fact, Kernel
 from mclib.proofs.kernel.terms import ONE, Atom, Monomial, Poly, Rational, merged, multiple_of, ratio
 from mclib.proofs.limits import Budget
-from mclib.proofs.search.bounds import Bounds, Search
 from mclib.proofs.search.examples import Examples
 
 T = TypeVar("T")
+Search = Callable[[Poly], Fact | None]
 _MAX_DEPTH = 9
 
 
@@ -39,10 +39,11 @@ class Signs:
         self.algebra = self.kernel.algebra
         self.completes_squares = True
         self.facts: list[Fact] = []
-        self.bounds = Bounds(self.kernel, self.nonnegative)
         self.one = self.kernel.numeric(ONE)
         self._found: dict[Poly, Fact | None] = {}
         self._failed: dict[Poly, int] = {}  # how much chaining was already used up when it failed
+        self._recalled: dict[tuple, Any] = {}
+        self._bounds: dict[Atom, list[Fact]] = {}
         self._instance, self.summed = cache(self._instantiated), cache(self.kernel.total)
         self._recalled: dict[tuple, Any] = {}
         self._depth = self._chained = 0
@@ -53,8 +54,7 @@ class Signs:
         self._look_again({})
 
     def _look_again(self, found: dict[Poly, Fact | None]) -> None:
-        self._found, self._failed, self._recalled = found, {}, {}
-        self.bounds = Bounds(self.kernel, self.nonnegative)
+        self._found, self._failed, self._recalled, self._bounds = found, {}, {}, {}
 
     def add(self, fact: Fact) -> None:
         is_known = any(known.poly == fact.poly and known.gives(fact.relation) for known in self.facts)
@@ -129,13 +129,13 @@ class Signs:
 
     def as_square(self, poly: Poly) -> Fact | None:
         """Like `nonnegative`, with squares completed for this once."""
-        kept = self.completes_squares, self._found, self._failed, self._recalled, self.bounds
+        kept = self.completes_squares, self._found, self._failed, self._recalled, self._bounds
         self.completes_squares = True
         self._look_again({})
         try:
             return self.nonnegative(poly)
         finally:
-            self.completes_squares, self._found, self._failed, self._recalled, self.bounds = kept
+            self.completes_squares, self._found, self._failed, self._recalled, self._bounds = kept
 
     def nonzero(self, poly: Poly) -> Fact | None:
         kernel = self.kernel
@@ -208,8 +208,7 @@ class Signs:
         return self.power(atom.contents, signed, exponent, self.nonzero)
 
     def _term(self, coefficient: Rational, monomial: Monomial) -> Fact | None:
-        signed = self.monomial(monomial)
-        if signed and signed.sign * coefficient > 0:
+        if (signed := self.monomial(monomial)) and signed.sign * coefficient > 0:
             return self.kernel.scaled(signed.fact, coefficient)
         return None
 
@@ -261,7 +260,7 @@ class Signs:
     def _known(self, poly: Poly) -> Fact | None:
         """`poly` as a multiple of one known fact, plus terms that are not negative."""
         best = None
-        for fact in [*self.facts, *self.bounds.of(poly)]:
+        for fact in [*self.facts, *self.bounds(poly)]:
             if fact.relation == "!=" or poly.kinds.isdisjoint(fact.poly.kinds):
                 continue
             for instance in self.instances(fact, poly.parts):
@@ -372,3 +371,54 @@ class Signs:
         rest = root.poly - poly
         gap = self.nonnegative(self.algebra.power(root.poly, 2) - self.algebra.power(rest, 2))
         return gap and self.kernel.dominates(gap, root, rest)
+
+    # What a sum, a maximum or an integer is known to lie above or below, with no fact about it given.
+
+    def bounds(self, poly: Poly) -> Iterator[Fact]:
+        for atom in poly.of_kind("number", "sum", "max"):
+            bounds = self._bounds[atom] = self._bounds.get(atom) or list(self._bounds_of(atom))
+            yield from bounds
+            if atom.kind == "sum" and bounds:
+                for delta in poly.of_kind("delta"):
+                    yield from self.two_terms(atom, *delta.indices)
+
+    def two_terms(self, atom: Atom, a: Index, b: Index) -> Iterator[Fact]:
+        """A sum of terms >= 0 is at least its terms at `a` and `b` together, where those differ."""
+        name, *others = atom.names(a.parts | b.parts)
+        if not others and a.values.within(name.values) and b.values.within(name.values):
+            term = self.nonnegative(self.algebra.opened(atom, (name,)))
+            apart = self.nonnegative(ONE - self.algebra.delta(name, a))
+            if term and apart:
+                rest = self.kernel.term_of_sum(name, self.kernel.times(apart, term))
+                yield self.kernel.instance(rest, {name: b})
+
+    def _bounds_of(self, atom: Atom) -> Iterator[Fact]:
+        names = atom.names()
+        if atom.kind == "number":
+            yield from self.kernel.in_range(*atom.indices)
+        elif atom.kind == "max":
+            yield from (self.kernel.below_maximum(atom, i) for i in written_out(names[0].values) or names)
+        elif term := self.nonnegative(self.algebra.opened(atom, names)):
+            yield from self._bounds_of_sum(atom, names, term)
+
+    def _bounds_of_sum(self, atom: Atom, names: Indices, term: Fact) -> Iterator[Fact]:
+        """A sum of terms >= 0 is at least each term, and grows when an indicator is left out."""
+        kernel, gaps, inner = self.kernel, [], term
+        for index in names:
+            gaps.append((1, kernel.term_of_sum(index, inner)))
+            inner = kernel.total((index,), inner)
+        yield self._strictly_above(atom, names, term) or kernel.combine(gaps)
+        for delta in term.poly.of_kind("delta") if len(term.poly) == 1 else ():
+            apart, rest = self.nonnegative(ONE - delta.poly), self.nonnegative(term.poly.split(delta)[0])
+            if apart and rest:
+                yield kernel.total(names, kernel.times(apart, rest))
+
+    def _strictly_above(self, atom: Atom, names: Indices, term: Fact) -> Fact | None:
+        """With two or more positive terms, the sum is strictly above each."""
+        if len(names) > 1 or term.relation != ">":
+            return None
+        several = self.nonnegative(self.algebra.length(names[0].values) - ONE)
+        if not (several and several.relation == ">"):
+            return None
+        weight = self.nonnegative(ONE - self.algebra.delta(*atom.names(names), *names))
+        return weight and self.kernel.weighted_total(names, weight, several, term)

@@ -52,7 +52,7 @@ class Place:
         return times(number(1), *(factor for depth, factor in self.factors if depth >= inside))
 
     def moved(self, term: Term, *factors: Term) -> "Place":
-        return replace(self, term=term, factors=(*self.factors, *((len(self.bound), f) for f in factors)))
+        return Place(term, (*self.factors, *[(len(self.bound), f) for f in factors]), self.bound, self.frame)
 
     def inner(self) -> list["Place"]:
         """The places of the arguments in which the term is linear."""
