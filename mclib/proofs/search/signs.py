@@ -45,7 +45,6 @@ class Signs:
         self._recalled: dict[tuple, Any] = {}
         self._bounds: dict[Atom, list[Fact]] = {}
         self._instance, self.summed = cache(self._instantiated), cache(self.kernel.total)
-        self._recalled: dict[tuple, Any] = {}
         self._depth = self._chained = 0
 
     def forget(self) -> None:
