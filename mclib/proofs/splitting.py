@@ -7,7 +7,6 @@ that starts from what is known, and assumes one of the two cases.
 from contextlib import suppress
 
 from mclib.proofs.kernel.meaning import MaybeUndefined
-from mclib.proofs.kernel.terms import variables
 from mclib.proofs.kernel.unfolding import Term, difference, number
 from mclib.proofs.search.prover import Prover
 from mclib.proofs.search.structure import subterms
@@ -38,7 +37,7 @@ def holds_in_all_cases(goal: Known, known: list[Known], like: Prover, taken: _Ta
 
     def is_open(test: Term) -> bool:
         value = prover.meaning.of(test)
-        return any(value) and not variables(value) and all(test is not other for other, _ in taken)
+        return any(value) and not value.variables and all(test is not other for other, _ in taken)
 
     if taken and follows(*goal):
         return True

@@ -2,56 +2,61 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
+from dataclasses import dataclass
 from fractions import Fraction
+from functools import cache
 from typing import assert_never
 
-from mclib.proofs.kernel.ring import DivisionByZero, contents
+from mclib.proofs.kernel.ring import DivisionByZero
 from mclib.proofs.kernel.rules import Fact, Kernel
-from mclib.proofs.kernel.terms import ONE, Atom, Poly, as_constant, constant, is_whole, linear, plus, scaled
+from mclib.proofs.kernel.terms import ONE, ZERO, Atom, Poly
 from mclib.proofs.kernel.unfolding import Term
 
 Prove = Callable[[Term, str], Fact | None]  # a search for `term relation 0`
 
 
+@dataclass(eq=False)
 class MaybeUndefined(Exception):
-    """`term` is defined only if `part relation 0`, which was not proved."""
+    """`term` is defined only if a part of it has this `relation` to 0, which was not proved."""
 
-    def __init__(self, term: Term, part: Term, relation: str) -> None:
-        super().__init__(relation)
-        self.term, self.part, self.relation = term, part, relation
+    term: Term
+    relation: str
 
 
 class Meaning:
     def __init__(self, kernel: Kernel, prove: Prove) -> None:
         self.kernel, self.algebra, self._prove = kernel, kernel.algebra, prove
-        self._known: dict[Term, Poly] = {}
+        self.of = cache(self._normal_form)
 
     def forget(self) -> None:
-        self._known.clear()
+        self.of.cache_clear()
         self.algebra.forget()
 
-    def of(self, term: Term) -> Poly:
-        if term not in self._known:
-            self.algebra.budget.spend()
-            self._known[term] = self._of(term, [self.of(arg) for arg in term.args])
-            self.algebra.vouch(self._known[term])
-        return self._known[term]
+    def _normal_form(self, term: Term) -> Poly:
+        self.algebra.budget.spend()
+        poly = self._of(term, list(map(self.of, term.args)))
+        self.algebra.vouch(poly)
+        return poly
 
     def shown(self, term: Term, relation: str) -> Fact | None:
         fact = self._prove(term, relation)
         return None if fact is None else self.kernel.restate(fact, self.of(term), relation)
 
+    def proof_of(self, term: Term, relation: str) -> Fact:
+        """Like `shown`, but raises Refused if it is not."""
+        return self.kernel.restate(self._prove(term, relation), self.of(term), relation)
+
     def _require(self, term: Term, part: Term, relation: str) -> None:
         if not self.shown(part, relation):
-            raise MaybeUndefined(term, part, relation)
+            raise MaybeUndefined(term, relation)
 
     def _of(self, term: Term, args: list[Poly]) -> Poly:
         algebra = self.algebra
         match term.op:
             case "num":
-                return constant(term.value)
+                return Poly.constant(term.value)
             case "entry":
-                return algebra.entry(term.name, term.indices, tuple(args))
+                return algebra.entry(term.name, term.indices, *args)
             case "number":
                 return algebra.number(*term.indices)
             case "delta":
@@ -61,14 +66,15 @@ class Meaning:
             case "ref" | "point" | "guard":
                 return args[0]
             case "add":
-                return plus(*args)
+                return Poly.linear((1, arg) for arg in args)
             case "neg":
-                return scaled(args[0], -1)
+                return -args[0]
             case "mul":
                 return algebra.product(args)
             case "div":
                 self._require(term, term.args[1], "!=")
-                return algebra.times(args[0], self._inverse(term.args[1]))
+                inverse = algebra.product(algebra.raised(poly, -e) for poly, e in self._factors(term.args[1]))
+                return algebra.times(args[0], inverse)
             case "exp":
                 return algebra.exp(args[0])
             case "log":
@@ -85,11 +91,11 @@ class Meaning:
                 return algebra.big_product(term.indices[0], args[0])
             case "max":
                 return algebra.maximum(term.indices[0], args[0])
+            case "xlogy" if self.shown(term.args[1], ">"):
+                return algebra.times(args[0], self._log(term.args[1]))
             case "xlogy":
-                if self.shown(term.args[1], ">"):
-                    return algebra.times(args[0], self._log(term.args[1]))
                 if not self._supports(args[1], args[0]):
-                    raise MaybeUndefined(term, term.args[1], ">")
+                    raise MaybeUndefined(term, ">")
                 return algebra.times(args[0], algebra.log0(args[1]))
             case "pow":
                 return self._power(term, *args)
@@ -100,8 +106,8 @@ class Meaning:
         """The indicator of `gap relation 0`. Unless signs settle it, it is an unknown function of `gap`."""
         if self.algebra.holds(gap, relation):
             return ONE
-        fails = self.algebra.holds(scaled(gap, -1), "!=" if relation == "=" else ">")
-        return {} if fails else self.algebra.entry(relation, (), (gap,))
+        fails = self.algebra.holds(-gap, "!=" if relation == "=" else ">")
+        return ZERO if fails else self.algebra.entry(relation, (), gap)
 
     def _supports(self, b: Poly, a: Poly) -> bool:
         """Whether `b` is positive wherever `a` is not 0."""
@@ -109,15 +115,14 @@ class Meaning:
         if b and algebra.holds(b, ">="):
             in_a = dict(algebra.factor(a)[1])
             vanishing = (atom for atom, e in algebra.factor(b)[1] if e > 0 and in_a.get(atom, 0) <= 0)
-            if all(algebra.holds(contents(atom), "!=") for atom in vanishing):
+            if all(algebra.holds(atom.contents, "!=") for atom in vanishing):
                 return True
         return all(any(e > 0 and self._supports_atom(b, atom) for atom, e in monomial) for monomial in a)
 
     def _supports_atom(self, b: Poly, atom: Atom) -> bool:
         algebra = self.algebra
         if atom.kind == "sum":  # a sum that is not 0 has a term that is not 0
-            names = tuple(algebra.fresh(index.values) for index in atom.bound)
-            return self._supports(b, algebra.opened(atom, names))
+            return self._supports(b, algebra.opened(atom, algebra.fresh_for(atom)))
         if atom.kind != "delta":
             return False
         if algebra.holds(algebra.branches(b, atom)[0], ">"):
@@ -137,22 +142,18 @@ class Meaning:
         elif term.op in ("mul", "div"):
             for position, arg in enumerate(term.args):
                 yield from self._factors(arg, -exponent if term.op == "div" and position else exponent)
-        elif term.op == "pow" and isinstance(n := as_constant(self.of(term.args[1])), int):
+        elif term.op == "pow" and isinstance(n := self.of(term.args[1]).as_constant, int):
             yield from self._factors(term.args[0], exponent * n)
         else:
             yield self.of(term), exponent
 
-    def _inverse(self, term: Term) -> Poly:
-        return self.algebra.product(self.algebra.raised(poly, -e) for poly, e in self._factors(term))
-
     def _log(self, term: Term) -> Poly:
-        return linear((e, self.algebra.log(poly)) for poly, e in self._factors(term))
+        return Poly.linear((e, self.algebra.log(poly)) for poly, e in self._factors(term))
 
     def _power(self, term: Term, base: Poly, exponent: Poly) -> Poly:
         """A negative base takes only whole exponents, and a zero base only positive ones."""
         algebra, (base_term, exponent_term) = self.algebra, term.args
-        value = as_constant(exponent)
-        if value is not None:
+        if (value := exponent.as_constant) is not None:
             if value.denominator > 1:
                 self._require(term, base_term, ">=" if value > 0 else ">")
             elif value <= 0:
@@ -160,9 +161,9 @@ class Meaning:
             return algebra.raised(base, value)
         if self.shown(base_term, ">"):
             return algebra.exp(algebra.times(exponent, algebra.log(base)))
-        whole = is_whole(exponent)
+        whole = exponent.is_whole
         if whole and self.shown(base_term, "!="):
             return algebra.by_cases(lambda case: algebra.general_power(base, case), exponent)
         if (whole or self.shown(base_term, ">=")) and self.shown(exponent_term, ">"):
             return algebra.general_power(base, exponent)
-        raise MaybeUndefined(term, base_term, ">")
+        raise MaybeUndefined(term, ">")

@@ -6,31 +6,14 @@ negative exponent or `log`, and substituting for an index variable preserves it.
 is checked with `defined`.
 """
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from fractions import Fraction
+from functools import cache, reduce
 from math import comb, floor, prod
 
-from mclib.proofs.factoring import propose_factors, propose_primes
-from mclib.proofs.kernel.terms import (
-    ONE,
-    Atom,
-    Index,
-    Monomial,
-    Poly,
-    Rational,
-    atoms,
-    constant,
-    content_of,
-    deep_atoms,
-    exact,
-    leading,
-    linear,
-    merged,
-    minus,
-    ratio,
-    scaled,
-    single,
-)
+from mclib.proofs.factoring import content_of, propose_factors, propose_primes
+from mclib.proofs.kernel.indices import Renaming
+from mclib.proofs.kernel.terms import ONE, ZERO, Atom, Monomial, Poly, Rational, exact, merged, ratio
 from mclib.proofs.limits import MAX_BITS, Budget, OutOfWork
 
 Holds = Callable[[Poly, str], bool]  # whether `poly relation 0` has been proved
@@ -42,40 +25,29 @@ class DivisionByZero(Exception):
 
 class Ring:
     def __init__(self, budget: Budget, holds: Holds) -> None:
-        self.budget = budget
-        self.holds = holds
+        self.budget, self.holds = budget, holds
+        self.tidy, self._factored = cache(self._tidy), cache(self._factors)
+        self._rules = {"delta": self._under_indicator, "abs": self._whole_part, "base": self._opened_base}
         self._vouched: set[tuple[Atom, bool]] = set()
-        self._tidied: dict[Monomial, Poly] = {}
-        self._factored: dict[frozenset, tuple[Rational, Monomial]] = {}
 
-    def forget(self) -> None:
-        """Drop results that more knowledge could improve."""
-        self._tidied.clear()
-        self._factored.clear()
-
-    def substitute(self, poly: Poly, mapping: Mapping[Index, Index]) -> Poly:
+    def substitute(self, poly: Poly, mapping: Renaming) -> Poly:
         raise NotImplementedError
 
     def times(self, a: Poly, b: Poly) -> Poly:
         self.budget.spend(2 * len(a) * len(b))
         if ONE in (a, b):
             return a if b == ONE else b
-        if len(a) == len(b) == 1:
-            ((m, c),), ((n, d),) = a.items(), b.items()
-            return scaled(self.tidy(merged(m, n)), c * d)
-        return linear([(c * d, self.tidy(merged(m, n))) for m, c in a.items() for n, d in b.items()])
+        terms = [(c * d, self.tidy(merged(m, n))) for m, c in a.items() for n, d in b.items()]
+        return terms[0][1].scaled(terms[0][0]) if len(terms) == 1 else Poly.linear(terms)
 
     def product(self, polys: Iterable[Poly]) -> Poly:
-        result = ONE
-        for poly in polys:
-            result = self.times(result, poly)
-        return result
+        return reduce(self.times, polys, ONE)
 
     def power(self, poly: Poly, exponent: int) -> Poly:
         if exponent == 1:
             return poly
         if exponent >= 0 and (not poly or (len(poly) > 1 and _expandable(poly, exponent))):
-            return self.product([poly] * min(exponent, 1 if not poly else exponent))
+            return self.product([poly] * (exponent if poly else min(exponent, 1)))
         coefficient, monomial = self.factor(poly)
         if not coefficient and exponent < 0:
             raise DivisionByZero
@@ -83,57 +55,44 @@ class Ring:
         if bits * abs(exponent) > MAX_BITS:
             raise OutOfWork
         weight = 1 if coefficient == 1 else Fraction(coefficient) ** exponent
-        return scaled(self.tidy(merged((), monomial, exponent)), weight)
+        return self.tidy(merged((), monomial, exponent)).scaled(weight)
 
-    def tidy(self, monomial: Monomial) -> Poly:
+    def _tidy(self, monomial: Monomial) -> Poly:
         """The normal form of a product of atoms."""
-        if (poly := self._tidied.get(monomial)) is None:
-            self.budget.spend(1 + len(monomial))
-            poly = self._tidied[monomial] = self._rewritten(monomial)
-        return poly
-
-    def _rewritten(self, monomial: Monomial) -> Poly:
+        self.budget.spend(1 + len(monomial))
         for position, (atom, exponent) in enumerate(monomial):
-            if atom.kind not in ("delta", "abs", "base"):
-                continue
-            rest = monomial[:position] + monomial[position + 1 :]
-            if atom.kind == "delta":
-                result = self._under_indicator(atom, exponent, rest)
-            elif atom.kind == "abs":
-                result = self._whole_part(atom, exponent, rest)
-            elif exponent < 0:
-                result = self._divided(atom, exponent, rest)
-            elif _expandable(atom.inner, int(exponent)):
-                result = self.times(self.power(atom.inner, int(exponent)), self.tidy(rest))
-            else:
-                result = None
-            if result is not None:
-                return result
-        return {monomial: 1}
+            if rule := self._rules.get(atom.kind):
+                result = rule(atom, exponent, monomial[:position] + monomial[position + 1 :])
+                if result is not None:
+                    return result
+        return Poly({monomial: 1})
+
+    def _opened_base(self, base: Atom, exponent: Rational, rest: Monomial) -> Poly | None:
+        if exponent < 0:
+            return self._divided(base, exponent, rest)
+        if _expandable(base.inner, int(exponent)):
+            return self.times(self.power(base.inner, int(exponent)), self.tidy(rest))
+        return None
 
     def _under_indicator(self, delta: Atom, exponent: Rational, rest: Monomial) -> Poly | None:
         """[a = b]^2 is [a = b], and beside it b may be replaced by a."""
         keep, drop = delta.indices
-        for factor in rest if keep.values.within(drop.values) else ():
-            if drop in factor[0].parts and (new := self._replaced(factor, drop, keep)) is not None:
+        for factor in (f for f in rest if drop in f[0].parts and keep.values.within(drop.values)):
+            try:
+                new = self.substitute(Poly({(factor,): 1}), {drop: keep})
+            except DivisionByZero:
+                continue
+            if drop.kind == "var" or self.defined(new):  # 1/N[y[i]] is defined, but 1/N[k] may not be
                 return self.times(self.tidy(merged(merged(rest, (factor,), -1), ((delta, 1),))), new)
         return None if exponent == 1 else self.tidy(merged(rest, ((delta, 1),)))
 
-    def _replaced(self, factor: tuple[Atom, Rational], old: Index, new: Index) -> Poly | None:
-        """`factor` with `new` for `old`, if that stays defined: 1/N[y[i]] is, but 1/N[k] may not be."""
-        try:
-            result = self.substitute({(factor,): 1}, {old: new})
-        except DivisionByZero:
-            return None
-        return result if old.kind == "var" or self.defined(result) else None
-
     def defined(self, poly: Poly) -> bool:
         """Whether all the denominators and logarithms in `poly` are known to be nonzero."""
-        inner = [poly, *(p for atom in deep_atoms(poly) for p in atom.polys)]
+        inner = [poly, *(p for atom in poly.deep_atoms for p in atom.polys)]
         return all(
             atom.kind != "power"
             and (atom.kind != "log" or self.holds(atom.inner, "!="))
-            and (e > 0 or atom.kind == "exp" or self.holds(contents(atom), "!="))
+            and (e > 0 or atom.kind == "exp" or self.holds(atom.contents, "!="))
             for p in inner
             for monomial in p
             for atom, e in monomial
@@ -141,17 +100,17 @@ class Ring:
 
     def vouch(self, poly: Poly) -> None:
         """Note that the factors of `poly` have been proved to be defined, for all values of their indices."""
-        self._vouched.update((atom, e < 0) for monomial in poly for atom, e in monomial)
+        self._vouched |= {(atom, e < 0) for monomial in poly for atom, e in monomial}
 
     def is_sound(self, poly: Poly) -> bool:
         """Whether `poly`, which may come from anywhere, is defined."""
         for atom, e in {factor for monomial in poly for factor in monomial}:
             if e.denominator > 1 and atom.kind not in ("exp", "abs"):
                 return False
-            if (atom, e < 0) not in self._vouched and (atom, True) not in self._vouched:
-                if not self.defined({((atom, e),): 1}):
-                    return False
-                self._vouched.add((atom, e < 0))
+            is_vouched = (atom, e < 0) in self._vouched or (atom, True) in self._vouched
+            if not (is_vouched or self.defined(Poly({((atom, e),): 1}))):
+                return False
+            self._vouched.add((atom, e < 0))
         return True
 
     def _whole_part(self, atom: Atom, exponent: Rational, rest: Monomial) -> Poly | None:
@@ -160,8 +119,8 @@ class Ring:
             return None
         inner, whole = atom.inner, floor(exponent)
         if whole % 2 and not self.holds(inner, ">="):
-            if self.holds(scaled(inner, -1), ">="):
-                inner = scaled(inner, -1)
+            if self.holds(-inner, ">="):
+                inner = -inner
             else:
                 whole -= 1
         if not whole:
@@ -171,7 +130,7 @@ class Ring:
     def _divided(self, base: Atom, exponent: Rational, rest: Monomial) -> Poly | None:
         """One step of long division, so that x/(1 + x) and 1 - 1/(1 + x) have one form."""
         divisor, held = base.inner, dict(rest)
-        pivot = leading(divisor)
+        pivot = divisor.leading
         if not all(held.get(atom, 0) >= e for atom, e in pivot):
             if len(pivot) > 1 or held.get(pivot[0][0], 0) >= 0:
                 return None
@@ -180,22 +139,22 @@ class Ring:
             if len(others) > 1 or any(atom.kind != "exp" for atom, _ in others[0]):
                 return None
             pivot = others[0]
-        if any(atom.kind in ("abs", "delta") for atom in atoms(divisor)):
+        if divisor.of_kind("abs", "delta"):
             return None  # these have rules of their own, with which division need not end
         quotient = merged(rest, pivot, -1)
         terms: list[tuple[Rational, Monomial]] = [(1, merged(quotient, ((base, exponent + 1),)))]
         remainder = merged(quotient, ((base, exponent),))
         terms += [(-c, merged(remainder, monomial)) for monomial, c in divisor.items() if monomial != pivot]
-        return linear((ratio(c, divisor[pivot]), self.tidy(monomial)) for c, monomial in terms)
+        return Poly.linear((ratio(c, divisor[pivot]), self.tidy(monomial)) for c, monomial in terms)
 
     def over_denominator(self, poly: Poly) -> tuple[Monomial, Poly]:
         """`poly` as a common factor, which takes all denominators, times what is left."""
         tables = [dict(monomial) for monomial in poly]
-        lowest = ((atom, min(table.get(atom, 0) for table in tables)) for atom in sorted(atoms(poly)))
+        lowest = ((atom, min(table.get(atom, 0) for table in tables)) for atom in sorted(poly.atoms))
         common = tuple((atom, exponent) for atom, exponent in lowest if exponent)
         if not common:
             return (), poly
-        left = linear((c, self.tidy(merged(monomial, common, -1))) for monomial, c in poly.items())
+        left = Poly.linear((c, self.tidy(merged(monomial, common, -1))) for monomial, c in poly.items())
         more, left = self.over_denominator(left)
         return merged(common, more), left
 
@@ -205,35 +164,30 @@ class Ring:
         for monomial, coefficient in poly.items():
             huge = [(atom, int(e)) for atom, e in monomial if atom.kind == "base" and e > 0]
             self.budget.spend(sum(e * e for _, e in huge))
-            factors = [atom.inner for atom, e in huge for _ in range(e)]
-            terms.append((coefficient, self.product([{merged(monomial, tuple(huge), -1): 1}, *factors])))
-        return linear(terms)
+            rest = Poly({merged(monomial, tuple(huge), -1): 1})
+            terms.append((coefficient, self.product([rest, *(a.inner for a, e in huge for _ in range(e))])))
+        return Poly.linear(terms)
 
     def factor(self, poly: Poly) -> tuple[Rational, Monomial]:
         """`poly` as a number times a product of atoms, each factor with several terms being a `base`."""
         if len(poly) <= 1:
             return next(((c, monomial) for monomial, c in poly.items()), (0, ()))
-        key = frozenset(poly.items())
-        if key not in self._factored:
-            common, left = self.over_denominator(poly)
-            if len(left) <= 1:
-                coefficient, monomial = self.factor(left)
-            else:
-                coefficient, monomial = self._irreducible_factors(left)
-            self._factored[key] = coefficient, merged(common, monomial)
-        return self._factored[key]
+        return self._factored(poly)
 
-    def _irreducible_factors(self, poly: Poly) -> tuple[Rational, Monomial]:
-        factors = propose_factors(poly, self.budget)
-        if factors != [poly] and minus(self.product(factors), poly):
-            factors = [poly]
-        coefficient: Rational = 1
-        monomial: Monomial = ()
+    def _factors(self, poly: Poly) -> tuple[Rational, Monomial]:
+        common, left = self.over_denominator(poly)
+        if len(left) <= 1:
+            coefficient, monomial = self.factor(left)
+            return coefficient, merged(common, monomial)
+        factors = propose_factors(left, self.budget)
+        if factors != [left] and self.product(factors) != left:
+            factors = [left]
+        coefficient, monomial = 1, common
         for factor in factors:
-            content = content_of(factor.values(), factor[leading(factor)])
+            content = content_of(factor.values(), factor[factor.leading])
             coefficient *= content
-            primitive = scaled(factor, ratio(1, content))
-            alone = next(iter(primitive)) if len(primitive) == 1 else ((Atom("base", (primitive,)), 1),)
+            primitive = factor.scaled(ratio(1, content))
+            alone = next(iter(primitive)) if len(primitive) == 1 else ((Atom("base", primitive), 1),)
             monomial = merged(monomial, alone)
         return exact(coefficient), monomial
 
@@ -243,17 +197,12 @@ class Ring:
         if not coefficient:
             if exponent <= 0:
                 raise DivisionByZero
-            return {}
+            return ZERO
         result: Monomial = ()
         for atom, e in (*prime_factors(coefficient), *monomial):
-            outside = atom if atom.kind in ("exp", "delta") else Atom("abs", (contents(atom),))
+            outside = atom if atom.kind in ("exp", "delta") else Atom("abs", atom.contents)
             result = merged(result, ((outside, e),), exponent)
         return self.tidy(result)
-
-
-def contents(atom: Atom) -> Poly:
-    """A polynomial with the absolute value of `atom`."""
-    return atom.inner if atom.kind in ("base", "abs") else single(atom)
 
 
 def prime_factors(value: Rational) -> Monomial:
@@ -263,7 +212,7 @@ def prime_factors(value: Rational) -> Monomial:
         factors = propose_primes(number)
         for prime, exponent in factors if prod(p**e for p, e in factors) == number else [(number, 1)]:
             found[prime] = found.get(prime, 0) + sign * exponent
-    return tuple((Atom("abs", (constant(prime),)), exponent) for prime, exponent in found.items())
+    return tuple((Atom("abs", Poly.constant(prime)), exponent) for prime, exponent in found.items())
 
 
 def _expandable(poly: Poly, exponent: int) -> bool:

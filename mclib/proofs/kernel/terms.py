@@ -1,76 +1,26 @@
-"""The data of the normal form: index terms, atoms, and polynomials in atoms.
+"""The data of the normal form: atoms, and polynomials in atoms.
 
-Index terms and atoms are strings that spell out their structure with bound indices numbered. So
+Atoms, like indices, are strings that spell out their structure with bound indices numbered. So
 equality is equality up to renaming, and every order is the same in every process.
 """
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator, Mapping
+from collections.abc import Iterable, Mapping
 from fractions import Fraction
-from functools import lru_cache
-from itertools import permutations, product
-from math import gcd, lcm
+from functools import cached_property, lru_cache
+from itertools import permutations
+from typing import Any
 
+from mclib.proofs.kernel.indices import Index, Indices, Renaming, assignments, unused
 from mclib.proofs.limits import MAX_BITS, OutOfWork
-from mclib.proofs.syntax import Range
 
-SMALL_RANGE = 12  # a literal range up to this length is written out
 _MAX_SPELLING = 60_000
 _MAX_BOUND = 6
-_RANKS = {"const": 0, "size": 1, "var": 2, "app": 3}
-
-
-class Index(str):
-    """An integer: a `const`, a `size`, an index `var`, or the `app` of an integer variable, as y[i]."""
-
-    kind: str
-    name: str
-    values: Range
-    args: tuple[Index, ...]
-    rank: int  # above that of its arguments, so replacing greater terms by smaller ones ends
-    parts: frozenset[Index]
-
-    def __new__(cls, kind: str, name: str, values: Range, args: tuple[Index, ...] = ()) -> Index:
-        return _index(kind, name, values, args)
-
-    def replaced(self, mapping: Mapping[Index, Index]) -> Index:
-        if self in mapping:
-            return mapping[self]
-        if self.parts.isdisjoint(mapping):
-            return self
-        return Index(self.kind, self.name, self.values, tuple(arg.replaced(mapping) for arg in self.args))
-
-
-@lru_cache(maxsize=4096)
-def _index(kind: str, name: str, values: Range, args: tuple[Index, ...]) -> Index:
-    rank = max([_RANKS[kind], *(arg.rank + 1 for arg in args)])
-    index = str.__new__(Index, f"{rank:02}{name}@{values}({','.join(args)})")
-    index.kind, index.name, index.values, index.args, index.rank = kind, name, values, args, rank
-    index.parts = frozenset([index]).union(*(arg.parts for arg in args))
-    return index
-
-
-def literal(value: int) -> Index:
-    return Index("const", "", Range(value, value))
-
-
-def written_out(values: Range) -> list[Index]:
-    """The members of a short literal range; nothing for any other range."""
-    if isinstance(values.high, str) or values.high - values.low >= SMALL_RANGE:
-        return []
-    return [literal(value) for value in range(values.low, values.high + 1)]
-
-
-def unused(values: Range, taken: Iterable[Index]) -> Index:
-    """The first index variable over `values` that is not among `taken`."""
-    names = {index.name for index in taken if index.values == values}
-    return Index("var", next(f"#{n}" for n in range(len(names) + 1) if f"#{n}" not in names), values)
-
+_NO_PARTS = frozenset[Index]()
 
 Rational = int | Fraction
 Monomial = tuple[tuple["Atom", Rational], ...]  # sorted, with no zero exponent
-Poly = dict[Monomial, Rational]  # with no zero coefficient; never changed once made
 
 
 class Atom(str):
@@ -90,55 +40,62 @@ class Atom(str):
 
     kind: str
     name: str
-    indices: tuple[Index, ...]
+    indices: Indices
     polys: tuple[Poly, ...]
-    bound: tuple[Index, ...]
+    bound: Indices
     parts: frozenset[Index]  # the integer terms in it that involve no bound index
     height: int
 
-    def __new__(
-        cls,
-        kind: str,
-        polys: tuple[Poly, ...] = (),
-        indices: tuple[Index, ...] = (),
-        bound: tuple[Index, ...] = (),
-        name: str = "",
-    ) -> Atom:
-        return (
-            _atom(kind, polys, indices, bound, name) if polys else _plain_atom(kind, (), indices, bound, name)
-        )
+    def __new__(cls, kind: str, *polys: Poly, at: Indices = (), bound: Indices = (), name: str = "") -> Atom:
+        return (_atom if polys else _plain_atom)(kind, name, at, polys, bound)
 
     @property
     def inner(self) -> Poly:
         return self.polys[0]
 
-    def renamed(self, mapping: Mapping[Index, Index]) -> str:
+    @property
+    def poly(self) -> Poly:
+        return Poly({((self, 1),): 1})
+
+    @property
+    def contents(self) -> Poly:
+        """A polynomial with the absolute value of this atom."""
+        return self.inner if self.kind in ("base", "abs") else self.poly
+
+    def names(self, taken: Iterable[Index] = ()) -> Indices:
+        """Standard names for its bound indices, which occur neither in it nor among `taken`."""
+        names: Indices = ()
+        for index in self.bound:
+            names += (unused(index.values, [*self.parts, *taken, *names]),)
+        return names
+
+    def match(self, other: Atom) -> Renaming | None:
+        """The values of its index variables at which it is the `other` atom."""
+        if other.kind != self.kind or other.name != self.name or other.height != self.height:
+            return None
+        choices = assignments(sorted(part for part in self.parts if part.kind == "var"), other.parts)
+        return next((choice for choice in choices if self.renamed(choice) == other), None)
+
+    def renamed(self, mapping: Renaming) -> str:
         """The spelling of this atom with its free terms replaced."""
         if self.parts.isdisjoint(mapping):
             return self
         return _renamed(self, *[pair for pair in mapping.items() if pair[0] in self.parts])
 
 
-def _atom(
-    kind: str, polys: tuple[Poly, ...], indices: tuple[Index, ...], bound: tuple[Index, ...], name: str
-) -> Atom:
+def _atom(kind: str, name: str, indices: Indices, polys: tuple[Poly, ...], bound: Indices) -> Atom:
     if len(bound) > _MAX_BOUND:
         raise OutOfWork
     inner = {atom for poly in polys for monomial in poly for atom, _ in monomial}
     height = bool(bound) + max([0, *[atom.height for atom in inner]])
-    if bound:
-        spelling, bound = min(
-            (_spell(kind, name, indices, polys, _numbered(order, height, {}), order), order)
-            for order in permutations(bound)
-        )
-    else:
-        spelling = _spell(kind, name, indices, polys, {}, ())
+    orders = permutations(bound)
+    spelling, bound = min([(_spell(kind, name, o + indices, polys, _numbered(o, height)), o) for o in orders])
     if len(spelling) > _MAX_SPELLING:
         raise OutOfWork
     atom = str.__new__(Atom, spelling)
     atom.kind, atom.name, atom.indices, atom.polys = kind, name, indices, polys
     atom.bound, atom.height = bound, height
-    found = frozenset[Index]().union(*[i.parts for i in indices], *[each.parts for each in inner])
+    found = _NO_PARTS.union(*[i.parts for i in indices], *[each.parts for each in inner])
     atom.parts = frozenset([part for part in found if part.parts.isdisjoint(bound)]) if bound else found
     return atom
 
@@ -148,111 +105,121 @@ _plain_atom = lru_cache(maxsize=4096)(_atom)
 
 @lru_cache(maxsize=4096)
 def _renamed(atom: Atom, *pairs: tuple[Index, Index]) -> str:
-    names = _numbered(atom.bound, atom.height, dict(pairs))
-    return _spell(atom.kind, atom.name, atom.indices, atom.polys, names, atom.bound)
+    names = dict(pairs) | _numbered(atom.bound, atom.height)
+    return _spell(atom.kind, atom.name, atom.bound + atom.indices, atom.polys, names)
 
 
-def _numbered(bound: tuple[Index, ...], height: int, free: dict[Index, Index]) -> dict[Index, Index]:
+def _numbered(bound: Indices, height: int) -> Renaming:
     # Sums inside have a smaller height, so these names capture nothing.
-    return free | {index: Index("var", f"${height}.{n}", index.values) for n, index in enumerate(bound)}
+    return {index: Index("var", f"${height}.{n}", index.values) for n, index in enumerate(bound)}
 
 
-def _spell(
-    kind: str,
-    name: str,
-    indices: tuple[Index, ...],
-    polys: tuple[Poly, ...],
-    mapping: Mapping[Index, Index],
-    bound: tuple[Index, ...],
-) -> str:
-    subscripts: list[str] = [index.replaced(mapping) for index in (*bound, *indices)]
+def _spell(kind: str, name: str, indices: Indices, polys: tuple[Poly, ...], mapping: Renaming) -> str:
+    subscripts: list[str] = [index.replaced(mapping) for index in indices]
     if kind == "delta":
         subscripts.sort()
-    return f"{kind} {name} [{','.join(subscripts)}]{{{';'.join([spelling(p, mapping) for p in polys])}}}"
+    return f"{kind} {name} [{','.join(subscripts)}]{{{';'.join([p.spelling(mapping) for p in polys])}}}"
 
 
-def spelling(poly: Poly, mapping: Mapping[Index, Index]) -> str:
-    terms = []
-    for monomial, c in poly.items():
-        factors = [f"{atom.renamed(mapping) if mapping else atom}^{_number(e)}" for atom, e in monomial]
-        terms.append(f"{'*'.join(sorted(factors))}:{_number(c)}")
-    return "+".join(sorted(terms))
+class Poly(dict[Monomial, Rational]):
+    """A polynomial: the coefficient of each monomial, which is never 0. It is not changed once made."""
 
+    _hash = 0
 
-def _number(value: Rational) -> str:
-    return "1/1" if value == 1 else f"{value.numerator:x}/{value.denominator:x}"
+    @staticmethod
+    def constant(value: Rational) -> Poly:
+        return Poly({(): exact(value)}) if value else ZERO
 
+    @staticmethod
+    def linear(terms: Iterable[tuple[Rational, Poly]]) -> Poly:
+        total: dict[Monomial, Rational] = {}
+        for weight, poly in terms:
+            for monomial, coefficient in poly.items():
+                term = weight if coefficient == 1 else coefficient if weight == 1 else weight * coefficient
+                total[monomial] = total[monomial] + term if monomial in total else term
+        return Poly({monomial: exact(coefficient) for monomial, coefficient in total.items() if coefficient})
 
-ONE: Poly = {(): 1}
+    def __hash__(self) -> int:  # type: ignore[override]
+        self._hash = self._hash or hash(frozenset(self))
+        return self._hash
 
+    def __add__(self, other: Poly) -> Poly:
+        return Poly.linear([(1, self), (1, other)])
 
-def exact(value: Rational) -> Rational:
-    """`value`, as an int where it is whole: arithmetic on those is much faster."""
-    if type(value) is int and value.bit_length() <= MAX_BITS:
-        return value
-    top, bottom = value.as_integer_ratio()
-    if top.bit_length() > MAX_BITS or bottom.bit_length() > MAX_BITS:
-        raise OutOfWork
-    return top if bottom == 1 else value
+    def __sub__(self, other: Poly) -> Poly:
+        return Poly.linear([(1, self), (-1, other)])
 
+    def __neg__(self) -> Poly:
+        return Poly({monomial: -c for monomial, c in self.items()})
 
-def magnitude(value: Rational) -> Rational:
-    return value if value >= 0 else -value
+    def scaled(self, weight: Rational) -> Poly:
+        return self if weight == 1 else Poly({m: exact(weight * c) for m, c in self.items() if weight})
 
+    def split(self, atom: Atom) -> tuple[Poly, Poly]:
+        """The a and b of a*atom + b, where the terms of b do not have the atom as a plain factor."""
+        slope = Poly({without(m, atom): c for m, c in self.items() if (atom, 1) in m})
+        return slope, Poly({m: c for m, c in self.items() if (atom, 1) not in m})
 
-def content_of(coefficients: Collection[Rational], first: Rational) -> Rational:
-    """The divisor that leaves whole coefficients with no common factor, and the `first` of them positive."""
-    size = ratio(gcd(*(c.numerator for c in coefficients)), lcm(*(c.denominator for c in coefficients)))
-    return size if first > 0 else -size
+    @property
+    def as_constant(self) -> Rational | None:
+        return None if any(self) else self.get((), 0)
 
+    @property
+    def leading(self) -> Monomial:
+        return max(self, key=lambda monomial: monomial[::-1])
 
-def ratio(a: Rational, b: Rational) -> Rational:
-    return exact(a * b if b in (1, -1) else Fraction(a, b))
+    @property
+    def positive_terms(self) -> Poly:
+        return Poly({monomial: c for monomial, c in self.items() if c > 0})
 
+    @property
+    def atoms(self) -> list[Atom]:
+        return list({atom: None for monomial in self for atom, _ in monomial})
 
-def constant(value: Rational) -> Poly:
-    return {(): exact(value)} if value else {}
+    @cached_property
+    def kinds(self) -> set[tuple[str, str]]:
+        return {(atom.kind, atom.name) for monomial in self for atom, _ in monomial}
 
+    def of_kind(self, *kinds: str) -> list[Atom]:
+        return list({atom: None for monomial in self for atom, _ in monomial if atom.kind in kinds})
 
-def single(atom: Atom, exponent: Rational = 1) -> Poly:
-    return {((atom, exponent),): 1}
+    @cached_property
+    def deep_atoms(self) -> list[Atom]:
+        """Its atoms, and all that stand inside those."""
+        return [each for atom in self.atoms for each in sum([p.deep_atoms for p in atom.polys], [atom])]
 
+    @cached_property
+    def parts(self) -> frozenset[Index]:
+        return _NO_PARTS.union(*[atom.parts for monomial in self for atom, _ in monomial])
 
-def as_constant(poly: Poly) -> Rational | None:
-    return None if any(poly) else poly.get((), 0)
+    @cached_property
+    def variables(self) -> list[Index]:
+        return sorted([part for part in self.parts if part.kind == "var"])
 
-
-def is_whole(poly: Poly) -> bool:
-    return all(
-        isinstance(c, int)
-        and all(
-            e > 0 and (a.kind in ("number", "delta") or (a.kind == "sum" and is_whole(a.inner))) for a, e in m
+    @property
+    def is_whole(self) -> bool:
+        """Whether its value is surely an integer."""
+        has_whole_atoms = all(
+            atom.kind in ("number", "delta") or (atom.kind == "sum" and atom.inner.is_whole)
+            for atom in self.atoms
         )
-        for m, c in poly.items()
-    )
+        return has_whole_atoms and all(type(c) is int and all(e > 0 for _, e in m) for m, c in self.items())
+
+    def spelling(self, mapping: Renaming) -> str:
+        terms = []
+        for monomial, c in self.items():
+            factors = [f"{atom.renamed(mapping) if mapping else atom}^{spelled(e)}" for atom, e in monomial]
+            terms.append(f"{'*'.join(sorted(factors))}:{spelled(c)}")
+        return "+".join(sorted(terms))
 
 
-def linear(terms: Iterable[tuple[Rational, Poly]]) -> Poly:
-    total: Poly = {}
-    for weight, poly in terms:
-        for monomial, coefficient in poly.items():
-            term = weight if coefficient == 1 else coefficient if weight == 1 else weight * coefficient
-            total[monomial] = total[monomial] + term if monomial in total else term
-    return {monomial: exact(coefficient) for monomial, coefficient in total.items() if coefficient}
+ZERO, ONE = Poly(), Poly({(): 1})
 
 
-def plus(*polys: Poly) -> Poly:
-    return linear([(1, poly) for poly in polys])
-
-
-def minus(a: Poly, b: Poly) -> Poly:
-    return linear([(1, a), (-1, b)])
-
-
-def scaled(poly: Poly, weight: Rational) -> Poly:
-    if weight == 1:
-        return poly
-    return {monomial: exact(weight * c) for monomial, c in poly.items()} if weight else {}
+def multiple_of(a: Mapping[Any, Rational], b: Mapping[Any, Rational]) -> Rational:
+    """The number c with a = c*b, for two sums given by their coefficients; or 0 if there is none."""
+    ratios = {Fraction(a[key], b[key]) for key in a} if a.keys() == b.keys() else set()
+    return ratios.pop() if len(ratios) == 1 else 0
 
 
 def merged(a: Monomial, b: Monomial, times: Rational = 1) -> Monomial:
@@ -266,39 +233,23 @@ def merged(a: Monomial, b: Monomial, times: Rational = 1) -> Monomial:
     return tuple(sorted(exponents.items()))
 
 
-def leading(poly: Poly) -> Monomial:
-    return max(poly, key=lambda monomial: monomial[::-1])
+def without(monomial: Monomial, atom: Atom) -> Monomial:
+    return merged(monomial, ((atom, -1),))
 
 
-def atoms(poly: Poly) -> list[Atom]:
-    return list({atom: None for monomial in poly for atom, _ in monomial})
+def exact(value: Rational) -> Rational:
+    """`value`, as an int where it is whole: arithmetic on those is much faster."""
+    if type(value) is int and value.bit_length() <= MAX_BITS:
+        return value
+    top, bottom = value.as_integer_ratio()
+    if top.bit_length() > MAX_BITS or bottom.bit_length() > MAX_BITS:
+        raise OutOfWork
+    return top if bottom == 1 else value
 
 
-def deep_atoms(poly: Poly) -> Iterator[Atom]:
-    for atom in atoms(poly):
-        yield atom
-        for inner in atom.polys:
-            yield from deep_atoms(inner)
+def spelled(value: Rational) -> str:
+    return "1/1" if value == 1 else f"{value.numerator:x}/{value.denominator:x}"
 
 
-def parts(poly: Poly) -> list[Index]:
-    return sorted({part for monomial in poly for atom, _ in monomial for part in atom.parts})
-
-
-def variables(poly: Poly) -> list[Index]:
-    return [part for part in parts(poly) if part.kind == "var"]
-
-
-def assignments(free: list[Index], terms: Iterable[Index]) -> Iterator[dict[Index, Index]]:
-    """Each way to give the variables `free` values among `terms` that lie in their ranges."""
-    return (dict(zip(free, choice, strict=True)) for choice in choices(free, frozenset(terms)))
-
-
-def choices(free: list[Index], terms: frozenset[Index]) -> Iterator[tuple[Index, ...]]:
-    """The values of each of those `assignments`."""
-    return product(*[_inside(index.values, terms) for index in free])
-
-
-@lru_cache(maxsize=1024)
-def _inside(values: Range, terms: frozenset[Index]) -> list[Index]:
-    return sorted(term for term in terms if term.values.within(values))
+def ratio(a: Rational, b: Rational) -> Rational:
+    return exact(a * b if b in (1, -1) else Fraction(a, b))

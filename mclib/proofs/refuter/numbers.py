@@ -24,9 +24,8 @@ class Unknown(Exception):
     """The arithmetic cannot tell."""
 
 
-class Interval(NamedTuple):
-    low: tuple
-    high: tuple
+class Interval(tuple):
+    """Its two ends, as mpmath's raw floats."""
 
 
 class Dual(NamedTuple):
@@ -48,13 +47,13 @@ def enclosure(x: Real) -> Interval:
 
 @lru_cache(maxsize=4096)
 def _enclosure(numerator: int, denominator: int) -> Interval:
-    return Interval(*(libmp.from_rational(numerator, denominator, _BITS, way) for way in "fc"))
+    return Interval(libmp.from_rational(numerator, denominator, _BITS, way) for way in "fc")
 
 
 @lru_cache(maxsize=4096)
-def _applied(function: Callable, x: Interval) -> Interval:
-    """Worlds are made of few values, so the same logarithms and exponentials come up again and again."""
-    return Interval(*function(x, _BITS))
+def _applied(function: Callable, *arguments: Interval) -> Interval:
+    """Worlds are made of few values, so the same operations on them come up again and again."""
+    return Interval(function(*arguments, _BITS))
 
 
 def _size(x: Exact) -> int:
@@ -68,7 +67,7 @@ def fraction(top: int, bottom: int) -> Exact:
     return Fraction(top, bottom) if top % bottom else top // bottom
 
 
-def simplest(x: Fraction) -> Exact:
+def simplest(x: Exact) -> Exact:
     return fraction(*x.as_integer_ratio())
 
 
@@ -96,6 +95,8 @@ def sign(x: Number) -> int:
 
 def order(a: Number, b: Number) -> int:
     """The sign of a - b."""
+    if type(a) is int and type(b) is int:
+        return (a > b) - (a < b)
     if not (isinstance(a, tuple) or isinstance(b, tuple)):
         (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
         return (p * s > r * q) - (p * s < r * q)
@@ -105,15 +106,15 @@ def order(a: Number, b: Number) -> int:
 def indicator(relation: str, a: Number, b: Number) -> int:
     """1 if `a relation b`, else 0."""
     side = order(a, b)
-    if not side and (isinstance(a, Dual) or isinstance(b, Dual)):
+    if not side and Dual in (type(a), type(b)):
         raise Unknown  # a derivative at a jump
-    return int(side in _SIGNS[relation])
+    return 1 if side in _SIGNS[relation] else 0
 
 
 def approximately(x: Number) -> Fraction:
     x = real(x)
     if not isinstance(x, Interval):
-        return Fraction(x)
+        return x if type(x) is Fraction else Fraction(x)
     middle = libmp.mpi_mid(x, _BITS)
     if abs(middle[2]) > _MAX_EXACT_BITS:
         raise Unknown
@@ -139,8 +140,10 @@ def split(x: Number, level: int) -> tuple[Number, Number]:
     return (x.value, x.slope) if isinstance(x, Dual) and x.level == level else (x, 0)
 
 
-def _level(a: Number, b: Number) -> int:
-    return max(a.level if isinstance(a, Dual) else 0, b.level if isinstance(b, Dual) else 0)
+def _duals(a: Number, b: Number) -> tuple[int, tuple[Number, Number], tuple[Number, Number]]:
+    """The outer level of two numbers, and the value and slope of each at that level."""
+    level = max(a.level if isinstance(a, Dual) else 0, b.level if isinstance(b, Dual) else 0)
+    return level, split(a, level), split(b, level)
 
 
 # These run most often. The quickest way to tell an exact number is that it is no tuple.
@@ -157,10 +160,9 @@ def add(a: Number, b: Number) -> Number:
     if type(b) is int and not b:
         return a
     if isinstance(a, Dual) or isinstance(b, Dual):
-        level = _level(a, b)
-        (u, du), (v, dv) = split(a, level), split(b, level)
+        level, (u, du), (v, dv) = _duals(a, b)
         return Dual(level, add(u, v), add(du, dv))
-    return Interval(*libmp.mpi_add(enclosure(a), enclosure(b), _BITS))
+    return _applied(libmp.mpi_add, enclosure(a), enclosure(b))
 
 
 def multiply(a: Number, b: Number) -> Number:
@@ -172,18 +174,15 @@ def multiply(a: Number, b: Number) -> Number:
         (p, q), (r, s) = a.as_integer_ratio(), b.as_integer_ratio()
         return _bounded(p * r, q * s)
     if isinstance(a, Dual) or isinstance(b, Dual):
-        level = _level(a, b)
-        (u, du), (v, dv) = split(a, level), split(b, level)
+        level, (u, du), (v, dv) = _duals(a, b)
         return Dual(level, multiply(u, v), add(multiply(du, v), multiply(u, dv)))
-    if not (a and b):
-        return 0
-    return Interval(*libmp.mpi_mul(enclosure(a), enclosure(b), _BITS))
+    return _applied(libmp.mpi_mul, enclosure(a), enclosure(b)) if a and b else 0
 
 
 def negate(x: Number) -> Number:
     if isinstance(x, Dual):
         return Dual(x.level, negate(x.value), negate(x.slope))
-    return Interval(*libmp.mpi_neg(x)) if isinstance(x, Interval) else fraction(-x.numerator, x.denominator)
+    return Interval(libmp.mpi_neg(x)) if isinstance(x, Interval) else fraction(-x.numerator, x.denominator)
 
 
 def invert(x: Number) -> Number:
@@ -192,15 +191,11 @@ def invert(x: Number) -> Number:
     if isinstance(x, Dual):
         inverse = invert(x.value)
         return Dual(x.level, inverse, negate(multiply(x.slope, multiply(inverse, inverse))))
-    return _applied(_reciprocal, x) if isinstance(x, Interval) else fraction(x.denominator, x.numerator)
-
-
-def _reciprocal(x: Interval, bits: int) -> tuple:
-    return libmp.mpi_div(enclosure(1), x, bits)
-
-
-def divide(a: Number, b: Number) -> Number:
-    return multiply(a, invert(b))
+    return (
+        _applied(libmp.mpi_div, enclosure(1), x)
+        if isinstance(x, Interval)
+        else fraction(x.denominator, x.numerator)
+    )
 
 
 def exp(x: Number) -> Number:
@@ -239,10 +234,6 @@ def larger(a: Number, b: Number) -> Number:
     return a if side > 0 else b
 
 
-def smaller(a: Number, b: Number) -> Number:
-    return negate(larger(negate(a), negate(b)))
-
-
 def power(base: Number, exponent: Number) -> Number:
     if not isinstance(exponent, tuple) and exponent.denominator == 1:
         return _whole_power(base, int(exponent))
@@ -255,11 +246,7 @@ def power(base: Number, exponent: Number) -> Number:
         if isinstance(exponent, Interval) or exponent.denominator % 2:
             raise Unknown  # authors differ on odd roots of negative numbers
         raise Undefined(f"a root of {show(base)}")
-    if sign(exponent) < 0:
-        raise Undefined("a division by 0")
-    if sign(exponent) == 0:
-        raise Unknown
-    return 0
+    return 0 if sign(exponent) > 0 else _whole_power(0, sign(exponent))  # fails as 0^-1 or 0^0 does
 
 
 def _whole_power(base: Number, n: int) -> Number:
@@ -276,7 +263,7 @@ def _whole_power(base: Number, n: int) -> Number:
         return base**n
     if n > 10**9 or any(abs(end[2]) * n > 10**12 for end in enclosure(base)):
         raise Unknown
-    return Interval(*libmp.libmpi.mpi_pow_int(enclosure(base), n, _BITS))
+    return Interval(libmp.libmpi.mpi_pow_int(enclosure(base), n, _BITS))
 
 
 def _exact_root(base: Number, exponent: Number) -> Number | None:
