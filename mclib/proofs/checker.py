@@ -52,7 +52,7 @@ def _check(problem: str, proof: str | None, scheme: Scheme | None) -> Report:
     text = problem if proof is None else proof
     header: tuple[Row, ...] = ()
     try:
-        rows, above, below, parsed = _problem(problem)
+        rows, above, below, parsed = read_problem(problem)
         if proof is not None and below:
             raise Invalid("The problem already holds a proof.", below[0][0].line)
         header, samples = rows, Samples()
@@ -66,7 +66,7 @@ def _check(problem: str, proof: str | None, scheme: Scheme | None) -> Report:
     return _report(judge, text, header, scheme)
 
 
-def _problem(text: str) -> tuple[tuple[Row, ...], Lines, Lines, Problem]:
+def read_problem(text: str) -> tuple[tuple[Row, ...], Lines, Lines, Problem]:
     """Read the first spelling that is a problem: its rows, its statements, the lines below, its meaning."""
     for spelling in spellings(text):
         try:
@@ -83,7 +83,7 @@ def _problem(text: str) -> tuple[tuple[Row, ...], Lines, Lines, Problem]:
 def typeset_problem(problem: str) -> TypesetProblem:
     """A problem as typeset mathematics. Raises ValueError if the text is not a problem."""
     try:
-        return TypesetProblem(_problem(problem)[0])
+        return TypesetProblem(read_problem(problem)[0])
     except Invalid as error:
         raise ValueError(_located(error)) from None
 

@@ -2,11 +2,10 @@
 
 from collections.abc import Iterator, Sequence
 
-from mclib.proofs.checker import check, in_the_problem
+from mclib.proofs.checker import check, in_the_problem, read_problem
 from mclib.proofs.credit.scheme import Scheme, route_of
 from mclib.proofs.limits import Invalid, TooLong
 from mclib.proofs.printing import step_text, text
-from mclib.proofs.reading import parser
 from mclib.proofs.reading.lexer import split_lines
 from mclib.proofs.syntax import Problem
 
@@ -57,7 +56,7 @@ def _faults(problem: str, models: Sequence[str], scheme: Scheme, others: Sequenc
 
 def _parsed(problem: str) -> Problem:
     try:
-        return parser.parse_problem(parser.split(problem)[0])
+        return read_problem(problem)[-1]
     except Invalid as error:
         raise ValueError(in_the_problem(error)) from None
 
