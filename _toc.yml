@@ -89,4 +89,5 @@ parts:
           - file: docs/proof-language
           - file: docs/your-own-course
           - file: docs/site
+          - file: docs/speed
           - file: docs/architecture
