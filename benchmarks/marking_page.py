@@ -23,7 +23,7 @@ from mclib.grading import grader
 from mclib.grading.answers import distinct_answers
 from mclib.grading.briefing import briefings
 from mclib.grading.sheet_source import load_sheet
-from mclib.reporting.marking.page import write_page
+from mclib.reporting.marking import write_page
 from mclib.site import chromium
 
 SHEET = "03-losses"

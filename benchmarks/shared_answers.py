@@ -7,7 +7,7 @@ from pathlib import Path
 from types import SimpleNamespace
 
 from mclib.grading.answers import Answer
-from mclib.reporting.report.shared_answers import shared_answers
+from mclib.reporting.shared_answers import shared_answers
 
 CLASS = tomllib.loads(Path(__file__).with_suffix(".toml").read_text(encoding="utf-8"))
 

@@ -15,7 +15,7 @@ from mclib.files.trees import digest_files, remove_tree
 from mclib.grading import grader, new_class
 from mclib.lms.exporting import Exported
 from mclib.reporting.publishing import publish
-from mclib.reporting.report.page import write_report
+from mclib.reporting.report import write_report
 
 SHEET = "03-losses"
 _SEAL = ".mclib-demo"  # a hash of the class as the demo left it

@@ -48,16 +48,14 @@ def outdated_marks(grading: Grading, bases: Mapping[str, Basis]) -> dict[str, st
     for key, basis in bases.items():
         name, score = _name(key), grading.scores.get(key) or 0.0
         if basis.answer is None:
-            reasons[key] = f"`{name}` was graded again after it was marked by hand."
+            reasons[key] = f"`{name}` was graded again after it was"
         elif basis.answer != grading.answers.get(key):
-            reasons[key] = f"The answer changed after `{name}` was marked by hand."
+            reasons[key] = f"The answer changed after `{name}` was"
         elif basis.points != grading.points.get(key):
-            reasons[key] = f"`{name}` was worth {basis.points:g} points when it was marked by hand."
+            reasons[key] = f"`{name}` was worth {basis.points:g} points when it was"
         elif score > max(basis.score or 0.0, basis.mark or 0.0):
-            reasons[key] = (
-                f"The test `{name}` now gives {score:g} points, more than when it was marked by hand."
-            )
-    return reasons
+            reasons[key] = f"The test `{name}` now gives {score:g} points, more than when it was"
+    return {key: f"{reason} marked by hand." for key, reason in reasons.items()}
 
 
 def earlier_scores(before: Grading, now: Grading) -> dict[str, Basis]:
@@ -119,9 +117,8 @@ def unaccepted(
     concerns: Iterable[Concern], grading: Grading, marks: Marks, accepted: frozenset[str]
 ) -> Iterator[Concern]:
     for concern in concerns:
-        left = [
-            key for key, identity in identities(concern, grading, marks).items() if identity not in accepted
-        ]
+        by_cell = identities(concern, grading, marks)
+        left = [key for key in by_cell if by_cell[key] not in accepted]
         # An outdated mark is confirmed in the gradebook itself, as formgrader does it.
         if left or concern.doubt is Doubt.MARK_OUTDATED:
             yield replace(concern, cells=tuple(filter(None, left)) or concern.cells)

@@ -35,14 +35,10 @@ class Classroom:
     """`directory` is nbgrader's own account of where things are. `opening.open_classroom` makes one."""
 
     def __init__(self, directory: CourseDirectory) -> None:
-        self.directory, self.config = directory, directory.config
+        self.directory, self.config, self.root = directory, directory.config, Path(directory.root)
         self.sidecar = Sidecar(self.root / "mclib.db")
         self._path = lru_cache(maxsize=64)(lambda *parts: Path(directory.format_path(*parts)))
         self._lock = FileLock(self.root / LOCK, is_singleton=True)
-
-    @property
-    def root(self) -> Path:
-        return Path(self.directory.root)
 
     def folder(self, step: str, student: str, sheet: str) -> Path:
         """`step` is source, release, submitted, autograded or feedback, whatever the course calls them."""
@@ -146,6 +142,21 @@ class Classroom:
     def book(self, sheet: str) -> Iterator[SheetBook]:
         with self.gradebook() as gradebook:
             yield SheetBook(gradebook, sheet)
+
+    def count_decision(self, sheet: str, *, in_gradebook: bool = False) -> None:
+        """Count a decision, before it is stored. In this order, being killed leaves no false alarm.
+
+        Grading can be done again; a decision cannot. So both databases count the decisions on each sheet,
+        and the one that is behind was lost, or restored without the other.
+        """
+        with self.book(sheet) as book:
+            record, theirs = self.sidecar.sheet(sheet), book.revision()
+            revision = max(record.revision, theirs) + 1
+            self.sidecar.amend_sheet(sheet, revision=revision, loss=record.lost_records(theirs))
+            book.set_revision(revision)
+            book.db.commit()
+        if in_gradebook:
+            self.sidecar.amend_sheet(sheet, gradebook_revision=revision)
 
     def share(self, folder: Path) -> None:
         """`CourseDirectory.groupshared`: a colleague in the group must be able to write here too."""

@@ -15,21 +15,13 @@ from unittest import mock
 
 import sqlalchemy as sql
 from nbgrader import api, dbutil
-from nbgrader.api import (
-    Assignment,
-    Comment,
-    Grade,
-    Gradebook,
-    Student,
-    SubmittedAssignment,
-    SubmittedNotebook,
-)
+from nbgrader.api import Assignment, Gradebook, Student, SubmittedAssignment, SubmittedNotebook
 from sqlalchemy import bindparam, select
 from sqlalchemy.exc import DatabaseError, SAWarning
 
 from mclib._errors import CourseError
 
-_GRADES, _COMMENTS = Grade.__table__, Comment.__table__
+_GRADES, _COMMENTS = api.Grade.__table__, api.Comment.__table__
 
 # Our one addition to nbgrader's tables. It travels with the rows, so we can tell which rows these are.
 _STAMPS = sql.Table(
@@ -131,18 +123,16 @@ class SheetBook:
     def read_all(self, only: str | None = None) -> dict[str, Rows]:
         """By student, in three queries however large the class."""
         work, book = SubmittedAssignment.__table__, SubmittedNotebook.__table__
+        stamps = select(_STAMPS.c.stamp).filter_by(id=work.c.id)
         query = select(
-            work.c.student_id, work.c.timestamp, book.c.id, book.c.notebook_id, book.c.late_submission_penalty
+            *work.c["student_id", "timestamp"],
+            *book.c["id", "notebook_id", "late_submission_penalty"],
+            stamps.scalar_subquery() if self._stamped else sql.null(),
         )
         # Naming the notebooks, and below the cells, lets the database use each table's only index.
         own = (book.c.assignment_id == work.c.id) & book.c.notebook_id.in_(list(self._notebooks.values()))
         query = query.outerjoin_from(work, book, own).where(work.c.assignment_id == self._id)
         query = query.where(work.c.student_id == only) if only is not None else query
-        query = (
-            query.add_columns(_STAMPS.c.stamp).outerjoin(_STAMPS, _STAMPS.c.id == work.c.id)
-            if self._stamped
-            else query.add_columns(sql.null())
-        )
         names = {id: name for name, id in self._notebooks.items()}
         found: dict[str, Rows] = {}
         owners: dict[str, Rows] = {}  # by the id of a submitted notebook
@@ -153,9 +143,7 @@ class SheetBook:
             return found
 
         def of(table: Any, cells: dict[str, str], *columns: str) -> Any:
-            query = select(*table.c["notebook_id", "cell_id", *columns]).where(
-                table.c.cell_id.in_(list(cells))
-            )
+            query = select(*table.c["notebook_id", "cell_id", *columns]).where(table.c.cell_id.in_([*cells]))
             return query if only is None else query.where(table.c.notebook_id.in_(list(owners)))
 
         grades = of(_GRADES, self._graded, "auto_score", "manual_score", "extra_credit", "needs_manual_grade")
@@ -222,9 +210,7 @@ class SheetBook:
         self.db.flush()
         self.write(submission, {key: {"auto_score": score} for key, score in scores.items()})
         comments = {key: "No response." if key in unanswered else None for key in self._commented.values()}
-        self._write(
-            _COMMENTS, self._commented, submission, {k: {"auto_comment": v} for k, v in comments.items()}
-        )
+        self.write_comments(submission, comments, "auto_comment")
         self._set_stamp(submission.id, stamp)
         return submission
 
@@ -233,8 +219,8 @@ class SheetBook:
         if values:
             self._write(_GRADES, self._graded, submission, values)
 
-    def write_comment(self, submission: SubmittedAssignment, key: str, text: str) -> None:
-        self._write(_COMMENTS, self._commented, submission, {key: {"manual_comment": text}})
+    def write_comments(self, row: SubmittedAssignment, texts: Mapping[str, str | None], column: str) -> None:
+        self._write(_COMMENTS, self._commented, row, {key: {column: text} for key, text in texts.items()})
 
     def _set_stamp(self, id: str, stamp: str) -> None:
         _STAMPS.create(self.db.connection(), checkfirst=True)

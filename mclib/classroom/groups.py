@@ -5,8 +5,8 @@ nothing. What a platform delivers in a group's own name is kept under a stand-in
 """
 
 from collections import defaultdict
-from collections.abc import Mapping
 from contextlib import suppress
+from functools import cache
 
 from mclib._errors import CourseError
 from mclib.classroom.folder import Classroom
@@ -22,13 +22,6 @@ def is_stand_in(known: Enrolled) -> bool:
     return any(kind.startswith(IdKind.GROUP) for kind in known.ids)
 
 
-def members_by_group(groups: Mapping[str, str]) -> dict[str, list[str]]:
-    members: dict[str, list[str]] = {}
-    for student, name in sorted(groups.items()):
-        members.setdefault(name, []).append(student)
-    return dict(sorted(members.items()))
-
-
 class Groups:
     def __init__(self, classroom: Classroom, sheet: str) -> None:
         self._classroom, self._sheet = classroom, sheet
@@ -40,10 +33,10 @@ class Groups:
                 self._group_of[id] = name
             if is_stand_in(known) and (id in self._group_of or not classroom.submitted(id, sheet).is_dir()):
                 self.stand_ins.add(id)
-        self._ids: dict[str, list[str]] = defaultdict(list)  # a stand-in first, so that it wins a tie
+        self._ids: dict[str | None, list[str]] = defaultdict(list)  # a stand-in first, so that it wins a tie
         for id, name in sorted(self._group_of.items(), key=lambda each: each[0] in self.members):
             self._ids[name].append(id)
-        self._chosen: dict[str, tuple[str, Concern | None]] = {}
+        self._choice = cache(self._choose)
 
     def with_partners(self, id: str) -> list[str]:
         """Every id of this one's group, its stand-in's too."""
@@ -51,21 +44,14 @@ class Groups:
 
     def work_of(self, id: str) -> str:
         """The id under which this one's work is kept, graded and marked."""
-        return self._choice(id)[0] or id
+        return self._choice(self._group_of.get(id))[0] or id
 
     def doubt(self, id: str) -> Concern | None:
-        return self._choice(id)[1]
+        return self._choice(self._group_of.get(id))[1]
 
-    def _choice(self, id: str) -> tuple[str, Concern | None]:
-        if (name := self._group_of.get(id)) is None:
-            return id, None
-        if name not in self._chosen:
-            self._chosen[name] = self._choose(self._ids[name])
-        return self._chosen[name]
-
-    def _choose(self, ids: list[str]) -> tuple[str, Concern | None]:
+    def _choose(self, group: str | None) -> tuple[str, Concern | None]:
         """The latest notebook counts. Of equal ones, a marked one does, and else the earliest."""
-        classroom, sheet = self._classroom, self._sheet
+        classroom, sheet, ids = self._classroom, self._sheet, self._ids[group]
         found = [id for id in ids if classroom.submitted(id, sheet).is_dir()]
         if len(found) < 2:
             archived = (id for id in ids if classroom.sidecar.gradings.get(sheet, id))
@@ -74,9 +60,8 @@ class Groups:
         contents = {id: submission_digest(classroom, id, sheet) for id in found}
         marked = [id for id in found if classroom.sidecar.history.get(sheet, id)]
         latest = contents[max(found, key=self._age)]
-        work = min(
-            (id for id in found if contents[id] == latest), key=lambda id: (id not in marked, self._age(id))
-        )
+        equal = [id for id in found if contents[id] == latest]
+        work = min(equal, key=lambda id: (id not in marked, self._age(id)))
         if len(set(contents.values())) == 1 and marked in ([], [work]):
             return work, None
         tied = any(contents[id] != latest and self._age(id) >= self._age(work) for id in found)

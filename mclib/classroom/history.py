@@ -7,7 +7,7 @@ from datetime import UTC, datetime, tzinfo
 from mclib.classroom.folder import Classroom
 from mclib.classroom.groups import Groups
 from mclib.classroom.records import Entered, Ticks
-from mclib.classroom.results import Result, Status
+from mclib.classroom.results import Result, ResultReader, Status
 from mclib.classroom.times import show_time
 
 
@@ -21,12 +21,7 @@ class Change:
 
 
 def note_changes(
-    classroom: Classroom,
-    sheet: str,
-    result: Result,
-    by: str = "",
-    decided: Collection[str] = (),
-    ticks: Ticks = (),
+    reader: ResultReader, result: Result, by: str = "", decided: Collection[str] = (), ticks: Ticks = ()
 ) -> list[Change]:
     """Add to the history the tasks that were `decided`, and whatever else differs from its end.
 
@@ -34,7 +29,7 @@ def note_changes(
     """
     last = {entry.task: entry for entry in result.history}
     if new := _unnoted(result, by, decided, ticks):
-        classroom.sidecar.history.put([*result.history, *new], sheet, result.work)
+        reader.classroom.sidecar.history.put([*result.history, *new], reader.sheet, result.work)
     return [Change(result.id, now, last.get(now.task)) for now in new]
 
 
@@ -71,9 +66,8 @@ def _told(entry: Entered, zone: tzinfo | None, if_empty: str) -> str:
     points = f"{total:g} point{'s' * (total != 1)}" if entry.marks else ""
     comment = entry.comment and f"“{' '.join(entry.comment.split())}”"
     who = entry.by or "entered outside mclib; noticed"
-    return (
-        f"{' and '.join(filter(None, [points, comment])) or if_empty} ({who}, {show_time(entry.time, zone)})"
-    )
+    what = " and ".join(filter(None, [points, comment])) or if_empty
+    return f"{what} ({who}, {show_time(entry.time, zone)})"
 
 
 def _unnoted(result: Result, by: str = "", decided: Collection[str] = (), ticks: Ticks = ()) -> list[Entered]:

@@ -38,9 +38,8 @@ class SheetInputs:
         self._classroom, self._name = classroom, sheet
         source = classroom.source(sheet)
         support = classroom.files(source, follow_links=True)
-        self._notebooks = {
-            name: read_cells(support.pop(name)) for name in [*support] if name.endswith(".ipynb")
-        }
+        names = [name for name in support if name.endswith(".ipynb")]
+        self._notebooks = {name: read_cells(support.pop(name)) for name in names}
         framing = classroom.config.IncludeHeaderFooter
         frames = [classroom.root / framing[name] for name in ("header", "footer") if framing.get(name)]
         related = [*frames, *sorted(source.parent.glob("*.ipynb")), *_notebooks_in(classroom.release(sheet))]
@@ -125,10 +124,8 @@ def notebooks_digest(folder: Path) -> str:
 
 def is_our_output(folder: Path) -> bool:
     """Whether `mclib grade` wrote the notebooks in a student's `autograded/` folder."""
-    ids = [
-        (cell.uid, number) for path in _notebooks_in(folder) for number, cell in enumerate(read_cells(path))
-    ]
-    return bool(ids) and all(uid == OWN_CELL_ID.format(number) for uid, number in ids)
+    cells = [numbered for path in _notebooks_in(folder) for numbered in enumerate(read_cells(path))]
+    return bool(cells) and all(cell.uid == OWN_CELL_ID.format(number) for number, cell in cells)
 
 
 def _notebooks_in(folder: Path) -> list[Path]:
@@ -159,8 +156,7 @@ def _work(cells: tuple[NotebookCell, ...], *, answers_only: bool = False) -> set
 def _scoring_settings(classroom: Classroom) -> dict[str, dict[str, object]]:
     """Return the settings that bear on a score. A release step that only examines does not."""
     settings = {name: dict(section) for name in SCORING_SETTINGS if (section := classroom.config.get(name))}
-    if isinstance(steps := settings.get("GenerateAssignment", {}).get("preprocessors"), list):
-        settings["GenerateAssignment"]["preprocessors"] = [
-            s for s in steps if getattr(s, "changes_scores", True)
-        ]
+    releasing = settings.get("GenerateAssignment", {})
+    if isinstance(steps := releasing.get("preprocessors"), list):
+        releasing["preprocessors"] = [step for step in steps if getattr(step, "changes_scores", True)]
     return settings

@@ -13,9 +13,7 @@ from traitlets.config.loader import JSONFileConfigLoader, PyFileConfigLoader
 
 from mclib._errors import CourseError
 from mclib.classroom.folder import CONFIG, CONFIG_NAMES, Classroom
-from mclib.classroom.migration.own_tasks import adopt_tasks
-from mclib.classroom.migration.settings import mend_settings
-from mclib.classroom.migration.sidecar_1 import convert_sidecar
+from mclib.classroom.migration import adopt_tasks, convert_sidecar, mend_settings
 
 _LOADERS = {".py": PyFileConfigLoader, ".json": JSONFileConfigLoader}  # the later one wins
 

@@ -1,4 +1,4 @@
-"""The people of a class, found by any of their ids or by name."""
+"""The people of a class, found by any of their ids or by a name that each system spells in its own way."""
 
 import re
 import unicodedata
@@ -7,8 +7,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from enum import StrEnum
 
+from pathvalidate import sanitize_filename
+
 from mclib._errors import CourseError
-from mclib.classroom.names import spellings, squash
 
 
 class IdKind(StrEnum):
@@ -32,7 +33,6 @@ class IdKind(StrEnum):
 
 LASTING = (IdKind.CANVAS, IdKind.LOGIN, IdKind.ID, IdKind.EMAIL)  # the most telling first
 _TYPED = (*LASTING, IdKind.STUDENT)
-NUMBERS = (IdKind.CANVAS, IdKind.PARTICIPANT)  # a platform gives these to its downloads and its table alike
 
 
 @dataclass(frozen=True, eq=False)
@@ -48,6 +48,9 @@ class Person:
     @property
     def student(self) -> str:
         return self.ids[IdKind.STUDENT]
+
+    def is_called(self, name: str) -> bool:
+        return squash(name) in spellings(self.name)
 
 
 class People:
@@ -123,3 +126,40 @@ def bare_id(text: str) -> str:
 def loose(value: str) -> str:
     """An id without the leading zeros that spreadsheets drop."""
     return value.lstrip("0") if value.isdecimal() else fold(value)
+
+
+def words(text: str) -> list[str]:
+    """The runs of letters and of digits, without case or accents."""
+    plain = "".join(c for c in unicodedata.normalize("NFKD", text.casefold()) if not unicodedata.combining(c))
+    return re.findall(r"[^\W\d_]+|\d+", plain)
+
+
+def squash(text: str) -> str:
+    """`Müller-Lee, Zoë` gives `mullerleezoe`, much as Canvas writes it in a file name."""
+    return "".join(words(text))
+
+
+def spellings(name: str) -> set[str]:
+    """The squashed name with the family name first or last, wherever that begins."""
+    parts = words(name)
+    return {"".join(parts[start:] + parts[:start]) for start in range(len(parts))}
+
+
+def may_be_one_name(full_name: str, spelled: str) -> bool:
+    """False only on evidence: both are known, and no word of the first is in the second."""
+    parts = [word for word in words(full_name) if len(word) > 1]
+    return not parts or not squash(spelled) or any(word in squash(spelled) for word in parts)
+
+
+def as_id(text: str) -> str:
+    """A student id that is one folder name on every system, and no pattern to nbgrader's globs."""
+    safe = re.sub(r"[^\w.@-]+", "-", unicodedata.normalize("NFC", text)).strip(".-@")
+    return as_file_name(safe[:80] or "student")
+
+
+def as_file_name(text: str) -> str:
+    """One part of a path that every system accepts. A long name keeps its extension."""
+    stem, dot, extension = text.rpartition(".")
+    if len(text.encode()) > 200 and dot and len(extension) < 10:
+        text = stem.encode()[:180].decode(errors="ignore") + dot + extension
+    return sanitize_filename(text, replacement_text="_", platform="universal", max_len=220) or "_"

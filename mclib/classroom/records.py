@@ -190,7 +190,7 @@ class LatePolicy:
 
 @dataclass(frozen=True)
 class SheetRecord:
-    """What is remembered of one sheet. For the last three fields, see `revisions`."""
+    """What is remembered of one sheet. For the last three fields, see `Classroom.count_decision`."""
 
     tasks: tuple[TaskOutline, ...] = ()
     policy: LatePolicy = LatePolicy()
@@ -200,6 +200,16 @@ class SheetRecord:
     revision: int = 0
     gradebook_revision: int = 0
     loss: Concern | None = None
+
+    def lost_records(self, theirs: int) -> Concern | None:
+        """The doubt that hangs over every score of the sheet, if any. `theirs` is the gradebook's count."""
+        if theirs > self.revision:
+            text = "mclib.db is lost or older than the gradebook: a late policy, extension or group"
+        elif theirs < self.gradebook_revision:
+            text = "The gradebook was lost, or is older than mclib.db: a mark or the deadline"
+        else:
+            return self.loss
+        return Concern(Doubt.LOST_RECORDS, f"{text} may be gone.", about=f"{self.revision}/{theirs}")
 
 
 @dataclass(frozen=True)

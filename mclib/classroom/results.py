@@ -14,13 +14,12 @@ from pathlib import Path
 
 from mclib._errors import CourseError
 from mclib.classroom import concerns, hand_ins
+from mclib.classroom.deadlines import Lateness, load_deadline
 from mclib.classroom.folder import Classroom
 from mclib.classroom.gradebook import Mark, Rows, SheetBook
 from mclib.classroom.groups import Groups
 from mclib.classroom.inputs import SheetInputs
-from mclib.classroom.lateness import Lateness, load_deadline
 from mclib.classroom.records import CellFinding, Concern, Doubt, Entered, Grading, Remark, Review, TaskOutline
-from mclib.classroom.revisions import lost_records
 from mclib.files.trees import files_ending
 
 _LOOKED = "The instructor has looked at this, and let the score stand."
@@ -43,9 +42,8 @@ class TaskScore(TaskOutline):
     @property
     def share(self) -> float:
         """Of its points. A task that has none is right or it is not."""
-        return (
-            (self.score or 0.0) / self.max_score if self.max_score else float(self.answered and self.passed)
-        )
+        is_right = self.answered and self.passed
+        return (self.score or 0.0) / self.max_score if self.max_score else float(is_right)
 
 
 @dataclass(frozen=True)
@@ -128,14 +126,14 @@ def class_results(classroom: Classroom, sheet: str, only: Collection[str] | None
 
 class ResultReader:
     def __init__(self, classroom: Classroom, book: SheetBook) -> None:
-        self._classroom, self._book, self._sheet = classroom, book, book.sheet
-        self._record = classroom.sidecar.sheet(book.sheet)
+        self.classroom, self.book, self.sheet = classroom, book, book.sheet
+        self.record = classroom.sidecar.sheet(book.sheet)
         self._inputs = SheetInputs(classroom, book.sheet)
-        self._deadline = load_deadline(classroom, book)
-        self._loss = lost_records(self._record, book)
+        self.deadline = load_deadline(classroom, book)
+        self.loss = self.record.lost_records(book.revision())
         self._names = book.names()
         self._groups = Groups(classroom, book.sheet)
-        tasks = self._record.tasks
+        tasks = self.record.tasks
         outlined = {key for task in tasks for key in task.keys}
         if outlined != book.points.keys():  # only nbgrader has seen the sheet
             cells = ((*key.partition("/"), points) for key, points in book.points.items())
@@ -145,72 +143,58 @@ class ResultReader:
         self.stored: Mapping[str, Rows] | None = None  # the whole class's rows, once `everyone` has read them
 
     def everyone(self, only: Collection[str] | None = None) -> list[Result]:
-        classroom = self._classroom
+        classroom = self.classroom
         if only is not None:
             ids = {id for student in only for id in self._groups.with_partners(student)}
             return [*map(self.result, sorted(ids - self._groups.stand_ins))]
-        stored = self.stored = self._book.read_all()
+        stored = self.stored = self.book.read_all()
         # `mclib collect` knows who is in the class now.
-        expected = (
-            classroom.sidecar.expected.by_student(self._sheet) if self._record.collected else self._names
-        )
-        students = {*expected, *stored, *classroom.submitters(self._sheet)}
+        expected = classroom.sidecar.expected.by_student(self.sheet) if self.record.collected else self._names
+        students = {*expected, *stored, *classroom.submitters(self.sheet)}
         students = (students | self._groups.members.keys()) - self._groups.stand_ins
         return [self.result(student, stored) for student in sorted(filter(classroom.includes, students))]
 
     def result(self, student: str, stored: Mapping[str, Rows] | None = None) -> Result:
         """`stored` saves reading the gradebook again."""
-        classroom, book, sheet = self._classroom, self._book, self._sheet
+        classroom, book, sheet = self.classroom, self.book, self.sheet
         total = _tidy(sum(book.points.values()))
         name, group = self._names.get(student) or student, self._groups.members.get(student, "")
         work = self._groups.work_of(student)
         result = Result(student, name, Status.MISSING, total, self._tasks, group=group, work=work)
-        student = result.work
-        rows = book.read(student) if stored is None else stored.get(student, Rows())
-        marks, present = rows.marks, self._inputs.of(student)
-        grading = classroom.sidecar.gradings.get(sheet, student)
-        stale = self._inputs.staleness(student, present, grading, rows)
+        rows = book.read(work) if stored is None else stored.get(work, Rows())
+        marks, present = rows.marks, self._inputs.of(work)
+        grading = classroom.sidecar.gradings.get(sheet, work)
         scored = any(mark.auto is not None or mark.manual is not None for mark in marks.values())
-        if not scored and not classroom.submitted(student, sheet).is_dir():
+        if not scored and not classroom.submitted(work, sheet).is_dir():
             return replace(result, explanations=("Nothing was submitted.",))
-        if stale:
+        if stale := self._inputs.staleness(work, present, grading, rows):
             note = f"{stale.value} Run `mclib grade {sheet}`."
             return replace(result, status=Status.UNGRADED, private_notes=(note,))
         grading = grading or concerns.stock_grading(present, marks)
-        review = classroom.sidecar.reviews.get(sheet, student) or Review()
-        history = classroom.sidecar.history.get(sheet, student) or []
-        comments = {
-            key: InstructorComment(
-                text,
-                on_earlier_work=grading.old_comments.get(key, ("",))[0] == text,
-                is_markdown=not next((entry.by for entry in history if text in entry.comment), ""),
-            )
-            for key, text in rows.comments.items()
-        }
+        review = classroom.sidecar.reviews.get(sheet, work) or Review()
+        history = classroom.sidecar.history.get(sheet, work) or []
+        comments = {}
+        for key, text in rows.comments.items():
+            is_old = grading.old_comments.get(key, ("",))[0] == text
+            author = next((entry.by for entry in history if text in entry.comment), "")
+            comments[key] = InstructorComment(text, on_earlier_work=is_old, is_markdown=not author)
         if review.message:
             comments[""] = InstructorComment(review.message, review.message_for != grading.inputs.submission)
-        result = replace(
-            result,
-            marks=marks,
-            comments=comments,
-            history=history,
-            grading=grading,
-            explanations=grading.notes,
-            feedback=tuple(files_ending(classroom.feedback(result.id, sheet), ".html").values()),
-        )
-        result, doubts = self._with_hand_in(result, rows.timestamp)
+        result = replace(result, marks=marks, comments=comments, history=history, grading=grading)
+        pages = tuple(files_ending(classroom.feedback(student, sheet), ".html").values())
+        result, doubts = self._with_hand_in(replace(result, feedback=pages), rows.timestamp)
         bases = concerns.marked_for(grading, marks)
         if grading.failed and bases.keys() == concerns.outdated_marks(grading, bases).keys():
-            others = [each.text for each in [self._groups.doubt(student)] if each]
+            others = [each.text for each in [self._groups.doubt(work)] if each]
             return replace(result, status=Status.FAILED, explanations=(*result.explanations, *others))
-        shared = filter(None, [self._loss, self._groups.doubt(student)])
+        shared = filter(None, [self.loss, self._groups.doubt(work)])
         return self._scored(result, [*shared, *concerns.unsettled(grading, marks), *doubts], review)
 
     def _with_hand_in(self, result: Result, time: datetime | None) -> tuple[Result, list[Concern]]:
         """Add the time and the remarks. An uncertain time is a doubt only where lateness costs something."""
-        deadline, zone = self._deadline, self._deadline.zone
-        folder = self._classroom.submitted(result.work, self._sheet)
-        hand_in = self._classroom.sidecar.hand_ins.get(self._sheet, result.work)
+        deadline, zone = self.deadline, self.deadline.zone
+        folder = self.classroom.submitted(result.work, self.sheet)
+        hand_in = self.classroom.sidecar.hand_ins.get(self.sheet, result.work)
         kinds = hand_in.remarks if hand_in else frozenset()
         remarks = {kind: text for kind, text in hand_ins.WORDING.items() if kind in kinds}
         try:
@@ -223,7 +207,7 @@ class ResultReader:
         if hand_in and not time and not uncertain and (why := hand_ins.why_untimed(hand_in)):
             uncertain["untimed"] = why
         costly = uncertain if deadline.due and deadline.cost else {}
-        told = (*result.explanations, *(text for text in remarks.values() if text not in costly.values()))
+        told = (*result.grading.notes, *(text for text in remarks.values() if text not in costly.values()))
         private = (*hand_ins.notes_on(hand_in, zone),) if hand_in else ()
         result = replace(result, timestamp=time, remarks=kinds, explanations=told, private_notes=private)
         doubts = [Concern(Doubt.LATENESS, text, about=f"{kind} {time}") for kind, text in costly.items()]
@@ -235,18 +219,15 @@ class ResultReader:
         for key, mark in marks.items():
             by_notebook[key.partition("/")[0]] += mark.score
         raw = sum(by_notebook.values())
-        lateness = self._deadline.lateness(result.work, result.timestamp, by_notebook)
+        lateness = self.deadline.lateness(result.work, result.timestamp, by_notebook)
         waiting = (*concerns.unaccepted(doubts, grading, marks, review.accepted), *_overwritten(result))
         looked = _LOOKED if doubts and not waiting else None
         failed = {(f.notebook, f.task) for f in grading.findings if not f.passed}
 
         def scored(place: int, task: TaskScore) -> TaskScore:
-            return self._task_with(
-                place,
-                score=_tidy(sum([marks[key].score for key in task.keys if key in marks])),
-                answered=task.key not in grading.unanswered,
-                passed=(task.notebook, task.name) not in failed,
-            )
+            score = _tidy(sum([marks[key].score for key in task.keys if key in marks]))
+            answered, passed = task.key not in grading.unanswered, (task.notebook, task.name) not in failed
+            return self._task_with(place, score=score, answered=answered, passed=passed)
 
         return replace(
             result,
@@ -266,9 +247,7 @@ def _overwritten(result: Result) -> Iterator[Concern]:
     for task in result.tasks if named else ():
         if entry := named.get(task.key):
             now = [(result.marks[key], given) for key, given in entry.marks.items() if key in result.marks]
-            lost_mark = any(
-                mark.manual is None or given not in (mark.manual, mark.score) for mark, given in now
-            )
+            lost_mark = any(m.manual is None or given not in (m.manual, m.score) for m, given in now)
             if lost_mark or entry.comment not in result.comment_on(task):
                 what = f"mark of {sum(entry.marks.values()):g}" if lost_mark else "comment"
                 text = f"The {what} from {entry.by} on `{task.name}` was overwritten, such as in formgrader."

@@ -11,7 +11,6 @@ from mclib.classroom.gradebook import SheetBook
 from mclib.classroom.history import Change, latest_entries, note_changes
 from mclib.classroom.records import Concern, Doubt, Review, Ticks
 from mclib.classroom.results import Result, ResultReader, Status, TaskScore
-from mclib.classroom.revisions import count_decision
 
 
 def login_name() -> str:
@@ -43,7 +42,7 @@ def decide_each(classroom: Classroom, sheet: str, decisions: Sequence[tuple[str,
     with classroom.lock(), classroom.book(sheet) as book:
         reader = ResultReader(classroom, book)
         planned = [_plan(book, reader.result(student), decision) for student, decision in decisions]
-        return _apply(classroom, book, reader, planned)
+        return _apply(reader, planned)
 
 
 def tasks_meant(result: Result, decision: Decision) -> list[TaskScore]:
@@ -86,9 +85,8 @@ def _plan(book: SheetBook, result: Result, decision: Decision) -> _Planned:
     tasks = tasks_meant(result, decision)
     if decision.withdraw and all(result.mark_on(task) is None for task in tasks):
         where = " on that task" if tasks else ""
-        raise CourseError(
-            f'{student} has no mark to withdraw{where}. To remove a comment, give --comment "".'
-        )
+        advice = 'To remove a comment, give --comment "".'
+        raise CourseError(f"{student} has no mark to withdraw{where}. {advice}")
     whole = result.grading.failed and not decision.task
     if marking and not whole and len(tasks) != 1:
         raise CourseError(f"Which task? {_choices(tasks or result.tasks)}")
@@ -98,18 +96,16 @@ def _plan(book: SheetBook, result: Result, decision: Decision) -> _Planned:
     return _Planned(student, decision, tasks, keys, doubts)
 
 
-def _apply(
-    classroom: Classroom, book: SheetBook, reader: ResultReader, planned: list[_Planned]
-) -> list[Change]:
-    count_decision(classroom, book.sheet, in_gradebook=True)
-    changes = []
+def _apply(reader: ResultReader, planned: list[_Planned]) -> list[Change]:
+    book, changes = reader.book, []
+    reader.classroom.count_decision(reader.sheet, in_gradebook=True)
     for plan in planned:
         decision, result = plan.decision, reader.result(plan.student)
-        note_changes(classroom, book.sheet, result)  # so that a mark from formgrader is not lost unseen
+        note_changes(reader, result)  # so that a mark from formgrader is not lost unseen
         _mark(book, result, plan.keys, decision)
         # A file that was not graded has one comment, on the whole.
         with_comment = decision.withdraw and not (result.grading.failed and decision.task)
-        _comment(classroom, book, result, plan, "" if with_comment else decision.comment)
+        _comment(reader, result, plan, "" if with_comment else decision.comment)
         book.db.commit()
         result = reader.result(plan.student)
         decided = {task.key for task in plan.tasks if decision.points is not None}
@@ -118,9 +114,9 @@ def _apply(
             concerns = _about(concerns, plan.keys) if decision.task else concerns
             decided |= {task.key for task in result.tasks if _about(concerns, task.keys)}
             decided |= {"" for concern in concerns if not concern.cells}
-            _accept(classroom, book, result, concerns)
+            _accept(reader, result, concerns)
             book.db.commit()
-        changes += note_changes(classroom, book.sheet, result, decision.by, decided, decision.ticks)
+        changes += note_changes(reader, result, decision.by, decided, decision.ticks)
     return changes
 
 
@@ -147,16 +143,15 @@ def decide_for_all(classroom: Classroom, sheet: str, decision: Decision) -> tupl
         _check_points(book, keys, decision.points, keys[0].partition("/")[2] if keys else sheet)
         tasks = [task for task in results[0].tasks if not set(keys).isdisjoint(task.keys)]
         planned = [_Planned(student, decision, tasks, keys, doubts, is_for_all=True) for student in students]
-        changes = _apply(classroom, book, reader, planned)
+        changes = _apply(reader, planned)
         if decision.accept and not is_narrow:
-            classroom.sidecar.sheets.put(replace(classroom.sidecar.sheet(sheet), loss=None), sheet)
+            classroom.sidecar.amend_sheet(sheet, loss=None)
     return students, changes
 
 
 def named_task(result: Result, name: str) -> list[TaskScore]:
-    found = [task for task in result.tasks if name in (task.name, task.key)] or [
-        task for task in result.tasks if name in (*task.grade_ids, *task.keys)
-    ]
+    found = [task for task in result.tasks if name in (task.name, task.key)]
+    found = found or [task for task in result.tasks if name in (*task.grade_ids, *task.keys)]
     if len(found) != 1:
         problem = "Which task?" if found else f"There is no task {name!r}."
         raise CourseError(f"{problem} {_choices(found or result.tasks)}")
@@ -196,17 +191,18 @@ def _mark(book: SheetBook, result: Result, keys: Sequence[str], decision: Decisi
     book.write(row, {key: {"manual_score": round(share, 10), **settled} for key, share in shares.items()})
 
 
-def _comment(classroom: Classroom, book: SheetBook, result: Result, plan: _Planned, text: str | None) -> None:
+def _comment(reader: ResultReader, result: Result, plan: _Planned, text: str | None) -> None:
     """On the task, if there is just one and nbgrader has a place for it; otherwise on the whole."""
     if text is None:
         return
-    sidecar, row, grading = classroom.sidecar, book.find(result.work), result.grading
+    book, sidecar = reader.book, reader.classroom.sidecar
+    row, grading = book.find(result.work), result.grading
     places = [key for task in plan.tasks for key in (task.key, *task.keys) if book.takes_comment(key)]
     key = places[0] if places and row and len(plan.tasks) == 1 and not grading.failed else ""
     if plan.is_for_all and (earlier := result.comments.get(key)):
         text = earlier.text if text in earlier.text else f"{earlier.text}\n{text}"
     if key and row:
-        book.write_comment(row, key, text)
+        book.write_comments(row, {key: text}, "manual_comment")
         if key in grading.old_comments:
             others = {cell: old for cell, old in grading.old_comments.items() if cell != key}
             sidecar.gradings.put(replace(grading, old_comments=others), book.sheet, result.work)
@@ -216,12 +212,11 @@ def _comment(classroom: Classroom, book: SheetBook, result: Result, plan: _Plann
         sidecar.reviews.put(review, book.sheet, result.work)
 
 
-def _accept(classroom: Classroom, book: SheetBook, result: Result, concerns: Sequence[Concern]) -> None:
-    review = classroom.sidecar.reviews.get(book.sheet, result.work) or Review()
+def _accept(reader: ResultReader, result: Result, concerns: Sequence[Concern]) -> None:
+    book, reviews = reader.book, reader.classroom.sidecar.reviews
+    review = reviews.get(book.sheet, result.work) or Review()
     accepted = {each for c in concerns for each in identities(c, result.grading, result.marks).values()}
-    classroom.sidecar.reviews.put(
-        replace(review, accepted=review.accepted | accepted), book.sheet, result.work
-    )
+    reviews.put(replace(review, accepted=review.accepted | accepted), book.sheet, result.work)
     confirmed = [key for concern in concerns if concern.doubt is Doubt.MARK_OUTDATED for key in concern.cells]
     if row := book.find(result.work):
         book.write(row, {key: {"needs_manual_grade": False} for key in confirmed})

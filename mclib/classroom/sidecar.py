@@ -7,7 +7,7 @@ import json
 import sqlite3
 from collections.abc import Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime
 from pathlib import Path
 from types import UnionType
@@ -54,6 +54,9 @@ class Sidecar:
 
     def sheet(self, name: str) -> records.SheetRecord:
         return self.sheets.get(name) or records.SheetRecord()
+
+    def amend_sheet(self, name: str, **changes: Any) -> None:
+        self.sheets.put(replace(self.sheet(name), **changes), name)
 
     def rename(self, sheet: str, old: str, new: str) -> None:
         """Move all that is kept of a student on one sheet, whatever its topic."""
@@ -148,7 +151,9 @@ class Topic(Generic[Value]):
         with self.sidecar.transaction() as database:
             database.execute("DELETE FROM entries WHERE topic = ? AND sheet = ? AND student = ?", where)
             if value is not None:
-                database.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", (*where, _encode(value)))
+                # The standard library's JSON holds any text, such as a file name that is not valid Unicode.
+                text = json.dumps(msgspec.to_builtins(value, order="deterministic"))
+                database.execute("INSERT INTO entries VALUES (?, ?, ?, ?)", (*where, text))
 
     def replace_all(self, values: Mapping[str, Value], sheet: str = "") -> None:
         with self.sidecar.transaction() as database:
@@ -161,8 +166,3 @@ class Topic(Generic[Value]):
             return msgspec.convert(json.loads(value), self.type)
         except ValueError as error:
             raise CourseError(f"{self.sidecar.path} is damaged ({self.name}: {error}).") from error
-
-
-def _encode(value: object) -> str:
-    """The standard library's JSON can hold any text, such as a file name that is not valid Unicode."""
-    return json.dumps(msgspec.to_builtins(value, order="deterministic"))

@@ -4,15 +4,16 @@ A student whom no roster has named yet is provisional: known only by what a down
 When a roster does name them, their work and marks move to the lasting id.
 """
 
-from collections.abc import Iterable
+import contextlib
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from nbgrader.api import Student
+from nbgrader.api import Student, SubmittedAssignment
 
 from mclib.classroom.folder import Classroom
 from mclib.classroom.groups import is_stand_in
-from mclib.classroom.names import as_id, may_be_one_name, spellings, squash, words
-from mclib.classroom.people import LASTING, IdKind, People, Person, fold, loose
+from mclib.classroom.people import LASTING, IdKind, People, Person, as_id, fold, loose, may_be_one_name, words
 from mclib.classroom.records import Enrolled
 
 _UNIQUE = (IdKind.CANVAS, IdKind.LOGIN, IdKind.EMAIL)  # these need no name to confirm them
@@ -36,9 +37,10 @@ class Register:
         for id in (id for each in filter(None, (sheet, *others)) for id in classroom.submitters(each)):
             self.students.setdefault(id, Enrolled())
         self._taken = {fold(id): id for id in self.students}
-        self._holders: dict[tuple[str, str], list[str]] = {}
+        self._holders: dict[tuple[str, str], list[str]] = defaultdict(list)
         for id, known in self.students.items():
-            self._index(id, known.ids)
+            for kind, value in known.ids.items():
+                self._holders[self._key(kind, value)].append(id)
 
     def everyone(self) -> list[Person]:
         """The students whom earlier rosters, or nbgrader's own gradebook, have named."""
@@ -80,9 +82,8 @@ class Register:
         for person in people:
             wanted = _wanted_id(person)
             if wanted is None:
-                chosen[person] = chosen.get(person) or self.admit(
-                    IdKind.PARTICIPANT, person.ids[IdKind.PARTICIPANT], ""
-                )
+                number = person.ids[IdKind.PARTICIPANT]
+                chosen[person] = chosen.get(person) or self.admit(IdKind.PARTICIPANT, number, "")
                 continue
             id = chosen.get(person) or self.new_id(wanted)
             chosen[person], self._details[id], self.students[id].provisional = id, person, False
@@ -93,7 +94,7 @@ class Register:
 
     def admit(self, kind: IdKind, value: str, name: str) -> str:
         """The student whom a download calls so; a new, provisional one if there is none."""
-        for id in self._holders.get(self._key(kind, value), []):
+        for id in self._holders[self._key(kind, value)]:
             # A file's name that meant one student last week may fit two by now.
             if kind != IdKind.LABEL or self.students[id].provisional:
                 return self.renamed.get(id, id)
@@ -123,13 +124,16 @@ class Register:
 
     def identify(self, id: str, kind: IdKind, value: str) -> None:
         """Record one of a student's ids. A provisional student who had it was this one all along."""
-        for other in self._holders.get(self._key(kind, value), []):
-            if other != id and self.students[other].provisional:
-                self.renamed[other] = id
+        holders = self._holders[self._key(kind, value)]
+        self.renamed |= {other: id for other in holders if other != id and self.students[other].provisional}
         self.students[id].ids[kind.on(self.sheet)] = value
-        self._index(id, {kind.on(self.sheet): value})
+        holders.append(id)
 
-    def save(self) -> None:
+    def save(self, groups: Mapping[str, str]) -> list[str]:
+        """Store who is who and the sheet's groups, and move work to the lasting ids. Return notes on that."""
+        notes = [note for old, new in self.renamed.items() for note in self._move(old, new)]
+        if pairs := ", ".join(f"{old} is now {new}" for old, new in self.renamed.items()):
+            notes.append(f"Earlier work and marks have moved to the students' lasting ids: {pairs}.")
         with self.classroom.gradebook() as gradebook:
             rows = {student.id: student for student in gradebook.db.query(Student)}
             students = {id: known for id, known in self.students.items() if id not in self.renamed}
@@ -143,6 +147,24 @@ class Register:
                 gradebook.db.add(row)
             gradebook.db.commit()
         self.classroom.sidecar.students.replace_all(students)
+        members = {self.renamed.get(id, id): name for id, name in groups.items()}
+        self.classroom.sidecar.groups.replace_all(members, self.sheet)
+        return notes
+
+    def _move(self, old: str, new: str) -> list[str]:
+        """Move a student's work, and tell of what stays. A run that was killed is finished by the next."""
+        classroom, notes = self.classroom, []
+        for sheet in classroom.sheets():
+            if classroom.submitted(old, sheet).is_dir() and classroom.submitted(new, sheet).is_dir():
+                both = f"both have work for {sheet}"
+                notes.append(f"{old} is {new}, but {both}, so it was left under both ids.")
+            else:
+                move_work(classroom, sheet, old, new)
+        with classroom.gradebook() as gradebook:
+            if not notes and not gradebook.db.query(SubmittedAssignment).filter_by(student_id=old).count():
+                gradebook.db.query(Student).filter_by(id=old).delete()
+                gradebook.db.commit()
+        return notes
 
     def _match(self, person: Person, kind: IdKind, claimed: set[str]) -> str | None:
         """The student who is this person, going by one kind of id."""
@@ -151,7 +173,7 @@ class Register:
             names = [wanted or "", *(as_id(person.ids[k]) for k in LASTING[1:] if k in person.ids)]
             found = [self._taken[fold(name)] for name in names if fold(name) in self._taken]
         else:
-            found = self._holders.get(self._key(kind, person.ids[kind]), []) if kind in person.ids else []
+            found = self._holders[self._key(kind, person.ids[kind])] if kind in person.ids else []
         surer = LASTING[: LASTING.index(kind)] if kind in LASTING else LASTING
         for id in found:
             known = self.students[id]
@@ -159,9 +181,7 @@ class Register:
             if id in claimed or any(loose(known.ids[k]) != loose(person.ids[k]) for k in shared):
                 continue
             if known.provisional:  # kept only under the id that the roster would give anyway
-                agrees = (
-                    kind != IdKind.STUDENT or not known.name or squash(known.name) in spellings(person.name)
-                )
+                agrees = kind != IdKind.STUDENT or not known.name or person.is_called(known.name)
                 if wanted is None or (agrees and fold(id) == fold(wanted)):
                     return id
             elif kind in _UNIQUE or may_be_one_name(person.name, known.name):
@@ -184,10 +204,6 @@ class Register:
         self._taken[fold(id)], self.students[id] = id, Enrolled()
         return id
 
-    def _index(self, id: str, ids: dict[str, str]) -> None:
-        for kind, value in ids.items():
-            self._holders.setdefault(self._key(kind, value), []).append(id)
-
     def _key(self, kind: str, value: str) -> tuple[str, str]:
         stored = kind.on(self.sheet) if isinstance(kind, IdKind) else kind
         exact = kind.startswith((IdKind.LABEL, IdKind.ANONYMOUS, IdKind.GROUP))
@@ -206,3 +222,22 @@ def _wanted_id(person: Person) -> str | None:
         if kind in person.ids:
             return as_id(person.ids[kind])
     return None if IdKind.PARTICIPANT in person.ids else as_id(person.name.casefold())
+
+
+def move_work(classroom: Classroom, sheet: str, old: str, new: str) -> None:
+    """Move one sheet's marks, records and folders."""
+    with classroom.book(sheet) as book:
+        if not book.knows(new):
+            book.db.add(Student(id=new))
+            book.db.flush()
+        if (row := book.find(old)) and not book.find(new):
+            rows = SubmittedAssignment.__table__
+            book.db.execute(rows.update().where(rows.c.id == row.id).values(student_id=new))
+        book.db.commit()
+    classroom.sidecar.rename(sheet, old, new)
+    for source, target in ((place(old, sheet), place(new, sheet)) for place in classroom.places()):
+        if source.is_dir() and not target.exists():
+            target.parent.mkdir(parents=True, exist_ok=True)
+            source.rename(target)
+            with contextlib.suppress(OSError):  # it may hold other sheets still
+                source.parent.rmdir()

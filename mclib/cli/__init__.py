@@ -2,32 +2,33 @@
 
 import io
 import sys
-from importlib import import_module
-from typing import Annotated
 
 import typer
 
 import mclib
 from mclib._checks_version import CHECKS_VERSION
 from mclib._errors import CourseError
-from mclib.cli._shared import check_solutions_are_private, console, tune_python
+from mclib.cli._shared import check_solutions_are_private, console, option, tune_python
+from mclib.cli.book import build, demo, exam, prove
+from mclib.cli.grades import export, grade, report, review, totals
+from mclib.cli.sheets import gradescope, init, release, score, update
+from mclib.cli.students import collect, deadline, excuse, forget, groups
 from mclib.files.text import printable_lines
 
 __all__ = ["main"]
 
 app = typer.Typer(no_args_is_help=True, add_completion=False, pretty_exceptions_enable=False)
 
-# Each is a function in the module of its name. The help lists them in this order.
-_COMMANDS = (
-    *("demo", "build", "prove"),
-    *("init", "deadline", "release", "update", "collect", "groups", "grade", "report", "review", "export"),
-    *("excuse", "totals", "exam", "forget", "gradescope", "score"),
-)
-for _name in _COMMANDS:
-    app.command()(getattr(import_module(f"mclib.cli.{_name}"), _name))
+# The help lists them in this order.
+for _command in (
+    *(demo, build, prove),
+    *(init, deadline, release, update, collect, groups, grade, report, review, export),
+    *(excuse, totals, exam, forget, gradescope, score),
+):
+    app.command()(_command)
 
 
-def _print_version(asked: bool) -> None:
+def _version(asked: bool) -> None:
     if asked:
         print(f"mclib {mclib.__version__} (checks: version {CHECKS_VERSION})")
         raise typer.Exit
@@ -36,9 +37,7 @@ def _print_version(asked: bool) -> None:
 @app.callback()
 def _about(
     context: typer.Context,
-    version: Annotated[
-        bool, typer.Option("--version", callback=_print_version, is_eager=True, help="Print the version.")
-    ] = False,
+    version: bool = option("", "Print the version.", False, "--version", callback=_version, is_eager=True),
 ) -> None:
     """A course on multiclass classification: build the book, check proofs, grade a class."""
     if context.invoked_subcommand in ("init", "release", "update"):

@@ -73,9 +73,8 @@ def check_total(sizes: list[tuple[int, str]], max_mb: int, max_files: int) -> in
     """Return the total of some files' sizes, or raise Unreadable if they pass a limit together."""
     total = sum(size for size, _ in sizes)
     if total > max_mb * MB:
-        raise Unreadable(
-            f"unpacks to {total // MB} MB, past the limit of {max_mb} MB (largest: {max(sizes)[1]!r})"
-        )
+        _, largest = max(sizes)
+        raise Unreadable(f"unpacks to {total // MB} MB, past the limit of {max_mb} MB (largest: {largest!r})")
     if len(sizes) > max_files:
         raise Unreadable(f"holds {len(sizes)} files, past the limit of {max_files}")
     return total

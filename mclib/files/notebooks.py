@@ -141,8 +141,7 @@ def read_document(name: str, data: bytes) -> Document:
     read = tuple(_cell(cell) for cell in cells if isinstance(cell, dict))
     if sum(len(cell.source) for cell in read) > _MAX_SOURCE:
         raise Unreadable(f"has more than {_MAX_SOURCE:,} characters in its cells")
-    language = _mapping(_mapping(notebook.get("metadata")).get("language_info"))
-    version = re.match(r"\d\.\d\d?", _text(language.get("version")))
+    version = re.match(r"\d\.\d\d?", _text(_mapping(notebook, "metadata", "language_info").get("version")))
     return Document(name, read, mended, version[0] if version else None)
 
 
@@ -210,9 +209,7 @@ def _cell(cell: dict[str, Any]) -> NotebookCell:
     kind = "markdown" if kind == "heading" else kind if kind in ("markdown", "raw") else "code"
     metadata = _mapping(cell.get("metadata"))
     # VS Code has at times kept a cell's metadata one level down.
-    settings = _mapping(metadata.get("nbgrader")) or _mapping(
-        _mapping(_mapping(metadata.get("custom")).get("metadata")).get("nbgrader")
-    )
+    settings = _mapping(metadata, "nbgrader") or _mapping(metadata, "custom", "metadata", "nbgrader")
     tags = metadata.get("tags")
     return NotebookCell(
         kind,
@@ -235,7 +232,7 @@ def _saved_run(cell: dict[str, Any]) -> SavedRun | None:
     if type(count) is not int or not isinstance(outputs, list):
         return None
     by_kind = {_text(output.get("output_type")): output for output in map(_mapping, outputs)}
-    result = _mapping(by_kind.get("execute_result", {}).get("data")).get("text/plain")
+    result = _mapping(by_kind, "execute_result", "data").get("text/plain")
     return SavedRun(count, "error" in by_kind, None if result is None else _text(result)[:100])
 
 
@@ -249,8 +246,11 @@ def _checksum(source: str, kind: str, settings: dict[str, Any]) -> str:
     return hashlib.md5(text.encode(), usedforsecurity=False).hexdigest()
 
 
-def _mapping(value: Any) -> dict[str, Any]:
-    return value if isinstance(value, dict) else {}
+def _mapping(value: Any, *keys: str) -> dict[str, Any]:
+    """Return the mapping that lies under some keys, one inside the other; an empty one if there is none."""
+    if not isinstance(value, dict):
+        return {}
+    return _mapping(value.get(keys[0]), *keys[1:]) if keys else value
 
 
 def _text(value: Any) -> str:

@@ -78,9 +78,8 @@ def digest(*parts: Any) -> str:
 
 def _lasting(value: object) -> str:
     """A function's own text holds its address, which differs from run to run."""
-    return getattr(value, "__name__", None) or str(
-        sorted(map(str, value)) if isinstance(value, Set) else value
-    )
+    ordered = sorted(map(str, value)) if isinstance(value, Set) else value
+    return getattr(value, "__name__", None) or str(ordered)
 
 
 _ENCODER = json.JSONEncoder(sort_keys=True, default=_lasting)

@@ -1,7 +1,7 @@
 """A learning platform's files, in and out.
 
-`collect` sorts a download (`layout`), joins it to a roster (`roster`, `join`) and stores it (`arranging`,
-`shelf`). `export` fills in the platform's own table. All that is peculiar to one platform is in `platforms`.
+`collect` sorts a download and joins it to a roster (`layout`, `roster`), and stores it (`shelf`). `export`
+fills in the platform's own table. All that is peculiar to one platform is in `platforms`.
 """
 
 from mclib.lms.collecting import collect

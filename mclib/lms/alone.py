@@ -23,11 +23,10 @@ from mclib.classroom.inputs import SCORING_SETTINGS
 from mclib.classroom.opening import open_classroom
 from mclib.classroom.records import SheetRecord
 from mclib.classroom.results import Result
-from mclib.files.notebooks import read_json
 from mclib.files.trees import Files, copy_files, list_files
 from mclib.grading import grader, new_class
 from mclib.grading.sheet_source import load_sheet
-from mclib.reporting.feedback.page import Setting, checks_as_text
+from mclib.reporting.feedback import checks_as_text
 from mclib.reporting.publishing import publish
 
 _STUDENT = "you"  # the page says "Feedback for you"
@@ -57,10 +56,8 @@ def copy_sheet(classroom: Classroom, sheet: str, root: Path) -> None:
     files |= {path.name: path for path in (*plugins, *classroom.root.glob("autotests.yml"))}
     for part, name in settings.get("IncludeHeaderFooter", {}).items():
         if part in ("header", "footer") and name:
-            files[f"{part}.ipynb"], settings["IncludeHeaderFooter"][part] = (
-                classroom.root / name,
-                f"{part}.ipynb",
-            )
+            files[f"{part}.ipynb"] = classroom.root / name
+            settings["IncludeHeaderFooter"][part] = f"{part}.ipynb"
     for step in ("source", "release"):
         found = classroom.files(classroom.folder(step, ".", sheet), follow_links=True)
         files |= {f"{step}/{sheet}/{name}": path for name, path in found.items()}
@@ -134,14 +131,9 @@ def grade_alone(
         classroom.sidecar.extensions.put(extended_to, sheet, _STUDENT)
         grader.grade(classroom, sheet, unconfined=unconfined, say=say)
         (result,) = publish(classroom, sheet)
-        autograded, checks = classroom.autograded(_STUDENT, sheet), dict[str, str]()
-        for notebook in load_sheet(classroom, sheet).notebooks:
-            if (path := autograded / f"{notebook.name}.ipynb").is_file():
-                setting = Setting(sheet, classroom.zone(), classroom.source(sheet), autograded)
-                checks |= checks_as_text(notebook, read_json(path)["cells"], result, setting)
-        return Graded(
-            replace(result, feedback=()), {page.name: page.read_bytes() for page in result.feedback}, checks
-        )
+        checks = checks_as_text(classroom, load_sheet(classroom, sheet), result)
+        pages = {page.name: page.read_bytes() for page in result.feedback}
+        return Graded(replace(result, feedback=()), pages, checks)
 
 
 def _open(root: Path) -> Classroom:

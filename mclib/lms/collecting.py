@@ -8,26 +8,21 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 
 from mclib._errors import CourseError
+from mclib.classroom.deadlines import Deadline, load_deadline
 from mclib.classroom.folder import Classroom
-from mclib.classroom.groups import Groups, members_by_group
+from mclib.classroom.groups import Groups
 from mclib.classroom.hand_ins import WORDING, Age, age_of, change_zone, notes_on, read_timestamp, save_hand_in
-from mclib.classroom.lateness import Deadline, load_deadline
 from mclib.classroom.people import IdKind, People
 from mclib.classroom.records import HandIn, Remark
-from mclib.classroom.renaming import save_register
-from mclib.classroom.revisions import count_decision
 from mclib.classroom.students import Register
 from mclib.classroom.times import find_zone
 from mclib.files.trees import Files
-from mclib.lms.arranging import arrange
-from mclib.lms.delivery import Delivery, SheetNames
-from mclib.lms.download import Unpacker
-from mclib.lms.groups import as_group_work, check_work_stays, groups_named, read_groups
-from mclib.lms.join import Joined, join
-from mclib.lms.layout import check_is_known_layout, check_is_work_on_sheet, sort_download
+from mclib.lms.download import Delivery, SheetNames, Unpacker
+from mclib.lms.layout import Joined, as_group_work, check_is_known_layout, groups_named, join, sort_download
+from mclib.lms.listing import check_work_stays, read_groups
 from mclib.lms.platforms.platform import Platform, RowFacts, Sorted
-from mclib.lms.roster import Roster, load_roster, remember_roster, remembered_roster
-from mclib.lms.shelf import Arrival, Shelf
+from mclib.lms.roster import Roster, roster_of
+from mclib.lms.shelf import Arrival, Shelf, arrange
 
 _Facts = Mapping[str, RowFacts]
 
@@ -64,7 +59,7 @@ class Collection:
     missing: tuple[tuple[str, str], ...]  # id and name
     unplaced: tuple[tuple[str, str], ...]  # a file, and why
     notes: tuple[str, ...]
-    groups: Mapping[str, list[str]]
+    groups: Mapping[str, str]  # each member's
 
 
 def collect(
@@ -80,26 +75,23 @@ def collect(
     _check_outside(classroom, sheet, download)
     if timezone:
         find_zone(timezone)
-    expected = SheetNames.of(classroom, sheet)
+    sidecar, expected = classroom.sidecar, SheetNames.of(classroom, sheet)
     with classroom.lock(), TemporaryDirectory(prefix="mclib-collect-") as scratch:
-        roster = load_roster(roster_file) if roster_file else remembered_roster(classroom, sheet)
+        roster = roster_of(classroom, sheet, roster_file)
         register = Register(classroom, sheet)
         enrolled = register.enrol(roster.people) if roster else {}
         rows = {row: enrolled[person].student for row, person in roster.rows.items()} if roster else {}
-        groups = (
-            read_groups(groups_file, register) if groups_file else classroom.sidecar.groups.by_student(sheet)
-        )
+        groups = read_groups(groups_file, register) if groups_file else sidecar.groups.by_student(sheet)
         people = People(enrolled.values() if roster else register.everyone())
         unpacker = Unpacker(Path(scratch))
-        delivered = sort_download(download, unpacker, people, expected)
-        check_is_work_on_sheet(download, delivered, classroom, sheet)
+        delivered = sort_download(classroom, download, unpacker, people, expected)
         listed_groups = {person.student: person.group for person in people.all if person.group}
         # A roster's groups may be tutorials. They share work only if the download is named after them.
         named = groups_named(delivered.attempts, () if groups_file else listed_groups.values())
         if (roster_file or not groups) and 2 * len(named) > len(delivered.attempts):
             groups = listed_groups
         check_work_stays(register, groups)
-        delivered = replace(delivered, attempts=as_group_work(delivered.attempts, groups, people))
+        delivered = as_group_work(delivered, groups, people)
         check_is_known_layout(download, delivered, people, complete=roster is not None)
         delivered = _without_test_student(classroom, delivered, roster)
         platform, joined = delivered.platform, join(delivered.attempts, people)
@@ -108,18 +100,18 @@ def collect(
         if roster and roster.platform is platform and platform.misfit and not fitting:
             why = platform.misfit.format(download=download.name, roster=roster.file.name)
             raise CourseError(f"{why} Nothing was collected.")
-        facts = {id: roster.platform.facts(roster.columns, row) for row, id in rows.items()} if roster else {}
+        facts = roster.facts(rows) if roster else {}
         register.adopt(names)
         of_groups = {groups[id]: each for id, each in facts.items() if id in groups and each.submitted}
         attempts = _by_student(joined, register, facts, of_groups)
 
-        count_decision(classroom, sheet)
+        classroom.count_decision(sheet)
         notes = [*(roster.notes if roster else ()), *_join_notes(joined, roster)]
-        notes += save_register(register, groups)
+        notes += register.save(groups)
         if timezone:
             change_zone(classroom, timezone)
         if roster:
-            remember_roster(classroom, sheet, roster, rows)
+            roster.remember(classroom, sheet, rows)
         with classroom.book(sheet) as book:
             deadline, found = load_deadline(classroom, book), []
         for id, own in sorted(attempts.items()):
@@ -129,34 +121,23 @@ def collect(
         anonymous = any(attempt.kind is IdKind.ANONYMOUS for attempt in joined)
         listed = list(rows.values()) if roster else register.expected()
         listed = [] if anonymous else sorted({register.renamed.get(id, id) for id in listed})
-        classroom.sidecar.expected.replace_all(dict.fromkeys(listed, True), sheet)
-        record = replace(classroom.sidecar.sheet(sheet), collected=True, collected_at=datetime.now(UTC))
-        classroom.sidecar.sheets.put(record, sheet)
+        sidecar.expected.replace_all(dict.fromkeys(listed, True), sheet)
+        sidecar.amend_sheet(sheet, collected=True, collected_at=datetime.now(UTC))
         shared = Groups(classroom, sheet)
         included = filter(classroom.includes, listed)
         absent = [id for id in included if not classroom.submitted(shared.work_of(id), sheet).is_dir()]
         notes += _time_notes(found, deadline, sheet)
         if absent and not groups:
             notes.append("If this was work in groups, pass a table of their members with --groups.")
-        return Collection(
-            platform,
-            roster.file.name if roster else None,
-            deadline.zone,
-            found,
-            tuple((id, register.students[id].name) for id in absent),
-            (*unpacker.refused, *delivered.unplaced),
-            tuple(notes),
-            members_by_group(shared.members),
-        )
+    missing = tuple((id, register.students[id].name) for id in absent)
+    unplaced, name = (*unpacker.refused, *delivered.unplaced), roster.file.name if roster else None
+    return Collection(platform, name, deadline.zone, found, missing, unplaced, tuple(notes), shared.members)
 
 
 def _check_outside(classroom: Classroom, sheet: str, download: Path) -> None:
-    own = classroom.submitted("anyone", sheet).resolve()
-    inside = any(
-        download.resolve().is_relative_to(classroom.submitted(id, sheet).resolve())
-        for id in classroom.submitters(sheet)
-    )
-    if inside or own.is_relative_to(download.resolve()):
+    place, anyones = download.resolve(), classroom.submitted("anyone", sheet).resolve()
+    folders = (classroom.submitted(id, sheet).resolve() for id in classroom.submitters(sheet))
+    if anyones.is_relative_to(place) or any(map(place.is_relative_to, folders)):
         raise CourseError(
             f"{download} holds, or is in, this class's own submissions. Name the download alone. "
             f"What is already in place needs only `mclib grade {sheet}`."
@@ -164,7 +145,7 @@ def _check_outside(classroom: Classroom, sheet: str, download: Path) -> None:
 
 
 def _without_test_student(classroom: Classroom, download: Sorted, roster: Roster | None) -> Sorted:
-    rosters = [roster] if roster else [remembered_roster(classroom, sheet) for sheet in classroom.sheets()]
+    rosters = [roster] if roster else [roster_of(classroom, sheet) for sheet in classroom.sheets()]
     ids = {id for each in rosters if each and each.platform is download.platform for id in each.test_students}
     tests = [each for each in download.attempts if each.kind is download.platform.id_kind and each.who in ids]
     left_out = [(a.reply + file.name, "it is from the test student") for a in tests for file in a.files]
@@ -177,12 +158,8 @@ def _by_student(
 ) -> dict[str, list[Delivery]]:
     """Each student's attempts, with what the roster adds to them. With no roster, `facts` is empty."""
     # Once Canvas shows the names, its attachment ids tell who an anonymous student was.
-    hidden = {
-        upload: record.who
-        for record in register.classroom.sidecar.hand_ins.by_student(register.sheet).values()
-        if record.kind == IdKind.ANONYMOUS
-        for upload in record.uploads
-    }
+    records = register.classroom.sidecar.hand_ins.by_student(register.sheet).values()
+    hidden = {upload: r.who for r in records if r.kind == IdKind.ANONYMOUS for upload in r.uploads}
     by_student, zone = defaultdict(list), register.classroom.zone()
     for attempt, found in joined.items():
         if attempt.kind is IdKind.GROUP:
@@ -205,10 +182,10 @@ def _by_student(
 
 
 def _with_roster_facts(attempt: Delivery, facts: RowFacts, zone: tzinfo | None) -> Delivery:
-    attempt = replace(attempt, remarks=attempt.remarks | ({Remark.DRAFT} if facts.draft else set()))
-    return (
-        attempt if attempt.time or not facts.submitted else attempt.at(facts.submitted, "in the roster", zone)
-    )
+    if facts.draft:
+        attempt = replace(attempt, remarks=attempt.remarks | {Remark.DRAFT})
+    is_untimed = facts.submitted and not attempt.time
+    return attempt.at(facts.submitted, "in the roster", zone) if is_untimed else attempt
 
 
 def _join_notes(joined: dict[Delivery, Joined], roster: Roster | None) -> list[str]:

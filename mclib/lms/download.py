@@ -1,4 +1,4 @@
-"""The files in a download, whether it is a zip, a folder or one file.
+"""The files in a download, whether it is a zip, a folder or one file, and the attempts that they make up.
 
 Entries are unpacked under numbers, within limits.
 """
@@ -6,10 +6,15 @@ Entries are unpacked under numbers, within limits.
 import os
 import stat
 import zipfile
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from datetime import datetime, tzinfo
 from pathlib import Path
 
 from mclib._errors import CourseError
+from mclib.classroom.folder import Classroom
+from mclib.classroom.people import IdKind
+from mclib.classroom.records import HandIn, Remark
+from mclib.classroom.times import parse_time
 from mclib.files.archives import Member, Unreadable, check_total, file_name, open_archive, refusal
 from mclib.files.trees import MB, is_litter
 
@@ -62,23 +67,32 @@ class Unpacker:
             if download.is_dir():
                 return self._folder(download)
             if download.suffix.casefold() == ".zip" or zipfile.is_zipfile(download):
-                return self._zip(download, (), MAX_DOWNLOAD_MB, MAX_DOWNLOAD_FILES)
+                return self.unpack(download, ())
         except Unreadable as error:
             raise CourseError(f"{download.name} {error}. Nothing was collected.") from None
         return [_on_disk((file_name(os.fsencode(download.name)),), download.resolve())]
 
-    def unpack(self, entry: Entry, into: tuple[str, ...], whole_class: bool = False) -> list[Entry]:
-        """The files of a zip that is inside the download, as if they lay in the folder `into`."""
-        assert entry.file is not None
-        if whole_class:
-            return self._zip(entry.file, into, MAX_DOWNLOAD_MB, MAX_DOWNLOAD_FILES)
-        size, count = self._before_student
-        left = MAX_STUDENT_MB - (self.size - size) // MB, MAX_STUDENT_FILES - (self.count - count)
-        return self._zip(entry.file, into, *left)
+    def unpack(self, archive: Path, into: tuple[str, ...], *, is_students: bool = False) -> list[Entry]:
+        """Take out a zip's files, as if they lay in the folder `into`. One student's has lower limits."""
+        entries = []
+        with open_archive(archive) as members:
+            self._admit([(member.info.file_size, member.name) for member in members], is_students)
+            for member in members:
+                if member.escapes:
+                    where = f" (in {'/'.join(into)}.zip)" if into else ""
+                    why = "it was refused, as its path leaves the folder"
+                    self.refused.append((member.name + where, why))
+                else:
+                    entries.append(self._member(member, into + member.parts))
+        return entries
 
-    def _admit(self, sizes: list[tuple[int, str]], max_mb: int, max_files: int) -> None:
-        max_mb = min(max_mb, MAX_DOWNLOAD_MB - self.size // MB)
-        self.size += check_total(sizes, max_mb, min(max_files, MAX_DOWNLOAD_FILES - self.count))
+    def _admit(self, sizes: list[tuple[int, str]], is_students: bool = False) -> None:
+        max_mb, max_files = MAX_DOWNLOAD_MB - self.size // MB, MAX_DOWNLOAD_FILES - self.count
+        if is_students:
+            size, count = self._before_student
+            max_mb = min(max_mb, MAX_STUDENT_MB - (self.size - size) // MB)
+            max_files = min(max_files, MAX_STUDENT_FILES - (self.count - count))
+        self.size += check_total(sizes, max_mb, max_files)
 
     def _folder(self, folder: Path) -> list[Entry]:
         entries = []
@@ -92,22 +106,7 @@ class Unpacker:
                     entries.append(_on_disk(parts, path))
             if len(entries) > MAX_DOWNLOAD_FILES:
                 raise Unreadable(f"holds more files than the limit of {MAX_DOWNLOAD_FILES}")
-        sizes = [(entry.file.stat().st_size, entry.name) for entry in entries if entry.file]
-        self._admit(sizes, MAX_DOWNLOAD_MB, MAX_DOWNLOAD_FILES)
-        return entries
-
-    def _zip(self, path: Path, into: tuple[str, ...], max_mb: int, max_files: int) -> list[Entry]:
-        entries = []
-        with open_archive(path) as members:
-            self._admit([(member.info.file_size, member.name) for member in members], max_mb, max_files)
-            for member in members:
-                if member.escapes:
-                    where = f" (in {'/'.join(into)}.zip)" if into else ""
-                    self.refused.append(
-                        (member.name + where, "it was refused, as its path leaves the folder")
-                    )
-                else:
-                    entries.append(self._member(member, into + member.parts))
+        self._admit([(entry.file.stat().st_size, entry.name) for entry in entries if entry.file])
         return entries
 
     def _member(self, member: Member, parts: tuple[str, ...]) -> Entry:
@@ -138,3 +137,49 @@ def _on_disk(parts: tuple[str, ...], path: Path) -> Entry:
     if not why and not os.access(path, os.R_OK):
         why = "cannot be read without another permission"
     return Entry(parts, None, f"it {why}") if why else Entry(parts, path)
+
+
+@dataclass(frozen=True)
+class SheetNames:
+    """What the course says of the sheet: its name, its notebooks' file names, and the other sheets."""
+
+    sheet: str
+    notebooks: tuple[str, ...]
+    other_sheets: tuple[str, ...] = ()
+
+    @classmethod
+    def of(cls, classroom: Classroom, sheet: str) -> "SheetNames":
+        notebooks = tuple(sorted(path.name for path in classroom.source(sheet).glob("*.ipynb")))
+        return cls(sheet, notebooks, tuple(other for other in classroom.sheets() if other != sheet))
+
+
+@dataclass(frozen=True)
+class Delivery:
+    """What one student handed in at one time, whichever platform it came through."""
+
+    kind: IdKind  # what `who` is
+    who: str
+    name: str  # as the download spells it
+    files: tuple[Entry, ...]  # under the names that the student gave them
+    time: datetime | None = None  # naive where the download names no zone
+    uploads: tuple[int, ...] = ()  # Canvas's attachment ids, which grow with time
+    marked_late: bool = False
+    reply: str = ""  # how a feedback file's name must begin, for the platform to take it back
+    remarks: frozenset[Remark] = frozenset()
+    notes: tuple[str, ...] = ()
+
+    def at(self, text: str, where: str, zone: tzinfo | None = None) -> "Delivery":
+        """With the time that `text` states, or else with the remark that it could not be read."""
+        try:
+            return replace(self, time=parse_time(text, zone))
+        except ValueError as error:
+            return self.untimed(f"The time {text!r} {where} was not used: {error}.")
+
+    def record(self, content: str, notes: list[str]) -> HandIn:
+        """What is remembered of it. `content` is the digest of its files, once they are arranged."""
+        time = self.time.isoformat() if self.time else None
+        record = HandIn(self.kind, self.who, content, self.reply, self.uploads, self.marked_late, time)
+        return replace(record, remarks=self.remarks, notes=(*self.notes, *notes))
+
+    def untimed(self, why: str) -> "Delivery":
+        return replace(self, remarks=self.remarks | {Remark.UNREADABLE_TIME}, notes=(*self.notes, why))

@@ -11,14 +11,10 @@ from mclib.classroom.people import IdKind, Person
 from mclib.classroom.records import HandIn, Remark
 from mclib.classroom.results import Result, Status
 from mclib.files.writing import replacing, write_zip
-from mclib.lms.entries import EXCUSED, entries, sheet_column
 from mclib.lms.platforms import PLATFORMS
-from mclib.lms.platforms.platform import GradeColumn, GradePlatform
-from mclib.lms.roster import Roster, load_roster, remember_roster, remembered_roster, students_by_row
-from mclib.lms.table import TableRow, read_number, written
+from mclib.lms.roster import EXCUSED, entries, roster_of
+from mclib.lms.table import read_number, written
 from mclib.reporting.publishing import publish, require_scores
-
-_TARGETS = {each.name.lower(): each for each in PLATFORMS if isinstance(each, GradePlatform)}
 
 
 @dataclass(frozen=True)
@@ -35,7 +31,6 @@ def export(
     sheet: str,
     to: str,
     out: Path,
-    *,
     roster_file: Path | None = None,
     column: str | None = None,
     scale: bool = True,
@@ -51,7 +46,7 @@ def export(
         raise CourseError(f"{roster_file} would be overwritten. Choose another folder for --out.")
     with classroom.lock():
         # Before the results, since a newer table may state an extension.
-        upload = None if to == "csv" else _Upload.take(classroom, sheet, _TARGETS[to], roster_file, column)
+        upload = None if to == "csv" else _Upload(classroom, sheet, to, roster_file, column)
         results = publish(classroom, sheet)
         require_scores(sheet, results)
         held = {id: "Excused." for id, cell in entries(classroom, sheet).items() if cell == EXCUSED}
@@ -83,29 +78,18 @@ def export(
     return Exported(grades, feedback if pages else None, len(given), tuple(left_out), tuple(notes))
 
 
-@dataclass(frozen=True)
 class _Upload:
     """A platform's own table, with the column to fill in and whose each row is."""
 
-    platform: GradePlatform
-    roster: Roster
-    column: GradeColumn
-    rows: dict[TableRow, str]
-
-    @classmethod
-    def take(
-        cls, classroom: Classroom, sheet: str, platform: GradePlatform, path: Path | None, title: str | None
-    ) -> "_Upload":
+    def __init__(self, classroom: Classroom, sheet: str, to: str, path: Path | None, title: str | None):
         """Read the table in `path`, or else the one that is remembered. If it fits, remember it."""
-        roster = load_roster(path) if path else remembered_roster(classroom, sheet)
+        (platform,) = (each for each in PLATFORMS if each.name.lower() == to)
+        roster = roster_of(classroom, sheet, path)
         if roster is None or roster.platform is not platform:
             have = f"{roster.file.name} is not one" if roster else "none was given to `collect`"
-            raise CourseError(
-                f"--to {platform.name.lower()} fills in {platform.own_table}, and {have}. Pass it with "
-                "--roster, or use --to csv."
-            )
-        column = sheet_column(classroom, sheet, roster, title)
-        rows = students_by_row(classroom, sheet, roster)
+            advice = "Pass it with --roster, or use --to csv."
+            raise CourseError(f"--to {to} fills in {platform.own_table}, and {have}. {advice}")
+        column, rows = roster.grade_column(classroom, sheet, title), roster.students_by_row(classroom, sheet)
         groups = classroom.sidecar.groups.by_student(sheet)
         names = set(groups.values())
         for row, student in rows.items() if path else ():
@@ -114,10 +98,10 @@ class _Upload:
                     f"{roster.file.name}, line {row.line}: {student} is now in {listed}. Collect again "
                     "with this file, so that the right work counts for them."
                 )
-        remember_roster(classroom, sheet, roster, rows)
+        roster.remember(classroom, sheet, rows)
         if title:
-            classroom.sidecar.sheets.put(replace(classroom.sidecar.sheet(sheet), column=column.title), sheet)
-        return cls(platform, roster, column, rows)
+            classroom.sidecar.amend_sheet(sheet, column=column.title)
+        self.platform, self.roster, self.column, self.rows = platform, roster, column, rows
 
     def fill(
         self, scores: Mapping[str, float], out_of: float, scale: bool

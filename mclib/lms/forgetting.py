@@ -1,33 +1,44 @@
-"""Erasing a student from a class folder. What is theirs is removed, and nobody's text is rewritten."""
+"""Erasing a student from a class folder, and finding where they are still mentioned.
 
+What is theirs is removed, partners keep the group's work, and nobody's text is rewritten.
+"""
+
+import json
 import os
+import re
+import sqlite3
+import unicodedata
 import zipfile
-from collections.abc import Callable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
 from mclib._errors import CourseError
+from mclib.classroom.deadlines import load_deadline
 from mclib.classroom.folder import Classroom
-from mclib.classroom.leaving import remove_student
-from mclib.classroom.people import IdKind, People
-from mclib.classroom.students import Register
+from mclib.classroom.gradebook import erase_student
+from mclib.classroom.groups import Groups, is_stand_in
+from mclib.classroom.people import IdKind, People, spellings
+from mclib.classroom.records import Enrolled
+from mclib.classroom.students import Register, move_work
 from mclib.files.archives import Unreadable, open_archive
+from mclib.files.contents import texts_in
 from mclib.files.text import decode
-from mclib.files.trees import list_files
+from mclib.files.trees import MB, list_files, remove_tree
 from mclib.files.writing import replacing, write_whole
-from mclib.lms.delivery import SheetNames
-from mclib.lms.download import names_in
-from mclib.lms.join import join
-from mclib.lms.layout import sort_entries
+from mclib.lms.download import SheetNames, names_in
+from mclib.lms.layout import join, sort_entries
 from mclib.lms.listing import Listing
 from mclib.lms.roster import read_roster
-from mclib.lms.traces import Traces
 from mclib.reporting.publishing import publish
-from mclib.reporting.report.page import report_path
+from mclib.reporting.report import report_path
 
 # It is given the instructor's files that were changed, and the identifiers that each file still has.
 Show = Callable[[list[str], dict[str, list[str]]], object]
+
+_MAX_SEARCHED_MB = 500
+_UNSEARCHED = "(could not be searched)"
 
 
 def forget(classroom: Classroom, student: str, show: Show) -> None:
@@ -37,15 +48,18 @@ def forget(classroom: Classroom, student: str, show: Show) -> None:
         sheets = sorted({*classroom.sheets(), *sidecar.sheet_names()})
         register = Register(classroom, "", *sheets)
         traces, people = Traces(student, register.students), register.people()
-        remove_student(classroom, student, register.students[student], sheets)
+        _remove_student(classroom, student, register.students[student], sheets)
         for sheet in ("", *sheets):
             _leave_roster(classroom, sheet, student)
-        changed = [name for name, path in _kept_files(classroom) if _leave_file(path, people, student)]
+        ours = [*classroom.step_folders(), classroom.root / "attempts"]
+        files = list_files(classroom.root, [".*"])  # beside ours lie downloads and uploads, for example
+        kept = [name for name, path in files.items() if not any(map(path.is_relative_to, ours))]
+        changed = [name for name in kept if _leave_file(files[name], people, student)]
         for sheet in classroom.sheets():
             if not publish(classroom, sheet):
                 report_path(classroom, sheet).unlink(missing_ok=True)
         sidecar.erase(student)
-        remaining = dict(_search(classroom, traces))
+        remaining = dict(traces.in_folder(classroom.root))
         with sidecar.transaction() as database:
             sidecar.students.put(None, "", student)
             rosters = [decode(file.data).text for file in map(sidecar.rosters.get, ("", *sheets)) if file]
@@ -62,27 +76,19 @@ def _leave_roster(classroom: Classroom, sheet: str, student: str) -> None:
         classroom.sidecar.rosters.put(rest if len(rows) < len(roster.rows) else None, sheet)
 
 
-def _kept_files(classroom: Classroom) -> Iterator[tuple[str, Path]]:
-    """What lies beside the sheets and the students' folders, such as downloads and uploads."""
-    ours = [*classroom.step_folders(), classroom.root / "attempts"]
-    for name, path in list_files(classroom.root, [".*"]).items():
-        if not any(map(path.is_relative_to, ours)):
-            yield name, path
-
-
 def _leave_file(path: Path, people: People, student: str) -> bool:
     """Say whether a file was changed. One that cannot be read or replaced stays, and is listed."""
     with suppress(CourseError, Unreadable, OSError):
         if path.suffix.casefold() == ".zip":
             return _leave_zip(path, people, student)
         if path.suffix.casefold() in (".csv", ".tsv", ".xls"):
-            return _leave_table(Listing(path, people), path, student)
+            return _leave_table(path, people, student)
     return False
 
 
-def _leave_table(listing: Listing, path: Path, student: str) -> bool:
+def _leave_table(path: Path, people: People, student: str) -> bool:
     """Only from a list of this class, with one student in each row."""
-    whose = {}
+    listing, whose = Listing(path, people), {}
     for row in listing.rows:
         with suppress(CourseError):
             whose[row] = listing.student(row)
@@ -114,14 +120,138 @@ def _leave_zip(path: Path, people: People, student: str) -> bool:
     return True
 
 
-def _search(classroom: Classroom, traces: Traces) -> Iterator[tuple[str, list[str]]]:
-    """Every file, also the copies that editors hide."""
-    for parent, folders, files in os.walk(classroom.root):
-        folders.sort()
-        for path in (Path(parent, name) for name in sorted([*files, *folders])):
-            name = path.relative_to(classroom.root).as_posix()
-            if path.name == ".git" and path.is_dir():
-                folders.remove(path.name)
-                yield name, ["(could not be searched)"]
-            elif path.is_file():
-                yield name, traces.in_file(name, path)
+def _remove_student(classroom: Classroom, student: str, known: Enrolled, sheets: list[str]) -> None:
+    """Remove their work and records. Who they are stays, so that every step can be repeated."""
+    sidecar = classroom.sidecar
+    if is_stand_in(known):
+        raise CourseError(f"{student} holds the work of a group, and is no student. Name a member.")
+    sidecar.students.put(known, "", student)
+    for sheet in sheets:
+        if sidecar.sheets.get(sheet):
+            classroom.count_decision(sheet, in_gradebook=True)
+        if sidecar.groups.get(sheet, student):
+            _leave_group(classroom, sheet, student, known)
+        if heir := known.heirs.get(sheet):
+            move_work(classroom, sheet, student, heir)
+            remove_tree(classroom.feedback(heir, sheet))
+            for topic in (sidecar.groups, sidecar.expected, sidecar.excuses, sidecar.published):
+                topic.put(None, sheet, heir)  # a stand-in is no student
+    _erase(classroom, student)
+
+
+def _erase(classroom: Classroom, id: str) -> None:
+    classroom.remove_folders(id)
+    with classroom.gradebook() as gradebook:
+        erase_student(gradebook, id)
+    classroom.sidecar.erase(id)
+
+
+def _leave_group(classroom: Classroom, sheet: str, student: str, known: Enrolled) -> None:
+    """Pass on the extension, and choose a stand-in as the heir of any work. The last member takes all."""
+    sidecar, groups = classroom.sidecar, Groups(classroom, sheet)
+    ids, name = groups.with_partners(student), groups.members[student]
+    partners = [id for id in ids if id in groups.members and id != student]
+    register = Register(classroom, sheet)
+    stand_ins = {id: register.students[id] for id in ids if id not in groups.members}
+    if not partners:
+        for id, stand_in in stand_ins.items():
+            if sum(kind.startswith(IdKind.GROUP) for kind in stand_in.ids) == 1:  # on no other sheet
+                _erase(classroom, id)
+                sidecar.students.put(None, "", id)
+        return
+    with classroom.book(sheet) as book:
+        deadline = load_deadline(classroom, book)
+    is_counted = groups.work_of(student) == student
+    is_rival = groups.doubt(student) and classroom.submitted(student, sheet).is_dir()
+    with sidecar.transaction():
+        if deadline.due and (until := deadline.extensions.get(student)):
+            length = (until - deadline.due).total_seconds()
+            is_length = length in [sidecar.extensions.get(sheet, id) for id in ids]
+            sidecar.extensions.put(length if is_length else until, sheet, partners[0])
+        sidecar.extensions.put(None, sheet, student)
+        has_work = classroom.submitted(student, sheet).is_dir() or sidecar.gradings.get(sheet, student)
+        if has_work and (is_counted or is_rival) and sheet not in known.heirs:
+            known.heirs[sheet] = heir = register.new_id("group")
+            stand_ins[heir] = Enrolled(provisional=True)
+            sidecar.students.put(known, "", student)
+            if hand_in := sidecar.hand_ins.get(sheet, student):  # only what dates the work stays
+                arrival = hand_in.arrival if is_counted else -1  # it must not win a tie that it had lost
+                nameless = replace(hand_in, who="", reply="", notes=(), arrival=arrival)
+                sidecar.hand_ins.put(nameless, sheet, student)
+        if name == " + ".join(sorted([student, *partners])):  # we made that name, not a person
+            name = " + ".join(sorted(partners))
+        for id in (student, *partners):
+            sidecar.groups.put(name, sheet, id)
+        for id, stand_in in stand_ins.items():
+            named = replace(stand_in, name=name, ids=stand_in.ids | {IdKind.GROUP.on(sheet): name})
+            sidecar.students.put(named, "", id)
+
+
+class Traces:
+    """A student's ids and the words of their name, except where they are part of a classmate's."""
+
+    def __init__(self, student: str, students: dict[str, Enrolled]) -> None:
+        name = students[student].name.casefold().split()
+        classmates = [id for id, known in students.items() if id != student and not is_stand_in(known)]
+        others = {term for id in classmates for term in _identifiers(id, students[id])}
+        shared = {word for term in others for word in term.split()}
+        telling = [word for word in name if word not in shared or word == name[-1]]
+        own = {*_identifiers(student, students[student]), *spellings(" ".join(name))}
+        own |= {word for word in telling if len(word.strip(".,")) > 1 and not word.isdecimal()}
+        self._own = _as_stored(own)
+        longer = _as_stored(term for term in others if any(each in term for each in own))
+        choices = "|".join(map(re.escape, sorted({*self._own, *longer}, key=len, reverse=True)))
+        # Whole words. In JSON, one may follow an escaped line break.
+        self._pattern = re.compile(rf"(?:(?<![^\W_])|(?<=\\[nt]))(?<!\d\.)(?:{choices})(?![^\W_])")
+
+    def in_texts(self, texts: Iterable[str]) -> list[str]:
+        likely = (text for text in map(str.casefold, texts) if any(term in text for term in self._own))
+        found = {term for text in likely for term in self._pattern.findall(text)}
+        return sorted({self._own[term] for term in found if term in self._own})
+
+    def in_folder(self, root: Path) -> Iterator[tuple[str, list[str]]]:
+        """Search every file, also the copies that editors hide."""
+        for parent, folders, files in os.walk(root):
+            folders.sort()
+            for path in (Path(parent, name) for name in sorted([*files, *folders])):
+                name = path.relative_to(root).as_posix()
+                if path.name == ".git" and path.is_dir():
+                    folders.remove(path.name)
+                    yield name, [_UNSEARCHED]
+                elif path.is_file():
+                    try:
+                        yield name, self.in_texts(self._texts(name, path))
+                    except (OSError, ValueError, zipfile.BadZipFile, sqlite3.Error):
+                        yield name, [_UNSEARCHED]
+
+    def _texts(self, name: str, path: Path) -> Iterator[str]:
+        size = path.stat().st_size
+        if zipfile.is_zipfile(path):
+            with zipfile.ZipFile(path) as archive:
+                size = sum(entry.file_size for entry in archive.infolist())
+        if size > _MAX_SEARCHED_MB * MB:
+            raise ValueError
+        data = path.read_bytes()
+        yield from (text for both in texts_in(name, data) for text in both)
+        if data.startswith(b"SQLite format 3"):  # it stores values with nothing between them
+            with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as database:
+                yield "\n".join(database.iterdump())
+        elif not data.isascii() and not all(map(str.isascii, self._own)):
+            yield decode(data).text
+
+
+def _identifiers(id: str, known: Enrolled) -> list[str]:
+    """Moodle's number identifies nobody by itself, as each assignment counts from 1."""
+    ids = (f"{v}_assignsubmission" if k.startswith(IdKind.PARTICIPANT) else v for k, v in known.ids.items())
+    given, _, family = known.name.rpartition(" ")
+    return [term.casefold() for term in (id, *ids, known.name, given and f"{family}, {given}") if term]
+
+
+def _as_stored(terms: Iterable[str]) -> dict[str, str]:
+    """Each term by the ways in which a file may spell it: with its accents apart, or escaped as in JSON."""
+    return {
+        spelt.casefold(): term
+        for term in terms
+        for cased in (term, term.title(), term.upper())
+        for spelt in (cased, unicodedata.normalize("NFD", cased), json.dumps(cased)[1:-1])
+    }

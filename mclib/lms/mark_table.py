@@ -17,8 +17,7 @@ from mclib.files.writing import write_whole
 from mclib.grading.answers import Answer
 from mclib.grading.briefing import Briefing
 from mclib.grading.queue import why_stale
-from mclib.lms.columns import Columns, check_shape, is_footer, readings_of
-from mclib.lms.table import TableRow, read_number, read_table_file, written
+from mclib.lms.table import Columns, TableRow, read_number, read_table_file, readings_of, written
 
 _ABOUT = ("sheet", "task", "students")
 _SHOWN = (*_ABOUT, "question", "model_answer", "answer", "why", "score_so_far", "max_points")
@@ -94,7 +93,7 @@ def _stands(result: Result, decision: Decision) -> bool:
 
 
 def _filled(columns: Columns) -> list[TableRow]:
-    rows = (row for row in columns.body if not is_footer(row))
+    rows = (row for row in columns.body if not row.is_footer)
     return [row for row in rows if columns.get(row, "points") or columns.get(row, "comment")]
 
 
@@ -105,7 +104,8 @@ def _columns(path: Path) -> Columns:
             if twice := [name for name in (*_NEEDED, *_TO_FILL) if labels.count(name) > 1]:
                 raise CourseError(f"{path.name} has two columns called {twice[0]}. Remove one.")
             roles = {name: labels.index(name) for name in (*_NEEDED, *_TO_FILL) if name in labels}
-            check_shape(marks := replace(columns, roles=roles), exact=False)
+            marks = replace(columns, roles=roles)
+            marks.check_shape(exact=False)
             return marks
     raise CourseError(
         f"{path.name} is not a table of marks: it needs the columns {', '.join(_NEEDED)}. "

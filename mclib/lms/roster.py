@@ -1,28 +1,31 @@
-"""A class list: a platform's own table of grades, or any table with a header."""
+"""A class list: a platform's own table of grades, or any table with a header. The class remembers it."""
 
 import re
 import unicodedata
 from collections import Counter
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from datetime import tzinfo
 from pathlib import Path
 
 from mclib._errors import CourseError
 from mclib.classroom.folder import Classroom
-from mclib.classroom.names import squash, words
-from mclib.classroom.people import LASTING, NUMBERS, IdKind, People, Person, bare_id, fold, loose
+from mclib.classroom.people import LASTING, IdKind, People, Person, bare_id, fold, loose, squash, words
 from mclib.classroom.records import RosterFile
 from mclib.classroom.students import Register
 from mclib.classroom.times import parse_time
-from mclib.lms.columns import Columns, check_shape, is_footer, participant_number, readings_of
-from mclib.lms.join import contradicts
+from mclib.lms.download import SheetNames
+from mclib.lms.layout import contradicts
 from mclib.lms.platforms import PLAIN, PLATFORMS
-from mclib.lms.platforms.platform import Platform
-from mclib.lms.platforms.titles import GradebookPlatform
-from mclib.lms.table import TableRow, read_table_file, stated
+from mclib.lms.platforms.platform import GradebookPlatform, GradeColumn, Platform, RowFacts
+from mclib.lms.table import Columns, TableRow, participant_number, read_table_file, readings_of, stated
 
-_IDS = (IdKind.CANVAS, IdKind.PARTICIPANT, *LASTING[1:], IdKind.BRIGHTSPACE)  # the most telling first
+_NUMBERS = (IdKind.CANVAS, IdKind.PARTICIPANT)  # a platform gives these to its downloads and its table alike
+_IDS = (*_NUMBERS, *LASTING[1:], IdKind.BRIGHTSPACE)  # the most telling first
+
+EXCUSED = "EX"  # as Canvas writes it
+UNCLEAR = "EX in a column that may be this sheet's"
 
 
 @dataclass(frozen=True)
@@ -35,64 +38,63 @@ class Roster:
     test_students: frozenset[str]  # by the platform's id
     notes: tuple[str, ...]
 
+    def facts(self, students: Mapping[TableRow, str]) -> dict[str, RowFacts]:
+        """What it says of each student's submission. `students` says whose each row is."""
+        return {student: self.platform.facts(self.columns, row) for row, student in students.items()}
+
+    def remember(self, classroom: Classroom, sheet: str, students: Mapping[TableRow, str]) -> None:
+        """Keep the file, and the extensions that it states."""
+        sidecar, zone, facts = classroom.sidecar, classroom.zone(), self.facts(students)
+        times = {id: [_stored(text, zone) for text in each.extensions] for id, each in facts.items()}
+        with sidecar.transaction():
+            sidecar.rosters.put(self.file, sheet)
+            newest = sidecar.rosters.get() or self.file
+            if isinstance(self.platform, GradebookPlatform) and self.file.saved >= newest.saved:
+                sidecar.rosters.put(self.file)
+            sidecar.platform_extensions.replace_all({id: each for id, each in times.items() if each}, sheet)
+
+    def students_by_row(self, classroom: Classroom, sheet: str) -> dict[TableRow, str]:
+        """Whose each row is. The id that came with the files is believed before anything else."""
+        kind, records = self.platform.id_kind, classroom.sidecar.hand_ins.by_student(sheet)
+        delivered = {loose(each.who): id for id, each in records.items() if each.kind == kind and each.who}
+        register, people = Register(classroom, sheet), People(self.people)
+        unconfirmed = {id: known.name for id, known in register.students.items() if known.provisional}
+        enrolled, rows = register.enrol(self.people), {}
+        for row, person in self.rows.items():
+            number, clash = person.ids.get(kind, ""), ""
+            student = rows[row] = delivered.get(loose(number), enrolled[person].student)
+            if (own := records.get(student)) and own.kind == kind and kind in _NUMBERS and own.who != number:
+                clash = f"{student} is number {number} here, but {own.who} in the download"
+            elif kind is IdKind.PARTICIPANT and contradicts(unconfirmed.get(student, ""), person, people):
+                clash = f"number {number} is {person.name} here, but {unconfirmed[student]} in the download"
+            if clash:
+                where = f"{self.file.name}, line {row.line}"
+                raise CourseError(f"{where}: {clash}. Pass {self.platform.telling_table}.")
+        return rows
+
+    def grade_column(self, classroom: Classroom, sheet: str, title: str | None = None) -> GradeColumn:
+        """The column with this `title`, or else the one chosen before, or else the one named as the sheet."""
+        remembered = classroom.sidecar.sheet(sheet).column
+        wanted = title or (remembered if remembered in self.columns.header.texts else None)
+        return self.platform.grade_column(self.columns, self.rows, SheetNames.of(classroom, sheet), wanted)
+
 
 def load_roster(path: Path) -> Roster:
     return read_roster(RosterFile(path.name, read_table_file(path), path.stat().st_mtime))
 
 
-def remembered_roster(classroom: Classroom, sheet: str) -> Roster | None:
+def roster_of(classroom: Classroom, sheet: str, given: Path | None = None) -> Roster | None:
+    """Read the file that is `given`, or else the one that is remembered for the sheet."""
+    if given:
+        return load_roster(given)
     saved = classroom.sidecar.rosters.get(sheet)
     return read_roster(saved) if saved else None
-
-
-def remember_roster(
-    classroom: Classroom, sheet: str, roster: Roster, students: Mapping[TableRow, str]
-) -> None:
-    """Keep the file, and the extensions that it states. `students` says whose each row is."""
-    facts = {student: roster.platform.facts(roster.columns, row) for row, student in students.items()}
-    times = {
-        student: [_stored(text, classroom.zone()) for text in each.extensions]
-        for student, each in facts.items()
-    }
-    with classroom.sidecar.transaction():
-        classroom.sidecar.rosters.put(roster.file, sheet)
-        newest = classroom.sidecar.rosters.get() or roster.file
-        if isinstance(roster.platform, GradebookPlatform) and roster.file.saved >= newest.saved:
-            classroom.sidecar.rosters.put(roster.file)
-        classroom.sidecar.platform_extensions.replace_all(
-            {id: each for id, each in times.items() if each}, sheet
-        )
-
-
-def students_by_row(classroom: Classroom, sheet: str, roster: Roster) -> dict[TableRow, str]:
-    """Whose each row is. The id that came with the files is believed before anything else."""
-    kind, records = roster.platform.id_kind, classroom.sidecar.hand_ins.by_student(sheet)
-    delivered = {loose(each.who): id for id, each in records.items() if each.kind == kind and each.who}
-    register, people = Register(classroom, sheet), People(roster.people)
-    unconfirmed = {id: known.name for id, known in register.students.items() if known.provisional}
-    enrolled = register.enrol(roster.people)
-    rows = {}
-    for row, person in roster.rows.items():
-        number = person.ids.get(kind, "")
-        student = delivered.get(loose(number), enrolled[person].student)
-        own = records.get(student)
-        if own and own.kind == kind and kind in NUMBERS and own.who != number:
-            clash = f"{student} is number {number} here, but {own.who} in the download"
-        elif kind is IdKind.PARTICIPANT and contradicts(unconfirmed.get(student, ""), person, people):
-            clash = f"number {number} is {person.name} here, but {unconfirmed[student]} in the download"
-        else:
-            rows[row] = student
-            continue
-        raise CourseError(
-            f"{roster.file.name}, line {row.line}: {clash}. Pass {roster.platform.telling_table}."
-        )
-    return rows
 
 
 def students_in_section(classroom: Classroom, sheet: str, name: str) -> set[str]:
     """By the sheet's roster, or else the last one that has sections. Groups serve where there are none."""
     for each in (sheet, *reversed(classroom.sheets())):
-        roster = remembered_roster(classroom, each)
+        roster = roster_of(classroom, each)
         people = Register(classroom, each).enrol(roster.people).values() if roster else ()
         sections: dict[str, set[str]] = {}
         for person in people:
@@ -102,9 +104,8 @@ def students_in_section(classroom: Classroom, sheet: str, name: str) -> set[str]
         if found := [students for section, students in sections.items() if words(section) == words(name)]:
             return set().union(*found)
         if sections:
-            raise CourseError(
-                f"There is no section {name!r}. The sections are: {'; '.join(sorted(sections))}."
-            )
+            known = "; ".join(sorted(sections))
+            raise CourseError(f"There is no section {name!r}. The sections are: {known}.")
     raise CourseError("No roster of this class has a Section or Group column. Pass one to `mclib collect`.")
 
 
@@ -144,16 +145,17 @@ def _find_header(data: bytes, name: str) -> tuple[Platform, Columns]:
     headers = readings_of(data, name)
     candidates = []
     for columns in headers:
-        known = ((platform, platform.recognise(columns)) for platform in (*reversed(PLATFORMS), PLAIN))
-        if found := next(((platform, roles) for platform, roles in known if roles), None):
-            candidates.append((found[0], replace(columns, roles=found[1])))
+        for platform in (*reversed(PLATFORMS), PLAIN):
+            if roles := platform.recognise(columns):
+                candidates.append((platform, replace(columns, roles=roles)))
+                break
     if not candidates:
         raise CourseError(
             f"{name} has no header row that names a student. It needs a column called id, username, email "
             f"or name; its first row is: {', '.join(headers[0].header.texts)[:200]}"
         )
     platform, columns = max(candidates, key=lambda each: (len(each[1].roles), each[1].width))
-    check_shape(columns, exact=platform is not PLAIN)
+    columns.check_shape(exact=platform is not PLAIN)
     return platform, columns
 
 
@@ -170,10 +172,8 @@ def _person(platform: Platform, columns: Columns, row: TableRow) -> Person:
             value = participant_number(value) or ""
         if stated(value) or value.casefold() in ("nan", "none"):  # those two are also names
             ids[kind] = value
-    name, first, last, group, section = (
-        unicodedata.normalize("NFC", columns.get(row, role))
-        for role in ("name", "first", "last", "group", "section")
-    )
+    texts = (columns.get(row, role) for role in ("name", "first", "last", "group", "section"))
+    name, first, last, group, section = (unicodedata.normalize("NFC", text) for text in texts)
     if not (first and last) and name:
         last, comma, first = name.rpartition(", ")
         if not comma:
@@ -191,7 +191,7 @@ def group_in(text: str) -> str:
 def _is_remark(columns: Columns, row: TableRow, person: Person) -> bool:
     """A total, a comment or a rule among the students."""
     filled = [text for text in row.texts if text]
-    if is_footer(row) or not any(map(squash, [person.name, *person.ids.values()])):
+    if row.is_footer or not any(map(squash, [person.name, *person.ids.values()])):
         return True
     if not person.ids and squash(person.name) == "pointspossible":  # moved down by sorting the table
         return True
@@ -203,7 +203,7 @@ def _check(platform: Platform, columns: Columns, person: Person) -> None:
     needed = set(platform.row_ids or _IDS)
     if columns.roles.keys() & needed and not person.ids.keys() & needed:
         raise CourseError(f"{person.name or 'the row'} has no id. Add it, or remove the row.")
-    if platform.id_kind in NUMBERS and not person.ids[platform.id_kind].isdecimal():
+    if platform.id_kind in _NUMBERS and not person.ids[platform.id_kind].isdecimal():
         raise CourseError(
             f"{person.ids[platform.id_kind]!r} is not a {platform.name} ID, which is a number. "
             "If a name holds a comma, put it in double quotes."
@@ -234,3 +234,40 @@ def _distinct(rows: dict[TableRow, Person], file_name: str) -> dict[TableRow, Pe
 
 def _ids(person: Person) -> list[tuple[str, str]]:
     return [(kind, fold(value)) for kind, value in person.ids.items()]
+
+
+def entries(classroom: Classroom, sheet: str) -> dict[str, str]:
+    """Each student's cell in the newest table that has it. An excuse given here stands above all."""
+    rosters, names = classroom.sidecar.rosters, SheetNames.of(classroom, sheet)
+    own, found, title = rosters.get(sheet), {}, None
+    # Of two with one date, a later sheet's is the newer, and the newest is the one kept for no sheet.
+    files = filter(None, map(rosters.get, [*classroom.sheets(), ""]))
+    ages = {file: (file.saved, place) for place, file in enumerate(files)}
+    for file in sorted(ages, key=ages.__getitem__):
+        if own and ages[file] < ages[own]:
+            continue
+        roster, index = read_roster(file), None
+        with suppress(CourseError):
+            if file == own:
+                index = roster.grade_column(classroom, sheet).index
+                title = roster.columns.header.text(index)
+            elif isinstance(roster.platform, GradebookPlatform):  # with no rows, only the title can tell
+                index = roster.platform.grade_column(roster.columns, (), names, title).index
+        is_unclear = own and not title and isinstance(roster.platform, GradebookPlatform)
+        with suppress(CourseError):  # `export` refuses a table that does not fit the download
+            for row, id in roster.students_by_row(classroom, sheet).items():
+                if index is not None:
+                    found[id] = row.text(index).upper()
+                elif is_unclear and EXCUSED in row.texts:
+                    found[id] = UNCLEAR
+    return found | dict.fromkeys(classroom.sidecar.excuses.by_student(sheet), EXCUSED)
+
+
+def set_excuse(classroom: Classroom, sheet: str, student: str, *, excused: bool) -> None:
+    classroom.count_decision(sheet)
+    classroom.sidecar.excuses.put(excused or None, sheet, student)
+    if not excused and entries(classroom, sheet).get(student) == EXCUSED:
+        raise CourseError(
+            f"Canvas's table still excuses {student} from {sheet}. Take that back in Canvas, and pass a new "
+            "export of the gradebook to `mclib export` with --roster."
+        )

@@ -1,7 +1,7 @@
 """The term's table: one row per student, over all sheets."""
 
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from collections.abc import Mapping
+from dataclasses import dataclass
 from datetime import UTC, datetime
 from enum import StrEnum, auto
 from math import isfinite
@@ -9,15 +9,11 @@ from pathlib import Path
 
 from mclib._errors import CourseError
 from mclib.classroom.folder import Classroom
-from mclib.classroom.gradebook import SheetBook
-from mclib.classroom.lateness import load_deadline
-from mclib.classroom.names import may_be_one_name
-from mclib.classroom.people import IdKind
+from mclib.classroom.people import IdKind, may_be_one_name
 from mclib.classroom.records import Enrolled
 from mclib.classroom.results import Result, ResultReader, Status
-from mclib.classroom.revisions import lost_records
 from mclib.files.writing import write_whole
-from mclib.lms.entries import EXCUSED, UNCLEAR, entries
+from mclib.lms.roster import EXCUSED, UNCLEAR, entries
 from mclib.lms.table import read_number, written
 
 
@@ -33,37 +29,21 @@ class NoWork(StrEnum):
     PERHAPS_LOST = "missing, but records were lost"
 
 
-Entry = float | Status | NoWork
-
-
-@dataclass(frozen=True)
-class Total:
-    """`sheets` hold a score, or why there is none. `points` is None while one of them is unsettled."""
-
-    id: str
-    name: str
-    sheets: dict[str, Entry]
-    points: float | None = None
-    out_of: float | None = None
-    dropped: tuple[str, ...] = ()
-
-    @property
-    def unsettled(self) -> list[str]:
-        reasons = ((sheet, entry) for sheet, entry in self.sheets.items() if isinstance(entry, str))
-        return [f"{sheet}: {why}" for sheet, why in reasons if why not in (NoWork.MISSING, NoWork.EXCUSED)]
+Entry = float | Status | NoWork  # a score, or why there is none
+_BySheet = Mapping[str, float]
+_SETTLED = (NoWork.MISSING, NoWork.EXCUSED)
 
 
 @dataclass(frozen=True)
 class TermTotals:
-    maxima: dict[str, float]  # of the sheets that count
-    totals: list[Total]
-    left_out: list[str]  # the sheets for which nobody has handed in anything
+    sheets: list[str]  # those that count
+    left_out: list[str]  # those for which nobody has handed in anything
+    unsettled: dict[str, str]  # for each student, why they have no total yet, or nothing
 
 
-def term_totals(
-    classroom: Classroom, weights: Mapping[str, float], drop: int = 0, *, equal: bool = False
-) -> TermTotals:
-    """A sheet's points are multiplied by its weight; if `equal`, after scaling it to 100."""
+def write_totals(classroom: Classroom, path: Path, weights: _BySheet, drop: int, equal: bool) -> TermTotals:
+    """Write the table. A sheet's points are multiplied by its weight; if `equal`, after scaling it to 100."""
+    classroom.check_output(path, ".csv")
     for sheet, weight in weights.items():
         classroom.require_sheet(sheet)
         if not (isfinite(weight) and weight >= 0):
@@ -74,48 +54,36 @@ def term_totals(
     with classroom.lock():
         for sheet in (sheet for sheet in classroom.sheets() if weights.get(sheet) != 0):
             with classroom.book(sheet) as book:
-                results = ResultReader(classroom, book).everyone()
+                reader = ResultReader(classroom, book)
+                results = reader.everyone()
                 if all(result.status is Status.MISSING for result in results):
                     left_out.append(sheet)
                     continue
-                maxima[sheet], by_sheet[sheet] = results[0].max_score, _entries(classroom, book, results)
+                maxima[sheet], by_sheet[sheet] = results[0].max_score, _entries(reader, results)
             names |= {result.id: result.name for result in results}
     if not maxima:
         raise CourseError("No sheet has any submissions yet.")
     if drop >= len(maxima):
-        raise CourseError(
-            f"--drop {drop} would leave nothing: {len(maxima)} sheets count ({', '.join(maxima)})."
-        )
-    factors = {
-        sheet: weights.get(sheet, 1.0) * (100 / top if equal and top else 1.0)
-        for sheet, top in maxima.items()
-    }
-    totals = []
+        counting = f"{len(maxima)} sheets count ({', '.join(maxima)})"
+        raise CourseError(f"--drop {drop} would leave nothing: {counting}.")
+    factors = {s: weights.get(s, 1.0) * (100 / top if equal and top else 1.0) for s, top in maxima.items()}
+    header = ["id", "name", "status", "total", "max_total", "percent", *maxima, "dropped", "notes"]
+    rows, unsettled = [], {}
     for id in sorted(filter(classroom.includes, set().union(*by_sheet.values()))):
-        student = Total(id, names.get(id, id), {s: by_sheet[s].get(id, NoWork.UNKNOWN) for s in maxima})
-        totals.append(_total(student, maxima, factors, drop))
-    return TermTotals(maxima, totals, left_out)
+        own = {sheet: by_sheet[sheet].get(id, NoWork.UNKNOWN) for sheet in maxima}
+        waiting = {sheet: why for sheet, why in own.items() if isinstance(why, str) and why not in _SETTLED}
+        unsettled[id] = "; ".join(f"{sheet}: {why}" for sheet, why in waiting.items())
+        total, dropped = ([None] * 3, []) if waiting else _total(own, maxima, factors, drop)
+        student = [id, names.get(id, id), "unsettled" if waiting else "final"]
+        rows.append([*student, *total, *own.values(), ", ".join(dropped), unsettled[id]])
+    write_whole(path, written([header, *rows]))
+    return TermTotals([*maxima], left_out, unsettled)
 
 
-def write_totals(term: TermTotals, path: Path) -> None:
-    rows: list[Sequence[object]] = [
-        ["id", "name", "status", "total", "max_total", "percent", *term.maxima, "dropped", "notes"]
-    ]
-    for each in term.totals:
-        percent = round(100 * (each.points or 0.0) / each.out_of, 2) if each.out_of else None
-        status = "unsettled" if each.unsettled else "final"
-        notes = (", ".join(each.dropped), "; ".join(each.unsettled))
-        rows.append(
-            [each.id, each.name, status, each.points, each.out_of, percent, *each.sheets.values(), *notes]
-        )
-    write_whole(path, written(rows))
-
-
-def _entries(classroom: Classroom, book: SheetBook, results: list[Result]) -> dict[str, Entry]:
+def _entries(reader: ResultReader, results: list[Result]) -> dict[str, Entry]:
     """Missing work is a 0 only if nothing else can explain it."""
-    record, deadline = classroom.sidecar.sheet(book.sheet), load_deadline(classroom, book)
-    cells, known = entries(classroom, book.sheet), classroom.sidecar.students.by_student()
-    lost = lost_records(record, book)
+    record, deadline = reader.record, reader.deadline
+    cells, known = entries(reader.classroom, reader.sheet), reader.classroom.sidecar.students.by_student()
     handed_in = (result.id for result in results if result.status is not Status.MISSING)
     unjoined = {id: known[id] for id in handed_in if id in known and known[id].provisional}
 
@@ -137,7 +105,7 @@ def _entries(classroom: Classroom, book: SheetBook, results: list[Result]) -> di
             return NoWork.NOT_DUE if due.replace(tzinfo=UTC) > datetime.now(UTC) else NoWork.COLLECTED_EARLY
         if cell.strip("-") and read_number(cell) != 0:
             return NoWork.ON_PLATFORM
-        if lost:
+        if reader.loss:
             return NoWork.PERHAPS_LOST
         return NoWork.PERHAPS_UNJOINED if may_be_theirs(result) else NoWork.MISSING
 
@@ -147,17 +115,17 @@ def _entries(classroom: Classroom, book: SheetBook, results: list[Result]) -> di
     return found | {id: excuses[cell] for id, cell in cells.items() if cell in excuses}
 
 
-def _total(student: Total, maxima: Mapping[str, float], factors: Mapping[str, float], drop: int) -> Total:
-    if student.unsettled:
-        return student
+def _total(own: Mapping[str, Entry], maxima: _BySheet, factors: _BySheet, drop: int) -> tuple[list, list]:
+    """Return a student's points, their maximum and the percentage; and the sheets that were dropped."""
     shares = {
         sheet: (factors[sheet] * (0.0 if isinstance(entry, str) else entry), factors[sheet] * maxima[sheet])
-        for sheet, entry in student.sheets.items()
+        for sheet, entry in own.items()
         if entry is not NoWork.EXCUSED
     }
     kept = _best(shares, max(1, len(shares) - drop))
     points, out_of = (round(sum(shares[sheet][part] for sheet in kept), 6) for part in (0, 1))
-    return replace(student, points=points, out_of=out_of, dropped=tuple(s for s in shares if s not in kept))
+    percent = round(100 * points / out_of, 2) if out_of else None
+    return [points, out_of, percent], [sheet for sheet in shares if sheet not in kept]
 
 
 def _best(shares: Mapping[str, tuple[float, float]], count: int) -> list[str]:

@@ -13,7 +13,7 @@ from mclib.files.labels import Cell
 from mclib.grading.autograded import as_typed
 from mclib.grading.sheet import SheetNotebook, SheetTask
 from mclib.reporting import markup
-from mclib.reporting.pictures import Pictures, from_bundle
+from mclib.reporting.markup import Pictures, from_bundle
 
 _MAX_PRINTED = 4_000  # characters of one output
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f]")
@@ -29,9 +29,8 @@ class Excerpt:
 @lru_cache(maxsize=512)
 def of_question(notebook: SheetNotebook, task: SheetTask, folder: Path, for_marker: bool = False) -> Markup:
     parts = notebook.question(task, for_marker=for_marker)
-    return (
-        Markup().join(markup.sheet_text(text, Pictures(c.attachments, folder)) for c, text in parts).strip()
-    )
+    texts = (markup.sheet_text(text, Pictures(cell.attachments, folder)) for cell, text in parts)
+    return Markup().join(texts).strip()
 
 
 def of_answer(cells: Sequence[Cell], folder: Path, line_in_doubt: str = "") -> Iterator[Excerpt]:
@@ -46,9 +45,7 @@ def of_answer(cells: Sequence[Cell], folder: Path, line_in_doubt: str = "") -> I
 
 def of_check(outputs: Sequence[dict[str, Any]]) -> list[Excerpt]:
     """Return what a judged test said. It words its own feedback, and keeps its cases to itself."""
-    said = [
-        each for each in outputs if each["output_type"] == "display_data" and "text/markdown" in each["data"]
-    ]
+    said = [o for o in outputs if o["output_type"] == "display_data" and "text/markdown" in o["data"]]
     failed = any(output["output_type"] == "error" for output in outputs)
     return [*of_outputs(said)] or [Excerpt("error", "The check could not be completed.")] * failed
 

@@ -1,10 +1,22 @@
-"""Markdown, mathematics and code as HTML that can neither run nor fetch anything."""
+"""The pages' HTML, in which Markdown, mathematics, code and pictures can neither run nor fetch anything.
 
+A page holds its pictures itself, as `data:` addresses. In an `<img>`, even SVG runs nothing.
+"""
+
+import base64
+import mimetypes
 import re
+import shlex
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass
 from functools import lru_cache
+from pathlib import Path
 from typing import Any
+from urllib.parse import unquote
 
 import nh3
+from jinja2 import Environment, PackageLoader, StrictUndefined
 from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
 from mdit_py_plugins.amsmath import amsmath_plugin
@@ -13,8 +25,15 @@ from pygments import highlight
 from pygments.formatters import HtmlFormatter
 from pygments.lexers.python import PythonLexer
 
+from mclib.classroom.times import show_time
+from mclib.files.text import printable, printable_lines
+from mclib.files.trees import MB
 from mclib.reporting import mathml
-from mclib.reporting.pictures import EMBEDDED, Pictures
+
+_EMBEDDED = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]*")
+
+_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
+_MAX_MB = 20  # of the picture files that one cell shows
 
 _MAX_TEX = 2_000
 _MAX_TEXT = 30_000  # characters of one cell that are formatted; a longer one is shown plain, and cut
@@ -40,6 +59,51 @@ _ALLOWED: dict[str, Any] = {
 }
 _LEXER, _FORMATTER = PythonLexer(), HtmlFormatter(nowrap=True)
 
+_LONGEST = 1000  # characters of a student's text
+
+
+@dataclass
+class Pictures:
+    """What one cell's Markdown can show: its attachments, and the files in the notebook's folder."""
+
+    attachments: Mapping[str, Any]
+    folder: Path
+    room: int = _MAX_MB * MB
+
+    def address(self, source: str) -> str | None:
+        name = unquote(source)
+        if _EMBEDDED.fullmatch(source):
+            return source
+        if name.startswith("attachment:"):
+            address = from_bundle(self.attachments.get(name.removeprefix("attachment:"), {}))
+        else:
+            address = self._from_file(name)
+        self.room -= len(address or "")
+        return address if self.room >= 0 else None
+
+    def _from_file(self, name: str) -> str | None:
+        with suppress(OSError, ValueError):
+            path, mime = (self.folder / name).resolve(), mimetypes.guess_type(name)[0]
+            is_inside = path.is_relative_to(self.folder.resolve())
+            if mime in _TYPES and is_inside and path.stat().st_size <= self.room:
+                return _address(mime, path.read_bytes())
+        return None
+
+
+def from_bundle(bundle: Mapping[str, Any]) -> str | None:
+    """The picture in an output or an attachment. SVG may be kept as text, and the others are in Base64."""
+    for mime in filter(bundle.__contains__, _TYPES):
+        content = "".join(bundle[mime])
+        if "<" in content:
+            return _address(mime, content.encode(errors="replace"))
+        if _EMBEDDED.fullmatch(address := f"data:{mime};base64,{''.join(content.split())}"):
+            return address
+    return None
+
+
+def _address(mime: str, data: bytes) -> str:
+    return f"data:{mime};base64,{base64.b64encode(data).decode()}"
+
 
 def sheet_text(source: str, pictures: Pictures) -> Markup:
     """The instructor's Markdown, in which simple HTML such as a folded hint is kept."""
@@ -49,7 +113,7 @@ def sheet_text(source: str, pictures: Pictures) -> Markup:
 def student_text(source: str, pictures: Pictures | None = None) -> Markup:
     """Markdown in which HTML is only text, but for the tag of a picture that came with it."""
     source = _PICTURE_TAG.sub(r"![](<\1>)", source)
-    if len(EMBEDDED.sub("", source)) > _MAX_TEXT:
+    if len(_EMBEDDED.sub("", source)) > _MAX_TEXT:
         return Markup("<pre>{}</pre>").format(_cut(source))
     return _clean(_WITHOUT_HTML.render(source), pictures) if "![" in source else _without_pictures(source)
 
@@ -64,9 +128,9 @@ def inline(source: str) -> Markup:
     return _clean(_WITHOUT_HTML.renderInline(source))
 
 
-def sentence(text: str) -> Markup:
+def _prose(text: str) -> Markup:
     """A note: plain text but for `code`."""
-    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(text))))
+    return Markup(re.sub(r"`([^`]+)`", r"<code>\1</code>", str(escape(_short(text)))))
 
 
 @lru_cache(maxsize=256)
@@ -110,7 +174,7 @@ def _cut(text: str) -> str:
     return text[:_MAX_TEXT] + "\n…"
 
 
-def _address(renderer: Any, tokens: Any, index: int, *_: Any) -> str:
+def _link_target(renderer: Any, tokens: Any, index: int, *_: Any) -> str:
     """A page has no links that lead away, so a link's address follows its text."""
     opening = next(token for token in reversed(tokens[:index]) if token.type == "link_open")
     return "" if opening.markup == "autolink" else f" ({escape(opening.attrGet('href'))})"
@@ -128,12 +192,34 @@ def _with_maths(parser: MarkdownIt, **options: bool) -> MarkdownIt:
 
 def _parser(*, with_html: bool) -> MarkdownIt:
     parser = _with_maths(MarkdownIt("commonmark", {"html": with_html}).enable(["table", "strikethrough"]))
-    parser.add_render_rule("link_close", _address)
+    parser.add_render_rule("link_close", _link_target)
     # Whatever its level, a cell's heading sits below the page's own.
     parser.add_render_rule("heading_open", lambda *_: "<h4>")
     parser.add_render_rule("heading_close", lambda *_: "</h4>")
     return parser
 
 
+def render(template: str, **values: object) -> str:
+    """Fill in one of the templates. They escape all text."""
+    return _ENVIRONMENT.get_template(template).render(values)
+
+
+def _short(text: str, longest: int = _LONGEST) -> str:
+    return printable_lines(text[:longest]) + "…" * (len(text) > longest)
+
+
 _WITH_HTML, _WITHOUT_HTML = _parser(with_html=True), _parser(with_html=False)
 _AS_TYPED = _with_maths(MarkdownIt("zero").enable("backticks"), allow_space=False, allow_digits=False)
+_LOADER = PackageLoader("mclib.reporting")
+_ENVIRONMENT = Environment(
+    loader=_LOADER, autoescape=True, undefined=StrictUndefined, trim_blocks=True, lstrip_blocks=True
+)
+_ENVIRONMENT.filters |= {
+    "points": lambda value: f"{round(value, 2) + 0.0:g}",
+    "prose": _prose,
+    "short": _short,
+    "typed": comment,
+    "markdown": student_text,
+    "time": show_time,
+    "shell": lambda text: shlex.quote(printable(text)),
+}

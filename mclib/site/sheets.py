@@ -18,8 +18,8 @@ from mclib import _sources
 from mclib._errors import CourseError
 from mclib.authoring.sheets import sheet_names, source_notebook, student_notebook
 from mclib.authoring.task import Task, tasks_of
+from mclib.classroom.deadlines import load_deadline
 from mclib.classroom.folder import STUDENT_WHEEL, Classroom
-from mclib.classroom.lateness import load_deadline
 from mclib.classroom.opening import open_classroom
 from mclib.classroom.times import show_time
 from mclib.files.labels import grade_id, points_of, role_of

@@ -16,7 +16,7 @@ from mclib.files.labels import grade_id
 from mclib.files.trees import digest_files, list_files
 from mclib.grading.new_class import init
 from mclib.grading.release import release
-from mclib.reporting.report.page import write_report
+from mclib.reporting.report import write_report
 from tests.authoring.manual import example
 from tests.grading.classes import answer, check, function, make_course, mark, page, ps1, results
 from tests.sheets import stock

@@ -255,7 +255,7 @@ def test_an_exported_score_is_a_fresh_grading_plus_the_marks_that_apply(original
 FAULTS = {
     "a changed submission keeps its score": ("mclib.classroom.inputs.submission_digest", lambda *_: "same"),
     "a mark is lost": ("mclib.classroom.review._mark", lambda *_: None),
-    "lateness costs nothing": ("mclib.classroom.lateness.Deadline.percent", lambda *_: 0.0),
+    "lateness costs nothing": ("mclib.classroom.deadlines.Deadline.percent", lambda *_: 0.0),
 }
 
 

@@ -179,7 +179,7 @@ def test_the_upload_and_the_totals_are_what_each_student_deserves(empty_class, t
 
 FAULTS = {
     "a group's work goes with the member who is forgotten": (
-        "mclib.classroom.leaving.move_work",
+        "mclib.lms.forgetting.move_work",
         lambda *_: None,
     ),
     "an unknown lateness is free": ("mclib.classroom.hand_ins.why_untimed", lambda _: None),

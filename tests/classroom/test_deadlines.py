@@ -6,8 +6,8 @@ import pytest
 
 from mclib import lms
 from mclib._errors import CourseError
+from mclib.classroom.deadlines import Deadline
 from mclib.classroom.hand_ins import read_timestamp
-from mclib.classroom.lateness import Deadline
 from mclib.classroom.opening import open_classroom
 from mclib.classroom.records import LatePolicy
 from mclib.classroom.results import class_results

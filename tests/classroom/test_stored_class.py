@@ -18,7 +18,7 @@ from unittest import mock
 
 import pytest
 
-from mclib.classroom.migration import own_tasks
+from mclib.classroom import migration
 from mclib.classroom.opening import open_classroom
 from mclib.classroom.records import Doubt
 from mclib.classroom.results import class_results
@@ -149,14 +149,14 @@ def test_opening_mends_the_settings_once_and_leaves_the_handouts(tmp_path, name)
 
 @pytest.mark.parametrize("writes", [0, 3, 9])
 def test_a_migration_that_was_killed_is_finished(tmp_path, writes):
-    stored, write, left = unpacked("1.0", tmp_path), own_tasks.write_whole, iter(range(writes))
+    stored, write, left = unpacked("1.0", tmp_path), migration.write_whole, iter(range(writes))
 
     def write_until_killed(*arguments):
         if next(left, None) is None:
             raise KeyboardInterrupt
         write(*arguments)
 
-    with mock.patch.object(own_tasks, "write_whole", write_until_killed), pytest.raises(KeyboardInterrupt):
+    with mock.patch.object(migration, "write_whole", write_until_killed), pytest.raises(KeyboardInterrupt):
         open_classroom(stored / "class")
     assert {results(stored, sheet)["solved"].status for sheet in SHEETS[:2]} == {"graded"}
 

@@ -2,7 +2,7 @@ import pytest
 
 from mclib._errors import CourseError
 from mclib.classroom.records import RosterFile
-from mclib.lms.delivery import SheetNames
+from mclib.lms.download import SheetNames
 from mclib.lms.roster import read_roster
 from tests.lms.samples import MOODLE
 

@@ -5,7 +5,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mclib.lms.table import possible_headers, read_number
+from mclib.lms.table import read_number, readings_of
 
 cells = st.text(alphabet='ab ,;"\n\ré', max_size=6)
 
@@ -24,13 +24,13 @@ def test_an_excerpt_equals_writing_only_its_cells(rows, delimiter, quoting, enco
         return file.getvalue().encode(encoding)
 
     data = written([(a, b, "", c) for a, b, c in rows])
-    table = next(table for table, _ in possible_headers(data, "t.csv") if table.delimiter == delimiter)
+    table = next(each.table for each in readings_of(data, "t.csv") if each.table.delimiter == delimiter)
     excerpt = table.excerpt({0, 3}, 2, dict.fromkeys(table.rows[::2], "7,5"))
     assert excerpt == written([(a, "7,5", c) for a, _, c in rows[::2]])
 
 
 def test_a_short_row_is_padded_and_an_undefined_byte_survives():
-    table, _ = next(possible_headers(b"a,b,c\n\n\x81\xe9\rx,y", "t.csv"))
+    table = readings_of(b"a,b,c\n\n\x81\xe9\rx,y", "t.csv")[0].table
     assert [row.line for row in table.rows] == [1, 3, 4]
     assert table.excerpt({0, 1}, 2, dict.fromkeys(table.rows[1:], "1")) == b"\x81\xe9,,1\nx,y,1\n"
 

@@ -6,8 +6,7 @@ from bs4 import BeautifulSoup
 
 from mclib.classroom.records import CellFinding, Concern, Doubt, Grading
 from mclib.classroom.results import Result, TaskScore
-from mclib.reporting.report import summary
-from mclib.reporting.report.page import render_report
+from mclib.reporting.report import histogram, most_common, render_report, task_rates
 from tests.lms.samples import run
 from tests.site.serving import axe_script
 
@@ -59,20 +58,18 @@ def ranked(groups):
 
 
 def test_students_without_a_score_are_in_no_average():
-    assert summary.histogram(CLASS) == [2, 0, 1, 0, 1, 0, 0, 0, 0, 1]
-    rates = [
-        (rate.full, rate.partial, rate.wrong, rate.blank, rate.mean) for rate in summary.task_rates(CLASS)
-    ]
+    assert histogram(CLASS) == [2, 0, 1, 0, 1, 0, 0, 0, 0, 1]
+    rates = [(rate.full, rate.partial, rate.wrong, rate.blank, rate.mean) for rate in task_rates(CLASS)]
     assert rates == [(2, 1, 2, 0, 2.0), (1, 0, 3, 1, 1.2)]
 
 
 def test_mistakes_and_proof_lines_are_ranked_by_students():
-    assert ranked(summary.common_mistakes(CLASS)) == [
+    assert ranked(most_common(CLASS, proofs=False)) == [
         ("false step", ["b", "c", "d"]),
         ("wrong axis", ["c", "d"]),
         ("sum for mean", ["b"]),
     ]
-    assert ranked(summary.stuck_lines(CLASS))[:2] == [("= 1", ["c", "d"]), ("<= 0", ["b"])]
+    assert ranked(most_common(CLASS, proofs=True))[:2] == [("= 1", ["c", "d"]), ("<= 0", ["b"])]
 
 
 def test_a_students_text_stays_text(tmp_path):

@@ -2,7 +2,7 @@
 
 from bs4 import BeautifulSoup
 
-from mclib.reporting.report.page import write_report
+from mclib.reporting.report import write_report
 from tests.grading.classes import Copy, answer, grade, make_course
 from tests.lms.term import mclib
 

@@ -49,11 +49,8 @@ def _packages(sources: list[str]) -> set[str]:
     """The installed packages that some code imports, and those that students are likely to."""
     owners = metadata.packages_distributions()
     imported = {module.partition(".")[0] for source in sources for module in imported_modules(source)}
-    return {
-        package
-        for module in (imported | LIBRARIES.keys()) - {"mclib", "pip", "deno"}
-        for package in owners.get(module, ())
-    }
+    wanted = (imported | LIBRARIES.keys()) - {"mclib", "pip", "deno"}
+    return {package for module in wanted for package in owners.get(module, ())}
 
 
 def _installed() -> set[str]:

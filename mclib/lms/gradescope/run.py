@@ -23,6 +23,7 @@ _FAILED = (
     "Hand in the notebook again, as the file that ends in .ipynb, or write to your instructor."
 )
 _REVIEW = "REVIEW: a person still has to look at this submission, so the score may change."
+_WITHHELD = "Some checks have hidden cases. Those results, and your score, appear when grades are published."
 _UNFINISHED = "FAILED: the grading did not finish. This 0 is not your grade: write to your instructor."
 _FIRST_SHARE = 1 / 3  # of the time, for the run without the hidden tests
 
@@ -68,9 +69,7 @@ def _results(shown: Graded, whole: Graded, withheld: set[str]) -> dict[str, Any]
     lines = {Status.FAILED: [_FAILED], Status.REVIEW: [_REVIEW]}.get(status, [])
     lines += _notes(shown.result, with_penalty=not withheld)
     if withheld and result.score is not None:
-        lines.append(
-            "Some checks have hidden cases. Those results, and your score, appear when grades are published."
-        )
+        lines.append(_WITHHELD)
     tests = [*_tests(shown, whole, withheld)] if result.score is not None else []
     later = "after_published" if withheld else "visible"
     if result.penalty:

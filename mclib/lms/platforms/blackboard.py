@@ -3,18 +3,15 @@
 import re
 from collections.abc import Collection, Mapping
 from dataclasses import replace
+from itertools import chain
 
 from mclib._errors import CourseError
-from mclib.classroom.names import squash
-from mclib.classroom.people import IdKind, People, Person
+from mclib.classroom.people import IdKind, People, Person, squash
 from mclib.classroom.records import HandIn
 from mclib.files.text import decode
-from mclib.lms.columns import Columns
-from mclib.lms.delivery import Delivery, SheetNames
-from mclib.lms.download import Entry
-from mclib.lms.platforms.platform import Sorted, by_name
-from mclib.lms.platforms.titles import GradebookPlatform
-from mclib.lms.table import TableRow
+from mclib.lms.download import Delivery, Entry, SheetNames
+from mclib.lms.platforms.platform import GradebookPlatform, Sorted, by_name
+from mclib.lms.table import Columns, TableRow
 
 RECEIPT = "blackboard-receipt.txt"
 
@@ -37,11 +34,9 @@ class Blackboard(GradebookPlatform):
     upload_note = "Blackboard takes no feedback files in bulk, so the zip has a folder for each student."
     upload_roles = ("last", "first", "login")
 
-    def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
+    def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted:
         found, others = by_name(_NAME, entries, "head", "stamp")
-        receipts = {
-            match["head"]: _receipt(own) for files in found for match, own in files if match["receipt"]
-        }
+        receipts = {match["head"]: _receipt(own) for match, own in chain(*found) if match["receipt"]}
         told = {head: username for head, (_, username) in receipts.items() if head.endswith(f"_{username}")}
         usernames, doubt = _usernames({files[0][0]["head"] for files in found}, told, people, expected.sheet)
         attempts = []

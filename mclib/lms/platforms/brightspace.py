@@ -4,11 +4,9 @@ import re
 from collections.abc import Mapping
 
 from mclib.classroom.people import IdKind, People
-from mclib.lms.columns import Columns
-from mclib.lms.delivery import Delivery, SheetNames
-from mclib.lms.download import Entry
-from mclib.lms.platforms.platform import Sorted, by_name
-from mclib.lms.platforms.titles import GradebookPlatform
+from mclib.lms.download import Delivery, Entry, SheetNames
+from mclib.lms.platforms.platform import GradebookPlatform, Sorted, by_name
+from mclib.lms.table import Columns
 
 # `10001-500001 - Ada Example - Oct 10, 2025 1022 AM`, as a folder or before ` - <file>`.
 _NAME = re.compile(
@@ -32,7 +30,7 @@ class Brightspace(GradebookPlatform):
     )
     upload_roles, upload_headers = ("id", "login"), ("endoflineindicator",)
 
-    def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
+    def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted:
         found, others = by_name(_NAME, entries, "reply")
         attempts = []
         for files in found:

@@ -5,15 +5,11 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping
 from dataclasses import replace
 
-from mclib.classroom.names import spellings, squash
 from mclib.classroom.people import IdKind, People, Person
 from mclib.classroom.records import HandIn
-from mclib.lms.columns import Columns
-from mclib.lms.delivery import Delivery, SheetNames
-from mclib.lms.download import Entry
-from mclib.lms.platforms.platform import GradeColumn, Sorted
-from mclib.lms.platforms.titles import GradebookPlatform
-from mclib.lms.table import TableRow
+from mclib.lms.download import Delivery, Entry, SheetNames
+from mclib.lms.platforms.platform import GradebookPlatform, GradeColumn, Headers, Sorted
+from mclib.lms.table import Columns, TableRow
 
 _CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_")
 _CANVAS_USER = re.compile(r"(?=(?:^|_)(?P<late>LATE_)?(?P<id>\d+)_)")
@@ -31,7 +27,7 @@ class Canvas(GradebookPlatform):
     upload_roles = (*_NAMES, "canvas", "id", "login")
     upload_headers = ("integrationid", "rootaccount")
 
-    def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
+    def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted:
         found = {entry: file for entry in entries if (file := _canvas_file(entry, people))}
         by_user = defaultdict(list)
         for file in found.values():
@@ -40,8 +36,8 @@ class Canvas(GradebookPlatform):
         # an id has one name, and the files of different folders are not all one student's.
         renamed = sum(len({file.name for file in files}) > 1 for files in by_user.values())
         scattered = len({entry.parts[:-1] for entry in found}) > len(by_user)
-        if not found or 2 * renamed > len(by_user) or (scattered and len(by_user) == 1):
-            return None
+        if 2 * renamed > len(by_user) or (scattered and len(by_user) == 1):
+            return self._sorted((), entries)
         attempts = [attempt for files in by_user.values() for attempt in _canvas_attempts(files)]
         return self._sorted(attempts, (entry for entry in entries if entry not in found))
 
@@ -57,7 +53,7 @@ class Canvas(GradebookPlatform):
     def is_test_student(self, person: Person) -> bool:
         """Student View. Any one sign may be absent (the name is translated), or a real student's."""
         signs = (
-            "teststudent" in spellings(person.name),
+            person.is_called("Test Student"),
             re.fullmatch(r"[0-9a-f]{40}", person.ids.get(IdKind.LOGIN, "")) is not None,
             IdKind.ID not in person.ids,
         )
@@ -69,15 +65,13 @@ class Canvas(GradebookPlatform):
         # Canvas drops a file whose last part starts with `link`, taking it for a submitted address.
         return hand_in.reply + re.sub(r"(^|_)(link[^_]*)$", r"\1feedback-\2", page)
 
-    def assignments(self, columns: Columns) -> dict[int, re.Match[str]]:
-        return {
-            i: each for i, each in super().assignments(columns).items() if not _TOTAL.search(each["title"])
-        }
+    def assignments(self, columns: Columns) -> Headers:
+        found = super().assignments(columns)
+        return {index: header for index, header in found.items() if not _TOTAL.search(header["title"])}
 
     def maxima(self, columns: Columns, students: Collection[TableRow], index: int) -> list[str]:
-        return [
-            row.text(index) for row in columns.body if row not in students and not columns.get(row, "canvas")
-        ]
+        others = (row for row in columns.body if row not in students)
+        return [row.text(index) for row in others if not columns.get(row, "canvas")]
 
     def refusal(self, columns: Columns, column: GradeColumn, row: TableRow, points: float) -> str | None:
         is_closed = row.text(column.index).upper() == "N/A"
@@ -103,7 +97,7 @@ def _canvas_file(entry: Entry, people: People) -> Delivery | None:
             return True, False
         # A name may end in `_2`, and a file's own name may begin with `03_`.
         known = people.with_id(file.who, [IdKind.CANVAS, IdKind.ID])
-        named = any(squash(file.name) in spellings(person.name) for person in known)
+        named = any(person.is_called(file.name) for person in known)
         return named, any(person.ids.get(IdKind.CANVAS) == file.who for person in known)
 
     return max(_canvas_readings(entry), key=evidence, default=None)

@@ -11,14 +11,11 @@ from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 
 from mclib._errors import CourseError
-from mclib.classroom.names import as_file_name, squash, words
-from mclib.classroom.people import IdKind, People, Person
+from mclib.classroom.people import IdKind, People, Person, as_file_name, squash, words
 from mclib.classroom.records import HandIn
-from mclib.lms.columns import Columns, is_footer, participant_number
-from mclib.lms.delivery import Delivery, SheetNames
-from mclib.lms.download import Entry
-from mclib.lms.platforms.platform import GradeColumn, GradePlatform, RowFacts, Sorted, by_name
-from mclib.lms.table import TableRow, read_number
+from mclib.lms.download import Delivery, Entry, SheetNames
+from mclib.lms.platforms.platform import GradeColumn, Platform, RowFacts, Sorted, by_name
+from mclib.lms.table import Columns, TableRow, participant_number, read_number
 
 _NAME = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?", re.DOTALL)
 _PARTICIPANT_WORDS = ("participant", "teilnehmer", "partecipante", "deelnemer")
@@ -31,12 +28,11 @@ _NO = words(
 _SAMPLED = 200  # rows
 
 
-class Moodle(GradePlatform):
+class Moodle(Platform):
     name, id_kind = "Moodle", IdKind.PARTICIPANT
     row_ids = (IdKind.PARTICIPANT,)
-    own_table = telling_table = (
-        "this assignment's grading worksheet (Submissions, then Download grading worksheet)"
-    )
+    own_table = "this assignment's grading worksheet (Submissions, then Download grading worksheet)"
+    telling_table = own_table
     misfit = (
         "No participant in {download} is in {roster}. Moodle numbers them anew for each assignment: "
         "pass this assignment's grading worksheet, freshly downloaded, with --roster."
@@ -47,7 +43,7 @@ class Moodle(GradePlatform):
         'or tick "Allow updating records that have been modified more recently".'
     )
 
-    def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
+    def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted:
         found, others = by_name(_NAME, entries, "id", "name")
         attempts = []
         for files in found:
@@ -59,9 +55,8 @@ class Moodle(GradePlatform):
         return self._sorted(attempts, others)
 
     def recognise(self, columns: Columns) -> Mapping[str, int] | None:
-        rows = [
-            row for row in columns.body[:_SAMPLED] if sum(map(bool, row.texts)) > 1 and not is_footer(row)
-        ]
+        sample = columns.body[:_SAMPLED]
+        rows = [row for row in sample if sum(map(bool, row.texts)) > 1 and not row.is_footer]
         values = [[row.text(column) for row in rows] for column in range(columns.width)]
         participant = _first(values, _are_participants)
         if participant is None or participant_number(columns.header.text(participant)):
@@ -77,9 +72,9 @@ class Moodle(GradePlatform):
             roles["email"] = email
             if email > participant + 1 and not named.keys() & {"first", "last"}:
                 roles["name"] = participant + 1
-        return {
-            role: column for role, column in roles.items() if role != "group" or column not in named.values()
-        } | named
+        if roles.get("group") in named.values():
+            del roles["group"]
+        return roles | named
 
     def facts(self, columns: Columns, row: TableRow) -> RowFacts:
         """The status is several remarks between dashes, and the only one with a date is an extension."""
@@ -110,9 +105,8 @@ class Moodle(GradePlatform):
             index = columns.roles["grade"]
         else:
             choices = "".join(f"\n  {text}" for text in columns.header.texts)
-            raise CourseError(
-                f"Which column of {columns.file_name} takes the grade? Give one as --column:{choices}"
-            )
+            question = f"Which column of {columns.file_name} takes the grade?"
+            raise CourseError(f"{question} Give one as --column:{choices}")
         return GradeColumn.of(columns, index, [columns.get(row, "maximum") for row in students])
 
     def upload_columns(self, columns: Columns) -> set[int]:
@@ -140,12 +134,8 @@ def _by_position(values: list[list[str]]) -> dict[str, int]:
         submitted = _first(values, _are_times, maximum + 2) if is_one_number and are_grades else None
         if submitted is None or submitted > maximum + 3:
             continue
-        roles = {
-            "grade": maximum - 1,
-            "maximum": maximum,
-            "changeable": submitted - 1,
-            "submitted": submitted,
-        }
+        grade, changeable = maximum - 1, submitted - 1
+        roles = {"grade": grade, "maximum": maximum, "changeable": changeable, "submitted": submitted}
         dates = [_are_times([text or "-" for text in texts]) for texts in values[: maximum - 1]]
         overrides = [c for c in range(2, len(dates) - 1) if dates[c - 2 : c + 2] == [False, True, True, True]]
         # Before the grade stands the status, a date or the group. Only a download can confirm a group.

@@ -2,17 +2,14 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from itertools import product
 
 from mclib._errors import CourseError
 from mclib.classroom.folder import TIMESTAMP
 from mclib.classroom.hand_ins import read_time_file
-from mclib.classroom.names import squash
-from mclib.classroom.people import IdKind, People
-from mclib.lms.columns import IDENTIFYING, Columns
-from mclib.lms.delivery import Delivery, SheetNames
-from mclib.lms.download import Entry
+from mclib.classroom.people import IdKind, People, squash
+from mclib.lms.download import Delivery, Entry, SheetNames
 from mclib.lms.platforms.platform import Platform, Sorted
 
 _GAPS = " _-.,"
@@ -25,9 +22,6 @@ class Plain(Platform):
         sorter = _Sorter(people, expected)
         sorter.level(entries, 0)
         return Sorted(self, tuple(sorter.attempts), tuple(sorter.unplaced))
-
-    def recognise(self, columns: Columns) -> Mapping[str, int] | None:
-        return columns.roles if columns.roles.keys() & IDENTIFYING else None
 
 
 @dataclass
@@ -91,42 +85,33 @@ class _Sorter:
 
     def _loose(self, entries: list[Entry]) -> bool:
         """Sort files that are named after their students. Says whether there were any."""
-        labels = self._without_common_words({entry: self._label(entry.parts[-1]) for entry in entries})
-        owners = {
-            label for entry, label in labels.items() if label and (entry.is_work or self._on_roster(label))
-        }
+        labels = {entry: self._label(entry.parts[-1]) for entry in entries}
+        counts = Counter(word for label in labels.values() for word in set(re.split(r"[ _]+", label)))
+        common = {word for word, count in counts.items() if count > max(1, len(labels) / 2)}
+        labels = {entry: self._without_words(label, common) for entry, label in labels.items()}
+        owners = {label for e, label in labels.items() if label and (e.is_work or self._on_roster(label))}
         files = defaultdict(list)
         for entry, label in labels.items():
             name = entry.parts[-1]
-            starts = (
-                [owner for owner in owners if name.startswith(f"{owner}_")] if label not in owners else []
-            )
             if label in owners:
                 files[label].append(replace(entry, parts=(name,)))
-            elif len(starts) == 1:  # `ada_helper.py` beside `ada.ipynb`
+            elif len(starts := [owner for owner in owners if name.startswith(f"{owner}_")]) == 1:
+                # `ada_helper.py` beside `ada.ipynb`
                 files[starts[0]].append(replace(entry, parts=(name.removeprefix(f"{starts[0]}_"),)))
             else:
                 self.unplaced.append((entry.name, entry.refusal or "its name does not say whose it is"))
         self.attempts += [Delivery(IdKind.LABEL, label, "", tuple(own)) for label, own in files.items()]
         return bool(files)
 
-    def _without_common_words(self, labels: dict[Entry, str]) -> dict[Entry, str]:
+    def _without_words(self, label: str, common: set[str]) -> str:
         """Drop the `hw3` of `ada_hw3`, where most files have it and the roster confirms what is left."""
-        split = {entry: re.split(r"[ _]+", label) for entry, label in labels.items()}
-        counts = Counter(word for parts in split.values() for word in set(parts))
-        common = {word for word, count in counts.items() if count > max(1, len(labels) / 2)}
-        result = dict(labels)
-        for entry, parts in split.items():
-            # As few words as possible are dropped, and only from the ends.
-            cuts = sorted(((start, end) for start in range(3) for end in range(3)), key=sum)
-            for start, end in cuts:
-                kept = (
-                    "_".join(parts[start : max(start, len(parts) - end)]) if start or end else labels[entry]
-                )
-                if {*parts[:start], *parts[len(parts) - end :]} <= common and self._on_roster(kept):
-                    result[entry] = kept
-                    break
-        return result
+        parts = re.split(r"[ _]+", label)
+        # As few words as possible are dropped, and only from the ends.
+        for start, end in sorted(product(range(3), repeat=2), key=sum):
+            kept = "_".join(parts[start : max(start, len(parts) - end)]) if start or end else label
+            if {*parts[:start], *parts[len(parts) - end :]} <= common and self._on_roster(kept):
+                return kept
+        return label
 
     def _label(self, file_name: str) -> str:
         """What is left of a file's name without its extension and the sheet's name."""

@@ -2,17 +2,16 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, replace
 
 from mclib._errors import CourseError
-from mclib.classroom.people import IdKind, People, Person
+from mclib.classroom.people import IdKind, People, Person, words
 from mclib.classroom.records import HandIn
-from mclib.lms.columns import Columns
-from mclib.lms.delivery import Delivery, SheetNames
-from mclib.lms.download import Entry
-from mclib.lms.table import TableRow, read_number
+from mclib.lms.download import Delivery, Entry, SheetNames
+from mclib.lms.table import IDENTIFYING, Columns, TableRow, read_number
 
+Headers = dict[int, re.Match[str]]  # by column
 Named = list[tuple[re.Match[str], Entry]]
 
 
@@ -45,9 +44,8 @@ class GradeColumn:
     def of(cls, columns: Columns, index: int, maxima: list[str]) -> "GradeColumn":
         """`maxima` are the cells that may state the maximum."""
         if unclear := [text for text in maxima if re.fullmatch(r"[1-9]\d{0,2}[.,]000", text)]:
-            raise CourseError(
-                f"The maximum {unclear[0]} in {columns.file_name} is unclear. Write it in digits only."
-            )
+            problem = f"The maximum {unclear[0]} in {columns.file_name} is unclear"
+            raise CourseError(f"{problem}. Write it in digits only.")
         maximum = next((number for text in maxima if (number := read_number(text)) is not None), None)
         shown = maxima + [row.text(index) for row in columns.body]
         comma = any(re.fullmatch(r"[\d. ]+,\d\d?", text) for text in shown)
@@ -58,22 +56,27 @@ class GradeColumn:
 
 
 class Platform:
-    """The defaults are those of a platform that has no table of its own."""
+    """It takes grades in an excerpt of its own table. The defaults are those of one that has none."""
 
     name: str  # as a sentence spells it; in lower case, it is the value of `--to`
     id_kind: IdKind  # what its downloads call a student by
     row_ids: tuple[IdKind, ...] = ()  # each row of its table has one of these
     id_mark = ""  # what its table puts before an id
+    own_table: str  # what that is called, and where to find it
     telling_table = "a roster with usernames"  # the file that tells namesakes apart
     misfit = ""  # why to refuse a {download} of which nobody is in its own table, the {roster}
+    above_maximum = ""  # what it does with such grades, if it does not simply take them
+    upload_note = ""
+    upload_roles: tuple[str, ...] = ()  # the columns by which it knows a row
+    upload_headers: tuple[str, ...] = ()  # and others that it needs, squashed
 
-    def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted | None:
-        """Sort a download by student; None if no file in it is named as this platform names them."""
+    def sort(self, entries: list[Entry], people: People, expected: SheetNames) -> Sorted:
+        """Sort a download by student. There is no attempt if no file is named as this platform names them."""
         raise NotImplementedError
 
     def recognise(self, columns: Columns) -> Mapping[str, int] | None:
         """The roles of a table's columns, if it is this platform's own. Its headers name some already."""
-        return None
+        return columns.roles if columns.roles.keys() & IDENTIFYING else None
 
     def is_test_student(self, person: Person) -> bool:
         return False
@@ -81,20 +84,9 @@ class Platform:
     def facts(self, columns: Columns, row: TableRow) -> RowFacts:
         return RowFacts(columns.get(row, "submitted").strip("-"))
 
-    def _sorted(self, attempts: Sequence[Delivery], others: Iterable[Entry]) -> Sorted | None:
+    def _sorted(self, attempts: Iterable[Delivery], others: Iterable[Entry]) -> Sorted:
         why = f"it is not named as {self.name} names a submission"
-        unplaced = tuple((entry.name, entry.refusal or why) for entry in others)
-        return Sorted(self, tuple(attempts), unplaced) if attempts else None
-
-
-class GradePlatform(Platform):
-    """A platform that takes grades in an excerpt of its own table."""
-
-    own_table: str  # what it is called, and where to find it
-    above_maximum = ""  # what it does with such grades, if it does not simply take them
-    upload_note = ""
-    upload_roles: tuple[str, ...] = ()  # the columns by which it knows a row
-    upload_headers: tuple[str, ...] = ()  # and others that it needs, squashed
+        return Sorted(self, tuple(attempts), tuple((entry.name, entry.refusal or why) for entry in others))
 
     def feedback_name(self, person: Person, hand_in: HandIn | None, page: str) -> str | None:
         """A page's name in the zip, if there is one. `hand_in` is the student's, or else their group's."""
@@ -110,7 +102,7 @@ class GradePlatform(Platform):
         self, columns: Columns, students: Collection[TableRow], expected: SheetNames, wanted: str | None
     ) -> GradeColumn:
         """The column for this sheet, or the one that is `wanted` by its title."""
-        raise NotImplementedError
+        raise CourseError(f"{columns.file_name} is no platform's table of grades.")
 
     def refusal(self, columns: Columns, column: GradeColumn, row: TableRow, points: float) -> str | None:
         """Why the platform's entry for a student must stand, or why it would not take these points."""
@@ -132,3 +124,73 @@ def by_name(pattern: re.Pattern[str], entries: list[Entry], *same: str) -> tuple
         else:
             others.append(entry)
     return [*found.values()], others
+
+
+class GradebookPlatform(Platform):
+    """Its table has a column for each assignment, and this sheet's is found by its title."""
+
+    header: re.Pattern[str]  # of an assignment's column: a `title`, and perhaps an `id` and a `maximum`
+    no_column: str  # what to do about a table that has none
+
+    def assignments(self, columns: Columns) -> Headers:
+        """Find the assignments' headers."""
+        headers = enumerate(map(self.header.fullmatch, columns.header.texts))
+        return {index: header for index, header in headers if header}
+
+    def grade_column(
+        self, columns: Columns, students: Collection[TableRow], expected: SheetNames, wanted: str | None
+    ) -> GradeColumn:
+        found = self.assignments(columns)
+        if not found:
+            advice = f"{self.no_column}, and pass it with --roster."
+            raise CourseError(f"{columns.file_name} has no assignment's column. {advice}")
+        if wanted is None:
+            fits = _titled_as_sheet(found, students, expected)
+        else:
+            fits = [index for index, header in found.items() if _is_called(header, wanted)]
+        if len(fits) != 1:
+            unclear = f"Which column is {expected.sheet}'s is not clear"
+            problem = f"No single column is called {wanted!r}" if wanted else unclear
+            choices = "".join(f"\n  {columns.header.text(index)}" for index in fits or found)
+            advice = "Give --column with its title or its number"
+            raise CourseError(f"{problem} in {columns.file_name}. {advice}:{choices}")
+        (index,) = fits
+        return GradeColumn.of(columns, index, self.maxima(columns, students, index))
+
+    def maxima(self, columns: Columns, students: Collection[TableRow], index: int) -> list[str]:
+        """The texts that may state a column's maximum."""
+        return [self.assignments(columns)[index]["maximum"] or ""]
+
+
+def _is_called(header: re.Match[str], name: str) -> bool:
+    """By its header, title or id. An earlier header with the same id counts, as titles change."""
+    id, earlier = header.groupdict().get("id"), header.re.fullmatch(name)
+    is_renamed = bool(id and earlier and earlier["id"] == id)
+    return is_renamed or name.casefold() in (header[0].casefold(), header["title"].casefold(), id)
+
+
+def _titled_as_sheet(found: Headers, students: Collection[TableRow], expected: SheetNames) -> list[int]:
+    titles = {index: _title_words(header["title"]) for index, header in found.items()}
+    fits = [index for index, title in titles.items() if title == _title_words(expected.sheet)]
+    fits = fits or [index for index, title in titles.items() if _names(title, expected.sheet)]
+    if fits or len(found) > 1:
+        return fits
+    ((index, title),) = titles.items()
+    # Last week's column has grades, in an export made before this assignment was published.
+    is_graded = 2 * sum(read_number(row.text(index)) is not None for row in students) >= len(students)
+    return [] if is_graded or any(_names(title, other) for other in expected.other_sheets) else [index]
+
+
+def _title_words(title: str) -> list[str]:
+    return [word.lstrip("0") if word.isdecimal() else word for word in words(title)]
+
+
+def _names(title: list[str], sheet: str) -> bool:
+    """`Sheet 3: Losses` and `Losses` name `03-losses`; `Homework 3` and `Quiz 2: Losses` do not."""
+    own = _title_words(sheet)
+    if any(title[start : start + len(own)] == own for start in range(len(title))):
+        return True
+    topic = {word for word in own if word.isalpha()}
+    numbers = {word for word in title if word.isdecimal()}
+    numbered = own[:1] != [] and own[0].isdecimal()
+    return numbered and bool(topic) and topic <= set(title) and (not numbers or own[0] in numbers)

@@ -65,9 +65,8 @@ def shared_answers(answers: Sequence[Answer], given: Mapping[str, str]) -> list[
     # Among so many pairs and tasks, chance alone gives about this much.
     chance = max(4.0, math.log(max(1, math.comb(size, 2) * len(by_task))) + 1)
     pairs = (Pair(works, tuple(agreements)) for works, agreements in found.items())
-    return sorted(
-        (pair for pair in pairs if pair.weight >= chance), key=lambda pair: (-pair.weight, pair.works)
-    )
+    surprising = [pair for pair in pairs if pair.weight >= chance]
+    return sorted(surprising, key=lambda pair: (-pair.weight, pair.works))
 
 
 def _agreements(

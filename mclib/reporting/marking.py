@@ -13,9 +13,8 @@ from mclib.files.writing import write_whole
 from mclib.grading.answers import Answer
 from mclib.grading.briefing import Briefing
 from mclib.reporting import excerpts, markup
-from mclib.reporting.environment import render
 from mclib.reporting.excerpts import Excerpt
-from mclib.reporting.pictures import Pictures
+from mclib.reporting.markup import Pictures
 
 
 def write_page(
@@ -27,9 +26,8 @@ def write_page(
         cards = [_card(answer, told, classroom.autograded(answer.results[0].work, sheet)) for answer in group]
         # What waits comes first, and the rest by its mark. No order tells whose an answer is.
         cards.sort(key=lambda card: (not card["waits"], card["answer"].task.score, card["answer"].code))
-        pictures = Pictures(
-            {name: data for c in told.task.answers for name, data in c.attachments.items()}, source
-        )
+        attached = {name: data for cell in told.task.answers for name, data in cell.attachments.items()}
+        pictures = Pictures(attached, source)
         models = [
             Excerpt("code", markup.code(text))
             if kind == "code"
@@ -39,7 +37,7 @@ def write_page(
         question = excerpts.of_question(told.notebook, told.task, source, for_marker=True)
         title = markup.inline(told.task.heading or told.task.name)
         tasks.append({"title": title, "question": question, "models": models, "told": told, "cards": cards})
-    write_whole(path, render("marking/page.html", sheet=sheet, tasks=tasks, nonce=secrets.token_hex()))
+    write_whole(path, markup.render("marking.html", sheet=sheet, tasks=tasks, nonce=secrets.token_hex()))
 
 
 def _card(answer: Answer, told: Briefing, folder: Path) -> dict[str, Any]:

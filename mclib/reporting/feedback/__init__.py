@@ -1,1 +1,0 @@
-"""The page that a student gets back for each notebook."""

@@ -1,1 +1,0 @@
-"""One page on how the class did."""
