@@ -16,7 +16,7 @@ from mclib.classroom.results import Result, ResultReader, Status, TaskScore
 def login_name() -> str:
     try:
         return getpass.getuser()
-    except (KeyError, OSError):  # a container's user may have none
+    except (ImportError, KeyError, OSError):  # a container's user may have none, and Windows lacks `pwd`
         return "an unnamed marker"
 
 

@@ -22,6 +22,8 @@ def replacing(path: Path, mode: int | None = None) -> Iterator[Path]:
             draft.chmod(mode)
         elif path.exists():
             shutil.copymode(path, draft)
+        if os.name == "nt" and path.is_file():  # Windows replaces no read-only file
+            path.chmod(0o600)
         draft.replace(path)
     except OSError as error:
         error.filename = error.filename or str(path)  # a full disk names no file
@@ -40,7 +42,8 @@ def write_zip(path: Path, files: Mapping[str, bytes | Path], level: int | None =
     with replacing(path) as draft, zipfile.ZipFile(draft, "w") as archive:
         for name, source in files.items():
             content = source.read_bytes() if isinstance(source, Path) else source
-            is_program = os.access(source, os.X_OK) if isinstance(source, Path) else content.startswith(b"#!")
+            has_mode = isinstance(source, Path) and os.name != "nt"  # Windows calls every file executable
+            is_program = os.access(source, os.X_OK) if has_mode else content.startswith(b"#!")
             member = zipfile.ZipInfo(name)
             member.create_system, member.external_attr = _UNIX, (0o100755 if is_program else 0o100644) << 16
             archive.writestr(member, content, zipfile.ZIP_DEFLATED, level)

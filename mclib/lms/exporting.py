@@ -42,7 +42,8 @@ def export(
     feedback = out / f"{sheet}-{to}-feedback.zip"
     if out.exists() and not out.is_dir():
         raise CourseError(f"{out} is a file. --out names a folder, for the grades and the feedback.")
-    if roster_file and roster_file.resolve() in (commas.resolve(), tabs.resolve()):
+    earlier = filter(Path.exists, (commas, tabs))  # compared as files, since letter case may not count
+    if roster_file and roster_file.exists() and any(map(roster_file.samefile, earlier)):
         raise CourseError(f"{roster_file} would be overwritten. Choose another folder for --out.")
     with classroom.lock():
         # Before the results, since a newer table may state an extension.

@@ -231,7 +231,7 @@ class Traces:
                 size = sum(entry.file_size for entry in archive.infolist())
         if size > _MAX_SEARCHED_MB * MB:
             raise ValueError
-        data = path.read_bytes()
+        data = path.read_bytes() if path.stat().st_size else b""  # Windows lets nobody read the lock
         yield from (text for both in texts_in(name, data) for text in both)
         if data.startswith(b"SQLite format 3"):  # it stores values with nothing between them
             with closing(sqlite3.connect(f"{path.as_uri()}?immutable=1", uri=True)) as database:

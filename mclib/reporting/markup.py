@@ -4,7 +4,6 @@ A page holds its pictures itself, as `data:` addresses. In an `<img>`, even SVG 
 """
 
 import base64
-import mimetypes
 import re
 import shlex
 from collections.abc import Mapping
@@ -32,7 +31,9 @@ from mclib.reporting import mathml
 
 _EMBEDDED = re.compile(r"data:image/(png|jpeg|gif|webp|svg\+xml);base64,[A-Za-z0-9+/=]*")
 
-_TYPES = ("image/png", "image/jpeg", "image/gif", "image/webp", "image/svg+xml")
+# Not from `mimetypes`, which asks Windows's registry, and may not know WebP.
+_TYPES = {".png": "image/png", ".jpg": "image/jpeg", ".jpeg": "image/jpeg", ".jpe": "image/jpeg"}
+_TYPES |= {".jfif": "image/jpeg", ".gif": "image/gif", ".webp": "image/webp", ".svg": "image/svg+xml"}
 _MAX_MB = 20  # of the picture files that one cell shows
 
 _MAX_TEX = 2_000
@@ -82,17 +83,19 @@ class Pictures:
         return address if self.room >= 0 else None
 
     def _from_file(self, name: str) -> str | None:
+        mime = _TYPES.get(Path(name).suffix.lower())
+        if not mime or Path(name).drive:  # to resolve `//host/share`, Windows would log in there
+            return None
         with suppress(OSError, ValueError):
-            path, mime = (self.folder / name).resolve(), mimetypes.guess_type(name)[0]
-            is_inside = path.is_relative_to(self.folder.resolve())
-            if mime in _TYPES and is_inside and path.stat().st_size <= self.room:
+            path = (self.folder / name).resolve()
+            if path.is_relative_to(self.folder.resolve()) and path.stat().st_size <= self.room:
                 return _address(mime, path.read_bytes())
         return None
 
 
 def from_bundle(bundle: Mapping[str, Any]) -> str | None:
     """The picture in an output or an attachment. SVG may be kept as text, and the others are in Base64."""
-    for mime in filter(bundle.__contains__, _TYPES):
+    for mime in filter(bundle.__contains__, _TYPES.values()):
         content = "".join(bundle[mime])
         if "<" in content:
             return _address(mime, content.encode(errors="replace"))

@@ -237,3 +237,10 @@ def test_moodle_from_download_to_upload_with_a_deadline(course, save, tmp_path):
     another_assignments = save(MOODLE.replace("Participant 1", "Participant 5"))
     with pytest.raises(CourseError, match="number 51 here, but 11 in the download"):
         lms.export(course, "ps1", "moodle", tmp_path / "out", roster_file=another_assignments)
+
+
+def test_the_roster_is_not_overwritten_under_another_name(graded, save, tmp_path):
+    roster = save(CANVAS)
+    (tmp_path / "ps1-canvas-grades.csv").hardlink_to(roster)  # one file, as where letter case does not count
+    with pytest.raises(CourseError, match="would be overwritten"):
+        lms.export(graded, "ps1", "canvas", tmp_path, roster_file=roster)

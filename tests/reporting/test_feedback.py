@@ -203,3 +203,9 @@ def test_a_file_that_could_not_be_graded_gets_a_page_a_mark_and_a_word(course):
     assert not read(course, "pdf").select(".summary")  # nobody gave scores to the tasks
     assert "I read the PDF." in read(course, "pdf").text
     assert results(course, "hw", force=True)["pdf"].score == 3
+
+
+def test_a_pictures_type_does_not_depend_on_the_computer(tmp_path, monkeypatch):
+    monkeypatch.setattr("mimetypes.guess_type", lambda *_: ("text/plain", None))
+    (tmp_path / "plot.WEBP").write_bytes(b"abc")
+    assert markup.Pictures({}, tmp_path).address("plot.WEBP") == "data:image/webp;base64,YWJj"
