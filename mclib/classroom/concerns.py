@@ -48,14 +48,15 @@ def outdated_marks(grading: Grading, bases: Mapping[str, Basis]) -> dict[str, st
     for key, basis in bases.items():
         name, score = _name(key), grading.scores.get(key) or 0.0
         if basis.answer is None:
-            reasons[key] = f"`{name}` was graded again after it was"
+            reasons[key] = f"`{name}` was graded again after it was marked by hand."
         elif basis.answer != grading.answers.get(key):
-            reasons[key] = f"The answer changed after `{name}` was"
+            reasons[key] = f"The answer changed after `{name}` was marked by hand."
         elif basis.points != grading.points.get(key):
-            reasons[key] = f"`{name}` was worth {basis.points:g} points when it was"
+            reasons[key] = f"`{name}` was worth {basis.points:g} points when it was marked by hand."
         elif score > max(basis.score or 0.0, basis.mark or 0.0):
-            reasons[key] = f"The test `{name}` now gives {score:g} points, more than when it was"
-    return {key: f"{reason} marked by hand." for key, reason in reasons.items()}
+            more = "more than when it was marked by hand"
+            reasons[key] = f"The test `{name}` now gives {score:g} points, {more}."
+    return reasons
 
 
 def earlier_scores(before: Grading, now: Grading) -> dict[str, Basis]:
