@@ -1,10 +1,11 @@
-// What the scripts of the pages and of the PDF use to make and to find elements.
+// What the scripts of the pages, the lab and the PDF use to make and to find elements.
 globalThis.mcDom = {
   element(tag, properties = {}, ...children) {
     const node = Object.assign(document.createElement(tag), properties);
     node.append(...children);
     return node;
   },
+  button: (text, onclick, properties) => mcDom.element("button", { type: "button", className: "button", onclick, ...properties }, text),
   all: (selector, root = document) => [...root.querySelectorAll(selector)],
   // A node in words. A browser leaves MathML out of the name of a control, and out of a PDF.
   spoken(node) {

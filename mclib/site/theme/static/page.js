@@ -1,6 +1,6 @@
 // Small improvements to a page that reads well without them.
 (() => {
-  const { element, all } = mcDom;
+  const { all } = mcDom;
   const overflows = (box) => box.scrollWidth > box.clientWidth + 1;
   const FORMULAS = ".formula, .mc-proof-math";
   const SMALLEST_OUTPUT = 10; // pixels
@@ -31,13 +31,13 @@
   }
 
   function addCopyButton(block) {
-    const button = element("button", { className: "copy" }, "Copy");
-    button.addEventListener("click", async () => {
+    async function copy() {
       const code = block.querySelector("pre").textContent.trimEnd();
       const copied = navigator.clipboard.writeText(code.replace(/^\$ /gm, "")); // without a shell's prompts
       button.textContent = await copied.then(() => "Copied", () => "Not allowed");
       setTimeout(() => (button.textContent = "Copy"), 1500);
-    });
+    }
+    const button = mcDom.button("Copy", copy, { className: "button copy" });
     block.append(button);
   }
 
