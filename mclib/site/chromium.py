@@ -41,9 +41,3 @@ def launch() -> Iterator[Browser]:
             raise Unavailable(f"{path} did not start ({error.message.splitlines()[0]})") from error
         with browser:
             yield browser
-
-
-def check() -> None:
-    """Raise `Unavailable` unless the browser starts."""
-    with launch():
-        pass

@@ -8,11 +8,9 @@ from collections.abc import Collection, Iterator, Sequence
 from itertools import chain, zip_longest
 from pathlib import Path
 from tempfile import TemporaryDirectory
-from typing import Any
 
 from docutils import nodes
 from pypdf import PdfWriter
-from sphinx.application import Sphinx
 from sphinx.util.docutils import SphinxDirective
 from sphinx_external_toc.parsing import parse_toc_yaml
 
@@ -22,16 +20,15 @@ from mclib.files import tools
 from mclib.files.trees import copy_files, digest, list_files
 from mclib.files.writing import write_whole
 from mclib.site import assets, page_scripts, pdf, problems
-from mclib.site.parts import parts_of
+from mclib.site.markup import raw
+from mclib.site.parts import Problems, parts_of
 from mclib.site.unlisted import Unlisted, find_unlisted
-
-Problems = dict[str, dict[str, Any]]  # one problem of each family, by the family's name
 
 _SHORT_MINUTES = 4  # for a question that states no time
 _SHARE_IN_PARTS = 0.85  # of the time; short questions fill the rest
 _SPARE_MINUTES = 15
-_STYLES = ("vendor/vendor.css", "base.css", "content.css", "problems/problem.css")
-_SCRIPTS = ("page.js", "vendor/katex.min.js", *problems.ENGINE, "problems/problem.js", "problems/exam.js")
+_IN_A_PAGE = (*problems.IN_A_PAGE, "problems/exam.js")
+_ON_PAPER = ("vendor/vendor.css", "base.css", "content.css", "page.js", *_IN_A_PAGE)
 
 
 def _minutes(chosen: Problems) -> int:
@@ -62,12 +59,17 @@ def choose(chapters: Sequence[Problems], own: Problems, minutes: int, seed: str)
     return {name: int(lot(name)[-8:], 16) for name in (*book, *own) if name in chosen}
 
 
-def _for_paper(found: Problems, unlisted: Unlisted) -> Problems:
-    in_the_book = (name for name in found if f"practice-{name}" not in unlisted.labels)
-    return {name: found[name] for name in in_the_book if found[name].get("exam", True)}
+def _by_chapter(found: dict[Path, Problems], unlisted: Unlisted) -> list[Problems]:
+    """Return each folder's problems that are fit for paper, and are not set on an unlisted page."""
+    folders: dict[Path, Problems] = {}
+    for script in found:
+        for name, problem in found[script].items():
+            if problem.get("exam", True) and ("label", f"practice-{name}") not in unlisted.targets:
+                folders.setdefault(script.parent, {})[name] = problem
+    return list(folders.values())
 
 
-def _chapter_scripts(numbers: Collection[int]) -> list[list[Path]]:
+def _chapter_scripts(numbers: Collection[int]) -> list[Path]:
     """Return the scripts of the chapters with these numbers in the book, or of all."""
     source = _sources.root()
     pages = [Path(page) for page in parse_toc_yaml(source / "_toc.yml")]
@@ -75,7 +77,7 @@ def _chapter_scripts(numbers: Collection[int]) -> list[list[Path]]:
     if unknown := [number for number in numbers if not 1 <= number <= len(folders)]:
         raise CourseError(f"There is no chapter {unknown[0]}. The book has chapters 1 to {len(folders)}.")
     wanted = [folder for number, folder in enumerate(folders, 1) if number in numbers or not numbers]
-    return [[script for name in problems.FILES for script in folder.glob(name)] for folder in wanted]
+    return [script for folder in wanted for name in problems.FILES for script in folder.glob(name)]
 
 
 def _text(script: Path) -> str:
@@ -91,25 +93,22 @@ def print_exam(
 ) -> Iterator[Path]:
     """Write each version's key and paper into the folder `out`, and yield their paths."""
     node_modules, unlisted = tools.node_modules(), find_unlisted(_sources.root())
-    by_chapter = _chapter_scripts(chapters)
-    texts = {script: _text(script) for script in chain(own, *by_chapter)}
-    found = {path: page_scripts.try_out(path, problems.ENGINE, node_modules, on_paper=True) for path in texts}
-    page_scripts.by_name((name, script) for script in found for name in found[script])
+    scripts = _chapter_scripts(chapters)
+    texts = {script: _text(script) for script in (*own, *scripts)}
+    found = problems.try_families(texts, node_modules, on_paper=True)
     if empty := [script for script in own if not found[script]]:
         raise CourseError(f"{empty[0]} defines no problem. Each is a call of `family`.")
-
-    def in_scripts(scripts: list[Path]) -> Problems:
-        return {name: problem for script in scripts for name, problem in found[script].items()}
-
-    pools = [_for_paper(in_scripts(scripts), unlisted) for scripts in by_chapter]
-    families = choose(pools, in_scripts(own), minutes, str(seed))
+    pools = _by_chapter({script: found[script] for script in scripts}, unlisted)
+    own_problems = {name: problem for script in own for name, problem in found[script].items()}
+    families = choose(pools, own_problems, minutes, str(seed))
     exam = {"title": title, "minutes": minutes, "seed": str(seed), "families": list(families.items())}
     with TemporaryDirectory() as site:
         copy_files(list_files(page_scripts.STATIC), Path(site, "_static"))
         assets.copy_vendor(node_modules, Path(site, "_static", "vendor"))
         with pdf.blank_page(Path(site), "the exam") as page:
-            files = [[f"_static/{name}" for name in _STYLES], [{"src": f"_static/{js}"} for js in _SCRIPTS]]
-            page.evaluate("files => load(...files)", files)
+            styles = [f"_static/{name}" for name in _ON_PAPER if name.endswith(".css")]
+            engine = [{"src": f"_static/{name}"} for name in _ON_PAPER if name.endswith(".js")]
+            page.evaluate("files => load(...files)", [styles, engine])
             for text in texts.values():
                 page.add_script_tag(content=text)
             for version in range(1, versions + 1):
@@ -146,14 +145,8 @@ class MockExam(SphinxDirective):
         parts, minutes = parts_of(self.env.app), int(self.arguments[0])
         if not parts.node_modules:
             return []
-        pools: dict[Path, Problems] = {}
-        for name, problem in _for_paper(parts.first_problems, parts.unlisted).items():
-            pools.setdefault(parts.families[name].parent, {})[name] = problem
-        families = choose([pools[folder] for folder in sorted(pools)], {}, minutes, "mock")
+        families = choose(_by_chapter(parts.problems, parts.unlisted), {}, minutes, "mock")
+        scripts = [script for script, found in parts.problems.items() if found.keys() & families]
         exam = html.escape(json.dumps({"minutes": minutes, "families": list(families.items())}))
         markup = f'<mc-exam data-exam="{exam}">This exam needs JavaScript.</mc-exam>'
-        return [nodes.container("", nodes.raw("", markup, format="html"), exam=list(families))]
-
-
-def setup(app: Sphinx) -> None:
-    app.add_directive("mock-exam", MockExam)
+        return [nodes.container("", raw(markup), files=[*_IN_A_PAGE, *scripts])]

@@ -9,7 +9,7 @@ import json
 import runpy
 import traceback
 from pathlib import Path
-from typing import Any, ClassVar
+from typing import ClassVar
 
 from docutils import nodes
 from docutils.parsers.rst import directives
@@ -18,12 +18,14 @@ from sphinx.util.docutils import SphinxDirective
 
 from mclib._errors import CourseError
 from mclib.site import page_scripts
+from mclib.site.markup import raw
 from mclib.site.parts import parts_of
 
 _ENGINE = ("explore/maths.js", "explore/controls.js", "explore/drawing.js")
+_NO_SCRIPT = "This figure needs JavaScript."
 
 
-def _find_figures(app: Sphinx, env: Any, pages: list[str]) -> None:
+def find_figures(app: Sphinx) -> None:
     parts = parts_of(app)
     scripts = page_scripts.beside_pages(app, "explore/[!.]*.js")
     parts.figures = page_scripts.by_name((script.stem, script) for script in scripts)
@@ -58,30 +60,16 @@ class Explore(SphinxDirective):
             raise self.error(f"There is no interactive figure {name!r}. Write it in {script}.")
         self.assert_has_content()
         data = html.escape(_given(scripts[name].with_suffix(".py")))
-        element = (
-            f'<mc-{name} class="mc-explore" data-given="{data}">This figure needs JavaScript.</mc-{name}>'
-        )
+        element = f'<mc-{name} class="mc-explore" data-given="{data}">{_NO_SCRIPT}</mc-{name}>'
         caption, messages = nodes.caption(), []
         for kind, words in (("live", " ".join(self.content)), ("still", self.options.get("still"))):
             if words:
                 text, faults = self.parse_inline(words, lineno=self.lineno)
                 caption += nodes.inline("", "", *text, nodes.Text(" "), classes=[f"mc-{kind}"])
                 messages += faults
-        figure = nodes.figure("", nodes.raw("", element, format="html"), caption, explore=name)
+        files = ["explore/explore.css", *_ENGINE, scripts[name]]
+        figure = nodes.figure("", raw(element), caption, files=files)
         self.set_source_info(figure)
         self.add_name(figure)
         self.state.document.note_implicit_target(figure)  # Sphinx numbers only figures that have an id
         return [figure, *messages]
-
-
-def _link_files(app: Sphinx, page: str, template: str, context: Any, doctree: nodes.document | None) -> None:
-    figures = doctree.findall(nodes.figure) if doctree else []
-    if scripts := {parts_of(app).figures[figure["explore"]] for figure in figures if "explore" in figure}:
-        app.add_css_file("explore/explore.css")
-        page_scripts.link(app, _ENGINE, scripts)
-
-
-def setup(app: Sphinx) -> None:
-    app.add_directive("explore", Explore)
-    app.connect("env-before-read-docs", _find_figures)
-    app.connect("html-page-context", _link_files)

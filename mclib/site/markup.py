@@ -1,10 +1,11 @@
-"""Changes to the HTML of Sphinx and its extensions, for phones, keyboards and screen readers."""
+"""What the directives share, and changes to Sphinx's HTML for phones, keyboards and screen readers."""
 
 import re
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx.locale import admonitionlabels
+from sphinx.util.osutil import relative_uri
 
 _REPAIRS = [
     # KaTeX repeats the TeX inside its MathML, where it adds weight and is copied with the text.
@@ -30,6 +31,35 @@ def repair(body: str) -> str:
     return body
 
 
+def raw(markup: str) -> nodes.raw:
+    return nodes.raw("", str(markup), format="html")  # a template's Markup would escape what is added to it
+
+
+def link_to(file: str, page: str, text: str, *classes: str) -> nodes.reference:
+    """Return a link from a page to a file, whose address is given from the site's root."""
+    return nodes.reference("", text, refuri=relative_uri(page, file), classes=list(classes))
+
+
+def marked(doctree: nodes.document | None, attribute: str) -> list[nodes.Element]:
+    """Return the elements of a page to which a directive has given this attribute."""
+    return [node for node in doctree.findall(nodes.Element) if attribute in node] if doctree else []
+
+
+def chapters(app: Sphinx) -> dict[str, list[str]]:
+    """Return all pages in reading order, by the first page of their chapter."""
+    found: dict[str, list[str]] = {}
+    for page, (parent, _, _) in app.env.collect_relations().items():
+        if parent in (None, app.config.root_doc):
+            chapter = found[page] = []
+        chapter.append(page)
+    return found
+
+
+def box_number(app: Sphinx, page: str, kind: str, label: str) -> str:
+    """Return the number of a figure, a theorem or the like, or nothing if it has none."""
+    return ".".join(map(str, app.env.toc_fignumbers.get(page, {}).get(kind, {}).get(label, ())))
+
+
 def page_number(app: Sphinx, page: str) -> str:
     """Return a page's number, such as 3.2, or nothing if it has none."""
     return ".".join(map(str, app.env.toc_secnumbers.get(page, {}).get("", ())))
@@ -40,7 +70,7 @@ def page_title(app: Sphinx, page: str) -> str:
     return f"{page_number(app, page)} {app.env.titles[page].astext()}".strip()
 
 
-def fold_dropdowns(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+def fold_dropdowns(app: Sphinx, doctree: nodes.document) -> None:
     """Turn each admonition of class `dropdown` into a `<details>`, which folds with no script."""
     if app.builder.format != "html":
         return
@@ -54,11 +84,7 @@ def fold_dropdowns(app: Sphinx, doctree: nodes.document, docname: str) -> None:
         if "solution" in box["classes"]:  # its long title is a link, which cannot also unfold it
             box[0] = nodes.title("", "Solution")
         if box.children and isinstance(box[0], nodes.title):
-            box[:1] = [_raw("<details><summary>"), box[0], _raw("</summary>")]
+            box[:1] = [raw("<details><summary>"), box[0], raw("</summary>")]
         else:
-            box.insert(0, _raw('<details><summary><p class="admonition-title">Proof</p></summary>'))
-        box.append(_raw("</details>"))
-
-
-def _raw(markup: str) -> nodes.raw:
-    return nodes.raw("", markup, format="html")
+            box.insert(0, raw('<details><summary><p class="admonition-title">Proof</p></summary>'))
+        box.append(raw("</details>"))

@@ -17,16 +17,17 @@ logger = logging.getLogger(__name__)
 _SHORT = 16  # symbols; so many fit on any phone, inside a box
 
 
-def typeset_at(app: Sphinx, node: nodes.Node, tex: str, display: bool = False) -> str:
-    """Return `tex` as HTML, or report its fault at `node`."""
+def typeset_at(app: Sphinx, node: nodes.Node | None, tex: str, display: bool = False) -> str:
+    """Return `tex` as HTML, or as code if it has a fault. That is reported at `node`, if there is one."""
     try:
         return parts_of(app).typeset(tex, display)
     except BadTeX as error:
-        logger.warning("cannot typeset `%s`: %s", tex, error, location=node)
+        if node is not None:
+            logger.warning("cannot typeset `%s`: %s", tex, error, location=node)
         return f"<code>{html.escape(tex)}</code>"
 
 
-def _keep_short_formulas_whole(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+def keep_short_formulas_whole(doctree: nodes.document) -> None:
     """Let no line end inside a short formula, or between it and the comma or full stop after it."""
     for formula in list(doctree.findall(nodes.math)):
         if len(re.findall(r"\\[a-zA-Z]+|[^\s{}_^]", formula.astext())) > _SHORT:
@@ -41,7 +42,7 @@ def _keep_short_formulas_whole(app: Sphinx, doctree: nodes.document, docname: st
             parent[position + 1] = nodes.Text(rest)
 
 
-def _visit_inline(writer: HTML5Translator, node: nodes.math) -> None:
+def visit_inline(writer: HTML5Translator, node: nodes.math) -> None:
     writer.body.append(writer.starttag(node, "span", "", CLASS="math"))
     writer.body.append(typeset_at(writer.builder.app, node, node.astext()) + "</span>")
     raise nodes.SkipNode
@@ -55,7 +56,7 @@ def _roomy_matrix(tex: str) -> str:
     return tex.replace(r"\begin{matrix}", r"\begin{matrix}\displaystyle ")
 
 
-def _visit_block(writer: HTML5Translator, node: nodes.math_block) -> None:
+def visit_block(writer: HTML5Translator, node: nodes.math_block) -> None:
     tex = node.astext().strip()
     is_output = "output" in node["classes"]
     if is_output:
@@ -70,8 +71,3 @@ def _visit_block(writer: HTML5Translator, node: nodes.math_block) -> None:
         writer.body.append(f'<span class="eqno">({get_node_equation_number(writer, node)})</span>')
     writer.body.append("</div>\n")
     raise nodes.SkipNode
-
-
-def setup(app: Sphinx) -> None:
-    app.connect("doctree-resolved", _keep_short_formulas_whole)
-    app.add_html_math_renderer("mclib", (_visit_inline, None), (_visit_block, None))

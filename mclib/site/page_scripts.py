@@ -5,20 +5,24 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Any
 
+from docutils import nodes
 from sphinx.application import Sphinx
 
 from mclib._errors import CourseError
 from mclib.files import tools
 from mclib.files.trees import copy_files
+from mclib.site.markup import marked
 
 STATIC = Path(__file__).parent / "theme" / "static"
 _TRY_OUT = Path(__file__).parent / "scripts" / "try-out.cjs"
+# The first two draw the problems that other scripts define, and the rest work on the finished page.
+_LAST = ("problems/problem.js", "problems/exam.js", "page.js", "highlights.js")
 
 
-def beside_pages(app: Sphinx, pattern: str) -> list[Path]:
-    """Return the files that match `pattern` in the folders of the pages in `_toc.yml`."""
-    folders = {Path(app.srcdir, page).parent for page in app.env.found_docs}
-    return sorted(path for folder in folders for path in folder.glob(pattern))
+def beside_pages(app: Sphinx, *patterns: str) -> list[Path]:
+    """Return the files that match these patterns in the folders of the pages in `_toc.yml`."""
+    folders = sorted({Path(app.srcdir, page).parent for page in app.env.found_docs})
+    return [path for folder in folders for pattern in patterns for path in sorted(folder.glob(pattern))]
 
 
 def by_name(definitions: Iterable[tuple[str, Path]]) -> dict[str, Path]:
@@ -44,9 +48,17 @@ def try_out(
     return json.loads(printed.splitlines()[-1])
 
 
-def link(app: Sphinx, engine: Iterable[str], own: Iterable[Path]) -> None:
-    """Make the current page load scripts. They are not modules, which `file://` would refuse."""
-    copies = {script.relative_to(app.srcdir).as_posix(): script for script in sorted(own)}
-    copy_files(copies, Path(app.outdir, "_static"))
-    for name in (*engine, *copies):
-        app.add_js_file(name, loading_method="defer")
+def link(app: Sphinx, doctree: nodes.document | None) -> None:
+    """Make the current page load the `files` of its blocks: the theme's by name, and the book's by path.
+
+    The scripts are not modules, which `file://` would refuse.
+    """
+    needed = (file for block in marked(doctree, "files") for file in block["files"])
+    for file in dict.fromkeys(("dom.js", "practice.js", *needed, "page.js", "highlights.js")):
+        name = file.relative_to(app.srcdir).as_posix() if isinstance(file, Path) else file
+        if isinstance(file, Path):
+            copy_files({name: file}, Path(app.outdir, "_static"))
+        if name.endswith(".css"):
+            app.add_css_file(name)
+        else:
+            app.add_js_file(name, priority=600 if name in _LAST else 500, loading_method="defer")

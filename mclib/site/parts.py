@@ -10,9 +10,15 @@ from weakref import WeakKeyDictionary
 from sphinx.application import Sphinx
 
 from mclib.files.tools import Unavailable
+from mclib.files.trees import Files
 from mclib.site.sheets import PublishedSheet
 from mclib.site.typeset import mathml
 from mclib.site.unlisted import Unlisted
+
+Problems = dict[str, dict[str, Any]]  # one problem of each family, by the family's name
+
+#: What a build has to end or undo. Sphinx does not say when it is interrupted, so its caller closes this too.
+cleanup = contextlib.ExitStack()
 
 
 @dataclass
@@ -21,12 +27,10 @@ class Parts:
 
     typeset: Callable[[str, bool], str] = mathml
     node_modules: Path | None = None
-    lab: Path | None = None
-    lab_wheel: Path | None = None
+    lab: Files | None = None
     sheets: dict[str, PublishedSheet] = field(default_factory=dict)
     sections: list[PublishedSheet] = field(default_factory=list)  # the pages with code, as notebooks
-    families: dict[str, Path] = field(default_factory=dict)  # the script of each
-    first_problems: dict[str, Any] = field(default_factory=dict)  # of each family
+    problems: dict[Path, Problems] = field(default_factory=dict)  # by script
     figures: dict[str, Path] = field(default_factory=dict)
     unlisted: Unlisted = field(default_factory=Unlisted)
     passages: dict[str, list[dict[str, Any]]] = field(default_factory=dict)

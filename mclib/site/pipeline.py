@@ -52,7 +52,7 @@ def build(
     names = [solutions] if isinstance(solutions, str) else solutions
     source = _sources.root()
     unlisted = find_unlisted(source)
-    in_the_book = set(released or sheet_names()) - set(unlisted.sheets)
+    in_the_book = [name for name in released or sheet_names() if ("sheet", name) not in unlisted.targets]
     settings["mclib_solutions"] = chosen(names, in_the_book)
     if course is not None:
         sheets.require_closed(Path(course), settings["mclib_solutions"])
@@ -87,21 +87,17 @@ def _build_afresh(
     source: Path, work: Path, settings: dict[str, Any], progress: Callable[[str], object]
 ) -> list[str]:
     # Pages link to the PDF, so whether there will be one must be known before they are written.
-    no_pdf = []
     try:
-        chromium.check()
+        with chromium.launch():
+            no_pdf = []
     except Unavailable as reason:
         no_pdf = [f"the PDF: {reason}"]
     progress("Preparing the fonts, KaTeX and the lab")
-    book = build_book(
-        source,
-        work,
-        {**settings, "mclib_pdf": not no_pdf},
-        lambda app, page, text: progress(f"Building {page}"),
-    )
+    settings = settings | {"mclib_pdf": not no_pdf}
+    book = build_book(source, work, settings, lambda app, page, text: progress(f"Building {page}"))
     if book.warnings:
         raise CourseError("The book has faults, so the site was not written:\n\n" + "\n".join(book.warnings))
     if not no_pdf:
         progress("Printing the PDF")
-        pdf.print_book(book.html, book.first_page, book.url)
+        pdf.print_book(book.html, f"{book.config.root_doc}.html", book.config.html_baseurl or None)
     return book.left_out + no_pdf

@@ -28,10 +28,8 @@ def build_preview(source: Path, pages: list[Path], out: Path, lab: bool = False)
     for page in chosen:
         if not (page.exists() and page.is_relative_to(source.resolve())):
             raise CourseError(f"{page} is not a page or folder of the book in {source}.")
-    if out.exists() and not (out / _MARKER).exists() and (out / "html").exists():
-        raise CourseError(
-            f"{out / 'html'} is not from a preview, and would be replaced. Choose another --out."
-        )
+    if (site := out / "html").exists() and not (out / _MARKER).exists():
+        raise CourseError(f"{site} is not from a preview, and would be replaced. Choose another --out.")
     out.mkdir(parents=True, exist_ok=True)
     (out / _MARKER).touch()
 

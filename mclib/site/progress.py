@@ -1,100 +1,64 @@
 """The page "Your progress": every exercise, proof and task in reading order, for the browser to fill in."""
 
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+import re
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 from docutils import nodes
 from sphinx.application import Sphinx
 from sphinx_exercise.nodes import exercise_enumerable_node, exercise_node, solution_node
 
-from mclib.authoring.task import tasks_of
-from mclib.site.lab.contents import lab_path
-from mclib.site.markup import page_title
+from mclib.authoring.task import Task, tasks_of
+from mclib.site.markup import box_number, chapters, marked, page_title
 from mclib.site.parts import parts_of
 from mclib.site.problems import numbered
-from mclib.site.sheet_blocks import lab_link
-from mclib.site.sheets import PublishedSheet, title_of
-
-
-@dataclass
-class Chapter:
-    """`items` and `sheets` are what theme/progress.html shows of each."""
-
-    title: str
-    items: list[dict[str, str]] = field(default_factory=list)
-    sheets: list[dict[str, Any]] = field(default_factory=list)
-
-
-def _following(node: nodes.Element) -> nodes.Node | None:
-    siblings = node.findall(include_self=False, descend=False, siblings=True)
-    return next((other for other in siblings if not isinstance(other, nodes.Invisible)), None)
-
-
-def _is_editor(node: nodes.Node | None) -> bool:
-    return isinstance(node, nodes.container) and bool(node.get("problem"))
+from mclib.site.sheets import PublishedSheet
 
 
 def _items(app: Sphinx, page: str, doctree: nodes.document) -> Iterator[dict[str, str]]:
-    """An exercise that is answered in a proof box counts once, as a proof."""
-    numbers = app.env.toc_fignumbers.get(page, {}).get("exercise", {})
-    posed: dict[int, tuple[str, str]] = {}
+    """Yield what a page sets. An exercise that is answered in a proof box counts once, as a proof."""
+    posed: dict[nodes.Node, dict[str, str]] = {}  # the name and the anchor of such a proof box
     proofs, problems = 0, numbered(app, doctree, page)
+    practice = {"kind": "practice", "page": page, "where": page_title(app, page)}
     for node in doctree.findall(nodes.Element):
         if name := node.get("practice"):  # a problem that marks itself, and calls `mcPractice.record`
             name = f"{problems[node]}: {name}" if node in problems else name
-            yield {"kind": "practice", "id": node["ids"][0], "anchor": node["ids"][0], "name": name}
+            yield practice | {"id": node["ids"][0], "name": name}
         elif isinstance(node, exercise_enumerable_node | exercise_node):
-            anchor, after = node["label"], _following(node)
-            name = f"Exercise {'.'.join(map(str, numbers.get(anchor, ())))}".strip()
-            if _is_editor(after):
-                posed[id(after)] = f"{name}, a proof", anchor
-            elif isinstance(after, solution_node):
-                yield {"kind": "practice", "id": anchor, "anchor": anchor, "name": name}
-        elif _is_editor(node):
+            name = f"Exercise {box_number(app, page, 'exercise', node['label'])}".strip()
+            following = node.findall(include_self=False, descend=False, siblings=True)
+            after = next((other for other in following if not isinstance(other, nodes.Invisible)), None)
+            if isinstance(after, solution_node):
+                yield practice | {"id": node["label"], "name": name}
+            elif after is not None:
+                posed[after] = {"name": f"{name}, a proof", "anchor": node["label"]}
+        elif problem := node.get("problem"):
             proofs += 1
-            name, anchor = posed.get(id(node), (node.get("called", f"Proof {proofs}"), node["ids"][0]))
-            yield {
-                "kind": "proof",
-                "id": node["ids"][0],
-                "anchor": anchor,
-                "name": name,
-                "problem": node["problem"],
-            }
+            proof = {"kind": "proof", "id": node["ids"][0], "problem": problem}
+            yield practice | proof | posed.get(node, {"name": node.get("called", f"Proof {proofs}")})
 
 
-def _describe(sheet: PublishedSheet) -> Iterator[dict[str, Any]]:
-    for name, notebook in sheet.notebooks.items():
-        yield {
-            "title": title_of(notebook, name),
-            "path": lab_path(sheet, name),
-            "link": lab_link(sheet, name),
-            "tasks": tasks_of(notebook),
-        }
+def _notebooks(sheets: Iterable[PublishedSheet]) -> Iterator[tuple[str, str, str, list[Task[str]]]]:
+    """Yield each notebook's first main heading, its path in the lab, the link to it there, and its tasks."""
+    for sheet in sheets:
+        for name, notebook in sheet.notebooks.items():
+            text = "\n".join(cell.source for cell in notebook.cells if cell.cell_type == "markdown")
+            heading = re.search(r"^# (.+)", text, re.MULTILINE)
+            title = heading[1].strip() if heading else name
+            yield title, sheet.lab_path(name), sheet.lab_link(name), tasks_of(notebook)
 
 
-def _chapters(app: Sphinx) -> list[Chapter]:
-    relations = app.env.collect_relations()  # parent, previous and next of each page, in reading order
+def _chapters(app: Sphinx) -> Iterator[tuple[str, list[dict[str, str]], list[Any]]]:
+    """Yield each chapter's title, its items, and the notebooks of the sheets that it is the first to list."""
     unplaced = dict(parts_of(app).sheets) if parts_of(app).lab else {}
-    chapters: list[Chapter] = []
-    for page, (parent, _, _) in relations.items():
-        if parent in (None, app.config.root_doc):
-            chapters.append(Chapter(page_title(app, page)))
-        doctree = app.env.get_doctree(page)
-        place = {"page": page, "where": page_title(app, page)}
-        chapters[-1].items += [item | place for item in _items(app, page, doctree)]
-        for block in doctree.findall(nodes.container):
-            if block.get("sheet") in unplaced:
-                chapters[-1].sheets += _describe(unplaced.pop(block["sheet"]))
-    chapters.append(
-        Chapter("More sheets", [], [one for sheet in unplaced.values() for one in _describe(sheet)])
-    )
-    return [chapter for chapter in chapters if chapter.items or chapter.sheets]
+    for chapter, pages in chapters(app).items():
+        doctrees = {page: app.env.get_doctree(page) for page in pages}
+        items = [item for page in pages for item in _items(app, page, doctrees[page])]
+        listed = (block["hands_out"] for page in pages for block in marked(doctrees[page], "hands_out"))
+        sheets = [unplaced.pop(name) for name in listed if name in unplaced]
+        yield page_title(app, chapter), items, list(_notebooks(sheets))
+    yield "More sheets", [], list(_notebooks(unplaced.values()))
 
 
-def _collect(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
-    yield "progress", {"chapters": _chapters(app)}, "progress.html"
-
-
-def setup(app: Sphinx) -> None:
-    app.connect("html-collect-pages", _collect)
+def progress_page(app: Sphinx) -> Iterator[tuple[str, dict[str, Any], str]]:
+    yield "progress", {"chapters": list(_chapters(app))}, "progress.html"

@@ -1,21 +1,19 @@
 """The directives `checked-proof`, which the build checks, and `try-proof`, which the reader types."""
 
-from __future__ import annotations
-
 import functools
 import hashlib
-import html
 import re
-from typing import ClassVar
+from collections.abc import Callable
+from typing import Any, ClassVar
 
 from docutils import nodes
 from docutils.parsers.rst import directives
-from sphinx.application import Sphinx
+from jinja2 import Environment, PackageLoader
 from sphinx.util import logging
 from sphinx.util.docutils import SphinxDirective
-from sphinx.util.typing import OptionSpec
 
 from mclib import proofs
+from mclib.site.markup import raw
 from mclib.site.maths import typeset_at
 from mclib.site.parts import parts_of
 
@@ -24,35 +22,8 @@ logger = logging.getLogger(__name__)
 _VERDICTS = ("proved", "refuted", "undecided", "incomplete", "invalid")
 _PROOF_LINE = re.compile(r"^[ \t]*proof[ \t]*(?:#.*)?$\n?", re.MULTILINE)
 _MODEL_LINE = re.compile(r"^[ \t]*model[ \t]*$\n?", re.MULTILINE)
-
-_CHECKED = """\
-<div class="checked-proof">
-<details class="proof-source declarations"{open}><summary>Declarations</summary>{declarations}</details>
-{goal}{steps}
-<details class="proof-source"><summary>As typed for the checker</summary><pre>{source}</pre></details>
-</div>"""
-
-_EDITOR = """\
-<try-proof data-problem="{problem}" data-scheme="{scheme}">
-<p class="try-proof-title">Your turn</p>
-{typeset}
-<details class="proof-source" open><summary>The problem as typed, with the names to use</summary>\
-<pre>{problem}</pre></details>
-<div class="try-proof-editor"><div class="try-proof-lines" aria-hidden="true"></div>
-<textarea aria-label="Your proof" rows="{rows}" spellcheck="false" autocapitalize="off" \
-autocomplete="off" autocorrect="off">
-{starter}</textarea></div>
-<div class="try-proof-actions">
-<button type="button" class="button primary" name="check">Check my proof</button>
-<button type="button" class="button" name="reset">Start again</button>
-<progress aria-label="Loading the checker" hidden></progress><span role="status"></span></div>
-<div class="try-proof-result" aria-live="polite"></div>
-</try-proof>"""
-
-_ON_PAPER = """\
-<div class="checked-proof">{typeset}
-<details class="proof-source" open><summary>Save this in a file, complete the proof, and run \
-<code>mclib prove</code> on the file</summary><pre>{source}</pre></details></div>"""
+_TEMPLATES = Environment(loader=PackageLoader("mclib.site", "theme"), autoescape=True)
+_HTML: Any = _TEMPLATES.get_template("proofs.html").module
 
 
 def _stored_id(problem: str, starter: str) -> str:
@@ -64,47 +35,32 @@ def _stored_id(problem: str, starter: str) -> str:
 class _ProofDirective(SphinxDirective):
     has_content = True
 
-    def block(self) -> nodes.container:
+    def block(self) -> tuple[nodes.container, Callable[[str], str]]:
+        """Return the empty block, and a function that typesets its formulas."""
         self.assert_has_content()
         node = nodes.container(classes=["proof-block"])
         self.set_source_info(node)
-        return node
+        return node, functools.partial(typeset_at, self.env.app, node)
 
 
 class CheckedProof(_ProofDirective):
     """A whole proof file, typeset with its declarations folded. An unexpected verdict fails the build."""
 
-    option_spec: ClassVar[OptionSpec] = {
+    option_spec: ClassVar = {
         "expect": lambda verdict: directives.choice(verdict, _VERDICTS),
         "name": directives.unchanged,
         "open": directives.flag,
     }
 
     def run(self) -> list[nodes.Node]:
-        node = self.block()
+        node, typeset = self.block()
         source = "\n".join(self.content)
         report = proofs.check(source)
         expected = self.options.get("expect", "proved")
         if report.verdict != expected:
-            where = f" at its line {report.line}" if report.line else ""
-            logger.warning(
-                "this proof is %s%s, not %s: %s",
-                report.verdict,
-                where,
-                expected,
-                report.message,
-                location=node,
-            )
-        typeset = functools.partial(typeset_at, self.env.app, node)
-        declarations, goal = report.problem_parts()
-        markup = _CHECKED.format(
-            open=" open" if "open" in self.options else "",
-            declarations=declarations.to_html(typeset),
-            goal=goal.to_html(typeset),
-            steps=report.to_html(typeset, problem=False),
-            source=html.escape(source),
-        )
-        node += nodes.raw("", markup, format="html")
+            found = f"{report.verdict} at its line {report.line}" if report.line else report.verdict
+            logger.warning("this proof is %s, not %s: %s", found, expected, report.message, location=node)
+        node += raw(_HTML.checked(report, source, "open" in self.options, typeset))
         self.add_name(node)
         return [node]
 
@@ -113,7 +69,7 @@ class TryProof(_ProofDirective):
     """A problem, the line `proof`, the starting text, and model proofs, each after a line `model`."""
 
     def run(self) -> list[nodes.Node]:
-        node = self.block()
+        node, typeset = self.block()
         posed, *models = (part.rstrip("\n") for part in _MODEL_LINE.split("\n".join(self.content)))
         problem, *rest = _PROOF_LINE.split(posed, maxsplit=1)
         problem, starter = problem.strip(), "".join(rest)
@@ -126,23 +82,11 @@ class TryProof(_ProofDirective):
         except ValueError as error:
             logger.warning("this marking scheme cannot be used: %s", error, location=node)
             return []
-        template = _EDITOR if parts_of(self.env.app).lab else _ON_PAPER
-        node["problem"] = problem if template is _EDITOR else ""
         node["ids"].append(_stored_id(problem, starter))
-        markup = template.format(
-            typeset=proofs.typeset_problem(problem).to_html(
-                functools.partial(typeset_at, self.env.app, node)
-            ),
-            problem=html.escape(problem),
-            scheme=html.escape(scheme),
-            starter=html.escape(starter),
-            source=html.escape(f"{problem}\n\nproof\n{starter}"),
-            rows=max(4, starter.count("\n") + 2),
-        )
-        node += nodes.raw("", markup, format="html")
+        statement = proofs.typeset_problem(problem).to_html(typeset)
+        if parts_of(self.env.app).lab:
+            node.attributes.update(problem=problem, files=["try-proof.js"])
+            node += raw(_HTML.editor(statement, problem, starter, scheme))
+        else:
+            node += raw(_HTML.on_paper(statement, f"{problem}\n\nproof\n{starter}"))
         return [node]
-
-
-def setup(app: Sphinx) -> None:
-    app.add_directive("checked-proof", CheckedProof)
-    app.add_directive("try-proof", TryProof)

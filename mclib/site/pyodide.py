@@ -12,6 +12,7 @@ from packaging.utils import canonicalize_name
 
 from mclib.files import wasm_python
 from mclib.files.trees import copy_files
+from mclib.files.writing import write_whole
 from mclib.site.bytecode import COMPILER, add_bytecode
 
 INPUTS = (Path(__file__), wasm_python.REQUIREMENTS, *COMPILER)  # what `fetch` depends on
@@ -49,13 +50,11 @@ def write_lock(folder: Path) -> None:
     for package in packages.values():
         package["depends"] = [name for name in package["depends"] if name in packages]
     packages[_STUDENT]["depends"] = ["mpmath"]  # the lab asks for NumPy, and python.js fetches SymPy at need
-    (folder / wasm_python.LOCK).write_text(
-        json.dumps({"info": lock["info"], "packages": packages}), encoding="utf-8"
-    )
+    write_whole(folder / wasm_python.LOCK, json.dumps({"info": lock["info"], "packages": packages}))
     # What a proof in the page loads, with the sizes for its progress bar.
     files = ["pyodide.asm.wasm", "python_stdlib.zip", *(packages[name]["file_name"] for name in _CHECKER)]
     sizes = {name: (folder / name).stat().st_size for name in files}
-    (folder / "checker.json").write_text(json.dumps(sizes), encoding="utf-8")
+    write_whole(folder / "checker.json", json.dumps(sizes))
 
 
 def _describe(wheel: Path) -> dict[str, Any]:

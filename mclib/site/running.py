@@ -1,5 +1,6 @@
 """Run the pages' code side by side, into the cache where MyST-NB looks before it runs a page itself."""
 
+import os
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -14,14 +15,31 @@ from myst_nb.core.read import create_nb_reader
 from nbformat import NotebookNode
 from sphinx.application import Sphinx
 
+from mclib.files import cache
+from mclib.files.trees import digest
+from mclib.files.writing import write_whole
 from mclib.grading.grader import cores
+from mclib.site import narrow
+from mclib.site.parts import cleanup
 
 _MOST_KERNELS = 8  # each takes up to 200 MB
-_pools: list[ThreadPoolExecutor] = []
+
+
+def _isolate_kernels() -> None:
+    """Give the kernels a profile of our own: quiet, and drawing figures for phones too."""
+    start = f"__import__('runpy').run_path({narrow.__file__!r})['install'](get_ipython())"
+    settings = f"c.IPKernelApp.exec_lines = {[start]!r}\nc.IPKernelApp.log_level = 'ERROR'\n"
+    file = "profile_default/ipython_kernel_config.py"
+    profile = cache.entry("ipython", digest(settings), lambda folder: write_whole(folder / file, settings))
+    if "IPYTHONDIR" in os.environ:
+        cleanup.callback(os.environ.update, IPYTHONDIR=os.environ["IPYTHONDIR"])
+    cleanup.callback(os.environ.pop, "IPYTHONDIR")
+    os.environ["IPYTHONDIR"] = str(profile)
 
 
 def start_pages(app: Sphinx) -> None:
     """Start every page that is not in the cache. One that fails is left to MyST-NB, which says why."""
+    _isolate_kernels()
     env: Any = app.env
     settings = env.mystnb_config
     if settings.execution_mode != "cache":
@@ -29,10 +47,11 @@ def start_pages(app: Sphinx) -> None:
     executed = get_cache(settings.execution_cache_path)
     lock = FileLock(Path(settings.execution_cache_path, "pages.lock"))  # two checkouts may share the cache
     pool = ThreadPoolExecutor(min(cores(), _MOST_KERNELS))
+    cleanup.callback(pool.shutdown, cancel_futures=True)
     running: dict[str, Future[ExecutionResult]] = {}
 
     def run(notebook: NotebookNode) -> ExecutionResult:
-        with TemporaryDirectory() as folder:
+        with TemporaryDirectory(ignore_cleanup_errors=True) as folder:  # Windows may still hold it
             return single_nb_execution(notebook, folder, settings.execution_timeout, allow_errors=False)
 
     def collect(app: Sphinx, page: str, source: list[str]) -> None:
@@ -47,16 +66,7 @@ def start_pages(app: Sphinx) -> None:
                     executed.match_cache_notebook(notebook)
             except KeyError:
                 running[page] = pool.submit(run, notebook)
-    pool.shutdown(wait=False)
-    _pools.append(pool)
     app.connect("source-read", collect, priority=900)
-    app.connect("build-finished", lambda app, error: stop_pages(), priority=1)
-
-
-def stop_pages() -> None:
-    """Start no further page. Sphinx does not say when a build is interrupted, so its caller has to."""
-    while _pools:
-        _pools.pop().shutdown(cancel_futures=True)
 
 
 def page_notebook(env: Any, path: Path) -> NotebookNode | None:

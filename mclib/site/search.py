@@ -24,33 +24,29 @@ from mclib.site.parts import parts_of
 _OTHER_NAMES = Path("chapters", "other-names.txt")
 _LONGEST_FORMULA = 200  # characters of TeX that an excerpt has room for
 _WHOLE = (nodes.paragraph, nodes.row, nodes.caption, nodes.literal_block, addnodes.desc_signature)
+_BEFORE = {nodes.entry: " · ", nodes.definition: ": ", nodes.term: ", ", addnodes.desc_parameter: ", "}
+_UNSEARCHED = {"toctree-wrapper", "cell_output", "worked"}
+_CUT = "\0"  # docutils leaves none in a text
 
 
-def _pieces(node: nodes.Node) -> Iterator[str | tuple[str]]:
-    """Words as strings, and each formula in a tuple."""
-    if isinstance(node, nodes.math | nodes.math_block):
+def _written(node: nodes.Node) -> str:
+    """Return a node's words, with each formula's TeX between two `_CUT`s."""
+    if isinstance(node, nodes.math):
+        return f"{_CUT}{node.astext()}{_CUT}"
+    if isinstance(node, nodes.math_block):
         tex = node.astext()
         fits = len(tex) <= _LONGEST_FORMULA and not re.search(r"\\\\|\\tag|\\label", tex)
-        yield from (" ", (tex,) if fits else "…", " ") if isinstance(node, nodes.math_block) else [(tex,)]
-    elif isinstance(node, nodes.Text):
-        yield node.astext()
-    elif not isinstance(node, nodes.raw):
-        for position, child in enumerate(node.children):
-            if position and isinstance(
-                child, nodes.entry | nodes.term | nodes.definition | addnodes.desc_parameter
-            ):
-                yield {"entry": " · ", "definition": ": "}.get(child.tagname, ", ")
-            yield from _pieces(child)
+        return f" {_CUT}{tex}{_CUT} " if fits else " … "
+    if isinstance(node, nodes.Text):
+        return node.astext()
+    children = [] if isinstance(node, nodes.raw) else node.children
+    rest = (_BEFORE.get(type(child), "") + _written(child) for child in children[1:])
+    return "".join([*map(_written, children[:1]), *rest])
 
 
 def _text(blocks: list[nodes.Element]) -> list[str]:
-    text = [""]
-    for piece in (piece for block in blocks for piece in (*_pieces(block), " ")):
-        if isinstance(piece, tuple):
-            text += [piece[0], ""]
-        else:
-            text[-1] = re.sub(r"\s+", " ", text[-1] + piece)
-    return text
+    pieces = "".join(f"{_written(block)} " for block in blocks).split(_CUT)
+    return [piece if place % 2 else re.sub(r"\s+", " ", piece) for place, piece in enumerate(pieces)]
 
 
 def _runs(node: nodes.Element) -> Iterator[list[nodes.Element]]:
@@ -80,17 +76,13 @@ def _is_glossary_entry(node: nodes.Element) -> bool:
 
 def _is_left_out(node: nodes.Element) -> bool:
     """An excerpt must not give an answer away, and lists of pages and cells' outputs say nothing new."""
-    return isinstance(node, solution_node) or bool(
-        {"toctree-wrapper", "cell_output", "worked"} & set(node["classes"])
-    )
+    return isinstance(node, solution_node) or not _UNSEARCHED.isdisjoint(node["classes"])
 
 
 def _passage(run: list[nodes.Element], page: str, position: int) -> dict[str, Any]:
     first = run[0]
     # The content of a box is a section too, but has no title.
-    sections = (
-        around for around in traverse_parent(first, nodes.section) if isinstance(around[0], nodes.title)
-    )
+    sections = (outer for outer in traverse_parent(first, nodes.section) if isinstance(outer[0], nodes.title))
     section, box = next(sections, None), next(iter(traverse_parent(first, nodes.Admonition)), None)
     passage: dict[str, Any] = {"page": page, "text": _text(run)}
     if section is not None and not isinstance(section.parent, nodes.document):
@@ -116,14 +108,14 @@ def _passage(run: list[nodes.Element], page: str, position: int) -> dict[str, An
     return passage | {"anchor": first["ids"][0]}
 
 
-def _pass_on_nosearch(app: Sphinx, env: BuildEnvironment) -> None:
+def pass_on_nosearch(app: Sphinx, env: BuildEnvironment) -> None:
     """Keep the sections of a page out of the search too, if its front matter says `nosearch`."""
     for page, (parent, _, _) in env.collect_relations().items():
         if parent and "nosearch" in env.metadata[parent]:
             env.metadata[page]["nosearch"] = True
 
 
-def _collect(app: Sphinx, doctree: nodes.document, docname: str) -> None:
+def collect_passages(app: Sphinx, doctree: nodes.document, docname: str) -> None:
     if parts_of(app).node_modules and "nosearch" not in app.env.metadata[docname]:
         page = app.builder.get_target_uri(docname)
         runs = [run for run in _runs(doctree) if run[0].astext().strip()]
@@ -136,10 +128,8 @@ def _other_names(source: Path) -> list[list[str]]:
     return [[name.strip() for name in line.split(",")] for line in lines if line.partition("#")[0].strip()]
 
 
-def _write(app: Sphinx, error: Exception | None) -> None:
+def write_passages(app: Sphinx) -> None:
     passages = parts_of(app).passages
-    if error or not passages:
-        return
     pages = [page for page in app.env.collect_relations() if page in passages]
     book = {
         "titles": {app.builder.get_target_uri(page): page_title(app, page) for page in pages},
@@ -149,9 +139,3 @@ def _write(app: Sphinx, error: Exception | None) -> None:
     # A script, since a page opened from the disk may not fetch.
     text = f"const mcBook = {json.dumps(book, ensure_ascii=False, separators=(',', ':'))};"
     Path(app.outdir, "_static", "passages.js").write_text(text, encoding="utf-8")
-
-
-def setup(app: Sphinx) -> None:
-    app.connect("env-updated", _pass_on_nosearch)
-    app.connect("doctree-resolved", _collect, priority=400)  # before the folded boxes are rebuilt
-    app.connect("build-finished", _write)

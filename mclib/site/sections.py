@@ -13,7 +13,6 @@ from typing import Any
 from urllib.parse import urljoin
 
 from bs4 import BeautifulSoup, Tag
-from docutils import nodes
 from markdownify import MarkdownConverter
 from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell, new_notebook
@@ -23,7 +22,6 @@ from mclib.authoring.cells import preamble
 from mclib.authoring.sheets import IN_PYTHON
 from mclib.site.parts import parts_of
 from mclib.site.running import page_notebook
-from mclib.site.sheet_blocks import lab_link
 from mclib.site.sheets import BOOK_URL, PublishedSheet
 
 _BOOK_ONLY = re.compile(r"\bplots\.|\bglue\(|\bimport (plots|glue)$")  # a figure, or a number for the text
@@ -98,23 +96,18 @@ def _cells(code: list[NotebookNode], texts: list[str]) -> Iterator[NotebookNode]
             yield new_markdown_cell(texts.pop(0).strip())
 
 
-def _add(app: Sphinx, page: str, template: str, context: Any, doctree: nodes.document | None) -> None:
-    parts, path = parts_of(app), app.env.doc2path(page)
-    if not (
-        parts.node_modules and app.config.mclib_handouts and 'class="cell_input' in context.get("body", "")
-    ):
-        return
-    source = page_notebook(app.env, Path(path)) or new_notebook()
+def add_notebook(app: Sphinx, page: str, body: str) -> dict[str, str] | None:
+    """Publish a page as a notebook if it shows code, and return the addresses of that."""
+    parts, path = parts_of(app), Path(app.env.doc2path(page))
+    if not (parts.node_modules and app.config.mclib_handouts and 'class="cell_input' in body):
+        return None
+    source = page_notebook(app.env, path) or new_notebook()
     code = [cell for cell in source.cells if cell.cell_type == "code"]
-    cells = [c for c in _cells(code, _texts(app, context["body"], f"{BOOK_URL}{page}.html")) if c.source]
+    cells = [c for c in _cells(code, _texts(app, body, f"{BOOK_URL}{page}.html")) if c.source]
     for place, cell in enumerate(cells):
         cell.id = f"cell-{place}"
     name = page.removeprefix("chapters/").replace("/", "-")
     notebook = new_notebook(cells=cells, metadata=IN_PYTHON)
-    section = PublishedSheet(f"sections/{name}", {f"{name}.ipynb": notebook}, {}, Path(path).stat().st_mtime)
+    section = PublishedSheet(f"sections/{name}", {f"{name}.ipynb": notebook}, {}, path.stat().st_mtime)
     parts.sections.append(section)
-    context["notebook"] = {"lab": lab_link(section, f"{name}.ipynb"), "zip": f"downloads/{section.name}.zip"}
-
-
-def setup(app: Sphinx) -> None:
-    app.connect("html-page-context", _add)  # before the formulas lose their TeX
+    return {"lab": section.lab_link(f"{name}.ipynb"), "zip": f"downloads/{section.name}.zip"}

@@ -1,36 +1,37 @@
 """The directive `sheet`, which lists and hands out a sheet, and the role `task`, which links to a task."""
 
-from urllib.parse import quote
+import re
+from collections.abc import Iterator
+from typing import Any
 
 from docutils import nodes
-from sphinx import addnodes
+from markdown_it import MarkdownIt
+from mdit_py_plugins.dollarmath import dollarmath_plugin
+from nbformat import NotebookNode
 from sphinx.application import Sphinx
 from sphinx.util import logging
 from sphinx.util.docutils import ReferenceRole, SphinxDirective
-from sphinx.util.osutil import relative_uri
 
 from mclib.authoring.cells import points_text
 from mclib.authoring.sheets import sheet_names, student_notebook
 from mclib.authoring.task import Task, tasks_of
-from mclib.site.lab.contents import lab_path
+from mclib.files.labels import role_of
+from mclib.site.markup import link_to, raw
+from mclib.site.maths import typeset_at
 from mclib.site.parts import parts_of
-from mclib.site.sheet_text import sheet_html
-from mclib.site.sheets import PublishedSheet
+from mclib.site.sheets import BOOK_URL, PublishedSheet, title_of
 from mclib.site.solutions import page_of
 
 logger = logging.getLogger(__name__)
 
-
-def lab_link(sheet: PublishedSheet, notebook: str) -> str:
-    """Return the address, from the site's root, that opens one of a sheet's notebooks in the lab."""
-    return f"lab/notebooks/index.html?path={quote(lab_path(sheet, notebook))}"
+_LONGEST_BLANK = 3  # lines of an answer cell that holds only a place for a proof or a letter
 
 
 def _tasks(app: Sphinx, sheet: str) -> dict[str, Task[str]]:
     parts = parts_of(app)
     if sheet in parts.sheets:
         return parts.sheets[sheet].tasks
-    if sheet in parts.unlisted.sheets and sheet in sheet_names():  # not published, but pages may name a task
+    if ("sheet", sheet) in parts.unlisted.targets and sheet in sheet_names():  # pages may still name a task
         return {task.name: task for task in tasks_of(student_notebook(sheet))}
     return {}
 
@@ -39,40 +40,59 @@ def _label(sheet: str, task: str) -> str:
     return nodes.make_id(f"task-{sheet}-{task}")
 
 
-def _title(sheet: str) -> str:
-    return f"Sheet {sheet.partition('-')[0].lstrip('0')}"
+def _statements(notebook: NotebookNode) -> Iterator[str]:
+    """The cells that open the sheet, a part or a task, and any code that a task gives the student to mend."""
+    last = max((place for place, cell in enumerate(notebook.cells) if role_of(cell) == "answer"), default=-1)
+    for cell in notebook.cells[: last + 1]:
+        is_blank = "NotImplementedError" in cell.source or len(cell.source.splitlines()) <= _LONGEST_BLANK
+        if cell.cell_type == "markdown" and re.search(r"^#+ ", cell.source, re.MULTILINE):
+            yield cell.source
+        elif role_of(cell) == "answer" and not is_blank:
+            yield f"````\n{cell.source}\n````"
 
 
 class SheetBlock(SphinxDirective):
     required_arguments = 1
 
     def run(self) -> list[nodes.Node]:
-        sheet = self.arguments[0]
-        tasks = _tasks(self.env.app, sheet)
-        if not tasks and self.config.mclib_course and sheet in sheet_names():
-            absent = nodes.paragraph("", f"{_title(sheet)} has not been handed out in this class.")
+        name = self.arguments[0]
+        tasks = _tasks(self.env.app, name)
+        if not tasks and self.config.mclib_course and name in sheet_names():
+            absent = nodes.paragraph("", f"{title_of(name)} has not been handed out in this class.")
             return [nodes.container("", absent, classes=["sheet"])]
         if not tasks:
-            logger.warning("solutions/ has no sheet `%s` with tasks", sheet, location=self.get_location())
+            logger.warning("solutions/ has no sheet `%s` with tasks", name, location=self.get_location())
             return []
+        sheet = parts_of(self.env.app).sheets[name]
         count = "1 task" if len(tasks) == 1 else f"{len(tasks)} tasks"
         total = f"{count}, {points_text(sum(task.total for task in tasks.values()))}"
-        title = nodes.paragraph("", f"{_title(sheet)} ", nodes.inline("", total), classes=["sheet-title"])
-        items = nodes.enumerated_list("", *(self._item(sheet, name, task) for name, task in tasks.items()))
-        links = self._links(parts_of(self.env.app).sheets[sheet])
-        return [nodes.container("", title, links, items, classes=["sheet"], sheet=sheet), self._text(sheet)]
+        title = nodes.paragraph("", f"{title_of(name)} ", nodes.inline("", total), classes=["sheet-title"])
+        items = nodes.enumerated_list("", *(self._item(name, task) for task in tasks.values()))
+        box = nodes.container("", title, self._links(sheet), items, classes=["sheet"], hands_out=name)
+        return [box, self._text(sheet)]
 
-    def _text(self, sheet: str) -> nodes.raw:
-        parts = parts_of(self.env.app)
-        text = sheet_html(parts.sheets[sheet], "../" * self.env.docname.count("/"), parts.typeset)
-        fold = f'<details class="sheet-text"><summary>Read the tasks here</summary>{text}</details>'
-        return nodes.raw("", fold, format="html")
+    def _text(self, sheet: PublishedSheet) -> nodes.raw:
+        """Return the tasks' statements, for a reader who has not opened the notebook, and for print."""
 
-    def _item(self, sheet: str, name: str, task: Task[str]) -> nodes.list_item:
-        title, _ = self.state.inline_text(task.title or f"`{name}`", self.lineno)
+        def tex(source: str, options: dict[str, bool]) -> str:
+            """A class's sheet may hold any TeX, and fails no build."""
+            markup = typeset_at(self.env.app, None, source, options["display_mode"])
+            return f'<span class="formula">{markup}</span>' if options["display_mode"] else markup
+
+        parser = MarkdownIt().enable("table").use(dollarmath_plugin, double_inline=True, renderer=tex)
+        source = "\n\n".join(text for notebook in sheet.notebooks.values() for text in _statements(notebook))
+        tokens = parser.parse(source.replace(BOOK_URL, "../" * self.env.docname.count("/")))
+        for token in tokens:
+            if token.type in ("heading_open", "heading_close"):  # below the page's own headings
+                token.tag = "h4" if token.tag >= "h3" else "h3"
+        text = parser.renderer.render(tokens, parser.options, {})
+        return raw(f'<details class="sheet-text"><summary>Read the tasks here</summary>{text}</details>')
+
+    def _item(self, sheet: str, task: Task[str]) -> nodes.list_item:
+        title, _ = self.state.inline_text(task.title or f"`{task.name}`", self.lineno)
         points = nodes.inline("", points_text(task.total) if task.total else "optional", classes=["points"])
         item = nodes.list_item("", nodes.paragraph("", "", nodes.inline("", "", *title), points))
-        item["names"].append(_label(sheet, name))
+        item["names"].append(_label(sheet, task.name))
         self.state.document.note_explicit_target(item)
         return item
 
@@ -80,14 +100,11 @@ class SheetBlock(SphinxDirective):
         offers = {}
         for name in sheet.notebooks if parts_of(self.env.app).lab else []:
             which = f" {name}" if len(sheet.notebooks) > 1 else ""
-            offers[f"Open{which} in your browser"] = lab_link(sheet, name)
+            offers[f"Open{which} in your browser"] = sheet.lab_link(name)
         offers["Download the notebook (zip)"] = f"downloads/{sheet.name}.zip"
         if sheet.name in self.config.mclib_solutions:
             offers["Worked solutions"] = f"{page_of(sheet.name)}.html"
-        links = [
-            nodes.reference("", text, refuri=relative_uri(self.env.docname, target), classes=["button"])
-            for text, target in offers.items()
-        ]
+        links = [link_to(file, self.env.docname, text, "button") for text, file in offers.items()]
         links[0]["classes"].append("primary")
         return nodes.paragraph("", "", *links, classes=["sheet-links"])
 
@@ -97,30 +114,14 @@ class TaskRole(ReferenceRole):
         sheet, _, name = self.target.partition("/")
         tasks = _tasks(self.env.app, sheet)
         if name not in tasks and self.config.mclib_course and sheet in sheet_names():
-            words = self.title if self.has_explicit_title else f"a task of {_title(sheet)}"
+            words = self.title if self.has_explicit_title else f"a task of {title_of(sheet)}"
             return [nodes.Text(f"{words} (not set in this class)")], []
         if name not in tasks:
-            known = ", ".join(tasks) or "none"
-            logger.warning(
-                "no task `%s` (its sheet has: %s)", self.target, known, location=self.get_location()
-            )
+            known, place = ", ".join(tasks) or "none", self.get_location()
+            logger.warning("no task `%s` (its sheet has: %s)", self.target, known, location=place)
             return [nodes.literal("", self.title)], []
-        text = self.title if self.has_explicit_title else f"Task {tasks[name].number} of {_title(sheet)}"
-        link = addnodes.pending_xref(
-            self.rawtext,
-            nodes.inline("", text),
-            refdoc=self.env.docname,
-            refdomain="std",
-            reftype="ref",
-            reftarget=_label(sheet, name),
-            refexplicit=True,
-            refwarn=True,
-            sheet=sheet,  # if its chapter is not in _toc.yml, the link becomes words
-        )
-        self.set_source_info(link)
+        text = self.title if self.has_explicit_title else f"Task {tasks[name].number} of {title_of(sheet)}"
+        ref: Any = self.env.domains["std"].role("ref")
+        (link,), _ = ref("ref", self.rawtext, f"{text} <{_label(sheet, name)}>", self.lineno, self.inliner)
+        link["sheet"] = sheet  # if its chapter is not in _toc.yml, the link becomes words
         return [link], []
-
-
-def setup(app: Sphinx) -> None:
-    app.add_directive("sheet", SheetBlock)
-    app.add_role("task", TaskRole())

@@ -1,14 +1,14 @@
 """The sheets that a site hands out: the book's own, or those that a class has released."""
 
-from __future__ import annotations
-
 import copy
 import functools
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from datetime import UTC, datetime
-from pathlib import Path
+from pathlib import Path, PurePosixPath
+from typing import Self
+from urllib.parse import quote
 
 import nbformat
 from nbformat import NotebookNode
@@ -49,7 +49,16 @@ class PublishedSheet:
     def tasks(self) -> dict[str, Task[str]]:
         return {task.name: task for notebook in self.notebooks.values() for task in tasks_of(notebook)}
 
-    def reworded(self, text_of: Callable[[NotebookNode], str]) -> PublishedSheet:
+    def lab_path(self, name: str) -> str:
+        """Return where one of its files stands in the lab. Only a notebook of another name needs a folder."""
+        own = PurePosixPath(self.name)
+        return str((own.parent if list(self.notebooks) == [f"{own.name}.ipynb"] else own) / name)
+
+    def lab_link(self, notebook: str) -> str:
+        """Return the address, from the site's root, that opens one of its notebooks in the lab."""
+        return f"lab/notebooks/index.html?path={quote(self.lab_path(notebook))}"
+
+    def reworded(self, text_of: Callable[[NotebookNode], str]) -> Self:
         """Return a copy in which each text cell reads as `text_of` says, and still counts as untouched."""
         notebooks = copy.deepcopy(self.notebooks)
         for cell in (cell for notebook in notebooks.values() for cell in notebook.cells):
@@ -63,27 +72,27 @@ class PublishedSheet:
         """Write a zip, with the wheel that the first cell installs. With no `url`, links become words."""
 
         def addressed(link: re.Match[str]) -> str:
-            return link[0].replace(BOOK_URL, f"{url.rstrip('/')}/") if url else f"“{link['text']}”"
+            return link[0].replace(BOOK_URL, url) if url else f"“{link['text']}”"
 
         notebooks = self.reworded(lambda cell: BOOK_LINK.sub(addressed, cell.source)).notebooks
         files = {name: nbformat.writes(notebook).encode() for name, notebook in notebooks.items()}
         files |= {name: path.read_bytes() for name, path in (self.files | {wheel.name: wheel}).items()}
-        write_zip(
-            folder / f"{self.name}.zip", {f"{Path(self.name).name}/{name}": files[name] for name in files}
-        )
+        inside = Path(self.name).name
+        write_zip(folder / f"{self.name}.zip", {f"{inside}/{name}": files[name] for name in files})
+
+
+def title_of(sheet: str) -> str:
+    """Return what the pages call a sheet, such as Sheet 2."""
+    return f"Sheet {sheet.partition('-')[0].lstrip('0')}"
 
 
 def book_sheets() -> dict[str, PublishedSheet]:
     """Return the sheets in `solutions/` by name."""
-    return {
-        name: PublishedSheet(
-            name,
-            {f"{name}.ipynb": student_notebook(name, BOOK_URL)},
-            {},
-            (_sources.root() / "solutions" / f"{name}.md").stat().st_mtime,
-        )
-        for name in sheet_names()
-    }
+    sheets = {}
+    for name in sheet_names():
+        modified = (_sources.root() / "solutions" / f"{name}.md").stat().st_mtime
+        sheets[name] = PublishedSheet(name, {f"{name}.ipynb": student_notebook(name, BOOK_URL)}, {}, modified)
+    return sheets
 
 
 def class_sheets(folder: Path) -> dict[str, PublishedSheet]:
@@ -134,13 +143,8 @@ def _released(course: Classroom, name: str) -> PublishedSheet:
     paths = list_files(folder, follow_links=True)
     notebooks = {key: read_notebook(paths[key]) for key in paths if key.endswith(".ipynb") and "/" not in key}
     # The site brings its own student wheel, with the checks that this mclib grades by.
-    files = {
-        key: path
-        for key, path in paths.items()
-        if key not in notebooks
-        and not path.match(STUDENT_WHEEL)
-        and not any(part.startswith(".") for part in key.split("/"))
-    }
+    others = (key for key in paths if key not in notebooks and not paths[key].match(STUDENT_WHEEL))
+    files = {key: paths[key] for key in others if not any(part.startswith(".") for part in key.split("/"))}
     try:
         examiner_for(course, read_sources(course, name)).examine(notebooks, files)
     except CourseError as error:
@@ -154,16 +158,8 @@ def _with_links(sheet: PublishedSheet) -> PublishedSheet:
     originals = {grade_id(cell): cell.source for cell in source_notebook(sheet.name, BOOK_URL).cells}
 
     def linked(cell: NotebookNode) -> str:
-        links = {
-            f"“{link['text']}”": link[0] for link in BOOK_LINK.finditer(originals.get(grade_id(cell), ""))
-        }
+        original = originals.get(grade_id(cell), "")
+        links = {f"“{link['text']}”": link[0] for link in BOOK_LINK.finditer(original)}
         return re.sub("“[^“”]+”", lambda words: links.get(words[0], words[0]), cell.source)
 
     return sheet.reworded(linked)
-
-
-def title_of(notebook: NotebookNode, otherwise: str) -> str:
-    """Return the notebook's first main heading."""
-    texts = (cell.source for cell in notebook.cells if cell.cell_type == "markdown")
-    heading = re.search(r"^# (.+)", "\n".join(texts), re.MULTILINE)
-    return heading[1].strip() if heading else otherwise

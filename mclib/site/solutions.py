@@ -1,7 +1,5 @@
 """A page of worked solutions for each sheet that the site's builder names. Otherwise the site has none."""
 
-from __future__ import annotations
-
 import re
 from collections.abc import Collection, Iterable, Iterator
 from pathlib import Path
@@ -18,9 +16,10 @@ from mclib.authoring.questions import read_question
 from mclib.authoring.sheets import sheet_names, sheet_tasks
 from mclib.authoring.task import Kind, Task
 from mclib.site.parts import parts_of
+from mclib.site.sheets import title_of
 
 _OPENING = """\
-# Solutions to Sheet {number}
+# Solutions to {sheet}
 
 Try each task before you unfold anything. If you are stuck, read only the idea and try again. If you have
 an answer, look through the common mistakes too, which are given as the check would explain them to you.
@@ -54,13 +53,9 @@ def _folded(title: str, *parts: str) -> str:
 def _shown(task: Task[str], answer: str) -> str:
     if block := question_block(task.secret.notes):
         return f"The answer is {read_question(block).label(answer)}. {task.secret.idea}"
-    match task.kind:
-        case Kind.PROOF:
-            return _fenced("{checked-proof}", f"{task.public.problem}\n\nproof\n{answer}")
-        case Kind.WRITTEN:
-            return answer
-        case _:
-            return _fenced("python", answer)
+    if task.kind is Kind.PROOF:
+        return _fenced("{checked-proof}", f"{task.public.problem}\n\nproof\n{answer}")
+    return answer if task.kind is Kind.WRITTEN else _fenced("python", answer)
 
 
 def _mistakes(task: Task[str]) -> Iterator[str]:
@@ -98,10 +93,10 @@ def _section(task: Task[str], number: int) -> Iterator[str]:
         yield _folded("Common mistakes", *mistakes)
 
 
-def _fill(app: Sphinx, docname: str, source: list[str]) -> None:
+def write_solutions(app: Sphinx, docname: str, source: list[str]) -> None:
     for sheet in app.config.mclib_solutions:
         if docname == page_of(sheet):
-            parts = [_OPENING.format(number=sheet.partition("-")[0].lstrip("0"))]
+            parts = [_OPENING.format(sheet=title_of(sheet))]
             tasks = {task.name: task for task in sheet_tasks(sheet)}
             # A class may have dropped, added or moved tasks, and so have its own numbers.
             for name, handed_out in parts_of(app).sheets[sheet].tasks.items():
@@ -111,20 +106,13 @@ def _fill(app: Sphinx, docname: str, source: list[str]) -> None:
             source[0] = re.sub(r"(?s)\$\$.+?\$\$", r"\n\n\g<0>\n\n", "\n\n".join(parts))
 
 
-def _add_pages(app: Sphinx, config: Config) -> None:
+def list_solutions(app: Sphinx, config: Config) -> None:
     """Make each page the last section of its chapter. Sphinx reads only pages that have a file."""
     for sheet in config.mclib_solutions:
         page, chapter = page_of(sheet), f"chapters/{sheet}/index"
         if chapter not in config.external_site_map or not Path(app.srcdir, f"{page}.md").exists():
-            raise CourseError(
-                f"The solutions of {sheet} need the chapter {chapter}.md and the file {page}.md."
-            )
+            needs = f"the chapter {chapter}.md and the file {page}.md"
+            raise CourseError(f"The solutions of {sheet} need {needs}.")
         config.external_site_map[chapter].subtrees[-1].items.append(FileItem(page))
         config.external_site_map[page] = Document(page)
         config.exclude_patterns = [pattern for pattern in config.exclude_patterns if pattern != f"{page}.md"]
-
-
-def setup(app: Sphinx) -> None:
-    app.add_config_value("mclib_solutions", [], "env")
-    app.connect("config-inited", _add_pages, priority=950)  # after _toc.yml has been read
-    app.connect("source-read", _fill, priority=400)

@@ -31,11 +31,10 @@ _LABEL_OPTION = re.compile(r"""^\s*:?(?:name|label):\s*["']?([^\s"']+)""", re.MU
 
 @dataclass(frozen=True)
 class Unlisted:
-    """The title of each such page, and the page of each label and each sheet that only they hold."""
+    """The title of each such page, and the page of each label and sheet that only they hold."""
 
     titles: dict[str, str] = field(default_factory=dict)
-    labels: dict[str, str] = field(default_factory=dict)
-    sheets: dict[str, str] = field(default_factory=dict)
+    targets: dict[tuple[str, str], str] = field(default_factory=dict)  # by "label" or "sheet", and name
 
     def page_of(self, reference: pending_xref) -> str | None:
         """Return the unlisted page to which a reference leads, if it does."""
@@ -45,7 +44,8 @@ class Unlisted:
         if reference["reftype"] == "doc":
             page = docname_join(reference["refdoc"], target)
             return page if page in self.titles else None
-        return self.sheets.get(reference.get("sheet")) or self.labels.get(target.lower())
+        of_sheet = self.targets.get(("sheet", reference.get("sheet")))
+        return of_sheet or self.targets.get(("label", target.lower()))
 
     def in_words(self, reference: pending_xref, page: str) -> nodes.inline:
         """Return the reference's own text, or else the title of the page, and say that it is not there."""
@@ -77,11 +77,7 @@ def find_unlisted(source: Path) -> Unlisted:
         else:
             titles[page] = _title(text) or page
             held |= dict.fromkeys(_targets(text), page)
-
-    def only_there(wanted: str) -> dict[str, str]:
-        return {name: held[kind, name] for kind, name in held.keys() - listed if kind == wanted}
-
-    return Unlisted(titles, only_there("label"), only_there("sheet"))
+    return Unlisted(titles, {target: held[target] for target in held.keys() - listed})
 
 
 def _pages(source: Path) -> Iterator[tuple[str, str]]:

@@ -111,8 +111,7 @@ def test_a_build_is_repeated_only_when_something_has_changed(book, tmp_path, mon
     node_modules = tools.node_modules()
     monkeypatch.setenv("MCLIB_CACHE", str(tmp_path / "cache"))
     monkeypatch.setattr(tools, "node_modules", lambda: node_modules)
-    monkeypatch.setattr("mclib.site.lab.empty_lab", lambda node_modules: None)
-    monkeypatch.setattr("mclib.site.lab.compiled_wheel", lambda *arguments: None)
+    monkeypatch.setattr("mclib.site.lab.lab_files", lambda node_modules: None)
     out, steps = tmp_path / "out", []
     assert site.build(out) == []
     assert 'class="katex"' in front_page(out)

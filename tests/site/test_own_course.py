@@ -105,8 +105,7 @@ def book(tmp_path, monkeypatch):
         append(root / name, text)
     follow_the_manual(root)
     monkeypatch.setattr(_sources, "root", lambda: root)
-    monkeypatch.setattr("mclib.site.lab.empty_lab", lambda node_modules: None)
-    monkeypatch.setattr("mclib.site.lab.compiled_wheel", lambda *arguments: None)
+    monkeypatch.setattr("mclib.site.lab.lab_files", lambda node_modules: None)
     return root
 
 

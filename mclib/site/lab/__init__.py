@@ -3,7 +3,6 @@
 import functools
 import json
 import re
-import shutil
 import sys
 from collections.abc import Iterable
 from importlib.metadata import version
@@ -14,8 +13,9 @@ from urllib.parse import quote
 
 from jupyter_core.paths import jupyter_path
 
+from mclib.authoring.wheel import build_student_wheel
 from mclib.files import cache, tools
-from mclib.files.trees import copy_files, digest, digest_files, list_files
+from mclib.files.trees import Files, copy_files, digest, digest_files, list_files
 from mclib.files.writing import write_whole
 from mclib.site import pyodide
 from mclib.site.lab.contents import write_contents
@@ -26,10 +26,11 @@ _WORKER = Path(__file__).parent / "service-worker.js"  # it can serve only the f
 _EXTENSION = "mclib-lab"
 _KERNEL = "@jupyterlite/pyodide-kernel-extension"
 _APPS = ("notebooks", "tree", "edit", "lab", "consoles")  # its menus lead to all of these
-_HEAD = """
+_HEAD = """<head><meta charset="utf-8">
 <link rel="icon" href="{lab}../_static/logo.svg">
 <link rel="stylesheet" href="{lab}../_static/vendor/vendor.css">
 <link rel="stylesheet" href="{lab}extensions/mclib-lab/lab.css">
+<script src="{lab}../_static/dom.js"></script>
 <script src="{lab}extensions/mclib-lab/notices.js"></script>
 <script src="{lab}extensions/mclib-lab/loading.js"></script>
 <script src="{lab}extensions/mclib-lab/early.js" data-worker="{worker}" data-version="{version}"></script>"""
@@ -60,6 +61,7 @@ _CONFIG = {
     "enableMemoryStorage": True,
     **{f"{kind}StorageDrivers": _STORAGE for kind in ("contents", "settings", "workspaces")},
     "exposeAppInBrowser": True,
+    "federated_extensions": [{"name": _EXTENSION, "load": "entry.js", "extension": "./extension"}],
     "litePluginSettings": {
         f"{_KERNEL}:kernel": {
             "pyodideUrl": f"./extensions/{_EXTENSION}/kernel.js",
@@ -94,84 +96,63 @@ _SETTINGS = {
 }
 
 
-def empty_lab(node_modules: Path) -> Path:
-    """Return a folder with all of the lab that is not the course's own. It is built once, and cached."""
+def lab_files(node_modules: Path) -> Files:
+    """Return all of the lab but its sheets. JupyterLite and the bytecode are built once, and cached."""
     versions = map(version, ("jupyterlite-core", "jupyterlite-pyodide-kernel"))
     inputs = [Path(__file__), *pyodide.INPUTS, node_modules / "pyodide" / "package.json"]
     key = digest(digest_files({path.name: path for path in inputs}), *versions)
-    return cache.entry("lab", key, functools.partial(_build, node_modules))
+    empty = cache.entry("lab", key, functools.partial(_build, node_modules))
+    with TemporaryDirectory() as scratch:
+        wheel = build_student_wheel(Path(scratch))
+        make = functools.partial(pyodide.compile_student_wheel, node_modules, empty / "pyodide", wheel)
+        compiled = cache.entry("wheel", digest(digest_files({wheel.name: wheel}), key), make) / wheel.name
+    static = list_files(_STATIC, follow_links=True)
+    ours = {f"extensions/{_EXTENSION}/{name}": path for name, path in static.items()}
+    return list_files(empty) | ours | {_WORKER.name: _WORKER, f"pyodide/{wheel.name}": compiled}
 
 
 def _build(node_modules: Path, folder: Path) -> None:
-    kernels = [
-        Path(path) / _KERNEL for path in jupyter_path("labextensions") if (Path(path) / _KERNEL).is_dir()
-    ]
-    if not kernels:
+    kernel = next(filter(Path.is_dir, map(Path, jupyter_path("labextensions", _KERNEL))), None)
+    if kernel is None:
         raise tools.Unavailable("Jupyter cannot find jupyterlite-pyodide-kernel; install it again")
     options = {
         "output_dir": str(folder),
         "apps": _APPS,
         "no_sourcemaps": True,
         "ignore_sys_prefix": True,  # other extensions here, such as nbgrader's, need a server
-        "federated_extensions": [str(kernels[0])],
+        "federated_extensions": [str(kernel)],
     }
     with TemporaryDirectory() as scratch:
-        _write_json(Path(scratch, "jupyter_lite_config.json"), {"LiteBuildConfig": options})
-        _write_json(Path(scratch, "overrides.json"), _SETTINGS)
-        _write_json(
-            Path(scratch, "jupyter-lite.json"),
-            {"jupyter-lite-schema-version": 0, "jupyter-config-data": _CONFIG},
-        )
+        write_whole(Path(scratch, "jupyter_lite_config.json"), json.dumps({"LiteBuildConfig": options}))
+        write_whole(Path(scratch, "overrides.json"), json.dumps(_SETTINGS))
+        lite = {"jupyter-lite-schema-version": 0, "jupyter-config-data": _CONFIG}
+        write_whole(Path(scratch, "jupyter-lite.json"), json.dumps(lite))
         tools.run("building JupyterLite", [sys.executable, "-m", "jupyterlite_core", "build"], Path(scratch))
-    wheels = (kernels[0] / "static" / "pypi").glob("*.whl")
+    wheels = (kernel / "static" / "pypi").glob("*.whl")
     pyodide.fetch(node_modules, folder / "pyodide", [w for w in wheels if not w.name.startswith("widgets")])
     (folder / _WORKER.name).rename(folder / "jupyterlite-worker.js")
-    config = json.loads((folder / "jupyter-lite.json").read_text(encoding="utf-8"))
-    ours = {"name": _EXTENSION, "load": "entry.js", "extension": "./extension"}
-    config["jupyter-config-data"]["federated_extensions"].append(ours)
-    _write_json(folder / "jupyter-lite.json", config)
-    worker = next((kernels[0] / "static").glob("comlink.worker.*.js")).name
+    worker = next((kernel / "static").glob("comlink.worker.*.js")).name
     early = _EARLY_WORKER.format(kernel=_KERNEL, worker=worker, packages=json.dumps(_PACKAGES))
     write_whole(folder / "extensions" / _EXTENSION / "early-worker.js", early)
-    head = functools.partial(_HEAD.format, worker=worker, version=config["jupyter-config-data"]["appVersion"])
-    _extend_head(folder / "index.html", head(lab=""))
-    for app in _APPS:
-        _extend_head(folder / app / "index.html", head(lab="../"))
+    built = json.loads((folder / "jupyter-lite.json").read_bytes())["jupyter-config-data"]
+    for app in ("", *_APPS):
+        page = folder / app / "index.html"
+        head = _HEAD.format(lab="../" if app else "", worker=worker, version=built["appVersion"])
+        write_whole(page, page.read_text(encoding="utf-8").replace("<head>", head, 1))
 
 
-def _extend_head(page: Path, markup: str) -> None:
-    text = page.read_text(encoding="utf-8")
-    page.write_text(text.replace("<head>", f'<head><meta charset="utf-8">{markup}', 1), encoding="utf-8")
-
-
-def compiled_wheel(node_modules: Path, empty: Path, wheel: Path) -> Path:
-    """Return the student wheel as the browser gets it."""
-    make = functools.partial(pyodide.compile_student_wheel, node_modules, empty / "pyodide", wheel)
-    return cache.entry("wheel", digest(digest_files({wheel.name: wheel}), empty.name), make) / wheel.name
-
-
-def write_lab(folder: Path, empty: Path, wheel: Path, sheets: Iterable[PublishedSheet]) -> None:
-    """Write the whole lab into `folder`."""
-    shutil.copytree(empty, folder, dirs_exist_ok=True, copy_function=shutil.copyfile)
-    shutil.copyfile(_WORKER, folder / _WORKER.name)
-    extension = folder / "extensions" / _EXTENSION
-    copy_files(list_files(_STATIC, follow_links=True), extension)
-    for earlier in (folder / "pyodide").glob("multiclass_course_student-*.whl"):
+def write_lab(folder: Path, files: Files, sheets: Iterable[PublishedSheet]) -> None:
+    """Write the whole lab into `folder`. The `files` are those of `lab_files`."""
+    for earlier in folder.glob("pyodide/multiclass_course_student-*.whl"):
         earlier.unlink()  # `jupyter-book build` writes over its last site
-    shutil.copyfile(wheel, folder / "pyodide" / wheel.name)
+    copy_files(files, folder)
     pyodide.write_lock(folder / "pyodide")
     write_contents(folder, sheets)
-    _write_json(folder / "offline.json", _needed_later(folder))
+    write_whole(folder / "offline.json", json.dumps(_needed_later(folder)))
 
 
 def _needed_later(folder: Path) -> list[str]:
     """The addresses of all that Python, or another sheet, may ask for."""
     wanted = re.compile(r"(pyodide|extensions|files|api|tree)/|lab/favicon|build/.*(\.js|MathJax_.*\.woff)$")
-    names = [
-        name for name in list_files(folder) if wanted.match(name) and name != "pyodide/python_stdlib.zip"
-    ]
+    names = (name for name in filter(wanted.match, list_files(folder)) if name != "pyodide/python_stdlib.zip")
     return [*(quote(name, safe="/@!'()*") for name in names), "../_static/python.js"]
-
-
-def _write_json(path: Path, data: object) -> None:
-    path.write_text(json.dumps(data), encoding="utf-8")

@@ -22,12 +22,6 @@ from mclib.site.sheets import PublishedSheet
 _STAMP = "mclib_lab"  # the key in a notebook's metadata; theme/static/work/notebook.js reads it
 
 
-def lab_path(sheet: PublishedSheet, name: str) -> str:
-    """Return where a sheet's file stands in the lab. Only a notebook of another name needs a folder."""
-    own = PurePosixPath(sheet.name)
-    return str((own.parent if list(sheet.notebooks) == [f"{own.name}.ipynb"] else own) / name)
-
-
 def write_contents(lab: Path, sheets: Iterable[PublishedSheet]) -> None:
     """Write `files/`, Jupyter's listing of each folder in it, and `sheets.json`."""
     files: dict[str, tuple[bytes, float]] = {}
@@ -35,10 +29,10 @@ def write_contents(lab: Path, sheets: Iterable[PublishedSheet]) -> None:
     for sheet in sheets:
         contents = {name: path.read_bytes() for name, path in sheet.files.items()}
         for name, notebook in sheet.notebooks.items():
-            stamps.append(_stamp(lab_path(sheet, name), notebook, sheet))
+            stamps.append(_stamp(sheet.lab_path(name), notebook, sheet))
             contents[name] = _for_the_lab(notebook, stamps[-1])
         for name, content in contents.items():
-            if files.setdefault(lab_path(sheet, name), (content, sheet.modified))[0] != content:
+            if files.setdefault(sheet.lab_path(name), (content, sheet.modified))[0] != content:
                 raise CourseError(
                     f"The sheet {sheet.name} and another hand out different files named {name}. "
                     "The lab keeps them in one folder, so rename one of them."
@@ -52,9 +46,7 @@ def write_contents(lab: Path, sheets: Iterable[PublishedSheet]) -> None:
         for folder in path.parents[:-1]:
             listings[folder.parent][folder.name] = _model(folder, "directory", modified, None)
     for folder, models in listings.items():
-        write_whole(
-            lab / "api" / "contents" / folder / "all.json", json.dumps({"content": [*models.values()]})
-        )
+        write_whole(lab / "api/contents" / folder / "all.json", json.dumps({"content": [*models.values()]}))
     write_whole(lab / "sheets.json", json.dumps(stamps))
 
 

@@ -1,6 +1,6 @@
 // Keeps a copy of each file that the lab loads, and uses it when the host says it is current or cannot be reached.
 const SITE = new URL("..", location).href;
-const STORE = `multiclass-course:${SITE}`; // offline.js deletes it when storage is full
+const STORE = `multiclass-course:${SITE}`; // plugins.js deletes it when storage is full
 const NEVER_CHANGES = /\/lab\/build\/[\w-]+\.[0-9a-f]{7,}\.js$/;
 const RESERVE = 200e6; // bytes of the browser's allowance that are left for the student's work
 

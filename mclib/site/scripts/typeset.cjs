@@ -5,11 +5,9 @@ require("node:readline")
   .createInterface({ input: process.stdin })
   .on("line", (line) => {
     const { tex, display } = JSON.parse(line);
-    let answer;
     try {
-      answer = { html: katex.renderToString(tex, { displayMode: display, strict: "ignore" }) };
+      console.log(JSON.stringify({ html: katex.renderToString(tex, { displayMode: display, strict: "ignore" }) }));
     } catch (error) {
-      answer = { error: error.message };
+      console.log(JSON.stringify({ error: error.message }));
     }
-    console.log(JSON.stringify(answer));
   });

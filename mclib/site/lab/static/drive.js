@@ -4,16 +4,15 @@ import { STAMP, sheetOf, stampOf } from "../../../_static/work/notebook.js";
 import { publishedNotebook, publishedSheets } from "../../../_static/work/published.js";
 import { STORE_NAME, isEarlier } from "../../../_static/work/shelf.js";
 
-export const isOutdated = (notebook, sheet) =>
-  !sheet.isUnconfirmed && ["version", "checks"].some((key) => stampOf(notebook)?.[key] !== sheet[key]);
+export const isOutdated = (stamp, sheet) => !sheet.isUnconfirmed && ["version", "checks"].some((key) => stamp?.[key] !== sheet[key]);
 
 // Replaces the stored notebook by its corrected self. The news stays in its stamp until the student has read it.
 async function bringUpToDate(shelf, path, sheets) {
   const stored = await shelf.notebook(path);
   const sheet = stored && !isEarlier(path) && sheetOf(stored.content, sheets);
-  if (!sheet || !isOutdated(stored.content, sheet)) return;
+  if (!sheet || !isOutdated(stampOf(stored.content), sheet)) return;
   const published = await publishedNotebook(sheet.sheet);
-  if (isOutdated(published, sheet)) throw new Error("the new version did not arrive");
+  if (isOutdated(stampOf(published), sheet)) throw new Error("the new version did not arrive");
   const { notebook, news } = correct(stored.content, published);
   const unread = stampOf(stored.content)?.news;
   if (news.length) {

@@ -1,22 +1,11 @@
 // Runs in the kernel's worker, where JupyterLite takes it for Pyodide itself.
-import { startPython } from "../../../_static/python.js";
+import { fetchNow, startPython } from "../../../_static/python.js";
 
 const POLL = 250; // milliseconds
 const SIGINT = 2;
 
 // A busy worker hears no message, and shared memory needs headers that a plain host does not send.
 // But it can ask whether a blob's address still leads anywhere, and the page can revoke that address.
-function exists(address) {
-  try {
-    const request = new XMLHttpRequest();
-    request.open("GET", address, false);
-    request.send();
-    return request.status === 200;
-  } catch {
-    return false;
-  }
-}
-
 let [address, nextPoll] = [undefined, 0];
 
 const stop = {
@@ -33,7 +22,7 @@ const stop = {
   // From a press of Stop until `disarm`, this is true at every poll.
   pressed() {
     if (!address || Date.now() < nextPoll) return false;
-    const isPressed = !exists(address);
+    const isPressed = !fetchNow(address);
     nextPoll = Date.now() + POLL;
     return isPressed;
   },
@@ -47,7 +36,7 @@ async function prepare(options) {
   python.FS.mkdirTree("/etc/ipython");
   python.FS.writeFile("/etc/ipython/ipython_config.py", "c.InteractiveShellApp.extensions = ['_mclib_lab']");
   // Where a blob cannot be read at all, every cell would seem stopped. The page then offers a restart.
-  if (!exists(stop.arm())) stop.pressed = () => false;
+  if (!fetchNow(stop.arm())) stop.pressed = () => false;
   stop.disarm();
   python.registerJsModule("_mclib_stop", stop);
   // Pyodide documents a typed array here, and reads only its first entry.

@@ -12,7 +12,7 @@
     return;
   }
 
-  performance.setResourceTimingBufferSize(2000); // offline.js lists what was loaded
+  performance.setResourceTimingBufferSize(2000); // plugins.js lists what was loaded
 
   // A browser may reuse its copy of a file for days without asking, and would then miss a newly released sheet.
   const fetchAsUsual = window.fetch.bind(window);

@@ -1,14 +1,14 @@
 // What the lab tells a student about corrections, storage and the start of Python.
-import { STAMP, sheetOf } from "../../../_static/work/notebook.js";
+import { STAMP } from "../../../_static/work/notebook.js";
 import { addressOf, publishedSheets } from "../../../_static/work/published.js";
 import { EARLIER, isEarlier } from "../../../_static/work/shelf.js";
 import { isOutdated } from "./drive.js";
 
+const { element } = mcDom;
 const SLOW_SECONDS = 90;
 const reload = () => location.reload(); // what is not saved yet is left as a draft
 
 function listed({ where, what, removed, added }) {
-  const { element } = mcNotices;
   const sentence = `${where.replaceAll("`", "")} ${what}.`;
   const lines = [...removed.map((line) => element("del", {}, line)), ...added.map((line) => element("ins", {}, line))];
   return element("li", {}, lines.length ? element("details", {}, element("summary", {}, sentence), ...lines) : sentence);
@@ -20,22 +20,22 @@ export function announceCorrections(context) {
     mcNotices.tell("earlier", `This is a copy in “${EARLIER}”. It gets no corrections, and does not count as progress.`);
     return;
   }
-  const opened = { metadata: { [STAMP]: model.getMetadata(STAMP) } };
-  if (!opened.metadata[STAMP]) return;
-  const { news, ...stamp } = opened.metadata[STAMP];
+  const stamp = model.getMetadata(STAMP);
+  if (!stamp) return;
+  const { news } = stamp;
   if (news) {
     const text = "This notebook has been corrected since you last opened it. Your answers and your own cells are in place.";
     const markRead = () => {
       model.setMetadata(STAMP, { ...model.getMetadata(STAMP), news: null });
       mcNotices.hide("corrected");
     };
-    const details = [mcNotices.element("ul", {}, ...news.changes.map(listed))];
+    const details = [element("ul", {}, ...news.changes.map(listed))];
     mcNotices.show("corrected", text, { details, actions: { "Open the version before": addressOf(news.earlier), OK: markRead } });
   }
   // A tab may stay open for weeks.
   document.addEventListener("visibilitychange", async () => {
-    const sheet = !document.hidden && sheetOf(opened, await publishedSheets());
-    if (!sheet || !isOutdated({ metadata: { [STAMP]: stamp } }, sheet)) return;
+    const sheet = !document.hidden && (await publishedSheets()).find(({ sheet }) => sheet === stamp.sheet);
+    if (!sheet || !isOutdated(stamp, sheet)) return;
     mcNotices.tell("outdated", "This notebook has been corrected. Reload to get the new version, with your work in it.", { Reload: reload });
   });
 }

@@ -1,11 +1,7 @@
 // The lab's messages to the student. A plain script, so that it works before Jupyter has loaded, and from the disk.
 globalThis.mcNotices ??= (() => {
   const shown = new Map();
-  const element = (tag, properties, ...children) => {
-    const node = Object.assign(document.createElement(tag), properties);
-    node.append(...children);
-    return node;
-  };
+  const { element } = mcDom;
   const stack = element("div", { id: "course-notices" });
   const voice = element("p", { id: "course-voice", role: "status" }); // for screen readers only
 
@@ -33,5 +29,5 @@ globalThis.mcNotices ??= (() => {
   // A notice that the student closes.
   const tell = (name, text, actions = {}) => show(name, text, { actions: { ...actions, OK: () => hide(name) } });
 
-  return { element, show, tell, hide, speak: (text) => voice.replaceChildren(text) };
+  return { show, tell, hide, speak: (text) => voice.replaceChildren(text) };
 })();

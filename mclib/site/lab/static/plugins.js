@@ -1,4 +1,5 @@
 // The course's extension of JupyterLite. `jupyter` holds the packages of Jupyter that entry.js has found.
+import "../../../_static/dom.js";
 import "./notices.js";
 import { bringBack, chooseFile, download, saveAll } from "../../../_static/work/backup.js";
 import { fileDrafts } from "../../../_static/work/drafts.js";
@@ -7,11 +8,11 @@ import { SITE, publishedNotebook, publishedSheets } from "../../../_static/work/
 import { EARLIER, STORE_NAME, Shelf, baseName } from "../../../_static/work/shelf.js";
 import { courseDrive } from "./drive.js";
 import { announceCorrections, askToKeep, warnBlocked, warnUnsaved, watchStart } from "./messages.js";
-import { keepForOffline, makeRoom } from "./offline.js";
 import { Runner } from "./running.js";
 import { Saver } from "./saving.js";
 
 const IN_MEMORY = "memoryStorageDriver";
+const PAUSE_SECONDS = 5; // before the lab is kept for use offline, since the first cells may need the connection
 const pathInAddress = () => new URLSearchParams(location.search).get("path");
 
 function showInAddress(path) {
@@ -50,6 +51,15 @@ async function goToTask({ content, model, revealed }) {
   const growth = new ResizeObserver(() => content.activeCell.node.scrollIntoView());
   for (const { node } of content.widgets.slice(0, position + 1)) growth.observe(node);
   for (const type of ["pointerdown", "wheel", "keydown"]) addEventListener(type, () => growth.disconnect(), { once: true, capture: true });
+}
+
+// Has the lab's service worker keep all that this page needs, so that it opens again with no connection.
+async function keepForOffline() {
+  const worker = (await navigator.serviceWorker?.ready)?.active;
+  if (!worker) return;
+  await new Promise((resolve) => setTimeout(resolve, PAUSE_SECONDS * 1000));
+  navigator.serviceWorker.onmessage = () => document.documentElement.toggleAttribute("data-works-offline", true);
+  worker.postMessage({ keep: [location.href, ...performance.getEntriesByType("resource").map(({ name }) => name)] });
 }
 
 // A grader knows a sheet by its name, whatever the student calls it here.
@@ -104,7 +114,8 @@ export function plugins(jupyter) {
     const { model } = context;
     if (savers.has(model)) return; // a second view of one notebook
     const onSaved = (error) => {
-      if (error?.name === "QuotaExceededError") makeRoom();
+      // The student's work comes before the copy for use offline, and the next attempt to save it may then succeed.
+      if (error?.name === "QuotaExceededError") window.caches?.delete(`multiclass-course:${SITE}`).catch(() => {});
       return error ? warnUnsaved(error, backUp) : mcNotices.hide("unsaved");
     };
     savers.set(model, new Saver(context, drive, lumino.JSONExt.deepEqual, onSaved));

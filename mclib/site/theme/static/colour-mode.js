@@ -3,12 +3,7 @@
   const KEY = "multiclass-course:colour-mode";
   const root = document.documentElement;
   const system = matchMedia("(prefers-color-scheme: dark)");
-  let choice = null;
-  try {
-    choice = localStorage.getItem(KEY);
-  } catch {
-    // Storage is blocked, so a choice lasts for this page only.
-  }
+  let choice = mcStorage.get(KEY); // with storage blocked, a choice lasts for this page only
 
   function apply() {
     root.dataset.theme = choice ?? (system.matches ? "dark" : "light");
@@ -22,11 +17,7 @@
     document.querySelector(".colour-mode")?.addEventListener("click", () => {
       choice = root.dataset.theme === "dark" ? "light" : "dark";
       apply();
-      try {
-        localStorage.setItem(KEY, choice);
-      } catch {
-        // As above.
-      }
+      mcStorage.set(KEY, choice);
     });
   });
 })();

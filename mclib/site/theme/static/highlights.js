@@ -20,7 +20,7 @@
   if (!found.size) return;
   CSS.highlights.set("found", found);
 
-  const button = mcDom.element("button", { type: "button", className: "button clear-highlights", onclick: clear }, "Clear highlights");
+  const button = mcDom.button("Clear highlights", clear, { className: "button clear-highlights" });
   function clear() {
     CSS.highlights.delete("found");
     button.remove();

@@ -1,18 +1,20 @@
 // The course's Python proof checker, on the lab's copy of Pyodide. One message in, one report out.
+import "./vendor/katex.min.js";
 import { startPython } from "./python.js";
 
 const CHECKER = `
-import html
+import json
 from mclib import proofs
 
-def check(problem, proof, scheme):
+def check(problem, proof, scheme, typeset):
     report = proofs.check(problem, proof, proofs.Scheme.from_json(scheme) if scheme else None)
-    marked = report.to_html(lambda tex: f'<span data-tex="{html.escape(tex)}"></span>', problem=False)
-    result = {"verdict": report.verdict, "credit": float(report.credit), "line": report.line, "html": marked}
-    return result | {"isDoubtful": report.needs_review and report.verdict == "undecided"}
+    result = {"verdict": report.verdict, "credit": float(report.credit), "line": report.line}
+    is_doubtful = report.needs_review and report.verdict == "undecided"
+    return json.dumps(result | {"isDoubtful": is_doubtful, "html": report.to_html(typeset, problem=False)})
 
 check
 `;
+const typeset = (tex) => katex.renderToString(tex, { throwOnError: false, strict: "ignore" });
 
 async function start() {
   const python = await startPython({ packages: ["multiclass-course-student"], stdout: () => {} }, postMessage);
@@ -30,9 +32,7 @@ self.onmessage = async ({ data: { problem, proof, scheme } }) => {
     started ??= start();
     const check = await started;
     postMessage({ progress: null, text: "Checking…", checking: true });
-    const report = check(problem, proof, scheme);
-    postMessage({ report: report.toJs({ dict_converter: Object.fromEntries }) });
-    report.destroy();
+    postMessage({ report: JSON.parse(check(problem, proof, scheme, typeset)) });
   } catch (error) {
     postMessage({ error: String(error.message).trim().split("\n").pop() });
   }

@@ -2,7 +2,7 @@
 // By itself it reports no progress, and waits for ever when a download breaks off.
 const FOLDER = new URL("../lab/pyodide/", import.meta.url).href;
 const SILENT_SECONDS = 40;
-const SYMPY_SECONDS = 180;
+const BLOCKING_SECONDS = 180;
 
 const ON_IMPORT = `
 import io, sys, zipfile
@@ -23,19 +23,23 @@ def on_import(fetch):
 on_import
 `;
 
-// SymPy is as large as all the rest that a proof needs, and few proofs or sheets use it. An import cannot wait
-// for a promise, so the request blocks, which a worker may do.
+// For Python, which cannot wait for a promise: a request that blocks, as a worker's may. Returns the bytes, if they arrive.
+export function fetchNow(address) {
+  try {
+    const request = Object.assign(new XMLHttpRequest(), { responseType: "arraybuffer", timeout: BLOCKING_SECONDS * 1000 });
+    request.open("GET", address, false);
+    request.send();
+    return request.status === 200 ? request.response : undefined;
+  } catch {
+    return undefined;
+  }
+}
+
+// SymPy is as large as all the rest that a proof needs, and few proofs or sheets use it.
 function fetchSympyOnImport(python, onProgress) {
   python.runPython(ON_IMPORT, { globals: python.toPy({}) })(() => {
     onProgress({ progress: null, text: "Loading SymPy, which this proof needs…" });
-    try {
-      const request = Object.assign(new XMLHttpRequest(), { responseType: "arraybuffer", timeout: SYMPY_SECONDS * 1000 });
-      request.open("GET", FOLDER + python.lockfile.packages.sympy.file_name, false);
-      request.send();
-      return request.status === 200 ? request.response : undefined;
-    } catch {
-      return undefined;
-    }
+    return fetchNow(FOLDER + python.lockfile.packages.sympy.file_name);
   });
 }
 

@@ -1,22 +1,10 @@
 // <try-proof>: the reader types a proof, and the checker marks it. Python loads once they go into a box.
 (() => {
+  const { element, button, all } = mcDom;
   const STATIC = new URL(".", document.currentScript.src);
   const CHECK_SECONDS = 330; // the checker has its own limit; this one is for when it cannot keep to it
   let worker = null;
-  let katexLoaded = null;
   let queue = Promise.resolve(); // the editors of a page share the worker, and take turns
-
-  function loadKatex() {
-    katexLoaded ??= new Promise((onload, reject) => {
-      const onerror = () => {
-        katexLoaded = null;
-        reject(new Error("a file did not load"));
-      };
-      const src = new URL("vendor/katex.min.js", STATIC);
-      document.head.append(Object.assign(document.createElement("script"), { src, onload, onerror }));
-    });
-    return katexLoaded;
-  }
 
   function startWorker() {
     worker = new Worker(new URL("proof-worker.js", STATIC), { type: "module" });
@@ -31,7 +19,7 @@
 
   function ask({ problem, scheme = "" }, proof, onProgress) {
     let timer;
-    return new Promise((resolve, reject) => {
+    const answer = new Promise((resolve, reject) => {
       if (!worker) startWorker();
       worker.onerror = () => reject(new Error("a file did not load"));
       worker.onmessage = ({ data }) => {
@@ -41,12 +29,8 @@
         if (data.checking) timer = setTimeout(reject, CHECK_SECONDS * 1000, new Error("it took too long"));
       };
       worker.postMessage({ problem, proof, scheme });
-    })
-      .catch((error) => {
-        dropWorker();
-        throw error;
-      })
-      .finally(() => clearTimeout(timer));
+    });
+    return answer.finally(() => clearTimeout(timer));
   }
 
   class TryProof extends HTMLElement {
@@ -55,11 +39,7 @@
       this.lines = this.querySelector(".try-proof-lines");
       this.result = this.querySelector(".try-proof-result");
       this.key = `multiclass-course:proof:${location.pathname}:${this.dataset.problem}:${this.input.defaultValue}`;
-      try {
-        this.input.value = localStorage.getItem(this.key) ?? this.earlierDraft() ?? this.input.value;
-      } catch {
-        // Storage is blocked. The reader is told at the first edit.
-      }
+      this.input.value = mcStorage.get(this.key) ?? this.earlierDraft() ?? this.input.value;
       this.numberLines();
       addEventListener("storage", ({ key, newValue }) => {
         if (key !== this.key || newValue === null) return;
@@ -80,7 +60,7 @@
     // A draft from before the book moved this problem to another page, or corrected its starting text.
     earlierDraft() {
       const sameProblem = `${this.dataset.problem}:`;
-      const boxes = [...document.querySelectorAll("try-proof textarea")].filter((box) => box !== this.input);
+      const boxes = all("try-proof textarea").filter((box) => box !== this.input);
       const others = boxes.map((box) => sameProblem + box.defaultValue);
       return mcPractice.drafts().find(({ box }) => box.startsWith(sameProblem) && !others.includes(box))?.text;
     }
@@ -88,8 +68,8 @@
     // Each number stands beside an unseen copy of its line, which wraps as the line does and sets the box's height.
     numberLines(faulty) {
       const parts = this.input.value.split("\n").flatMap((line, i) => [
-        mcDom.element("div", { textContent: i + 1, className: i + 1 === faulty ? "faulty" : "" }),
-        mcDom.element("span", { textContent: line }),
+        element("div", { textContent: i + 1, className: i + 1 === faulty ? "faulty" : "" }),
+        element("span", { textContent: line }),
       ]);
       this.lines.replaceChildren(...parts);
     }
@@ -98,11 +78,8 @@
       this.numberLines();
       if (this.dataset.verdict) this.show("Changed since the last check.");
       delete this.dataset.verdict;
-      try {
-        localStorage.setItem(this.key, this.input.value);
-      } catch {
-        this.show("Your text is not being saved, because this browser’s storage is blocked or full.");
-      }
+      const isSaved = mcStorage.set(this.key, this.input.value);
+      if (!isSaved) this.show("Your text is not being saved, because this browser’s storage is blocked or full.");
     }
 
     reset() {
@@ -136,12 +113,9 @@
       this.show("Starting…", null);
       const proof = this.input.value;
       const answer = queue.then(() => ask(this.dataset, proof, (at) => this.show(at.text, at.progress)));
-      queue = answer.catch(() => {});
+      queue = answer.catch(dropWorker);
       try {
-        const [report] = await Promise.all([answer, loadKatex()]);
-        this.mark(report);
-        const isDone = report.credit === 1;
-        mcPractice.record(this.closest(".proof-block").id, isDone ? "done" : "tried");
+        this.mark(await answer);
         if (proof !== this.input.value) this.edited();
       } catch (error) {
         this.show(`The checker stopped (${error.message}). Your text is safe; press Check to try again.`);
@@ -149,19 +123,15 @@
       this.busy = false;
     }
 
-    // On a sheet, a person decides what the checker cannot. Here that person is the reader.
-    offerOwnMark() {
-      const onclick = () => mcPractice.record(this.closest(".proof-block").id, "done") && this.show("Counted as done.");
-      const button = mcDom.element("button", { type: "button", className: "button", onclick }, "I had it right");
-      this.result.append(mcDom.element("p", { className: "self-mark" }, "Compare your proof with the solution. Does it give every reason?", button));
-    }
-
-    mark({ verdict, line, html, isDoubtful }) {
+    mark({ verdict, credit, line, html, isDoubtful }) {
+      const record = (state) => mcPractice.record(this.closest(".proof-block").id, state);
+      record(credit === 1 ? "done" : "tried");
       this.result.innerHTML = html; // the checker escapes the reader's text
-      for (const formula of this.result.querySelectorAll("[data-tex]")) {
-        katex.render(formula.dataset.tex, formula, { throwOnError: false, strict: "ignore" });
+      // On a sheet, a person decides what the checker cannot. Here that person is the reader.
+      if (isDoubtful) {
+        const ownMark = button("I had it right", () => record("done") && this.show("Counted as done."));
+        this.result.append(element("p", { className: "self-mark" }, "Compare your proof with the solution. Does it give every reason?", ownMark));
       }
-      if (isDoubtful) this.offerOwnMark();
       this.dataset.verdict = verdict;
       this.numberLines(line);
       this.show("");

@@ -26,8 +26,7 @@ globalThis.mcControls = (() => {
       add(this, "p", "mc-how", this.how);
       this.stage = add(this, "div", "mc-stage");
       this.side = add(this, "div", "mc-side");
-      this.status = add(this, "p", "mc-status");
-      this.status.setAttribute("role", "status");
+      this.status = Object.assign(add(this, "p", "mc-status"), { role: "status" });
       this.buttons = add(this, "div", "mc-buttons");
       this.build();
       this.button("Reset", () => this.initial());
@@ -59,8 +58,7 @@ globalThis.mcControls = (() => {
     }
 
     button(text, changes) {
-      const onclick = () => this.change(changes(this.state));
-      return Object.assign(add(this.buttons, "button", "button", text), { type: "button", onclick });
+      return this.buttons.appendChild(mcDom.button(text, () => this.change(changes(this.state))));
     }
 
     // One of several options, each in the colour of a class.

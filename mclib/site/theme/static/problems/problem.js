@@ -1,7 +1,7 @@
 // A practice problem on the page. It is an ordinary form, so it works by keyboard, by touch and with a screen reader.
 
 (() => {
-  const { element, all, spoken } = mcDom;
+  const { element, button, all, spoken } = mcDom;
   const { Kind, Verdict } = mcMarking;
   const OPENINGS = {
     [Verdict.RIGHT]: "Right.",
@@ -25,7 +25,6 @@
   const inline = (text) =>
     text.replace(/\$([.,;:?])(?=\s|$)/g, "\\text{$1}$$").split("$").map((part, i) => (i % 2 ? formula(part) : part));
   const typeset = (text) => text.split("$$").flatMap((part, i) => (i % 2 ? formula(part, true) : inline(part)));
-  const button = (text, onclick) => element("button", { type: "button", className: "button", onclick }, text);
 
   function fields({ kind, options, labels, letter }) {
     const box = { type: "text", maxLength: 200, autocomplete: "off", autocapitalize: "off", spellcheck: false };

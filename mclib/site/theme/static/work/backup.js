@@ -1,4 +1,6 @@
 // All of a reader's work in one file, and back: the lab's files, proofs typed in pages, and the record of practice.
+import "../dom.js";
+import "../storage.js";
 import { givenOf, isNotebook, sheetOf, withIds } from "./notebook.js";
 import { SITE, publishedSheets } from "./published.js";
 import { EARLIER, baseName, isEarlier } from "./shelf.js";
@@ -13,34 +15,23 @@ const prefixOf = (kind) => `multiclass-course:${kind}:${SITE.pathname}`;
 export function download(name, content) {
   // With a more exact type, a phone would add an ending of its own to the name.
   const href = URL.createObjectURL(new Blob([content], { type: "application/octet-stream" }));
-  Object.assign(document.createElement("a"), { href, download: name }).click();
+  mcDom.element("a", { href, download: name }).click();
   setTimeout(() => URL.revokeObjectURL(href), 60_000);
-}
-
-function notesOf(kind) {
-  try {
-    const keys = Object.keys(localStorage).filter((key) => key.startsWith(prefixOf(kind)));
-    return Object.fromEntries(keys.map((key) => [key.slice(prefixOf(kind).length), localStorage.getItem(key)]));
-  } catch {
-    return {}; // storage is blocked
-  }
 }
 
 // `unsaved` are the models of open notebooks that the store would not take.
 export async function saveAll(shelf, unsaved = []) {
   const stored = await shelf.all().catch(() => []);
   const files = [...new Map([...stored, ...unsaved].map((model) => [model.path, model])).values()];
-  const notes = Object.fromEntries(NOTES.map((kind) => [kind, notesOf(kind)]));
+  const notes = Object.fromEntries(NOTES.map((kind) => [kind, Object.fromEntries(mcStorage.under(prefixOf(kind)))]));
   const day = new Date().toLocaleDateString("sv");
   download(`${KIND}-${day}.json`, JSON.stringify({ kind: KIND, format: FORMAT, files, notes }));
 }
 
 export function chooseFile() {
-  return new Promise((resolve) => {
-    const input = Object.assign(document.createElement("input"), { type: "file", hidden: true });
-    input.addEventListener("change", () => resolve(input.files[0]));
-    document.body.appendChild(input).click();
-  });
+  const input = document.body.appendChild(mcDom.element("input", { type: "file", hidden: true }));
+  input.click();
+  return new Promise((resolve) => input.addEventListener("change", () => resolve(input.files[0])));
 }
 
 const isModel = (model) =>

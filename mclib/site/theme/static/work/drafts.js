@@ -1,4 +1,5 @@
 // A page that is closing cannot wait for the store. It leaves its last keystrokes in localStorage, for the next to file.
+import "../storage.js";
 import { CHECKED } from "./notebook.js";
 import { LAB } from "./published.js";
 
@@ -10,33 +11,20 @@ export function leaveDraft(name, path, notebook, base) {
     cell.outputs ? { ...cell, outputs: [], execution_count: null, metadata: { ...cell.metadata, [CHECKED]: undefined } } : cell,
   );
   const draft = { path, base, type: "notebook", content: { ...notebook, cells }, last_modified: new Date().toISOString() };
-  try {
-    localStorage.setItem(PREFIX + name, JSON.stringify(draft));
-    return true;
-  } catch {
-    return false;
-  }
+  return mcStorage.set(PREFIX + name, JSON.stringify(draft));
 }
 
-export function dropDraft(name) {
-  try {
-    localStorage.removeItem(PREFIX + name);
-  } catch {
-    // Storage is blocked, so there is no draft.
-  }
-}
+export const dropDraft = (name) => mcStorage.remove(PREFIX + name);
 
-export async function fileDrafts(shelf) {
-  try {
-    await shelf.alone(async () => {
-      for (const key of Object.keys(localStorage).filter((key) => key.startsWith(PREFIX))) {
-        const { base, ...draft } = JSON.parse(localStorage.getItem(key));
-        const stored = await shelf.notebook(draft.path);
-        await (stored ? shelf.join(stored, base, draft, base) : shelf.put(draft.path, draft));
-        localStorage.removeItem(key);
-      }
-    });
-  } catch {
-    // Storage is blocked or full. The drafts wait.
+// If storage is full, the drafts wait.
+export function fileDrafts(shelf) {
+  async function fileAll() {
+    for (const [name] of mcStorage.under(PREFIX)) {
+      const { base, ...draft } = JSON.parse(mcStorage.get(PREFIX + name));
+      const stored = await shelf.notebook(draft.path);
+      await (stored ? shelf.join(stored, base, draft, base) : shelf.put(draft.path, draft));
+      dropDraft(name);
+    }
   }
+  return shelf.alone(fileAll).catch(() => {});
 }

@@ -15,21 +15,10 @@ export class Shelf {
     this.turn = Promise.resolve();
   }
 
-  // No other tab reads or writes in between. A page served over plain http has no locks, and can only take turns itself.
+  // No other tab reads or writes in between. A page with no locks (on plain http, or with storage blocked) only takes turns itself.
   alone(action) {
-    const done = this.turn.then(async () => {
-      let started = false;
-      const start = () => {
-        started = true;
-        return action();
-      };
-      try {
-        return await navigator.locks.request(STORE_NAME, start);
-      } catch (error) {
-        if (started) throw error;
-        return action();
-      }
-    });
+    this.hasLocks ??= navigator.locks?.request(STORE_NAME, () => true).catch(() => false);
+    const done = this.turn.then(async () => ((await this.hasLocks) ? navigator.locks.request(STORE_NAME, action) : action()));
     this.turn = done.catch(() => {});
     return done;
   }
