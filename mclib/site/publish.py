@@ -41,9 +41,11 @@ def files_of(site: Path) -> set[str]:
 def publish(site: Path, out: Path) -> None:
     """Make `out` hold `site`. Files of earlier builds are replaced or removed, and all others are kept."""
     ours, new = read_manifest(out), files_of(site)
+    # These go first: on Windows and macOS, a new name that differs only in case leads to the same file.
+    stale = [out / name for name in ours - new if (out / name).exists()]
     same, _, _ = filecmp.cmpfiles(site, out, new)
-    changed = sorted(new - set(same))
-    if foreign := [name for name in changed if name not in ours and (out / name).exists()]:
+    in_the_way = [name for name in sorted(new.difference(same, ours)) if (out / name).exists()]
+    if foreign := [name for name in in_the_way if not any(map((out / name).samefile, stale))]:
         raise CourseError(
             f"{out / foreign[0]} was not made by `mclib build`, and the site would replace it. "
             "Move it away, or build into another folder."
@@ -51,13 +53,14 @@ def publish(site: Path, out: Path) -> None:
     try:
         out.mkdir(parents=True, exist_ok=True)
         write_manifest(out, ours | new)  # first, so that an interrupted copy can be run again
-        for name in changed:
-            (out / name).parent.mkdir(parents=True, exist_ok=True)
-            shutil.copy2(site / name, out / name)
-        for name in ours - new:
-            (out / name).unlink(missing_ok=True)
+        for path in stale:
+            path.unlink(missing_ok=True)
             with contextlib.suppress(OSError):  # its folder goes too, unless that still holds something
-                os.removedirs((out / name).parent)
+                os.removedirs(path.parent)
+        for name in sorted(new):
+            if name not in same or not (out / name).exists():
+                (out / name).parent.mkdir(parents=True, exist_ok=True)
+                shutil.copy2(site / name, out / name)
         write_manifest(out, new)
     except OSError as error:
         raise CourseError(f"Cannot write {error.filename or out}: {error.strerror}.") from error

@@ -26,6 +26,16 @@ def test_a_second_build_replaces_and_removes_only_its_own_files(tmp_path):
     assert not (out / "gone").exists()
 
 
+@pytest.mark.parametrize("text", ["1,2", "3,4,5"])
+def test_a_file_is_kept_when_only_the_case_of_its_name_changes(tmp_path, text):
+    out = tmp_path / "out"
+    publish(folder_with(tmp_path / "a", {"Counts.csv": "1,2"}), out)
+    if not (out / "counts.csv").exists():  # on Windows and macOS it does
+        (out / "counts.csv").symlink_to("Counts.csv")
+    publish(folder_with(tmp_path / "b", {"counts.csv": text}), out)
+    assert (out / "counts.csv").read_text(encoding="utf-8") == text
+
+
 def test_a_file_that_no_build_made_is_not_replaced(tmp_path):
     out = folder_with(tmp_path / "out", {"index.html": "my home page"})
     with pytest.raises(CourseError, match=r"index\.html was not made by"):
