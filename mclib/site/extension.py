@@ -20,7 +20,7 @@ from mclib.site import assets, lab, markup, maths, narrow, page_scripts, pdf, pu
 from mclib.site.exam import MockExam
 from mclib.site.explore import Explore, find_figures
 from mclib.site.figures import TwinFigures
-from mclib.site.listings import Listing, fill_listings
+from mclib.site.listings import BookListing, fill_listings
 from mclib.site.parts import cleanup, parts_of
 from mclib.site.problems import Practice, find_families, number_problems
 from mclib.site.progress import progress_page
@@ -155,8 +155,8 @@ def setup(app: Sphinx) -> dict[str, Any]:
     app.add_directive("explore", Explore)
     app.add_directive("practice", Practice)
     app.add_directive("mock-exam", MockExam)
-    app.add_directive("formula-sheet", Listing)
-    app.add_directive("figure-files", Listing)
+    app.add_directive("formula-sheet", BookListing)
+    app.add_directive("figure-files", BookListing)
     app.add_role("task", TaskRole())
     app.add_transform(TwinFigures)
     app.add_post_transform(_ReferencesInWords)

@@ -15,7 +15,7 @@ from mclib.site.markup import box_number, chapters, link_to, marked, page_title
 _ARCHIVE = "figures/all-figures.zip"
 
 
-class Listing(SphinxDirective):
+class BookListing(SphinxDirective):
     def run(self) -> list[nodes.Node]:
         return [nodes.container(classes=[self.name], listing=self.name)]
 
