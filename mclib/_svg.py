@@ -18,6 +18,7 @@ _SHAPES = (
     "m-2.7,-2.7h5.4v5.4h-5.4z",
     "m0,-4l4,4l-4,4l-4,-4z",
 )
+_TYPE = {"font-family": "sans-serif", "font-size": "12", "fill": INK}
 _WIDTH, _HEIGHT, _TOP, _BOTTOM, _LETTER = 520, 340, 36, 48, 6.6
 
 Ticks = Sequence[tuple[float, str]]
@@ -88,13 +89,8 @@ class Frame:
         self._left = 38 + _LETTER * max((len(text) for _, text in y.ticks), default=0)
         self._right = self._left + _WIDTH - 80
         width = round(self._right + 20 + (26 + _LETTER * max(map(len, legend)) if legend else 0))
-        self._root = Element("svg", xmlns="http://www.w3.org/2000/svg", role="img")
-        self._root.attrib |= {
-            "viewBox": f"0 0 {width} {_HEIGHT}",
-            "width": str(width),
-            "height": str(_HEIGHT),
-        }
-        self._root.attrib |= {"font-family": "sans-serif", "font-size": "12", "fill": INK}
+        size = {"viewBox": f"0 0 {width} {_HEIGHT}", "width": str(width), "height": str(_HEIGHT)}
+        self._root = Element("svg", {"xmlns": "http://www.w3.org/2000/svg", "role": "img"} | size | _TYPE)
         self._root.set("style", "max-width: 100%; height: auto")
         self._add("title", self._title)
         self._add("rect", width=width, height=_HEIGHT, fill="white")

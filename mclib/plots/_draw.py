@@ -14,6 +14,8 @@ from mclib.plots.style import CLASS_COLOURS, CLASS_MARKERS, INK, LINE_STYLES, PA
 
 Scorer = Callable[[Floats], Floats]
 
+_SQUARE = ((-0.5, -0.5), (0.5, -0.5), (0.5, 0.5), (-0.5, 0.5))
+
 
 def points(k: int, size: ArrayLike = 22, alpha: float = 0.8) -> dict[str, Any]:
     """How an observation of class `k` looks: a shape as well as a colour."""
@@ -81,11 +83,6 @@ def tiles(ax: Axes, values: Floats, colour: str, negative: str | None = None) ->
     for (row, column), value in np.ndenumerate(values):
         if abs(value) > 0.01:
             tint = to_rgba(negative if negative and value < 0 else colour, min(abs(float(value)), 1))
-            ax.fill(
-                column + np.array([-0.5, 0.5, 0.5, -0.5]),
-                row + np.array([-0.5, -0.5, 0.5, 0.5]),
-                facecolor=tint,
-                linewidth=0,
-            )
+            ax.fill(*np.add(_SQUARE, (column, row)).T, facecolor=tint, linewidth=0)
     ax.set(xlim=(-0.5, values.shape[1] - 0.5), ylim=(values.shape[0] - 0.5, -0.5), aspect="equal")
     ax.spines[:].set_visible(True)

@@ -9,23 +9,12 @@ from matplotlib.figure import Figure
 from mclib import Dataset, History, LinearRegression, LogisticObjective, LogisticRegression, OneVsAll, sigmoid
 from mclib._inputs import Floats, Labels
 from mclib.plots import _draw
-from mclib.plots.style import (
-    BLUE,
-    CLASS_COLOURS,
-    CLASS_MARKERS,
-    DOUBLE,
-    INK,
-    MUTED,
-    ORANGE,
-    new_figure,
-    styled,
-)
+from mclib.plots.style import BLUE, CLASS_COLOURS, CLASS_MARKERS, INK, MUTED, ORANGE, panels, plot
 
 
-@styled
-def least_squares(lengths: Floats, widths: Floats, w: Floats, noise: float) -> Figure:
+@panels()
+def least_squares(figure: Figure, lengths: Floats, widths: Floats, w: Floats, noise: float) -> None:
     """A fitted line with its residuals, and the same line as the centre of Gaussian noise."""
-    figure = new_figure(DOUBLE)
     residuals, bells = figure.subplots(1, 2, sharex=True, sharey=True)
     ends = np.array([lengths.min(), lengths.max()])
     residuals.vlines(lengths, widths, w[0] + w[1] * lengths, color=ORANGE, linewidth=0.8, linestyle="-")
@@ -38,20 +27,16 @@ def least_squares(lengths: Floats, widths: Floats, w: Floats, noise: float) -> F
         ax.plot(ends, w[0] + w[1] * ends, "-", color=INK, linewidth=1.5)
         ax.set(title=title, xlabel="petal length (cm)")
     residuals.set(ylabel="petal width (cm)")
-    return figure
 
 
-@styled
-def sigmoid_curve() -> Figure:
+@plot((5.6, 3.2))
+def sigmoid_curve(ax: Axes) -> None:
     """The sigmoid and its derivative."""
-    figure = new_figure((5.6, 3.2))
-    ax = figure.subplots()
     z = np.linspace(-7, 7, 200)
     ax.plot(z, sigmoid(z), label=r"sigmoid $\sigma(z)$")
     ax.plot(z, sigmoid(z) * sigmoid(-z), label=r"its derivative $\sigma'(z)$", **_draw.line(1))
     ax.set(xlabel="score $z$", ylabel="value", yticks=[0, 0.25, 0.5, 0.75, 1])
     ax.grid()
-    return figure
 
 
 def _labels_along(ax: Axes, x: Floats, y: Labels, classes: Mapping[int, str]) -> None:
@@ -61,25 +46,20 @@ def _labels_along(ax: Axes, x: Floats, y: Labels, classes: Mapping[int, str]) ->
         ax.scatter(places, np.full(len(places), label), label=name, **_draw.points(k, size=8 * counts))
 
 
-@styled
-def line_and_sigmoid(widths: Floats, y: Labels) -> Figure:
+@plot()
+def line_and_sigmoid(ax: Axes, widths: Floats, y: Labels) -> None:
     """A straight line and a logistic curve, both fitted to versicolor (0) against virginica (1)."""
-    figure = new_figure()
-    ax = figure.subplots()
     X, grid = widths[:, None], np.linspace(0.9, 2.6, 150)[:, None]
     _labels_along(ax, widths, y, {1: "versicolor", 2: "virginica"})
     ax.plot(grid, LinearRegression().fit(X, y).predict(grid), "--", color=MUTED, label="line")
     ax.plot(grid, LogisticRegression().fit(X, y).predict_proba(grid)[:, 1], "-", color=INK, label="sigmoid")
     ax.set(xlabel="petal width (cm)", ylabel="label, and fitted value", yticks=[0, 0.5, 1])
     ax.grid(axis="y")
-    return figure
 
 
-@styled
-def two_classes(data: Dataset, model: LogisticRegression) -> Figure:
+@plot()
+def two_classes(ax: Axes, data: Dataset, model: LogisticRegression) -> None:
     """Two classes in the plane, with lines of equal predicted probability."""
-    figure = new_figure()
-    ax = figure.subplots()
     _draw.scatter(ax, data)
     across, up, scores = _draw.over_plane(ax, model.decision_function)
     for sign, k in zip((-1, 1), np.unique(data.y), strict=True):
@@ -91,14 +71,11 @@ def two_classes(data: Dataset, model: LogisticRegression) -> Figure:
     w, intercept = model.coef_[0], model.intercept_[0]
     places = [((np.log(p / (1 - p)) - intercept - w[1] * height) / w[0], height) for p in lines.levels]
     ax.clabel(lines, manual=places, fmt="%g", fontsize=10)
-    return figure
 
 
-@styled
-def normal_vector(w: Floats, point: Floats) -> Figure:
+@plot((5.2, 4.0))
+def normal_vector(ax: Axes, w: Floats, point: Floats) -> None:
     """Lines of equal score, the slopes as an arrow, and the distance of a point from the boundary."""
-    figure = new_figure((5.2, 4.0))
-    ax = figure.subplots()
     ax.set(xlim=(-1, 6), ylim=(-1, 4.5), aspect="equal", xlabel="feature $x_1$", ylabel="feature $x_2$")
     intercept, slopes = w[0], w[1:]
     across, up, scores = _draw.over_plane(ax, lambda x: intercept + x @ slopes, steps=2)
@@ -120,13 +97,13 @@ def normal_vector(w: Floats, point: Floats) -> Figure:
     _draw.arrow(ax, base, slopes, ORANGE, "$(w_1, w_2)$")
     corner = base + 0.13 * np.array([along, along + slopes, slopes])
     ax.plot(*corner.T, "-", color=INK, linewidth=1)
-    return figure
 
 
-@styled
-def descent_paths(objective: LogisticObjective, paths: Mapping[str, Floats], best: Floats) -> Figure:
+@panels()
+def descent_paths(
+    figure: Figure, objective: LogisticObjective, paths: Mapping[str, Floats], best: Floats
+) -> None:
     """Paths through the plane of two weights, over level lines of the objective; one panel a path."""
-    figure = new_figure(DOUBLE)
     axes = figure.subplots(1, len(paths), sharex=True, sharey=True, squeeze=False)[0]
     visited = np.vstack([best, *paths.values()])
     low, high = visited.min(axis=0) - 0.5, visited.max(axis=0) + 0.5
@@ -140,26 +117,21 @@ def descent_paths(objective: LogisticObjective, paths: Mapping[str, Floats], bes
         ax.annotate("start", path[0], (0, -13), textcoords="offset points", ha="center", fontsize=10)
         _draw.star(ax, *best)
         ax.set(title=name, xlabel="intercept $w_0$")
-    return figure
 
 
-@styled
-def progress(histories: Mapping[str, History], least: float) -> Figure:
+@plot()
+def progress(ax: Axes, histories: Mapping[str, History], least: float) -> None:
     """How far each optimiser is above the `least` risk, step by step."""
-    figure = new_figure()
-    ax = figure.subplots()
     floor = 1e-12
     for k, (name, history) in enumerate(histories.items()):
         excess = np.maximum(history.values - least, floor / 10)
         ax.plot(excess, label=name, marker=CLASS_MARKERS[k], markersize=3, linewidth=1.3, **_draw.line(k))
     ax.set(yscale="log", ylim=(floor, 10), xlabel="step", ylabel="$J$ above its minimum")
-    return figure
 
 
-@styled
-def separation(x: Floats, y: Labels, threshold: float, slopes: Sequence[float]) -> Figure:
+@panels()
+def separation(figure: Figure, x: Floats, y: Labels, threshold: float, slopes: Sequence[float]) -> None:
     """Ever steeper sigmoids through a gap between setosa (0) and versicolor (1), and their risks."""
-    figure = new_figure(DOUBLE)
     curves, risks = figure.subplots(1, 2)
     objective = LogisticObjective(x[:, None] - threshold, y)
     grid, all_slopes = np.linspace(x.min(), x.max(), 300), np.linspace(0, 1.2 * max(slopes), 80)
@@ -171,27 +143,22 @@ def separation(x: Floats, y: Labels, threshold: float, slopes: Sequence[float]) 
         risks.plot(slope, objective.value([0, slope]), "o", color=INK)
     curves.set(xlabel="petal length (cm)", ylabel="probability of versicolor")
     risks.set(xlabel="slope $w_1$", ylabel="mean log-loss", yscale="log")
-    return figure
 
 
-@styled
-def penalty(x: Floats, y: Labels, strengths: Sequence[float]) -> Figure:
+@plot((5.6, 3.4))
+def penalty(ax: Axes, x: Floats, y: Labels, strengths: Sequence[float]) -> None:
     """Logistic curves for setosa (0) against versicolor (1), fitted with penalties of several strengths."""
-    figure = new_figure((5.6, 3.4))
-    ax = figure.subplots()
     grid = np.linspace(x.min(), x.max(), 300)[:, None]
     _labels_along(ax, x, y, {0: "_setosa", 1: "_versicolor"})
     for l2, dashes in zip(strengths, (":", "--", "-"), strict=True):
         curve = LogisticRegression(l2=l2).fit(x[:, None], y).predict_proba(grid)[:, 1]
         ax.plot(grid, curve, dashes, color=INK, linewidth=1.5, label=rf"$\lambda = {l2:g}$")
     ax.set(xlabel="petal length (cm)", ylabel="probability of versicolor")
-    return figure
 
 
-@styled
-def one_against_rest(data: Dataset, model: OneVsAll) -> Figure:
+@panels((6.6, 2.7))
+def one_against_rest(figure: Figure, data: Dataset, model: OneVsAll) -> None:
     """The two-class problem of each class, with the half-plane that its classifier claims."""
-    figure = new_figure((6.6, 2.7))
     axes = figure.subplots(1, len(data.class_names), sharex=True, sharey=True)
     for k, (ax, name) in enumerate(zip(axes, data.class_names, strict=True)):
         ax.scatter(*data.X[data.y != k].T, color=MUTED, marker="x", s=7, linewidths=0.6)
@@ -201,13 +168,11 @@ def one_against_rest(data: Dataset, model: OneVsAll) -> Figure:
         ax.contour(across, up, scores[..., k], [0], colors=INK, linewidths=1)
         ax.set(title=f"{name} or not", xlabel=data.feature_names[0])
     axes[0].set(ylabel=data.feature_names[1])
-    return figure
 
 
-@styled
-def ambiguous_regions(data: Dataset, model: OneVsAll) -> Figure:
+@panels((6.6, 3.7))
+def ambiguous_regions(figure: Figure, data: Dataset, model: OneVsAll) -> None:
     """Where no classifier or several say yes, and how the highest score settles it."""
-    figure = new_figure((6.6, 3.7))
     claims, settled = figure.subplots(1, 2, sharex=True, sharey=True)
     for ax in (claims, settled):
         _draw.scatter(ax, data, size=8)
@@ -222,4 +187,3 @@ def ambiguous_regions(data: Dataset, model: OneVsAll) -> Figure:
     _draw.regions(settled, model.decision_function)
     claims.set(title="three separate answers")
     settled.set(title="the highest score wins", ylabel="")
-    return figure

@@ -3,23 +3,22 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mclib import brier_score, conditional_risk, log_loss, zero_one_loss
 from mclib._inputs import Floats
 from mclib.plots import _draw, _simplex
-from mclib.plots.style import BLUE, DOUBLE, INK, MUTED, new_figure, styled
+from mclib.plots.style import BLUE, INK, MUTED, panels, plot
 from mclib.risk import Loss
 
 _TRIANGLE = (4.8, 3.9)
 _FIRST_IS_TRUE = ("class 1 (true)", "class 2", "class 3")
 
 
-@styled
-def bayes_error(lengths: Floats, joint: Floats, names: Sequence[str]) -> Figure:
+@plot()
+def bayes_error(ax: Axes, lengths: Floats, joint: Floats, names: Sequence[str]) -> None:
     """Each class's share of the density of one feature, and the part that even the best rule gets wrong."""
-    figure = new_figure()
-    ax = figure.subplots()
     for k, name in enumerate(names):
         ax.plot(lengths, joint[:, k], label=name, **_draw.line(k))
     missed = joint.sum(axis=1) - joint.max(axis=1)
@@ -27,14 +26,11 @@ def bayes_error(lengths: Floats, joint: Floats, names: Sequence[str]) -> Figure:
     for change in np.flatnonzero(np.diff(joint.argmax(axis=1))):
         ax.axvline(lengths[change : change + 2].mean(), color=MUTED, linestyle=":", linewidth=1.2)
     ax.set(xlabel="petal length (cm)", ylabel="prior × density", ylim=(0, None))
-    return figure
 
 
-@styled
-def zero_one_simplex() -> Figure:
+@plot(_TRIANGLE)
+def zero_one_simplex(ax: Axes) -> None:
     """The 0-1 loss of the most probable class, when class 1 is true."""
-    figure = new_figure(_TRIANGLE)
-    ax = figure.subplots()
     _simplex.frame(ax, _FIRST_IS_TRUE)
     for k in range(3):
         own, after, before = np.roll(np.eye(3), -k, axis=0)
@@ -45,48 +41,39 @@ def zero_one_simplex() -> Figure:
         ax.plot(*outline[1:3].T, "-", color=MUTED, linewidth=1)
         across, up = outline.mean(axis=0)
         ax.text(across, up, f"$h = {k + 1}$\nloss {loss:.0f}", ha="center", va="center")
-    return figure
 
 
-@styled
-def loss_simplex(loss: Loss, levels: Sequence[float]) -> Figure:
+@plot(_TRIANGLE)
+def loss_simplex(ax: Axes, loss: Loss, levels: Sequence[float]) -> None:
     """A loss on probabilities, when class 1 is true."""
-    figure = new_figure(_TRIANGLE)
-    ax = figure.subplots()
     _simplex.frame(ax, _FIRST_IS_TRUE)
     _simplex.contours(ax, lambda predictions: loss(np.zeros(len(predictions), int), predictions), levels)
-    return figure
 
 
-@styled
-def risk_simplex(loss: Loss, frequencies: Floats, names: Sequence[str], levels: Sequence[float]) -> Figure:
+@plot(_TRIANGLE)
+def risk_simplex(
+    ax: Axes, loss: Loss, frequencies: Floats, names: Sequence[str], levels: Sequence[float]
+) -> None:
     """The empirical risk of each constant prediction, with a star at the class frequencies."""
-    figure = new_figure(_TRIANGLE)
-    ax = figure.subplots()
     _simplex.frame(ax, names)
     _simplex.contours(ax, lambda predictions: conditional_risk(loss, frequencies, predictions), levels)
     _draw.star(ax, *_simplex.to_plane(frequencies))
-    return figure
 
 
-@styled
-def binary_losses() -> Figure:
+@plot()
+def binary_losses(ax: Axes) -> None:
     """The three losses for two classes, against the probability given to the true one."""
-    figure = new_figure()
-    ax = figure.subplots()
     right = np.linspace(0.005, 1, 400)
     y, predictions = np.zeros(len(right), int), np.column_stack([right, 1 - right])
     ax.plot(right, log_loss(y, predictions), label="log-loss", **_draw.line(0))
     ax.plot(right, brier_score(y, predictions) / 2, label="binary Brier score", **_draw.line(1))
     ax.plot(right, zero_one_loss(y, predictions), label="0-1 loss", **_draw.line(2))
     ax.set(xlabel="probability given to the true class", ylabel="loss", xlim=(0, 1), ylim=(-0.05, 4))
-    return figure
 
 
-@styled
-def constraint(frequencies: Floats) -> Figure:
+@panels((6.6, 3.6))
+def constraint(figure: Figure, frequencies: Floats) -> None:
     """Both risks of a constant for two classes, in the whole plane and not only on the simplex."""
-    figure = new_figure((6.6, 3.6))
     axes = figure.subplots(1, 2, sharey=True)
     # The library's losses refuse a vector that is no distribution, which is just what is drawn here.
     risks: dict[str, _draw.Scorer] = {
@@ -108,13 +95,11 @@ def constraint(frequencies: Floats) -> Figure:
         ax.plot([0, 1], [1, 0], "--", color=INK, linewidth=1.5, label=r"$\theta_1 + \theta_2 = 1$")
         _draw.star(ax, frequencies[0], frequencies[1], "class frequencies")
     axes[0].set(ylabel=r"$\theta_2$")
-    return figure
 
 
-@styled
-def logarithm_bounds() -> Figure:
+@panels()
+def logarithm_bounds(figure: Figure) -> None:
     """The logarithm lies under its tangent at 1, and over its chords."""
-    figure = new_figure(DOUBLE)
     tangent, chord = figure.subplots(1, 2, sharey=True)
     u = np.linspace(0.15, 4, 200)
     for ax in (tangent, chord):
@@ -134,13 +119,11 @@ def logarithm_bounds() -> Figure:
         chord.plot(ends.mean(), height, "o", color=INK)
         chord.annotate(text, (ends.mean(), height), offset, textcoords="offset points", fontsize=10)
     chord.set(title="over its chords")
-    return figure
 
 
-@styled
-def honesty(chance: float) -> Figure:
+@panels((6.6, 2.9))
+def honesty(figure: Figure, chance: float) -> None:
     """The expected loss of each report, when class 1 of two has the probability `chance`."""
-    figure = new_figure((6.6, 2.9))
     axes = figure.subplots(1, 3)
     report = np.linspace(0.3, 0.98, 341)
     truth, predictions = [1 - chance, chance], np.column_stack([1 - report, report])
@@ -154,15 +137,11 @@ def honesty(chance: float) -> Figure:
         ax.axvline(chance, color=MUTED, linestyle="--", linewidth=1.2, label="true probability")
         _draw.star(ax, report[risk.argmin()], risk.min(), "best report")
         ax.set(title=name, xlabel=r"report $\pi_1$", ylabel="conditional risk", xticks=[0.4, 0.6, 0.8, 1])
-    return figure
 
 
-@styled
-def entropy() -> Figure:
+@plot(_TRIANGLE)
+def entropy(ax: Axes) -> None:
     """The entropy of each distribution over three classes."""
-    figure = new_figure(_TRIANGLE)
-    ax = figure.subplots()
     _simplex.frame(ax, ["(1, 0, 0)", "(0, 1, 0)", "(0, 0, 1)"])
     _simplex.contours(ax, lambda p: -(p * np.log(p)).sum(axis=1), [0.5, 0.8, 0.95, 1.05])
     _draw.star(ax, *_simplex.to_plane(np.full(3, 1 / 3)))
-    return figure

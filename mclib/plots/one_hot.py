@@ -3,18 +3,18 @@
 from collections.abc import Sequence
 
 import numpy as np
+from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from mclib import Dataset, LinearRegression
 from mclib._inputs import Floats
 from mclib.plots import _draw, _simplex
-from mclib.plots.style import BLUE, DOUBLE, INK, MUTED, new_figure, styled
+from mclib.plots.style import BLUE, INK, MUTED, panels, plot
 
 
-@styled
-def simplex(example: Floats) -> Figure:
+@panels()
+def simplex(figure: Figure, example: Floats) -> None:
     """The simplex of three classes in space, and the same triangle laid flat."""
-    figure = new_figure(DOUBLE)
     space, flat = figure.subplots(1, 2)
     # Each row is where one unit vector lands on the page, seen from above and to the side.
     view = np.array([[-0.55, -0.45], [1, -0.12], [0, 1]])
@@ -31,14 +31,11 @@ def simplex(example: Floats) -> Figure:
     _simplex.frame(flat, ["(1, 0, 0)", "(0, 1, 0)", "(0, 0, 1)"], grid=True)
     _simplex.mark(flat, example, "(" + ", ".join(f"{share:g}" for share in example) + ")", (5, 2))
     _simplex.mark(flat, np.full(3, 1 / 3), "(⅓, ⅓, ⅓)", (0, 7))
-    return figure
 
 
-@styled
-def soft_labels(votes: Floats, smoothing: float, names: Sequence[str]) -> Figure:
+@plot((4.8, 3.7))
+def soft_labels(ax: Axes, votes: Floats, smoothing: float, names: Sequence[str]) -> None:
     """A label from a split vote, and the three smoothed codes."""
-    figure = new_figure((4.8, 3.7))
-    ax = figure.subplots()
     _simplex.frame(ax, names, grid=True)
     smoothed = _simplex.to_plane((1 - smoothing) * np.eye(3) + smoothing / 3)
     for k, (corner, place) in enumerate(zip(_simplex.CORNERS, smoothed, strict=True)):
@@ -46,13 +43,11 @@ def soft_labels(votes: Floats, smoothing: float, names: Sequence[str]) -> Figure
         ax.scatter(*place, **_draw.points(k, size=45))
     ax.annotate("smoothed code", smoothed[0], (8, 2), textcoords="offset points", fontsize=10)
     _simplex.mark(ax, votes, "split vote", (9, 0))
-    return figure
 
 
-@styled
-def integer_codes(data: Dataset, numberings: Sequence[Sequence[int]]) -> Figure:
+@panels()
+def integer_codes(figure: Figure, data: Dataset, numberings: Sequence[Sequence[int]]) -> None:
     """A straight line fitted to class numbers, for each way of numbering the classes of one feature."""
-    figure = new_figure(DOUBLE)
     axes = figure.subplots(1, len(numberings), sharey=True)
     ends = np.array([data.X.min(axis=0), data.X.max(axis=0)])
     for ax, numbers in zip(axes, numberings, strict=True):
@@ -64,13 +59,11 @@ def integer_codes(data: Dataset, numberings: Sequence[Sequence[int]]) -> Figure:
             ax.axhline(cut, color=MUTED, linestyle=":", linewidth=1)
         ax.set(xlabel=data.feature_names[0], yticks=[1, 2, 3], ylim=(0.6, 3.4))
     axes[0].set(ylabel="number given to the class")
-    return figure
 
 
-@styled
-def dummy_trap(means: Floats, intercepts: Sequence[float], names: Sequence[str]) -> Figure:
+@panels((6.6, 3.1))
+def dummy_trap(figure: Figure, means: Floats, intercepts: Sequence[float], names: Sequence[str]) -> None:
     """Different intercepts and class weights that add up to the same predictions."""
-    figure = new_figure((6.6, 3.1))
     axes = figure.subplots(1, len(intercepts), sharey=True)
     for ax, intercept in zip(axes, intercepts, strict=True):
         ax.axhline(intercept, color=INK, linestyle="--", linewidth=1.2)
@@ -81,4 +74,3 @@ def dummy_trap(means: Floats, intercepts: Sequence[float], names: Sequence[str])
         ax.set_xticks(range(len(names)), names, rotation=35, ha="right", rotation_mode="anchor")
         ax.set(title=f"$w_0 = {intercept:g}$", xlim=(-0.6, len(names) - 0.4))
     axes[0].set(ylabel="predicted petal length (cm)")
-    return figure

@@ -9,13 +9,12 @@ from matplotlib.figure import Figure
 from mclib import Dataset, sigmoid
 from mclib._inputs import Floats, Labels
 from mclib.plots import _draw
-from mclib.plots.style import BLUE, CLASS_COLOURS, DOUBLE, GRID, INK, ORANGE, new_figure, styled
+from mclib.plots.style import BLUE, CLASS_COLOURS, GRID, INK, ORANGE, panels, plot
 
 
-@styled
-def probabilities_by_class(y: Labels, q: Floats, names: Sequence[str]) -> Figure:
+@panels((5.6, 3.6))
+def probabilities_by_class(figure: Figure, y: Labels, q: Floats, names: Sequence[str]) -> None:
     """A histogram of the predicted probability `q` of class 1, for each true class."""
-    figure = new_figure((5.6, 3.6))
     axes = figure.subplots(2, sharex=True)
     for k, ax in enumerate(axes):
         ax.hist(q[y == k], np.linspace(0, 1, 41), color=CLASS_COLOURS[k], rwidth=0.9)
@@ -23,14 +22,11 @@ def probabilities_by_class(y: Labels, q: Floats, names: Sequence[str]) -> Figure
         ax.text(1, 0.9, f"{np.sum(y == k)} {names[k]}", transform=ax.transAxes, ha="right", va="top")
         ax.set(ylabel="aircraft")
     axes[1].set(xlabel="predicted probability of damage $q$", xlim=(0, 1))
-    return figure
 
 
-@styled
-def folds(count: int) -> Figure:
+@plot((5.6, 2.6))
+def folds(ax: Axes, count: int) -> None:
     """Which part of the data each fit of a cross-validation uses, and which it holds out."""
-    figure = new_figure((5.6, 2.6))
-    ax = figure.subplots()
     for fit in range(count):
         ax.text(-0.6, fit, f"fit {fit + 1}", ha="right", va="center")
         for fold in range(count):
@@ -44,18 +40,14 @@ def folds(count: int) -> Figure:
     ax.text(beside, -0.7, "test set", ha="center")
     ax.set(xlim=(-1.2, beside + 0.7), ylim=(count - 0.5, -1.2))
     ax.set_axis_off()
-    return figure
 
 
-@styled
-def conventions(lengths: Floats, curves: Mapping[str, Floats]) -> Figure:
+@plot((5.6, 3.5))
+def conventions(ax: Axes, lengths: Floats, curves: Mapping[str, Floats]) -> None:
     """The probability of Chinstrap against the length of the bill, from several fits."""
-    figure = new_figure((5.6, 3.5))
-    ax = figure.subplots()
     for k, (name, curve) in enumerate(curves.items()):
         ax.plot(lengths, curve, label=name, **_draw.line(k))
     ax.set(xlabel="bill length (mm)", ylabel="probability of Chinstrap", yticks=[0, 0.5, 1])
-    return figure
 
 
 def _second_class(ax: Axes, data: Dataset, scores: _draw.Scorer) -> None:
@@ -67,20 +59,18 @@ def _second_class(ax: Axes, data: Dataset, scores: _draw.Scorer) -> None:
     ax.contour(across, up, lead, levels=[0], colors=INK, linewidths=1)
 
 
-@styled
-def boundaries(data: Dataset, scorers: Mapping[str, _draw.Scorer]) -> Figure:
+@panels((6.6, 2.9))
+def boundaries(figure: Figure, data: Dataset, scorers: Mapping[str, _draw.Scorer]) -> None:
     """Two classes in the plane, with one panel for the boundary of each model."""
-    figure = new_figure((6.6, 2.9))
     axes = figure.subplots(1, len(scorers), sharey=True)
     for ax, (title, scores) in zip(axes, scorers.items(), strict=True):
         _second_class(ax, data, scores)
         ax.set(title=title)
         ax.label_outer()
-    return figure
 
 
-@styled
-def hidden_layer(data: Dataset, V: Floats, W: Floats) -> Figure:
+@panels()
+def hidden_layer(figure: Figure, data: Dataset, V: Floats, W: Floats) -> None:
     """The boundary of a network with two hidden units, among the features and among the activations."""
 
     def hidden(X: Floats) -> Floats:
@@ -89,9 +79,7 @@ def hidden_layer(data: Dataset, V: Floats, W: Floats) -> Figure:
     def last(A: Floats) -> Floats:
         return W[:, 0] + A @ W[:, 1:].T
 
-    figure = new_figure(DOUBLE)
     left, right = figure.subplots(1, 2)
     _second_class(left, data, lambda X: last(hidden(X)))
     names = ("activation $a_1$", "activation $a_2$")
     _second_class(right, Dataset(hidden(data.X), data.y, names, data.class_names, data.credit), last)
-    return figure

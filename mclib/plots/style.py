@@ -7,11 +7,13 @@ is then the same drawing with each colour replaced through ``DARK``.
 from __future__ import annotations
 
 import functools
+import inspect
 import io
 from collections.abc import Callable
-from typing import Any, ParamSpec
+from typing import Any, Concatenate, ParamSpec, TypeVar
 
 import matplotlib as mpl
+from matplotlib.axes import Axes
 from matplotlib.collections import PathCollection
 from matplotlib.figure import Figure
 from matplotlib.rcsetup import cycler
@@ -91,15 +93,24 @@ class BookFigure(Figure):
         return svg.getvalue()
 
 
-def new_figure(size: tuple[float, float] = SINGLE) -> Figure:
-    """Return an empty figure of `size` inches. Call it inside a `styled` function."""
-    return BookFigure(figsize=size, layout="constrained")
-
-
 _P = ParamSpec("_P")
+_Canvas = TypeVar("_Canvas")
+_Size = tuple[float, float]  # in inches
 
 
-def styled(draw: Callable[_P, Figure]) -> Callable[_P, Figure]:
+def plot(size: _Size = SINGLE) -> Callable[[Callable[Concatenate[Axes, _P], None]], Callable[_P, Figure]]:
+    """Turn a function that draws on the axes it is given into one that returns a new figure."""
+    return lambda draw: _styled(draw, size, Figure.add_subplot)
+
+
+def panels(size: _Size = DOUBLE) -> Callable[[Callable[Concatenate[Figure, _P], None]], Callable[_P, Figure]]:
+    """As `plot`, for a function that is given an empty figure, and divides it into panels."""
+    return lambda draw: _styled(draw, size, lambda figure: figure)
+
+
+def _styled(
+    draw: Callable[Concatenate[_Canvas, _P], None], size: _Size, canvas_in: Callable[[Figure], _Canvas]
+) -> Callable[_P, Figure]:
     """Make `draw` use the book's style, and leave the reader's own matplotlib settings alone.
 
     Whatever has a label in the first panel gets an entry in a legend above the figure, which hides no data.
@@ -108,12 +119,15 @@ def styled(draw: Callable[_P, Figure]) -> Callable[_P, Figure]:
     @functools.wraps(draw)
     def in_style(*args: _P.args, **kwargs: _P.kwargs) -> Figure:
         with mpl.rc_context(RC):
-            figure = draw(*args, **kwargs)
+            figure = BookFigure(figsize=size, layout="constrained")
+            draw(canvas_in(figure), *args, **kwargs)
             handles, labels = figure.axes[0].get_legend_handles_labels()
-            if labels and not figure.legends:
+            if labels:
                 legend = figure.legend(handles, labels, loc="outside upper center", ncols=len(labels))
                 for marker in legend.findobj(PathCollection):
                     marker.set_sizes([28])  # however small the points are in the figure
             return figure
 
+    _, *given = inspect.signature(draw).parameters.values()  # `help` shows what a reader passes
+    in_style.__signature__ = inspect.Signature(given, return_annotation=Figure)  # type: ignore[attr-defined]
     return in_style

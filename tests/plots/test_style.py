@@ -1,3 +1,5 @@
+import inspect
+
 import matplotlib as mpl
 import pytest
 from matplotlib.colors import to_rgb
@@ -36,3 +38,8 @@ def test_drawing_leaves_the_readers_settings_alone():
 
 def test_the_same_figure_gives_the_same_file():
     assert plots.logistic.sigmoid_curve()._repr_svg_() == plots.logistic.sigmoid_curve()._repr_svg_()
+
+
+def test_help_shows_only_the_arguments_that_a_reader_passes():
+    assert [*inspect.signature(plots.losses.honesty).parameters] == ["chance"]
+    assert [*inspect.signature(plots.practice.folds).parameters] == ["count"]
