@@ -190,9 +190,7 @@ class ZMQInteractiveShell(_KernelShell):
             self._may_run(f"{magic_name} {line}")
             return None
         try:
-            return super().run_line_magic(
-                magic_name, _once(line) if magic_name == "timeit" else line, _stack_depth + 1
-            )
+            return super().run_line_magic(magic_name, _once(magic_name, line), _stack_depth + 1)
         except ModuleNotFoundError:
             self._refused |= magic_name.endswith("load_ext")
             raise
@@ -206,7 +204,7 @@ class ZMQInteractiveShell(_KernelShell):
         if unknown or (self._own and magic_name in _TIMING):
             self.run_cell(cell)  # statement by statement, so that a refused one fails alone
             return None
-        return super().run_cell_magic(magic_name, _once(line) if magic_name == "timeit" else line, cell)
+        return super().run_cell_magic(magic_name, _once(magic_name, line), cell)
 
     def ask_exit(self) -> NoReturn:
         self.incidents[Incident.EXIT.name] = ""
@@ -234,9 +232,8 @@ class ZMQInteractiveShell(_KernelShell):
         installing = _INSTALLING.search(command)
         if self._commands and not installing:
             return True
-        self.incidents.setdefault(
-            (Incident.INSTALL if installing else Incident.COMMAND).name, command.strip()
-        )
+        kind = Incident.INSTALL if installing else Incident.COMMAND
+        self.incidents.setdefault(kind.name, command.strip())
         self.outputs.write("stdout", f"Not run during grading: {command.strip()}\n")
         return False
 
@@ -266,9 +263,9 @@ class ZMQInteractiveShell(_KernelShell):
 Shell = ZMQInteractiveShell
 
 
-def _once(line: str) -> str:
+def _once(magic: str, line: str) -> str:
     """`%timeit` repeats for seconds, which would use up the time limit. With `-o` the timing is wanted."""
-    options = re.match(r"(\s*-([nrp]\s*\d+|[tcqo]+))*", line)
+    options = re.match(r"(\s*-([nrp]\s*\d+|[tcqo]+))*", line) if magic == "timeit" else None
     return line if options is None or "o" in options[0] else f"-n1 -r1 {line[options.end() :]}"
 
 

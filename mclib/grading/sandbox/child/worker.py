@@ -8,6 +8,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from mclib.files.trees import digest
@@ -39,7 +40,7 @@ def serve(
     """
     setup = channel.receive()
     try:
-        _move_in(setup["work"], setup["home"])
+        _move_in(Path(setup["scratch"]))
         shell.attach(setup["given"])
         confine(setup)
     except Exception as error:
@@ -62,9 +63,9 @@ def serve(
         channel.send(reply | {"done": request["id"]})
 
 
-def _move_in(work: str, home: str) -> None:
-    os.chdir(work)
-    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), home))
+def _move_in(scratch: Path) -> None:
+    os.chdir(scratch / "work")
+    os.environ.update(dict.fromkeys(("HOME", "USERPROFILE", "TMPDIR", "TEMP", "TMP"), str(scratch / "home")))
     tempfile.tempdir = None
     # As in a kernel, the notebook's folder comes after the standard library and before other packages.
     installed = (i for i, entry in enumerate(sys.path) if entry.endswith(("site-packages", "dist-packages")))
@@ -87,7 +88,7 @@ def _run(request: Message, shell: Shell, channel: Channel) -> Message:
         if statement:
             channel.send({"at": statement})
 
-    options = {name: request[name] for name in ("own", "commands", "stop")}
+    options = {name: request[name] for name in ("own", "commands", "stop") if name in request}
     with _interruptible():
         return shell.execute(request["source"], starting=starting, **options)
 

@@ -97,7 +97,6 @@ class Launcher:
         """Start a process that works in `scratch/work`, and can write nowhere outside `scratch`."""
         for name in ("work", "home"):
             (scratch / name).mkdir(exist_ok=True)
-        setup = {"scratch": str(scratch), "work": str(scratch / "work"), "home": str(scratch / "home")}
         with self._starting():
             with self._unless_stopped():
                 if self.settings.fork:
@@ -105,7 +104,7 @@ class Launcher:
                 else:
                     process = self._spawn(scratch, _python("single_worker()"), self._environment)
                     process.channel.send(self._start)
-            return self._set_up(process, setup | {"rules": self._rules})
+            return self._set_up(process, {"scratch": str(scratch), "rules": self._rules})
 
     def start_student(self, scratch: Path) -> Process:
         return self.start(scratch)

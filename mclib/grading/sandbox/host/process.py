@@ -7,7 +7,7 @@ import os
 import signal
 import sys
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -35,29 +35,21 @@ class Reply:
     seconds: float = 0.0  # that count towards its limit
 
 
+@dataclass(eq=False)
 class Process:
-    def __init__(
-        self,
-        pid: int,
-        channel: Channel,
-        end: Callable[[], int],
-        scratch: Path,
-        limits: MclibSandbox,
-        stays_in_group: bool,
-    ) -> None:
-        self.pid = pid
-        self.channel = channel
-        self.alive = True
-        self._end = end
-        self._scratch = scratch
-        self._limits = limits
-        self._stays_in_group = stays_in_group
-        self._requests = 0
-        self._cost = 0.0  # of the last look at what it uses
+    pid: int
+    channel: Channel
+    _end: Callable[[], int]  # kills it, and returns its exit status
+    _scratch: Path
+    _limits: MclibSandbox
+    _stays_in_group: bool
+    alive: bool = True
+    _requests: int = 0
+    _cost: float = 0.0  # of the last look at what it uses
 
     def take_baseline(self) -> None:
-        self._cpu = _cpu_time(psutil.Process(self.pid))
-        self._memory_at_start = psutil.Process(self.pid).memory_info().rss
+        process = psutil.Process(self.pid)
+        self._cpu, self._memory_at_start = _cpu_time(process), _memory_use(process)
         self._files_at_start, self._bytes_at_start = _disk_use(self._scratch)
 
     def request(
@@ -130,9 +122,9 @@ class Process:
     def _own_time(self, elapsed: float) -> float:
         """Return how much of the last `elapsed` seconds it spent computing, or asleep by its own choice."""
         family = self._family()
-        before, self._cpu = self._cpu, sum(map(_cpu_time, family))
+        before, self._cpu = self._cpu, sum(_measured(_cpu_time, family))
         computed = max(0.0, self._cpu - before)
-        is_asleep = not computed and not any(map(_wants_to_run, family))
+        is_asleep = not computed and not any(_measured(_wants_to_run, family))
         return elapsed if is_asleep else min(elapsed, computed)
 
     def _excess(self) -> Incident | None:
@@ -140,7 +132,7 @@ class Process:
         started = time.thread_time()
         family = self._family()
         files, size = _disk_use(self._scratch)
-        memory = sum(map(_memory_use, family)) - self._memory_at_start * len(family)
+        memory = sum(_measured(_memory_use, family)) - self._memory_at_start * len(family)
         size += sum(map(_deleted_but_open, family))
         self._cost = time.thread_time() - started
         if len(family) > self._limits.processes:
@@ -182,27 +174,25 @@ def _cause(status: int) -> tuple[Incident, str]:
     return Incident.ENDED, f"exit status {status}"
 
 
+def _measured(measure: Callable[[psutil.Process], float], family: list[psutil.Process]) -> Iterator[float]:
+    """Measure each process that has not ended meanwhile."""
+    for process in family:
+        with contextlib.suppress(psutil.Error):
+            yield measure(process)
+
+
 def _cpu_time(process: psutil.Process) -> float:
-    try:
-        return sum(process.cpu_times()[:4])  # user and system, its own and those of children that have ended
-    except psutil.Error:
-        return 0.0
+    return sum(process.cpu_times()[:4])  # user and system, its own and those of children that have ended
 
 
 def _wants_to_run(process: psutil.Process) -> bool:
     """Whether a thread waits for the processor or the disk. Only Linux tells that from sleep."""
-    try:
-        threads = process.threads() if sys.platform == "linux" else []
-        return any(psutil.Process(thread.id).status() in _WANTS_TO_RUN for thread in threads)
-    except psutil.Error:
-        return False
+    threads = process.threads() if sys.platform == "linux" else []
+    return any(psutil.Process(thread.id).status() in _WANTS_TO_RUN for thread in threads)
 
 
 def _memory_use(process: psutil.Process) -> int:
-    try:
-        return process.memory_info().rss
-    except psutil.Error:
-        return 0
+    return process.memory_info().rss
 
 
 def _disk_use(folder: Path) -> tuple[float, int]:

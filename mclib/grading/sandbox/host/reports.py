@@ -1,7 +1,6 @@
 """What a cell did. A student's process wrote the report, so every field is checked and cut to size."""
 
 import base64
-import binascii
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -89,5 +88,5 @@ def _text(value: Any, limit: int | None = None) -> str:
 def _image(value: Any) -> str | None:
     try:
         return base64.b64encode(base64.b64decode(value)).decode()
-    except (binascii.Error, TypeError, ValueError):
+    except (TypeError, ValueError):
         return None

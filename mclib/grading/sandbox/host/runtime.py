@@ -39,17 +39,7 @@ def deno() -> str:
 def command(runtime: Path, ours: Path, code: str, *permissions: str) -> list[str]:
     """Return the command that runs Python `code`. Deno lets it read the two folders, and do nothing else."""
     options = [*_NOTHING_ELSE, f"--import-map={runtime / 'imports.json'}", _allow("read", runtime, ours)]
-    return [
-        deno(),
-        "run",
-        _OPTIMISE_LATE,
-        *options,
-        *permissions,
-        str(_SCRIPT),
-        str(runtime),
-        str(ours),
-        code,
-    ]
+    return [deno(), "run", _OPTIMISE_LATE, *options, *permissions, *map(str, (_SCRIPT, runtime, ours)), code]
 
 
 def _allow(action: str, *folders: Path) -> str:
@@ -59,31 +49,26 @@ def _allow(action: str, *folders: Path) -> str:
 def folders() -> tuple[Path, Path]:
     """Return the folder of Pyodide and its libraries, and that of our package. Raises Unavailable."""
     deno()
-    pinned = json.loads((_sources.root() / "package-lock.json").read_bytes())["packages"][
-        "node_modules/pyodide"
-    ]
-    key = digest(
-        pinned,
-        digest_files({path.name: path for path in (wasm_python.REQUIREMENTS, Path(__file__))}),
-    )
+    lock = json.loads((_sources.root() / "package-lock.json").read_bytes())
+    pinned = lock["packages"]["node_modules/pyodide"]
+    recipe = {path.name: path for path in (wasm_python.REQUIREMENTS, Path(__file__))}
+    key = digest(pinned, digest_files(recipe))
     runtime = cache.entry("sandbox", key, partial(_fetch, pinned))
     files = {
         f"mclib/{name}": path
         for name, path in list_files(cache.PACKAGE, follow_links=True).items()
         if "/" not in name or name.partition("/")[0] in _OURS
     }
-    return runtime, cache.entry(
-        "sandbox", digest(key, digest_files(files)), partial(_compile, runtime, files)
-    )
+    ours = cache.entry("sandbox", digest(key, digest_files(files)), partial(_compile, runtime, files))
+    return runtime, ours
 
 
 def _fetch(pinned: dict[str, str], folder: Path) -> None:
     with TemporaryDirectory() as scratch:
         wanted = {"dependencies": {"pyodide": pinned["version"]}}
         Path(scratch, "package.json").write_text(json.dumps(wanted), encoding="utf-8")
-        trusting = {
-            "DENO_TLS_CA_STORE": "system,mozilla"
-        }  # a university's proxy has a certificate of its own
+        # A university's proxy has a certificate of its own.
+        trusting = {"DENO_TLS_CA_STORE": "system,mozilla"}
         tools.run("fetching Pyodide", [deno(), "install", "--quiet"], Path(scratch), environment=trusting)
         if pinned["integrity"] not in Path(scratch, "deno.lock").read_text(encoding="utf-8"):
             raise tools.Unavailable("the Pyodide that was fetched is not the one that is pinned")
@@ -99,6 +84,5 @@ def _fetch(pinned: dict[str, str], folder: Path) -> None:
 
 def _compile(runtime: Path, files: dict[str, Path], folder: Path) -> None:
     copy_files(files, folder)
-    tools.run(
-        "starting Pyodide", command(runtime, folder, _COMPILING, _allow("write", runtime, folder)), folder
-    )
+    compiling = command(runtime, folder, _COMPILING, _allow("write", runtime, folder))
+    tools.run("starting Pyodide", compiling, folder)

@@ -3,10 +3,10 @@
 A new process then repeats the earlier cells, each only as far as it got safely.
 """
 
-import contextlib
 import math
 import time
 from collections.abc import Callable, Sequence
+from contextlib import closing
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Literal
@@ -48,11 +48,8 @@ def run_steps(
 ) -> list[CellRun]:
     runs = []
     room = _MAX_OUTPUT
-    with contextlib.ExitStack() as stack:
-        runner = _Student(launcher, student, timing)
-        checker = _Judge(launcher, judge, runner)
-        stack.callback(runner.close)
-        stack.callback(checker.close)
+    runner = _Student(launcher, student, timing)
+    with closing(runner), closing(_Judge(launcher, judge, runner)) as checker:
         for step in steps:
             if step.where == "both":
                 checker.setup.append(step.source)
@@ -81,27 +78,23 @@ class _Student:
         return run
 
     def ask(self, request: Message, seconds: float) -> Reply:
-        if not self._revive() or self._process is None:
-            return Reply(None, (Incident.OVERTIME, ""))
-        return self._send(self._process, request, seconds)
+        process = self._revived()
+        return self._send(process, request, seconds) if process else Reply(None, (Incident.OVERTIME, ""))
 
-    def _revive(self) -> bool:
-        """Have a process in the state that the cells so far left. False when time has run out."""
+    def _revived(self) -> Process | None:
+        """Return a process in the state that the cells so far left, unless time has run out."""
         while self._left > 0 and time.time() < self._launcher.settings.ends:
             if self._process and self._process.alive:
-                return True
+                return self._process
             if self._process:
                 self._stage.reset()
             self._process = self._launcher.start_student(self._stage.folder)
-            for request in self._history:
-                if (
-                    request["stop"] != 0
-                    and (reply := self._send(self._process, request, self.timing.cell)).trouble
-                ):
+            for request in (each for each in self._history if each["stop"] != 0):
+                if (reply := self._send(self._process, request, self.timing.cell)).trouble:
                     request["stop"] = min(reply.statement, (request["stop"] or math.inf) - 1)
                 if not self._process.alive or self._left <= 0:
                     break
-        return False
+        return None
 
     def close(self) -> None:
         if self._process:
@@ -166,7 +159,7 @@ class _Judge:
             self._stage.reset()
             self._process, self._done = self._launcher.start(self._stage.folder), 0
         for source in self.setup[self._done :]:
-            request = {"source": source, "own": False, "commands": True, "stop": None}
+            request = {"source": source, "commands": True}
             self._process.request(request, max(self._student.timing.cell, _JUDGE_SECONDS))
         self._done = len(self.setup)
         return self._process

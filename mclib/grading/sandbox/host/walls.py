@@ -33,10 +33,10 @@ print("all were tried")
 """
 
 
-def _refusal(*causes: str) -> CourseError:
-    ways_on = "Grade under WSL 2 or in a Linux container, or add --unconfined for work that you trust."
+def _refusal(cause: str) -> CourseError:
     return CourseError(
-        " ".join(["Nothing was graded, as submissions cannot be confined here.", *causes, ways_on])
+        f"Nothing was graded, as submissions cannot be confined here. {cause} "
+        "Grade under WSL 2 or in a Linux container, or add --unconfined for work that you trust."
     )
 
 
@@ -57,7 +57,7 @@ def breaches(launcher: Launcher) -> str:
     with socket.create_server(("127.0.0.1", 0)) as listener, launcher.scratch() as scratch:
         source = _PROBE.format(canary=str(canary), port=listener.getsockname()[1])
         process = launcher.start_student(scratch)
-        reply = process.request({"source": source, "own": False, "commands": False, "stop": None}, 60)
+        reply = process.request({"source": source}, 60)
         process.end()
         printed = str(read_report(reply.message).outputs)
         found = {
@@ -83,8 +83,8 @@ def confined(sandbox: Sandbox, say: Callable[[str], object]) -> Iterator[Launche
     try:
         launcher = WasmLauncher(sandbox)
     except Unavailable as error:
-        raise _refusal(cause, f"WebAssembly cannot be used: {error}.") from error
+        raise _refusal(f"{cause} WebAssembly cannot be used: {error}.") from error
     with launcher:
         if found := breaches(launcher):
-            raise _refusal(cause, f"In WebAssembly, a trial process {found}.")
+            raise _refusal(f"{cause} In WebAssembly, a trial process {found}.")
         yield launcher

@@ -14,6 +14,7 @@ from mclib.grading.sandbox.host.process import Process
 
 _CHUNK = 8 * MB  # of a file in one message
 _SECONDS = 60
+_MAIN = "from mclib.grading.sandbox.child import in_wasm; in_wasm.main()"
 
 
 class WasmLauncher(Launcher):
@@ -29,17 +30,10 @@ class WasmLauncher(Launcher):
         """What Deno keeps, such as `localStorage`, goes into `scratch`, where it counts and is removed."""
         (home := scratch / "home").mkdir(parents=True, exist_ok=True)
         environment = dict.fromkeys(("DENO_DIR", "HOME", "TMPDIR", "TEMP", "TMP"), str(home))
-        environment |= {
-            "DENO_NO_UPDATE_CHECK": "1",
-            "NO_COLOR": "1",
-            "SYSTEMROOT": os.getenv("SYSTEMROOT", ""),
-        }
-        command = runtime.command(
-            *self._runtime, "from mclib.grading.sandbox.child import in_wasm; in_wasm.main()"
-        )
+        environment.update(DENO_NO_UPDATE_CHECK="1", NO_COLOR="1", SYSTEMROOT=os.getenv("SYSTEMROOT", ""))
         with self._starting():
             with self._unless_stopped():
-                process = self._spawn(scratch, command, environment)
+                process = self._spawn(scratch, runtime.command(*self._runtime, _MAIN), environment)
             for name, path in list_files(scratch / "work").items():
                 content = path.read_bytes()
                 for start in range(0, len(content) or 1, _CHUNK):
@@ -47,7 +41,7 @@ class WasmLauncher(Launcher):
                     process.channel.send({"file": name, "data": data})
             named = {name: os.environ[name] for name in self.settings.environment if name in os.environ}
             process.channel.send({"environment": {"NBGRADER_EXECUTION": "autograde", **named}})
-            return self._set_up(process, {"work": "/scratch/work", "home": "/scratch/home"})
+            return self._set_up(process, {"scratch": "/scratch"})
 
     def finish(self, process: Process, scratch: Path) -> None:
         """Bring back the files that it made. Their names are the student's, so they must stay inside."""
