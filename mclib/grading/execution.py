@@ -4,6 +4,7 @@ Code that has seen a hidden test could repeat it in any later output. So the sco
 all that the student is shown comes from a second, which has only the tests as they were released.
 """
 
+import contextlib
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field, replace
@@ -28,6 +29,7 @@ _MAX_MADE = 20 << 20  # bytes kept of the files that a submission makes
 _SHELL = re.compile(r"^\s*(\w+\s*=\s*)?(!|%%(bash|sh|script)\b|%(ls|cat|cp|mv|rm|mkdir|sx)\b)", re.MULTILINE)
 
 Runs = dict[PlannedCell, CellRun]
+_Sources = dict[PlannedCell, str]  # the cells to run, each with its code
 
 
 @dataclass
@@ -101,11 +103,9 @@ def _has_more_to_show(item: PlannedCell, run: CellRun) -> bool:
     )
 
 
-def _as_released(
-    wanted: set[PlannedCell], idle: set[PlannedCell], order: list[PlannedCell]
-) -> dict[PlannedCell, str]:
+def _as_released(wanted: set[PlannedCell], idle: set[PlannedCell], order: list[PlannedCell]) -> _Sources:
     """Return the cells as far as the last that is `wanted`, but no check or trial that serves no other."""
-    code: dict[PlannedCell, str] = {}
+    code: _Sources = {}
     for item in reversed(order):
         cell = item.cell if item.fixed else None
         is_check = cell and cell.judged and cell.role == "test"
@@ -114,7 +114,7 @@ def _as_released(
     return dict(reversed(code.items()))
 
 
-def _in_full(order: list[PlannedCell], but: Collection[PlannedCell] = ()) -> dict[PlannedCell, str]:
+def _in_full(order: list[PlannedCell], but: Collection[PlannedCell] = ()) -> _Sources:
     return {item: item.source for item in order if item not in but}
 
 
@@ -123,20 +123,32 @@ def execute(
     sheet: Sheet,
     launcher: Launcher,
     options: Options,
-    sources_of: Callable[[list[PlannedCell]], dict[PlannedCell, str]] = _in_full,
+    sources_of: Callable[[list[PlannedCell]], _Sources] = _in_full,
 ) -> Execution:
-    """Run each notebook once. `sources_of` picks from an order of cells those to run, each with its code."""
+    """Run each notebook once. `sources_of` picks from an order of cells those to run."""
     execution = Execution(is_native=launcher.is_native)
     files = {**submission.files, **submission.notebooks}
     with launcher.scratch() as scratch, launcher.scratch() as bench:
         student = Stage(scratch, lambda: _furnish(scratch, files, execution.made))
         judge = Stage(bench, lambda: _furnish(bench, {**sheet.editable, **sheet.support}, {}))
+
+        def run(plan: Plan, order: list[PlannedCell]) -> Runs:
+            sources = sources_of(order).items()
+            steps = {item: _step(item, source) for item, source in sources if item.is_code and source.strip()}
+            cells = sum(cell.type == "code" for cell in plan.notebook.cells)
+            timing = Timing(options.timeout, (options.timeout + 2) * (cells + _SPARE_CELLS))
+            student.reset()
+            done = run_steps([*steps.values()], launcher, student, judge, timing)
+            for each in done:
+                each.outputs = [*filterfalse(options.ignores, each.outputs)]
+            return dict(zip(steps, done, strict=True))
+
         for plan in submission.plans:
-            runs = _run(plan, sources_of(plan.items), launcher, student, judge, options)
+            runs = run(plan, plan.items)
             made = _made(scratch / "work", files)
             for order in plan.alternatives:
                 if _lost_points(runs):
-                    _keep_better(runs, _run(plan, sources_of(order), launcher, student, judge, options))
+                    _keep_better(runs, run(plan, order))
             execution.runs[plan], execution.made = runs, made
     return execution
 
@@ -157,31 +169,11 @@ def _made(folder: Path, given: Files) -> dict[str, bytes]:
     for name, path in ({} if folder.is_symlink() else list_files(folder)).items():
         if name in taken or any(parent.as_posix() in given for parent in Path(name).parents):
             continue
-        try:
+        with contextlib.suppress(OSError):
             if path.stat().st_size <= room:
                 made[name] = path.read_bytes()
                 room -= len(made[name])
-        except OSError:
-            continue
     return made
-
-
-def _run(
-    plan: Plan,
-    code: dict[PlannedCell, str],
-    launcher: Launcher,
-    student: Stage,
-    judge: Stage,
-    options: Options,
-) -> Runs:
-    steps = {item: _step(item, source) for item, source in code.items() if item.is_code and source.strip()}
-    cells = sum(cell.type == "code" for cell in plan.notebook.cells)
-    timing = Timing(options.timeout, (options.timeout + 2) * (cells + _SPARE_CELLS))
-    student.reset()
-    runs = run_steps([*steps.values()], launcher, student, judge, timing)
-    for run in runs:
-        run.outputs = [*filterfalse(options.ignores, run.outputs)]
-    return dict(zip(steps, runs, strict=True))
 
 
 def _step(item: PlannedCell, source: str) -> CellJob:

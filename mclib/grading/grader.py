@@ -25,6 +25,7 @@ from mclib.classroom.gradebook import Rows, SheetBook
 from mclib.classroom.groups import Groups
 from mclib.classroom.inputs import SheetInputs, notebooks_digest
 from mclib.classroom.records import Grading
+from mclib.files.trees import MB
 from mclib.grading.assessment import Assessment, assess
 from mclib.grading.controls import SolutionRun, check_solution, solution_submission
 from mclib.grading.execution import Execution, execute, execute_twice
@@ -42,6 +43,7 @@ from mclib.grading.sheet_source import finder_for, load_sheet, require_runnable
 from mclib.grading.submission import Submission, prepare
 
 _SAMPLED = 10  # submissions searched for libraries that are worth loading ahead
+_IMPORTED = re.compile(rb"(?:import|from) (\w+)")
 
 
 @dataclass
@@ -70,7 +72,7 @@ def grade(
     timeout: float | None = None,
     force: bool = False,
     unconfined: bool = False,
-    progress: Callable[[int, int], object] | None = None,
+    progress: Callable[[int, int], object] = lambda done, total: None,
     say: Callable[[str], object] | None = None,
 ) -> Run:
     """Grade what has changed on the sheet `name`, or with `force` everything. It writes no pages.
@@ -100,7 +102,7 @@ def grade(
             if run.graded:
                 sandbox = sandbox_for(classroom, sheet, options, run.graded)
                 with Launcher(sandbox) if unconfined else walls.confined(sandbox, say) as launcher:
-                    grader.grade(launcher, jobs or cores(), progress or (lambda done, total: None))
+                    grader.grade(launcher, jobs or cores(), progress)
     return run
 
 
@@ -224,9 +226,7 @@ def sandbox_for(classroom: Classroom, sheet: Sheet, options: Options, students: 
         for name, path in classroom.files(classroom.submitted(student, sheet.name)).items():
             if name.endswith((".ipynb", ".py")) and os.access(path, os.R_OK):
                 with path.open("rb") as file:
-                    modules |= set(
-                        map(bytes.decode, re.findall(rb"(?:import|from) (\w+)", file.read(1 << 20)))
-                    )
+                    modules.update(map(bytes.decode, _IMPORTED.findall(file.read(MB))))
     return Sandbox(
         options.sandbox,
         available_protection(),
