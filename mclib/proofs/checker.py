@@ -6,7 +6,7 @@ from mclib.proofs.conclusion import missing
 from mclib.proofs.credit.marking import Marking
 from mclib.proofs.credit.scheme import Scheme
 from mclib.proofs.judging import Judge
-from mclib.proofs.limits import Invalid, Refusal, TooLong
+from mclib.proofs.limits import Invalid, Refusal
 from mclib.proofs.reading import parser
 from mclib.proofs.reading.lexer import Lines, remarks, split_lines, token_lines
 from mclib.proofs.reading.markup import spellings
@@ -110,8 +110,8 @@ def _read(text: str, has_problem: bool, posed: Lines, problem: Problem, samples:
         lines = typed if has_problem else without_pasted(typed, posed)
         reasons = [remark for line, remark in remarks(text).items() if lines and line >= lines[0][0].line]
         proof = read_proof(lines, problem, samples.passes, reasons)
-    except (Invalid, TooLong) as error:
-        return Proof(problem, faults=[error.fault if isinstance(error, TooLong) else error])
+    except Invalid as error:
+        return Proof(problem, faults=[error])
     if proof.words and not (proof.faults or proof.result or any(s.steps for s in proof.statements)):
         proof.faults.append(proof.passed_over[0] if proof.passed_over else Refusal(_IN_WORDS))
     return proof

@@ -41,12 +41,8 @@ class Misfit(Invalid):
     """The shapes of two vectors or matrices do not fit."""
 
 
-class TooLong(Exception):
+class TooLong(Invalid):
     """A proof has too many steps for any of it to be checked."""
-
-    def __init__(self, message: str, line: int) -> None:
-        super().__init__(message)
-        self.fault = Invalid(message, line)
 
 
 class OutOfWork(Exception):

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 
 from mclib.proofs.checker import check, in_the_problem, read_problem
 from mclib.proofs.credit.scheme import Scheme, route_of
-from mclib.proofs.limits import Invalid, TooLong
+from mclib.proofs.limits import Invalid
 from mclib.proofs.printing import step_text, text
 from mclib.proofs.reading.lexer import split_lines
 from mclib.proofs.syntax import Problem
@@ -18,8 +18,7 @@ def make_scheme(problem: str, models: Sequence[str]) -> Scheme:
     for number, model in enumerate(models, 1):
         try:
             routes.append(route_of(parsed, model))
-        except (Invalid, TooLong) as error:
-            fault = error.fault if isinstance(error, TooLong) else error
+        except Invalid as fault:
             raise ValueError(f"Line {fault.line} of model proof {number}: {fault.message}") from None
     return Scheme(routes)
 

@@ -34,10 +34,7 @@ def is_marker(tokens: list[Token], word: str) -> bool:
 
 def parse_problem(lines: Lines, needs_target: bool = True) -> Problem:
     parser = Parser()
-    try:
-        problem = Problem(tuple(parser.statement(tokens) for tokens in lines), parser.names)
-    except TooLong as error:
-        raise error.fault from None
+    problem = Problem(tuple(parser.statement(tokens) for tokens in lines), parser.names)
     targets = problem.all("goal", "find")
     if len(targets) > 1:
         raise Invalid("A problem has only one `goal` or `find`.", targets[1].line)

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
 
-from mclib.proofs.limits import Invalid, Misfit, Refusal
+from mclib.proofs.limits import Invalid, Misfit, Refusal, TooLong
 from mclib.proofs.reading import prose, roles
 from mclib.proofs.reading.chains import Chain, Side, chosen
 from mclib.proofs.reading.lexer import KEYWORDS, RELATIONS, Lines, Token, blocks, spelt, tokens
@@ -98,6 +98,8 @@ class _ProofReader:
         proof, keyword = self.proof, tokens[0].text
         try:
             statement = self.parser.statement(tokens)
+        except TooLong:
+            raise
         except (Refusal, Misfit) as refusal:
             proof.faults.append(refusal)
         except Invalid as fault:  # perhaps a sentence that happens to start with this word
@@ -192,6 +194,8 @@ class _ProofReader:
         try:
             self._keep(links, keyword, case, formula.line)
             self._keep(zero, "condition")
+        except TooLong:
+            raise
         except Invalid as fault:
             self.proof.faults.append(fault)
         if not formula.is_aside:
