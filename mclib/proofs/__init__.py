@@ -5,7 +5,7 @@
 """
 
 from mclib.proofs.checker import check, typeset_problem
-from mclib.proofs.credit.scheme import Scheme
+from mclib.proofs.credit.marking import Scheme
 from mclib.proofs.report import Report
 from mclib.proofs.schemes import make_scheme, tested_scheme
 from mclib.proofs.sympy_bridge import from_sympy, to_sympy

@@ -3,8 +3,7 @@
 import gc
 
 from mclib.proofs.conclusion import missing
-from mclib.proofs.credit.marking import Marking
-from mclib.proofs.credit.scheme import Scheme
+from mclib.proofs.credit.marking import Marking, Scheme
 from mclib.proofs.judging import Judge
 from mclib.proofs.limits import Invalid, Refusal
 from mclib.proofs.reading import parser

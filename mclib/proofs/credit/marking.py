@@ -1,18 +1,47 @@
-"""The milestones that a proof reaches, and whether a person should look at it."""
+"""A scheme's milestones, those that a proof reaches, and whether a person should look at it."""
 
+import json
 from collections.abc import Collection, Iterable
-from dataclasses import dataclass
+from dataclasses import asdict, dataclass
 from functools import cached_property
 from itertools import combinations, starmap
 
 from mclib.proofs.conclusion import is_result
-from mclib.proofs.credit.claims import Claim, Posed
-from mclib.proofs.credit.scheme import Route, Scheme
+from mclib.proofs.credit.claims import Claim, Pattern, Posed
 from mclib.proofs.judging import Judge
 from mclib.proofs.syntax import Statement
 
 _ASSERTED = ("claim", "have", "show")  # not what is only supposed, or announced
 Reached = dict[int, int]  # for a milestone's place in its route, the line that reached it
+
+
+@dataclass(frozen=True)
+class Milestone:
+    """A marked line of a model proof. That of its last step has no pattern: finishing reaches it."""
+
+    points: float
+    phrase: str
+    pattern: Pattern | None
+
+
+Route = list[Milestone]
+
+
+@dataclass(frozen=True)
+class Scheme:
+    """The milestones of each known route. It holds no formula, so it may be handed to students."""
+
+    routes: list[Route]
+
+    def to_json(self) -> str:
+        return json.dumps([[asdict(each) for each in route] for route in self.routes], separators=(",", ":"))
+
+    @classmethod
+    def from_json(cls, text: str) -> "Scheme":
+        def milestone(points: float, phrase: str, pattern: dict | None) -> Milestone:
+            return Milestone(points, phrase, Pattern(**pattern) if pattern else None)
+
+        return cls([[milestone(**fields) for fields in route] for route in json.loads(text)])
 
 
 @dataclass(frozen=True)
