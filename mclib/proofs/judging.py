@@ -9,7 +9,6 @@ from mclib.proofs.printing import text
 from mclib.proofs.reading.proof import Proof
 from mclib.proofs.refuter.counterexamples import Refuter
 from mclib.proofs.session import NotCited, NotProved, Session
-from mclib.proofs.slips import likely_cause
 from mclib.proofs.syntax import Node, Statement, Step, has_derivative, numeral
 
 Status = Literal["proved", "refuted", "undecided", "supposed"]
@@ -165,7 +164,7 @@ class Judge:
             doubt = doubt or "it may follow from what is supposed above it"
             return Judgement("undecided", f"does not hold as it was read, but {doubt}.")
         false_so_far = sum(outcome.status == "refuted" for outcome in self.outcomes.values())
-        if false_so_far < _MAX_DIAGNOSED and (cause := likely_cause(step, self.problem, self.refuter)):
+        if false_so_far < _MAX_DIAGNOSED and (cause := self.refuter.likely_cause(step, self.problem)):
             failure += f" Likely cause: {cause}."
             self.has_slip = True
         return Judgement("refuted", failure)

@@ -1,4 +1,4 @@
-"""The smallest world found in which a step fails, and its description."""
+"""The smallest world found in which a step fails, its description, and the likely cause."""
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
@@ -10,12 +10,13 @@ from mclib.proofs.printing import text
 from mclib.proofs.refuter.numbers import Undefined, Unknown, show, sign, simplest
 from mclib.proofs.refuter.sampling import LITERAL_STYLE, Pool, Sampler, symbols_of
 from mclib.proofs.refuter.worlds import Locals, Sizes, World
-from mclib.proofs.syntax import OPPOSITE, Node, Problem, Step, Symbol, numeral, reachable
+from mclib.proofs.syntax import OPPOSITE, Node, Problem, Step, Symbol, named, numeral, reachable
 
 _WORLDS = 160
 _MAX_STYLES = 60
 _EXAMPLE_ROUNDS = 4
 _AIMED_WORLDS = 8
+_MAX_CHANGES = 40
 _Plan = list[tuple[Sizes, int]]  # the sizes and the style of each world
 
 
@@ -68,6 +69,14 @@ class Refuter:
         with self.budget.attempt():
             return _description(found, step, self.sampler.givens)
         return "is false. A counterexample was found, but it is too large to show."
+
+    def likely_cause(self, step: Step, problem: Problem) -> str | None:
+        """Name the first small change to a false step after which no counterexample turns up."""
+        if step.relation != "=":
+            is_reversed = self.passes(replace(step, left=step.right, right=step.left))
+            return "the inequality points the wrong way" if is_reversed else None
+        changes = () if step.right.op == "num" else islice(_changes(step.right, problem), _MAX_CHANGES)
+        return next((cause for right, cause in changes if self.passes(replace(step, right=right))), None)
 
     def _planned(self, sizes: list[Sizes]) -> _Plan:
         """Plan a few worlds of each size, smallest first, and then more of each."""
@@ -213,3 +222,23 @@ def _table(world: World, symbol: Symbol, at: tuple[int, ...]) -> str:
     value = world.entry((symbol, at))
     is_as_drawn = not isinstance(value, tuple) and symbol.kind == "var" and len(str(value)) < 40
     return str(value) if is_as_drawn else show(value)
+
+
+def _changes(right: Node, problem: Problem) -> Iterator[tuple[Node, str]]:
+    scalars = (symbol for symbol in problem.names.values() if not symbol.shape)
+    factors = [named(s) for s in scalars if s.kind == "size" or (s.kind == "var" and not s.values)]
+
+    def rescaled(node: Node) -> Iterator[tuple[Node, str]]:
+        grouped = Node("group", (node,))
+        yield Node("neg", (grouped,)), "has the wrong sign"
+        yield Node("mul", (numeral(2), grouped)), "is half what it should be"
+        yield Node("div", (grouped, numeral(2))), "is twice what it should be"
+        for factor in factors:
+            yield Node("mul", (factor, grouped)), f"lacks a factor `{factor.sym.name}`"
+            yield Node("div", (grouped, factor)), f"is `{factor.sym.name}` times what it should be"
+
+    yield from ((node, f"the right side {cause}") for node, cause in rescaled(right))
+    for position, term in enumerate(right.args if right.op == "add" else ()):
+        for node, cause in rescaled(term):
+            terms = (*right.args[:position], node, *right.args[position + 1 :])
+            yield Node("add", terms), f"one term on the right {cause}"
