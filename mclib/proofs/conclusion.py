@@ -33,7 +33,7 @@ def concludes(session: Session, proof: Sequence[Statement], among: Sequence[Stat
             if goal is None:
                 return _Find(session).is_done_by(run)
             others = [other for other in known if other is not run]
-            return all(_Goal(session, goal, b, others).is_given_by(run) for b in cases(goal.left, goal.right))
+            return all(_Goal(session, goal, b, others).is_given_by(run) for b in cases(*goal.sides))
         return False
 
     return all(any(answers(run, goal) for run in last) for goal in session.problem.target.steps or [None])
@@ -65,7 +65,7 @@ def _shortfall(session: Session, last: Statement) -> str:
             if target.expression:
                 return f"but {_Find(session).missing(last)}"
             for goal in target.steps:
-                for bindings in cases(goal.left, goal.right):
+                for bindings in cases(*goal.sides):
                     session.prover.meaning.of(session.gap(goal, bindings))
         except MaybeUndefined as error:
             return f"but in the problem {maybe_undefined(error)}. Show that on a line of its own."
@@ -107,7 +107,7 @@ class _Goal:
     def is_given_by(self, show: Statement) -> bool:
         session, relation = self.session, oriented(self.step)[1]
         gap = session.gap(self.step, self.bindings)
-        terms = _index_terms(session, (self.step.left, self.step.right), self.bindings)
+        terms = _index_terms(session, self.step.sides, self.bindings)
         spans = sorted(combinations(range(len(show.terms)), 2), key=lambda span: span[0] - span[1])
         for start, stop in spans[:_MAX_SPANS]:
             shown = show.span(start, stop)
@@ -141,7 +141,7 @@ class _Goal:
 
     def _reads_as(self, shown: Step, choice: Bindings) -> bool:
         likeness, budget, goal = self.session.likeness, self.session.budget, self.step
-        ends = product(*(self._equal_to(side, choice) for side in (shown.left, shown.right)))
+        ends = product(*(self._equal_to(side, choice) for side in shown.sides))
         for (left, right), folded in product(islice(ends, 36), (False, True)):
             own = likeness.gap(left, right, choice, folded)
             wanted = likeness.gap(goal.left, goal.right, self.bindings, folded)

@@ -71,8 +71,7 @@ class Judge:
     def _covers_the_cases(self, chains: list[Statement]) -> bool:
         """Whether the goal is reached in cases that leave nothing out, or an equivalence both ways."""
         runs = [run for chain in chains for run in self.session.runs(chain)]
-        target = self.problem.target
-        sides = [{*map(text, s.args)} for s in target.terms if s.text == "statement"] if target.steps else []
+        sides = [{*map(text, s.args)} for s in self.problem.target.terms if s.text == "statement"]
         if len(sides) == 2:
             starts = (run.case or run.terms[-1 if run.steps[0].relation == ">=" else 0] for run in runs)
             return len({text(start) for start in starts if {*map(text, start.args)} in sides}) > 1
@@ -82,9 +81,9 @@ class Judge:
 
     def _ends_on_goal(self, run: Statement) -> bool:
         span = run.span(0, len(run.steps))
-        sides = (side.args[0] if side.op == "add" else side for side in (span.left, span.right))
+        sides = (side.args[0] if side.op == "add" else side for side in span.sides)
         left, right = (side.args[-1] for side in sides)
-        goals = (side for goal in self.problem.target.steps for side in (goal.left, goal.right))
+        goals = (side for goal in self.problem.target.steps for side in goal.sides)
         is_goal = self.session.is_goal(replace(span, left=left, right=right))
         return is_goal or text(left.bare()) in map(text, goals)
 

@@ -85,7 +85,7 @@ def _reason(judge: Judge, step: Step, has_remark: bool) -> str:
         return "not decided" if outcome.status == "undecided" else "supposed, so not used"
     if step.relation != "=" or outcome.uses:
         return f"by {', '.join(sorted(outcome.uses))}" if outcome.uses else "signs"
-    return "differentiation" if has_derivative(step.left, step.right) else "algebra"
+    return "differentiation" if has_derivative(*step.sides) else "algebra"
 
 
 def _remarked(rows: list[Row], remarks: dict[int, str]) -> tuple[Row, ...]:

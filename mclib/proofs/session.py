@@ -125,7 +125,7 @@ class Session:
     def _assume(self, label: str, step: Step) -> None:
         self.budget.next_step()
         implied = True
-        for bindings in cases(step.left, step.right):
+        for bindings in cases(*step.sides):
             gap = self.gap(step, bindings)
             fact = self.kernel.assume(self.prover.meaning.of(gap), oriented(step)[1])
             implied = implied and fact.relation == "=" and not fact.poly
@@ -145,7 +145,7 @@ class Session:
         """Prove and remember a step, and return the names that it rests on. Raises NotProved."""
         self.budget.next_step()
         try:
-            found = [(b, self._prove(step, b)) for b in cases(step.left, step.right)]
+            found = [(b, self._prove(step, b)) for b in cases(*step.sides)]
             for _, fact in found:
                 self._learn(self.kernel.refreshed(fact) if len(found) > 1 else fact, label)
         except MaybeUndefined as error:
@@ -161,11 +161,11 @@ class Session:
         """Whether a step is only the goal: with terms moved across, scaled by a number, or unfolded."""
         self.budget.next_step()
         with suppress(*GIVING_UP):
-            bindings = next(cases(step.left, step.right))
+            bindings = next(cases(*step.sides))
             indices = [value for value in bindings.values() if isinstance(value, Index)]
             for goal, folded in product(self.problem.target.steps, (True, False)):
                 own = shape(self.likeness.gap(step.left, step.right, bindings, folded), self.budget)
-                for choice in specialisations((goal.left, goal.right), indices):
+                for choice in specialisations(goal.sides, indices):
                     wanted = self.likeness.gap(goal.left, goal.right, choice, folded)
                     if multiple_of(own, shape(wanted, self.budget)):
                         return True

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from fractions import Fraction
 from functools import cache, cached_property
 from itertools import count
-from typing import Literal, NamedTuple, TypeGuard, get_args
+from typing import Literal, NamedTuple, get_args
 
 from mclib.proofs.limits import Invalid
 
@@ -28,10 +28,6 @@ INDICATORS: dict[Indicator, str] = {"eq": "=", "ne": "!=", "le": "<=", "lt": "<"
 OPPOSITE = {"=": "!=", "<=": ">", "<": ">=", ">=": "<", ">": "<=", "!=": "="}
 MATRIX_OPS: tuple[Matrix, ...] = get_args(Matrix)
 ROW, COLUMN = "the row", "the column"  # the names of the axes, which nobody can type
-
-
-def is_function(word: str) -> TypeGuard[Function]:
-    return word in ARITY
 
 
 class Range(NamedTuple):
@@ -220,12 +216,17 @@ def free_indices(*nodes: Node) -> tuple[Symbol, ...]:
     return tuple({symbol: None for node in nodes for symbol in node.free if symbol.kind == "index"})
 
 
-def reachable(*nodes: Node) -> list[Node]:
-    """The nodes, and those in every definition that they use."""
+def reachable(*nodes: Node, only_own: bool = False) -> list[Node]:
+    """The nodes, and those in every definition that they use; or `only_own` ones, which the proof made."""
     found = [node for top in nodes for node in top.walk()]
     opened: set[Symbol] = set()
     for node in found:
-        if node.symbol and node.symbol.body and node.symbol not in opened:
+        if (
+            node.symbol
+            and node.symbol.body
+            and node.symbol not in opened
+            and (node.symbol.own or not only_own)
+        ):
             opened.add(node.symbol)
             found.extend(node.symbol.body.walk())
     return found
@@ -279,6 +280,10 @@ class Step:
     offered: tuple[str, ...] = ()  # the lemmas that the sentences of the proof name
 
     @property
+    def sides(self) -> tuple[Node, Node]:
+        return self.left, self.right
+
+    @property
     def lemmas(self) -> list[str]:
         return [name for name in LEMMAS if name in self.cited or name in self.offered]
 
@@ -302,7 +307,8 @@ class Statement:
 
     @property
     def terms(self) -> tuple[Node, ...]:
-        return (self.steps[0].left, *(step.right for step in self.steps))
+        """The sides of a chain, or else its one expression."""
+        return (self.expression,) if self.expression else (self.steps[0].left, *(s.right for s in self.steps))
 
     @cached_property
     def witnessed(self) -> Step | None:

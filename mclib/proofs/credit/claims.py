@@ -6,7 +6,7 @@ from functools import cached_property
 
 from mclib.proofs.credit.fingerprints import NO_VALUE, ZERO, Fingerprints, gap, summands_of
 from mclib.proofs.refuter.worlds import is_number
-from mclib.proofs.syntax import Node, Problem, Statement, Step, free_indices
+from mclib.proofs.syntax import Node, Problem, Statement, Step, free_indices, reachable
 
 
 def _spans(chain: Statement) -> Iterator[Step]:
@@ -21,16 +21,12 @@ class Claim:
     step: Step
     prints: Fingerprints
 
-    @property
-    def sides(self) -> tuple[Node, Node]:
-        return self.step.left, self.step.right
-
     @cached_property
     def kind(self) -> str:
         """`inequality` or `equation`; or `grad` or `hess`, for an equation that works a derivative out."""
         if self.step.relation != "=":
             return "inequality"
-        left, right = map(_derivatives, self.sides)
+        left, right = map(_derivatives, self.step.sides)
         return max(left | right) if bool(left) != bool(right) else "equation"
 
     @property
@@ -40,25 +36,23 @@ class Claim:
     @cached_property
     def value(self) -> str:
         """The fingerprint of a derivative's formula, or else of the difference of the two sides."""
-        formula = min(self.sides, key=_derivatives) if self.is_derivative else gap(*self.sides)
+        formula = min(self.step.sides, key=_derivatives) if self.is_derivative else gap(*self.step.sides)
         return self.prints.of(formula, with_zeros=False)
 
     @cached_property
     def subjects(self) -> set[str]:
         """What the claim is about. All identities have one value, so an equation is about its sides."""
-        found = {self.value} if self.kind == "inequality" else {*map(self.prints.of, self.sides)}
+        found = {self.value} if self.kind == "inequality" else {*map(self.prints.of, self.step.sides)}
         return found - {NO_VALUE}
 
     @cached_property
     def parts(self) -> set[str]:
-        return self.prints.parts(*self.sides)
+        return self.prints.parts(*self.step.sides)
 
 
 def _derivatives(node: Node) -> set[str]:
     """Find the kinds of derivative in a formula, also behind the student's own names."""
-    found: set[str] = {part.op for part in node.walk() if part.op in ("grad", "hess")}
-    own = {part.symbol for part in node.walk() if part.symbol and part.symbol.own}
-    return found.union(*(_derivatives(symbol.body) for symbol in own if symbol.body))
+    return {part.op for part in reachable(node, only_own=True) if part.op in ("grad", "hess")}
 
 
 def _defined_names(nodes: Iterable[Node]) -> set[str]:
@@ -87,7 +81,7 @@ class Pattern:
         if self.values and claim.value in self.values:
             return True
         shows_new = self.new and claim.subjects & set(self.subjects) and claim.parts & set(self.new)
-        return bool(shows_new) and any(self._is_as_simple(side, claim.prints) for side in claim.sides)
+        return bool(shows_new) and any(self._is_as_simple(side, claim.prints) for side in claim.step.sides)
 
     def _is_as_simple(self, side: Node, prints: Fingerprints) -> bool:
         """Whether a side needs only the pieces, apart from terms of the goal that were moved across."""
@@ -108,11 +102,10 @@ class Posed:
 
     def __init__(self, problem: Problem) -> None:
         self.prints = Fingerprints(problem)
-        target = problem.target
-        self._goals = [Claim(step, self.prints) for step in target.steps]
+        self._goals = [Claim(step, self.prints) for step in problem.target.steps]
         self._givens = [Claim(step, self.prints) for step in problem.givens]
-        self._sides = [target.expression] if target.expression else list(target.terms)
-        self._quantities = [*self._sides, *(gap(*goal.sides) for goal in self._goals)]
+        self._sides = problem.target.terms
+        self._quantities = [*self._sides, *(gap(*goal.step.sides) for goal in self._goals)]
 
     @cached_property
     def _values(self) -> set[str]:
@@ -120,9 +113,10 @@ class Posed:
 
     @cached_property
     def _parts(self) -> set[str]:
-        given = (side for claim in self._givens for side in claim.sides)
+        given = (side for claim in self._givens for side in claim.step.sides)
         # One side of the goal is the other side plus their difference, whatever name that is given.
-        with_gap = (self.prints.of_sum(side, gap(*goal.sides)) for goal in self._goals for side in goal.sides)
+        goals = (goal.step.sides for goal in self._goals)
+        with_gap = (self.prints.of_sum(side, gap(*sides)) for sides in goals for side in sides)
         return {*self.prints.parts(*self._quantities, *given, unfold=True), *with_gap}
 
     @cached_property
@@ -154,14 +148,14 @@ class Posed:
         """
         if claim.kind != "inequality" or not self.has_goal_value(claim):
             return False
-        ties = [claim, *(other for other in claims if other.kind != "inequality")]
+        ties = [claim.step, *(other.step for other in claims if other.kind != "inequality")]
         return not _defined_names(self._sides) <= _defined_names(side for tie in ties for side in tie.sides)
 
     def _states(self, claim: Claim, goal: Claim) -> bool:
         """Whether a claim has the goal's value, and ends as the goal is written or on a number."""
         if claim.kind != goal.kind or claim.value != goal.value:
             return False
-        written = self.prints.parts(gap(*goal.sides))
+        written = self.prints.parts(gap(*goal.step.sides))
         # Any identity has the value 0, so there both sides count.
         return (claim.parts if goal.value == ZERO else self.prints.parts(claim.step.right)) <= written
 
@@ -177,7 +171,7 @@ class Posed:
         starts, between = (between, ()) if claim.kind == "inequality" else ((), between)
         gaps = [_total(step), *(gap(left, step.right) for left in (step.left, *starts))]
         values = set() if claim.value in self._values else self._new_values(gaps)
-        termwise = self._new_values(_termwise(*claim.sides)) if claim.kind == "inequality" else set()
+        termwise = self._new_values(_termwise(*claim.step.sides)) if claim.kind == "inequality" else set()
         subjects = claim.subjects - {ZERO} or claim.subjects
         if claim.kind == "equation" and subjects & self._subjects:  # terms may move across
             subjects = subjects | self._subjects
@@ -200,7 +194,7 @@ class Posed:
 
 def _total(step: Step) -> Node:
     """Sum the difference of two sides over its free indices."""
-    total = gap(step.left, step.right)
+    total = gap(*step.sides)
     for index in free_indices(total):
         total = Node("sum", (total,), index)
     return total

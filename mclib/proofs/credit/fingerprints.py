@@ -125,8 +125,7 @@ def _world(problem: Problem, number: int, budget: Budget) -> World:
     variables = [symbol for symbol in problem.names.values() if symbol.kind == "var" and not symbol.own]
     labelled = {values.high for symbol in variables if symbol.values for values in symbol.shape}
     sizes = {name: 4 if name in labelled else 3 for name, s in problem.names.items() if s.kind == "size"}
-    stated = problem.all("given", "goal", "find")
-    posed = [side for each in stated for side in ([each.expression] if each.expression else each.terms)]
+    posed = [side for each in problem.all("given", "goal", "find") for side in each.terms]
     random, world = Random(number), World(sizes, budget)
     # Where the problem has a kink or a jump, the points must lie on both sides of it.
     first = number if any(n.op in _ORDERS or n.text in ("list", "abs") for n in reachable(*posed)) else 0

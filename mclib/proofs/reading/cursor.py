@@ -29,11 +29,10 @@ class Context:
     def __init__(self, problem: Problem | None) -> None:
         self.own, self.problem = problem is not None, problem or Problem((), {})
         self.names, self.givens = dict(self.problem.names), self.problem.givens
-        targets = self.problem.all("goal", "find")
         # The sides of the goal settle what is left out.
-        self.posed = [side for t in targets for side in ([t.expression] if t.expression else t.terms)]
+        self.posed = [side for target in self.problem.all("goal", "find") for side in target.terms]
         self.is_equivalence = any(side.text == "statement" for side in self.posed)
-        given = [side for step in self.givens for side in (step.left, step.right)]
+        given = [side for step in self.givens for side in step.sides]
         self.has_zero_logs = any(node.op == "xlogy" for node in reachable(*self.posed, *given))
         self.doubtful: dict[Symbol, str] = {}  # definitions that may have been misread
         self.undeclared: dict[tuple[str, Range | None], Symbol] = {}

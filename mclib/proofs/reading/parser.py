@@ -82,7 +82,7 @@ class Parser:
 
     def holds(self, step: Step, unless: Node | None = None) -> bool:
         """Try a step on samples, and if need be on those in which the indicator `unless` is 0."""
-        problem = self.widened(step.left, step.right)
+        problem = self.widened(*step.sides)
         if unless and not unless.free:  # one with an index is 0 somewhere in most samples
             outside = Statement("given", 0, steps=(Step(unless, "<", numeral(1), 0),))
             problem = replace(problem, statements=(*problem.statements, outside))
@@ -245,7 +245,7 @@ class Parser:
                 raise Invalid("A chain with `!=` can have no other link than `=`.", link.line)
             if len(set(signs)) > 1:
                 raise Invalid("All the inequalities of a chain must point the same way.", link.line)
-            if len(free_indices(link.left, link.right)) > MAX_FREE_INDICES:
+            if len(free_indices(*link.sides)) > MAX_FREE_INDICES:
                 raise Invalid(f"A step may have at most {MAX_FREE_INDICES} free indices.", link.line)
             self.step_count += 1
             if self.step_count > MAX_STEPS:

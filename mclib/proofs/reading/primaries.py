@@ -11,7 +11,7 @@ from mclib.proofs.reading.cursor import MOMENTS
 from mclib.proofs.reading.lexer import OPENING, spelt, split_at
 from mclib.proofs.reading.markup import FRACTION, ONE, TRANSPOSED
 from mclib.proofs.reading.sums import Sums, extreme
-from mclib.proofs.syntax import ARITY, Function, Node, axes_for, free_indices, is_function, numeral, ranges_of
+from mclib.proofs.syntax import ARITY, Function, Node, axes_for, free_indices, numeral, ranges_of
 
 
 class Primaries(Sums):
@@ -88,7 +88,7 @@ class Primaries(Sums):
         return self.primary()
 
     def _built_in(self, name: str) -> Node:
-        if is_function(name):
+        if name in ARITY:
             return self._function(name)
         if name == "e":
             return self._exponential()

@@ -218,7 +218,7 @@ class _ProofReader:
 
     def _may_be_supposed(self, step: Step) -> bool:
         """A supposition need not hold, but one about a letter that nobody declared says nothing."""
-        symbols = symbols_in(step.left, step.right)
+        symbols = symbols_in(*step.sides)
         return not any(symbol.own and symbol.kind == "var" for symbol in symbols) or self._holds(step)
 
     def _sides(self, formula: MathRun) -> tuple[list[Side], list[Invalid]]:
@@ -342,6 +342,6 @@ class _ProofReader:
 
 def _citing(step: Step, named: list[str]) -> Step:
     """A lemma that the words name anywhere counts as cited at every step that might use it."""
-    parts = [node for side in (step.left, step.right) for node in side.walk()]
+    parts = [node for side in step.sides for node in side.walk()]
     is_plain = step.relation == "=" and (len(parts) > 9 or any(node.op not in _SIMPLE for node in parts))
     return replace(step, offered=() if is_plain else tuple(named))

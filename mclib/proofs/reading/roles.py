@@ -84,7 +84,7 @@ def under(case: Node | None, step: Step) -> Step:
     """Say that a step holds in a case. Elsewhere, a strict inequality becomes 1 > 0."""
     if case is None:
         return step
-    left, right = (times(case, grouped(side)) for side in (step.left, step.right))
+    left, right = (times(case, grouped(side)) for side in step.sides)
     elsewhere = minus(numeral(1), grouped(case))
     if step.relation in (">", "!="):
         left = Node("add", (left, elsewhere))

@@ -27,7 +27,7 @@ class Refuter:
         self.found: Callable[[World], object] = lambda world: None  # is shown each of the shared worlds
         self.budget = budget or Budget(REFUTER_WORK, REFUTER_STEP_WORK)
         self.sampler = Sampler(problem, givens, self.budget)
-        self._numbers = _numbers(*(side for given in givens for side in (given.left, given.right)))
+        self._numbers = _numbers(*(side for given in givens for side in given.sides))
         self._worlds: list[World] = []
         self._plan: _Plan | None = None
 
@@ -97,7 +97,7 @@ class Refuter:
 
     def _aimed(self, step: Step) -> Iterator[World]:
         """Worlds steered to where a denominator vanishes, the sides meet, or the step fails."""
-        mentioned = [*_numbers(step.left, step.right), *self._numbers]
+        mentioned = [*_numbers(*step.sides), *self._numbers]
         aims = list(islice(_hazards(step), 8))
         if step.relation in ("<", ">"):
             aims.append(replace(step, relation="="))
@@ -140,7 +140,7 @@ def _numbers(*nodes: Node) -> Pool:
 
 def _hazards(step: Step) -> Iterator[Step]:
     """The conditions under which a part of a step is undefined."""
-    for node in reachable(step.left, step.right):
+    for node in reachable(*step.sides):
         if node.op in ("div", "log", "sqrt", "pow"):
             part = node.args[node.op == "div"]
             symbols = [inner.sym for inner in part.walk() if inner.symbol]
@@ -205,7 +205,7 @@ def _within(world: World, step: Step, givens: list[Step], local: Locals, finding
             used |= tied
     ranges = [values for symbol in used for values in (*symbol.shape, symbol.values) if values]
     parts = [f"{name} = {size}" for name, size in world.sizes.items() if any(r.high == name for r in ranges)]
-    written = {node.symbol for side in (step.left, step.right) for node in side.walk()}
+    written = {node.symbol for side in step.sides for node in side.walk()}
     shown = [symbol for symbol in dict.fromkeys(cell[0] for cell in world.values) if symbol in used]
     shown += [symbol for symbol in used if symbol.kind == "let" and symbol in written][:3]
     for symbol in shown:
