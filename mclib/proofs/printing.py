@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Callable
-from typing import assert_never
 
 from mclib.proofs.syntax import BINDERS, INDICATORS, Node, Range, Step, Symbol, free_indices
 
@@ -225,8 +224,6 @@ def tex(node: Node) -> str:
         case "group":
             is_fraction = args[0].op == "div" and args[0].args[0].op != "neg"
             return tex(args[0]) if is_fraction else _parenthesised(tex(args[0]))
-        case _:
-            assert_never(node.op)
 
 
 def _product_tex(factors: tuple[Node, ...], sign: str = r"\,") -> str:

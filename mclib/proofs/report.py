@@ -156,8 +156,9 @@ def _table(rows: tuple[Row, ...]) -> str:
     """The mark comes first, where a narrow screen shows it without scrolling."""
     lines = ["| Line | Proof | Reason |", "|:--|:--|:--|"]
     for row in rows:
-        number = f"{row.number}&nbsp;{_MARKS[row.status]}" if row.status else row.number
-        lines.append(f"| {number} | {_labelled(row)} | {_inert(row.reason)} |")
+        number = f"{row.line}.{row.step}" if row.step else row.line
+        mark = f"&nbsp;{_MARKS[row.status]}" if row.status else ""
+        lines.append(f"| {number}{mark} | {_labelled(row)} | {_inert(row.reason)} |")
     return "\n".join(lines) if rows else ""
 
 

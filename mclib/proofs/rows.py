@@ -24,10 +24,6 @@ class Row:
     status: str = ""
     step: int = 0  # which of the steps on its line this is, where there are several
 
-    @property
-    def number(self) -> str:
-        return f"{self.line}.{self.step}" if self.step else str(self.line)
-
 
 def numbered(chains: Sequence[Statement]) -> dict[Step, int]:
     """The place of each step on its line, from 1; or 0 where it is the only one."""

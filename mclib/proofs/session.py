@@ -81,9 +81,9 @@ def maybe_undefined(error: MaybeUndefined) -> str:
 
 
 class Session:
-    def __init__(self, problem: Problem, budget: Budget | None = None) -> None:
+    def __init__(self, problem: Problem) -> None:
         self.problem = problem
-        self.budget = budget or Budget(PROOF_WORK, STEP_WORK)
+        self.budget = Budget(PROOF_WORK, STEP_WORK)
         self.prover = Prover(self.budget)
         # Completing the square is the idea of many an inequality, so the bare goal is not given that help.
         self.prover.signs.completes_squares = all(goal.relation == "=" for goal in problem.target.steps)
@@ -131,7 +131,7 @@ class Session:
             implied = implied and fact.relation == "=" and not fact.poly
             self._learn(fact, label or "the givens")
             self._notice_derivatives(gap)
-            self.prover.knowledge.notice(gap)
+            self.prover.knowledge.noticed.append(gap)
             self._known.append((gap, fact.relation))
         self.implied += [step] if implied else []
 
@@ -159,8 +159,7 @@ class Session:
 
     def is_goal(self, step: Step) -> bool:
         """Whether a step is only the goal: with terms moved across, scaled by a number, or unfolded."""
-        self.budget.next_step()
-        with suppress(*GIVING_UP):
+        with self.budget.attempt(*GIVING_UP):
             bindings = next(cases(*step.sides))
             indices = [value for value in bindings.values() if isinstance(value, Index)]
             for goal, folded in product(self.problem.target.steps, (True, False)):
@@ -175,7 +174,7 @@ class Session:
         prover, relation, written = self.prover, oriented(step)[1], self.gap(step, bindings)
         goal = prover.meaning.of(written)
         gap = without_padding(written, self.budget)
-        prover.knowledge.notice(gap)
+        prover.knowledge.noticed.append(gap)
         is_evident = self._is_evident(gap, relation)
         has_own_name = any(part.sym.own for part in (*step.left.walk(), *step.right.walk()) if part.symbol)
         is_bare = relation != "=" and not (is_evident or has_own_name) and self.is_goal(step)
@@ -259,8 +258,7 @@ class Session:
         """Keep what each proved part of a chain says about its two ends."""
         for run in self.runs(chain):
             if sum(step.relation not in ("=", "!=") for step in run.steps) > 1:
-                self.budget.next_step()
-                with suppress(*GIVING_UP, MaybeUndefined):
+                with self.budget.attempt(*GIVING_UP, MaybeUndefined):
                     for bindings in cases(*run.terms):
                         self._learn(self.span(run, 0, len(run.steps), bindings), run.label)
 

@@ -5,7 +5,6 @@ from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cache
-from typing import assert_never
 
 from mclib.proofs.kernel.ring import DivisionByZero
 from mclib.proofs.kernel.rules import Fact, Kernel
@@ -99,8 +98,6 @@ class Meaning:
                 return algebra.times(args[0], algebra.log0(args[1]))
             case "pow":
                 return self._power(term, *args)
-            case _:
-                assert_never(term.op)
 
     def _test(self, gap: Poly, relation: str) -> Poly:
         """The indicator of `gap relation 0`. Unless signs settle it, it is an unknown function of `gap`."""

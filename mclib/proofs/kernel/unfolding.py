@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
 from itertools import count, product
-from typing import Literal, assert_never
+from typing import Literal
 
 from mclib.proofs.kernel.indices import Index, Indices, literal, unused, written_out
 from mclib.proofs.kernel.terms import Rational
@@ -274,8 +274,6 @@ class _Derivative:
                 return Term("div", (number(1), number(0)), source=source)
             case "pow":
                 return self._power(term, *args)
-            case _:
-                assert_never(term.op)
 
     def _relative(self, term: Term) -> Term:
         return Term("div", (self.of(term.args[0]), term.args[0]), source=term.source)

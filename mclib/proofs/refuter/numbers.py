@@ -191,11 +191,9 @@ def invert(x: Number) -> Number:
     if isinstance(x, Dual):
         inverse = invert(x.value)
         return Dual(x.level, inverse, negate(multiply(x.slope, multiply(inverse, inverse))))
-    return (
-        _applied(libmp.mpi_div, enclosure(1), x)
-        if isinstance(x, Interval)
-        else fraction(x.denominator, x.numerator)
-    )
+    if isinstance(x, Interval):
+        return _applied(libmp.mpi_div, enclosure(1), x)
+    return fraction(x.denominator, x.numerator)
 
 
 def exp(x: Number) -> Number:

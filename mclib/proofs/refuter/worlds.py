@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 from itertools import product, repeat
 from math import prod
 from operator import itemgetter
-from typing import Any, NamedTuple, assert_never
+from typing import Any, NamedTuple
 
 from mclib.proofs.limits import Budget
 from mclib.proofs.refuter import numbers
@@ -196,8 +196,6 @@ def _part(node: Node) -> Part:
             return Part(_applied(_OPERATIONS[op], args), work)
         case "pow" | "sqrt" | "log" | "exp" | "xlogy":
             return _kept(node, _applied(_OPERATIONS[op], args), work, _FUNCTION_WORK)
-        case _:
-            assert_never(op)
 
 
 def _all(args: list[Evaluate]) -> Evaluate:

@@ -25,7 +25,7 @@ class Knowledge:
         self.kernel, self.algebra, self.budget = self.signs.kernel, self.signs.algebra, self.signs.budget
         self.labels: list[Index] = []  # the problem's integer variables that have no subscript
         self._hints: list[Fact] = []
-        self._unread: list[Term] = []
+        self.noticed: list[Term] = []  # later steps may use the squares, and other known signs, in these
 
     def learn(self, fact: Fact) -> None:
         self.written.of.cache_clear()
@@ -105,14 +105,10 @@ class Knowledge:
                         self.signs.add(fact)
                         break
 
-    def notice(self, term: Term) -> None:
-        """Let later steps use the squares, and other terms of known sign, that are written in `term`."""
-        self._unread.append(term)
-
     def hints(self) -> list[Fact]:
         """The signs of the terms noticed so far, where their normal form would hide them."""
-        terms = [term for term in subterms(*self._unread, derivatives=False) if term.op in _MAY_HAVE_SIGN]
-        self._unread.clear()
+        terms = [term for term in subterms(*self.noticed, derivatives=False) if term.op in _MAY_HAVE_SIGN]
+        self.noticed.clear()
         # Whoever writes (a + b)^2 may go on to drop a^2 or b^2.
         powers = [(core(term.args[0]), term.args[1]) for term in terms if term.op == "pow"]
         squares = [(base, n) for base, n in powers if base.op == "add" and n.op == "num" and n.value == 2]

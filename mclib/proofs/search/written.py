@@ -52,9 +52,8 @@ class WrittenSigns:
             case "div":
                 top, bottom = map(self.of, args)
                 if top and bottom and bottom.fact.relation == ">":
-                    return Signed(
-                        top.sign * bottom.sign, kernel.times(top.fact, kernel.power(bottom.fact, -1))
-                    )
+                    inverse = kernel.power(bottom.fact, -1)
+                    return Signed(top.sign * bottom.sign, kernel.times(top.fact, inverse))
             case "exp":
                 return Signed(1, kernel.exponential(of(args[0])))
             case "log" if (x := self.holds(args[0], ">")) and (gap := self.signs.signed(x.poly - ONE)):
