@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, assert_never
 
 from mclib.proofs.kernel.indices import Index
 from mclib.proofs.kernel.unfolding import Term, Unfolder
@@ -112,6 +112,8 @@ class _Converter:
             case "xlogy":
                 a, b = args
                 return sympy.Piecewise((0, sympy.Eq(a, 0)), (a * sympy.log(b), True))
+            case _:
+                assert_never(term.op)
 
 
 def from_sympy(expression: sympy.Basic | int) -> str:
