@@ -9,7 +9,6 @@ from mclib.proofs.printing import text
 from mclib.proofs.reading.proof import Proof
 from mclib.proofs.refuter.counterexamples import Refuter
 from mclib.proofs.session import NotCited, NotProved, Session
-from mclib.proofs.slips import likely_cause
 from mclib.proofs.syntax import Node, Statement, Step, has_derivative, numeral
 
 Status = Literal["proved", "refuted", "undecided", "supposed"]
@@ -72,8 +71,7 @@ class Judge:
     def _covers_the_cases(self, chains: list[Statement]) -> bool:
         """Whether the goal is reached in cases that leave nothing out, or an equivalence both ways."""
         runs = [run for chain in chains for run in self.session.runs(chain)]
-        target = self.problem.target
-        sides = [{*map(text, s.args)} for s in target.terms if s.text == "statement"] if target.steps else []
+        sides = [{*map(text, s.args)} for s in self.problem.target.terms if s.text == "statement"]
         if len(sides) == 2:
             starts = (run.case or run.terms[-1 if run.steps[0].relation == ">=" else 0] for run in runs)
             return len({text(start) for start in starts if {*map(text, start.args)} in sides}) > 1
@@ -83,9 +81,9 @@ class Judge:
 
     def _ends_on_goal(self, run: Statement) -> bool:
         span = run.span(0, len(run.steps))
-        sides = (side.args[0] if side.op == "add" else side for side in (span.left, span.right))
+        sides = (side.args[0] if side.op == "add" else side for side in span.sides)
         left, right = (side.args[-1] for side in sides)
-        goals = (side for goal in self.problem.target.steps for side in (goal.left, goal.right))
+        goals = (side for goal in self.problem.target.steps for side in goal.sides)
         is_goal = self.session.is_goal(replace(span, left=left, right=right))
         return is_goal or text(left.bare()) in map(text, goals)
 
@@ -165,7 +163,7 @@ class Judge:
             doubt = doubt or "it may follow from what is supposed above it"
             return Judgement("undecided", f"does not hold as it was read, but {doubt}.")
         false_so_far = sum(outcome.status == "refuted" for outcome in self.outcomes.values())
-        if false_so_far < _MAX_DIAGNOSED and (cause := likely_cause(step, self.problem, self.refuter)):
+        if false_so_far < _MAX_DIAGNOSED and (cause := self.refuter.likely_cause(step, self.problem)):
             failure += f" Likely cause: {cause}."
             self.has_slip = True
         return Judgement("refuted", failure)

@@ -24,10 +24,6 @@ class Row:
     status: str = ""
     step: int = 0  # which of the steps on its line this is, where there are several
 
-    @property
-    def number(self) -> str:
-        return f"{self.line}.{self.step}" if self.step else str(self.line)
-
 
 def numbered(chains: Sequence[Statement]) -> dict[Step, int]:
     """The place of each step on its line, from 1; or 0 where it is the only one."""
@@ -85,7 +81,7 @@ def _reason(judge: Judge, step: Step, has_remark: bool) -> str:
         return "not decided" if outcome.status == "undecided" else "supposed, so not used"
     if step.relation != "=" or outcome.uses:
         return f"by {', '.join(sorted(outcome.uses))}" if outcome.uses else "signs"
-    return "differentiation" if has_derivative(step.left, step.right) else "algebra"
+    return "differentiation" if has_derivative(*step.sides) else "algebra"
 
 
 def _remarked(rows: list[Row], remarks: dict[int, str]) -> tuple[Row, ...]:

@@ -9,7 +9,7 @@ from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from itertools import pairwise, takewhile
 
-from mclib.proofs.limits import Invalid, Misfit, Refusal
+from mclib.proofs.limits import Invalid, Misfit, Refusal, TooLong
 from mclib.proofs.reading import prose, roles
 from mclib.proofs.reading.chains import Chain, Side, chosen
 from mclib.proofs.reading.lexer import KEYWORDS, RELATIONS, Lines, Token, blocks, spelt, tokens
@@ -98,6 +98,8 @@ class _ProofReader:
         proof, keyword = self.proof, tokens[0].text
         try:
             statement = self.parser.statement(tokens)
+        except TooLong:
+            raise
         except (Refusal, Misfit) as refusal:
             proof.faults.append(refusal)
         except Invalid as fault:  # perhaps a sentence that happens to start with this word
@@ -192,6 +194,8 @@ class _ProofReader:
         try:
             self._keep(links, keyword, case, formula.line)
             self._keep(zero, "condition")
+        except TooLong:
+            raise
         except Invalid as fault:
             self.proof.faults.append(fault)
         if not formula.is_aside:
@@ -214,7 +218,7 @@ class _ProofReader:
 
     def _may_be_supposed(self, step: Step) -> bool:
         """A supposition need not hold, but one about a letter that nobody declared says nothing."""
-        symbols = symbols_in(step.left, step.right)
+        symbols = symbols_in(*step.sides)
         return not any(symbol.own and symbol.kind == "var" for symbol in symbols) or self._holds(step)
 
     def _sides(self, formula: MathRun) -> tuple[list[Side], list[Invalid]]:
@@ -338,6 +342,6 @@ class _ProofReader:
 
 def _citing(step: Step, named: list[str]) -> Step:
     """A lemma that the words name anywhere counts as cited at every step that might use it."""
-    parts = [node for side in (step.left, step.right) for node in side.walk()]
+    parts = [node for side in step.sides for node in side.walk()]
     is_plain = step.relation == "=" and (len(parts) > 9 or any(node.op not in _SIMPLE for node in parts))
     return replace(step, offered=() if is_plain else tuple(named))
