@@ -19,7 +19,7 @@ from mclib._errors import CourseError
 from mclib.classroom.gradebook import SheetBook, open_gradebook
 from mclib.classroom.sidecar import Sidecar
 from mclib.classroom.times import find_zone
-from mclib.files.trees import list_files, remove_tree
+from mclib.files.trees import is_inside, list_files, remove_tree
 
 CONFIG = "nbgrader_config.py"
 CONFIG_NAMES = ("jupyter_config", "nbgrader_config")  # all that nbgrader reads, as .py and as .json
@@ -72,8 +72,7 @@ class Classroom:
         """Refuse to write where a slip would cost one of the class's own files, or one of another kind."""
         if path.is_dir():
             raise CourseError(f"{path} is a folder. --out names a file, such as {path / 'name'}{endings[0]}.")
-        ours = any(map(path.resolve().is_relative_to, self.step_folders()))
-        if path.is_file() and (ours or path.suffix.casefold() not in endings):
+        if path.is_file() and (is_inside(path, self.step_folders()) or path.suffix.casefold() not in endings):
             raise CourseError(f"{path} would be overwritten. Name a new file that ends in {endings[0]}.")
 
     def places(self) -> list[Callable[[str, str], Path]]:

@@ -67,6 +67,19 @@ def _is_file(entry: os.DirEntry[str]) -> bool:
     return Path(entry).is_file() if entry.is_symlink() else entry.is_file()
 
 
+def is_inside(path: Path, folders: Iterable[Path]) -> bool:
+    """Whether a path is one of the folders, or lies in one. Their text cannot tell where case is ignored."""
+    place, wanted = path.resolve(), {_identity(folder.resolve()) for folder in folders}
+    return any(_identity(each) in wanted for each in (place, *place.parents))
+
+
+def _identity(path: Path) -> tuple[int, int] | Path:
+    with contextlib.suppress(OSError):
+        if (status := path.stat()).st_ino:  # some network drives give every file the number 0
+            return status.st_dev, status.st_ino
+    return path
+
+
 def lifted(parts: tuple[str, ...], folder: tuple[str, ...]) -> tuple[str, ...]:
     """A file's path once a notebook's `folder` is the top, so that the paths in its code still hold."""
     return parts[len(folder) :] if parts[:-1][: len(folder)] == folder else parts

@@ -16,7 +16,7 @@ from mclib.classroom.people import IdKind, People
 from mclib.classroom.records import HandIn, Remark
 from mclib.classroom.students import Register
 from mclib.classroom.times import find_zone
-from mclib.files.trees import Files
+from mclib.files.trees import Files, is_inside
 from mclib.lms.download import Delivery, SheetNames, Unpacker
 from mclib.lms.layout import Joined, as_group_work, check_is_known_layout, groups_named, join, sort_download
 from mclib.lms.listing import check_work_stays, read_groups
@@ -135,9 +135,8 @@ def collect(
 
 
 def _check_outside(classroom: Classroom, sheet: str, download: Path) -> None:
-    place, anyones = download.resolve(), classroom.submitted("anyone", sheet).resolve()
-    folders = (classroom.submitted(id, sheet).resolve() for id in classroom.submitters(sheet))
-    if anyones.is_relative_to(place) or any(map(place.is_relative_to, folders)):
+    folders = (classroom.submitted(id, sheet) for id in classroom.submitters(sheet))
+    if is_inside(classroom.submitted("anyone", sheet), [download]) or is_inside(download, folders):
         raise CourseError(
             f"{download} holds, or is in, this class's own submissions. Name the download alone. "
             f"What is already in place needs only `mclib grade {sheet}`."

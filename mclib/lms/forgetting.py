@@ -25,7 +25,7 @@ from mclib.classroom.students import Register, move_work
 from mclib.files.archives import Unreadable, open_archive
 from mclib.files.contents import texts_in
 from mclib.files.text import decode
-from mclib.files.trees import MB, list_files, remove_tree
+from mclib.files.trees import MB, is_inside, list_files, remove_tree
 from mclib.files.writing import replacing, write_whole
 from mclib.lms.download import SheetNames, names_in
 from mclib.lms.layout import join, sort_entries
@@ -53,8 +53,7 @@ def forget(classroom: Classroom, student: str, show: Show) -> None:
             _leave_roster(classroom, sheet, student)
         ours = [*classroom.step_folders(), classroom.root / "attempts"]
         files = list_files(classroom.root, [".*"])  # beside ours lie downloads and uploads, for example
-        kept = [name for name, path in files.items() if not any(map(path.is_relative_to, ours))]
-        changed = [name for name in kept if _leave_file(files[name], people, student)]
+        changed = [name for name, path in files.items() if _leave_file(path, ours, people, student)]
         for sheet in classroom.sheets():
             if not publish(classroom, sheet):
                 report_path(classroom, sheet).unlink(missing_ok=True)
@@ -76,13 +75,13 @@ def _leave_roster(classroom: Classroom, sheet: str, student: str) -> None:
         classroom.sidecar.rosters.put(rest if len(rows) < len(roster.rows) else None, sheet)
 
 
-def _leave_file(path: Path, people: People, student: str) -> bool:
-    """Say whether a file was changed. One that cannot be read or replaced stays, and is listed."""
+def _leave_file(path: Path, ours: list[Path], people: People, student: str) -> bool:
+    """Say whether a file outside `ours` was changed. One that cannot be read or replaced stays as it is."""
+    ending = path.suffix.casefold()
     with suppress(CourseError, Unreadable, OSError):
-        if path.suffix.casefold() == ".zip":
-            return _leave_zip(path, people, student)
-        if path.suffix.casefold() in (".csv", ".tsv", ".xls"):
-            return _leave_table(path, people, student)
+        if ending in (".zip", ".csv", ".tsv", ".xls") and not is_inside(path, ours):
+            leave = _leave_zip if ending == ".zip" else _leave_table
+            return leave(path, people, student)
     return False
 
 
