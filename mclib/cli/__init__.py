@@ -8,7 +8,8 @@ import typer
 import mclib
 from mclib._checks_version import CHECKS_VERSION
 from mclib._errors import CourseError
-from mclib.cli._shared import check_solutions_are_private, console, option, tune_python
+from mclib.cli._printing import console
+from mclib.cli._shared import check_solutions_are_private, option, tune_python
 from mclib.cli.book import build, demo, exam, prove
 from mclib.cli.grades import export, grade, report, review, totals
 from mclib.cli.sheets import gradescope, init, release, score, update

@@ -11,7 +11,7 @@ from mclib.classroom.folder import Classroom
 from mclib.classroom.history import Change, describe, history_of
 from mclib.classroom.results import Result, Status, class_results
 from mclib.classroom.review import Decision, decide_each, decide_for_all, waives_lateness
-from mclib.cli._shared import how_to_settle, notes, out_of, say, section
+from mclib.cli._printing import how_to_settle, notes, out_of, say, section
 from mclib.grading.answers import Answer
 from mclib.grading.briefing import briefings
 from mclib.grading.queue import for_equal_answers, waiting_answers, why_stale

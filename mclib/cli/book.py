@@ -10,19 +10,8 @@ from pathlib import Path
 import typer
 
 from mclib._errors import CourseError
-from mclib.cli._shared import (
-    argument,
-    console,
-    fields_of,
-    flag,
-    notes,
-    option,
-    say,
-    score_rows,
-    section,
-    tell,
-    tune_python,
-)
+from mclib.cli._printing import console, fields_of, notes, say, score_rows, section, tell
+from mclib.cli._shared import argument, flag, option, tune_python
 from mclib.files.text import WESTERN_PAGES, decode
 
 _BYTES_PER_CHARACTER = 4

@@ -10,24 +10,8 @@ from typing import Literal
 import typer
 
 from mclib._errors import CourseError
-from mclib.cli._shared import (
-    COURSE,
-    SHEET,
-    UNCONFINED,
-    argument,
-    console,
-    fields_of,
-    flag,
-    how_to_settle,
-    notes,
-    open_class,
-    option,
-    say,
-    score_rows,
-    section,
-    tell,
-    who,
-)
+from mclib.cli._printing import console, fields_of, how_to_settle, notes, say, score_rows, section, tell, who
+from mclib.cli._shared import COURSE, SHEET, UNCONFINED, argument, flag, open_class, option
 
 Target = Literal["canvas", "moodle", "blackboard", "brightspace", "csv"]
 

@@ -8,22 +8,8 @@ from pathlib import Path
 import typer
 
 from mclib._errors import CourseError
-from mclib.cli._shared import (
-    COURSE,
-    SHEET,
-    UNCONFINED,
-    YES,
-    argument,
-    fields_of,
-    flag,
-    notes,
-    open_class,
-    option,
-    out_of,
-    say,
-    section,
-    tell,
-)
+from mclib.cli._printing import fields_of, notes, out_of, say, section, tell
+from mclib.cli._shared import COURSE, SHEET, UNCONFINED, YES, argument, flag, open_class, option
 from mclib.files.trees import list_files
 from mclib.files.writing import write_whole
 

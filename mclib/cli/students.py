@@ -8,20 +8,8 @@ import typer
 
 from mclib._errors import CourseError
 from mclib.classroom.times import show_duration, show_time
-from mclib.cli._shared import (
-    COURSE,
-    SHEET,
-    YES,
-    argument,
-    flag,
-    notes,
-    open_class,
-    option,
-    say,
-    section,
-    tell,
-    who,
-)
+from mclib.cli._printing import notes, say, section, tell, who
+from mclib.cli._shared import COURSE, SHEET, YES, argument, flag, open_class, option
 
 _STUDENT = argument("STUDENT", "An id, an address or a name.")
 _ZONE = option("ZONE", "The course's time zone, such as Europe/Berlin.")
