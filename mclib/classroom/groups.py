@@ -13,13 +13,9 @@ from mclib.classroom.folder import Classroom
 from mclib.classroom.hand_ins import Age, age_of, read_timestamp
 from mclib.classroom.inputs import submission_digest
 from mclib.classroom.people import IdKind
-from mclib.classroom.records import Concern, Doubt, Enrolled
+from mclib.classroom.records import Concern, Doubt
 from mclib.files.notebooks import has_notebook
 from mclib.files.trees import digest
-
-
-def is_stand_in(known: Enrolled) -> bool:
-    return any(kind.startswith(IdKind.GROUP) for kind in known.ids)
 
 
 class Groups:
@@ -31,7 +27,7 @@ class Groups:
         for id, known in classroom.sidecar.students.by_student().items():
             if (name := known.ids.get(IdKind.GROUP.on(sheet))) in names:
                 self._group_of[id] = name
-            if is_stand_in(known) and (id in self._group_of or not classroom.submitted(id, sheet).is_dir()):
+            if known.is_stand_in and (id in self._group_of or not classroom.submitted(id, sheet).is_dir()):
                 self.stand_ins.add(id)
         self._ids: dict[str | None, list[str]] = defaultdict(list)  # a stand-in first, so that it wins a tie
         for id, name in sorted(self._group_of.items(), key=lambda each: each[0] in self.members):

@@ -230,6 +230,10 @@ class Enrolled:
     provisional: bool = False
     heirs: dict[str, str] = field(default_factory=dict)  # by sheet, while `forget` moves a group's work
 
+    @property
+    def is_stand_in(self) -> bool:
+        return any(kind.startswith(IdKind.GROUP) for kind in self.ids)
+
 
 @dataclass(frozen=True)
 class Published:

@@ -12,7 +12,6 @@ from dataclasses import replace
 from nbgrader.api import Student, SubmittedAssignment
 
 from mclib.classroom.folder import Classroom
-from mclib.classroom.groups import is_stand_in
 from mclib.classroom.people import LASTING, IdKind, People, Person, as_id, fold, loose, may_be_one_name, words
 from mclib.classroom.records import Enrolled
 
@@ -48,7 +47,7 @@ class Register:
 
     def people(self) -> People:
         """All who are known, provisional students too."""
-        ids = (id for id, known in self.students.items() if not is_stand_in(known) and id not in self.renamed)
+        ids = (id for id, known in self.students.items() if not known.is_stand_in and id not in self.renamed)
         return People(map(self._person, ids))
 
     def find(self, text: str) -> str:
@@ -65,7 +64,7 @@ class Register:
             id
             for id, known in self.students.items()
             if not known.provisional or (not had_roster and any("/" not in kind for kind in known.ids))
-            if not is_stand_in(known)
+            if not known.is_stand_in
         ]
 
     def enrol(self, people: Iterable[Person]) -> dict[Person, Person]:

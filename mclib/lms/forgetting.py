@@ -18,7 +18,7 @@ from mclib._errors import CourseError
 from mclib.classroom.deadlines import load_deadline
 from mclib.classroom.folder import Classroom
 from mclib.classroom.gradebook import erase_student
-from mclib.classroom.groups import Groups, is_stand_in
+from mclib.classroom.groups import Groups
 from mclib.classroom.people import IdKind, People, spellings
 from mclib.classroom.records import Enrolled
 from mclib.classroom.students import Register, move_work
@@ -122,7 +122,7 @@ def _leave_zip(path: Path, people: People, student: str) -> bool:
 def _remove_student(classroom: Classroom, student: str, known: Enrolled, sheets: list[str]) -> None:
     """Remove their work and records. Who they are stays, so that every step can be repeated."""
     sidecar = classroom.sidecar
-    if is_stand_in(known):
+    if known.is_stand_in:
         raise CourseError(f"{student} holds the work of a group, and is no student. Name a member.")
     sidecar.students.put(known, "", student)
     for sheet in sheets:
@@ -191,7 +191,7 @@ class Traces:
 
     def __init__(self, student: str, students: dict[str, Enrolled]) -> None:
         name = students[student].name.casefold().split()
-        classmates = [id for id, known in students.items() if id != student and not is_stand_in(known)]
+        classmates = [id for id, known in students.items() if id != student and not known.is_stand_in]
         others = {term for id in classmates for term in _identifiers(id, students[id])}
         shared = {word for term in others for word in term.split()}
         telling = [word for word in name if word not in shared or word == name[-1]]
