@@ -88,13 +88,13 @@ def _weigh(name: str, old: Piece, new: Piece, met: State, *, fixed: bool) -> Cor
     """Decide between two versions of a piece, given the one `met` last. `new` gets the points that stay."""
     (wording, points), (their_wording, their_points) = _state(old), _state(new)
     keeps_points = bool(old and new) and (fixed or points != met[1])
-    is_held = fixed and not (old and new) and any(role_of(cell) == "answer" for cell in old + new)
+    is_held = fixed and _answers(name, old) != _answers(name, new)
     was_dropped = not old and met[0] != wording
     if _state(new) == met or is_held or was_dropped or (keeps_points and wording == their_wording):
         resolution = Resolution.KEEP
     else:
         resolution = Resolution.TAKE if wording in (met[0], their_wording) else Resolution.BOTH
-    summary = ["text or checks differ"] * (wording != their_wording)
+    summary = ["asks for another answer" if is_held else "text or checks differ"] * (wording != their_wording)
     if points != their_points:
         what = "become" if resolution is Resolution.TAKE and not keeps_points else "stay; the course gives"
         summary.append(f"{points_text(points)} {what} {their_points:g}")
@@ -108,6 +108,13 @@ def _weigh(name: str, old: Piece, new: Piece, met: State, *, fixed: bool) -> Cor
         for test in (cell for cell in new if points_of(cell) is not None):
             test.metadata.nbgrader.points = kept.get(grade_id(test), 0.0)
     return Correction(name, resolution, ", ".join(summary), [*lines])
+
+
+def _answers(name: str, piece: Piece) -> list[list[int]]:
+    """Return what work that is handed in must fit: each answer, with its function's number of parameters."""
+    head = re.compile(rf"(?m)^def {re.escape(name)}\((.*)\)")
+    found = (head.findall(cell.source) for cell in piece if role_of(cell) == "answer")
+    return [[len(parameters.split(",")) for parameters in some] for some in found]
 
 
 def _base(sheet: str, ours: NotebookNode, course: NotebookNode) -> dict[str, State]:
