@@ -107,7 +107,7 @@ def groups(
     course: Path = COURSE,
 ) -> None:
     """Set or show who works together on a sheet."""
-    from mclib.lms.listing import set_groups
+    from mclib.lms.groups import set_groups
     from mclib.reporting.publishing import publish
 
     classroom = open_class(course, sheet)

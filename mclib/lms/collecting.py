@@ -17,12 +17,14 @@ from mclib.classroom.records import HandIn, Remark
 from mclib.classroom.students import Register
 from mclib.classroom.times import find_zone
 from mclib.files.trees import Files, is_inside
+from mclib.lms.arranging import arrange
 from mclib.lms.download import Delivery, SheetNames, Unpacker
-from mclib.lms.layout import Joined, as_group_work, check_is_known_layout, groups_named, join, sort_download
-from mclib.lms.listing import check_work_stays, read_groups
+from mclib.lms.groups import check_work_stays, read_groups
+from mclib.lms.join import Joined, as_group_work, groups_named, join
+from mclib.lms.layout import check_is_known_layout, sort_download
 from mclib.lms.platforms.platform import Platform, RowFacts, Sorted
 from mclib.lms.roster import Roster, roster_of
-from mclib.lms.shelf import Arrival, Shelf, arrange
+from mclib.lms.shelf import Arrival, Shelf
 
 _Facts = Mapping[str, RowFacts]
 

@@ -17,7 +17,8 @@ from mclib.files.writing import write_whole
 from mclib.grading.answers import Answer
 from mclib.grading.briefing import Briefing
 from mclib.grading.queue import why_stale
-from mclib.lms.table import Columns, TableRow, read_number, read_table_file, readings_of, written
+from mclib.lms.columns import Columns, readings_of
+from mclib.lms.table import TableRow, read_number, read_table_file, written
 
 _ABOUT = ("sheet", "task", "students")
 _SHOWN = (*_ABOUT, "question", "model_answer", "answer", "why", "score_so_far", "max_points")

@@ -15,11 +15,12 @@ from mclib.classroom.people import LASTING, IdKind, People, Person, bare_id, fol
 from mclib.classroom.records import RosterFile
 from mclib.classroom.students import Register
 from mclib.classroom.times import parse_time
+from mclib.lms.columns import Columns, participant_number, readings_of
 from mclib.lms.download import SheetNames
-from mclib.lms.layout import contradicts
+from mclib.lms.join import contradicts
 from mclib.lms.platforms import PLAIN, PLATFORMS
 from mclib.lms.platforms.platform import GradebookPlatform, GradeColumn, Platform, RowFacts
-from mclib.lms.table import Columns, TableRow, participant_number, read_table_file, readings_of, stated
+from mclib.lms.table import TableRow, read_table_file, stated
 
 _NUMBERS = (IdKind.CANVAS, IdKind.PARTICIPANT)  # a platform gives these to its downloads and its table alike
 _IDS = (*_NUMBERS, *LASTING[1:], IdKind.BRIGHTSPACE)  # the most telling first

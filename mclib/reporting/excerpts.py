@@ -13,7 +13,7 @@ from mclib.files.labels import Cell
 from mclib.grading.autograded import as_typed
 from mclib.grading.sheet import SheetNotebook, SheetTask
 from mclib.reporting import markup
-from mclib.reporting.markup import Pictures, from_bundle
+from mclib.reporting.pictures import Pictures, from_bundle
 
 _MAX_PRINTED = 4_000  # characters of one output
 _TERMINAL_CODE = re.compile(r"\x1b\[[0-9;]*[A-Za-z]|[\x00-\x08\x0b-\x1f]")

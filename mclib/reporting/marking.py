@@ -14,7 +14,7 @@ from mclib.grading.answers import Answer
 from mclib.grading.briefing import Briefing
 from mclib.reporting import excerpts, markup
 from mclib.reporting.excerpts import Excerpt
-from mclib.reporting.markup import Pictures
+from mclib.reporting.pictures import Pictures
 
 
 def write_page(

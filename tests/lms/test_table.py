@@ -5,7 +5,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from mclib.lms.table import read_number, readings_of
+from mclib.lms.columns import readings_of
+from mclib.lms.table import read_number
 
 cells = st.text(alphabet='ab ,;"\n\ré', max_size=6)
 

@@ -9,6 +9,7 @@ from nbformat.v4 import new_markdown_cell
 
 from mclib.grading.inert import inert_text
 from mclib.reporting import markup
+from mclib.reporting.pictures import Pictures
 from tests.grading.classes import (
     SQUARE,
     Copy,
@@ -208,4 +209,4 @@ def test_a_file_that_could_not_be_graded_gets_a_page_a_mark_and_a_word(course):
 def test_a_pictures_type_does_not_depend_on_the_computer(tmp_path, monkeypatch):
     monkeypatch.setattr("mimetypes.guess_type", lambda *_: ("text/plain", None))
     (tmp_path / "plot.WEBP").write_bytes(b"abc")
-    assert markup.Pictures({}, tmp_path).address("plot.WEBP") == "data:image/webp;base64,YWJj"
+    assert Pictures({}, tmp_path).address("plot.WEBP") == "data:image/webp;base64,YWJj"

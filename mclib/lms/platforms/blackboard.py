@@ -9,9 +9,10 @@ from mclib._errors import CourseError
 from mclib.classroom.people import IdKind, People, Person, squash
 from mclib.classroom.records import HandIn
 from mclib.files.text import decode
+from mclib.lms.columns import Columns
 from mclib.lms.download import Delivery, Entry, SheetNames
 from mclib.lms.platforms.platform import GradebookPlatform, Sorted, by_name
-from mclib.lms.table import Columns, TableRow
+from mclib.lms.table import TableRow
 
 RECEIPT = "blackboard-receipt.txt"
 

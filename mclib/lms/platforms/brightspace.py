@@ -4,9 +4,9 @@ import re
 from collections.abc import Mapping
 
 from mclib.classroom.people import IdKind, People
+from mclib.lms.columns import Columns
 from mclib.lms.download import Delivery, Entry, SheetNames
 from mclib.lms.platforms.platform import GradebookPlatform, Sorted, by_name
-from mclib.lms.table import Columns
 
 # `10001-500001 - Ada Example - Oct 10, 2025 1022 AM`, as a folder or before ` - <file>`.
 _NAME = re.compile(

@@ -7,9 +7,10 @@ from dataclasses import replace
 
 from mclib.classroom.people import IdKind, People, Person
 from mclib.classroom.records import HandIn
+from mclib.lms.columns import Columns
 from mclib.lms.download import Delivery, Entry, SheetNames
 from mclib.lms.platforms.platform import GradebookPlatform, GradeColumn, Headers, Sorted
-from mclib.lms.table import Columns, TableRow
+from mclib.lms.table import TableRow
 
 _CANVAS_ANONYMOUS = re.compile(r"(?P<late>LATE_)?anon_(?P<id>[A-Za-z0-9]+)_")
 _CANVAS_USER = re.compile(r"(?=(?:^|_)(?P<late>LATE_)?(?P<id>\d+)_)")

@@ -13,9 +13,10 @@ from dataclasses import replace
 from mclib._errors import CourseError
 from mclib.classroom.people import IdKind, People, Person, as_file_name, squash, words
 from mclib.classroom.records import HandIn
+from mclib.lms.columns import Columns, participant_number
 from mclib.lms.download import Delivery, Entry, SheetNames
 from mclib.lms.platforms.platform import GradeColumn, Platform, RowFacts, Sorted, by_name
-from mclib.lms.table import Columns, TableRow, participant_number, read_number
+from mclib.lms.table import TableRow, read_number
 
 _NAME = re.compile(r"(?P<name>.*?)(?:_(?P<id>\d+))?_assignsubmission_[a-z0-9]+(?:_(?P<file>.*))?", re.DOTALL)
 _PARTICIPANT_WORDS = ("participant", "teilnehmer", "partecipante", "deelnemer")

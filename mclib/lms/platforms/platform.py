@@ -8,8 +8,9 @@ from dataclasses import dataclass, replace
 from mclib._errors import CourseError
 from mclib.classroom.people import IdKind, People, Person, words
 from mclib.classroom.records import HandIn
+from mclib.lms.columns import IDENTIFYING, Columns
 from mclib.lms.download import Delivery, Entry, SheetNames
-from mclib.lms.table import IDENTIFYING, Columns, TableRow, read_number
+from mclib.lms.table import TableRow, read_number
 
 Headers = dict[int, re.Match[str]]  # by column
 Named = list[tuple[re.Match[str], Entry]]
