@@ -70,13 +70,17 @@ def distinct_answers(
     sheet: Sheet,
     results: Iterable[Result],
     tasks_of: Callable[[Result], Iterable[TaskScore]],
+    only_text: bool = False,
 ) -> list[Answer]:
-    """List the answers to some tasks, in the sheet's order. Those that differ only in spacing are one."""
+    """List the answers to some tasks, in the sheet's order. Those that differ only in spacing are one.
+
+    With `only_text` they lack their cells, which for a whole class would fill the memory.
+    """
     first: dict[str, Answer] = {}
     givers: dict[str, list[Result]] = {}
     for result in results:
         for answer in _answers(classroom, sheet, result, {task.key: task for task in tasks_of(result)}):
-            first.setdefault(answer.code, answer)
+            first.setdefault(answer.code, replace(answer, cells=(), tests=()) if only_text else answer)
             givers.setdefault(answer.code, []).append(result)
     order = [outline.key for notebook in sheet.notebooks for outline in notebook.outlines]
     answers = (replace(answer, results=tuple(givers[code])) for code, answer in first.items())

@@ -79,7 +79,8 @@ def _pairs(classroom: Classroom, name: str, results: Sequence[Result]) -> list[P
         for task in notebook.tasks:
             cells = (*notebook.statement_of(task), *task.answers_and_tests)
             given[notebook.task_key(task)] = "\n".join(text for cell in cells for text in cell.versions)
-    return shared_answers(distinct_answers(classroom, sheet, results, lambda result: result.tasks), given)
+    answers = distinct_answers(classroom, sheet, results, lambda result: result.tasks, only_text=True)
+    return shared_answers(answers, given)
 
 
 def _link(page: Path, folder: Path) -> str:
